@@ -1,0 +1,1 @@
+//! The reference back end: IR to Vulkan SPIR-V.

@@ -1,0 +1,1 @@
+//! A compact NIR-style shader IR.

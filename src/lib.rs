@@ -1,0 +1,1 @@
+//! The SPIR-V frontend of a Vulkan driver.
