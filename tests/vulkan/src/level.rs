@@ -1,0 +1,55 @@
+//! What happens to a shader on its way to the driver.
+
+use std::fmt;
+
+use anyhow::{Result, bail};
+
+use crate::dispatch::Shader;
+
+/// The variable that chooses the levels, separated by spaces: `original none ssa optimize,explicit-io`.
+const VARIABLE: &str = "SPIRV2NIR_TEST_LEVELS";
+const DEFAULT_LEVELS: &str = "original";
+
+/// The words as they are, or their round trip through the frontend, some passes and the back end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// The driver gets the original words.
+    Original,
+    /// The driver gets the back end's output after these passes, given as for `--passes`.
+    RoundTrip(String),
+}
+
+impl Level {
+    /// `original`, `none` for a round trip without passes, or a list of passes.
+    pub fn named(name: &str) -> Level {
+        match name {
+            "original" => Level::Original,
+            "none" => Level::RoundTrip(String::new()),
+            passes => Level::RoundTrip(passes.to_owned()),
+        }
+    }
+
+    /// The levels that `SPIRV2NIR_TEST_LEVELS` names, or else the standard ones.
+    pub fn selected() -> Vec<Level> {
+        let names = std::env::var(VARIABLE).unwrap_or_else(|_| DEFAULT_LEVELS.to_owned());
+        names.split_whitespace().map(Level::named).collect()
+    }
+
+    /// The words that the driver gets for `shader`.
+    pub(crate) fn apply(&self, shader: &Shader) -> Result<Vec<u32>> {
+        match self {
+            Level::Original => Ok(shader.words.to_vec()),
+            Level::RoundTrip(_) => bail!("the round trip needs the frontend and the back end"),
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Level::Original => "original",
+            Level::RoundTrip(passes) if passes.is_empty() => "none",
+            Level::RoundTrip(passes) => passes,
+        })
+    }
+}
