@@ -8,6 +8,7 @@
 pub mod corpus;
 mod locate;
 mod parallel;
+pub mod shapes;
 mod spirv_tools;
 
 pub use locate::{header, lavapipe, lavapipe_manifest, tool, vulkan_loader};
