@@ -1,1 +1,55 @@
-//! A compact NIR-style shader IR.
+//! A compact shader IR in the style of Mesa's NIR.
+//!
+//! A [`Shader`] owns its [types](Type), [variables](Variable) and [functions](Function). A function's
+//! [`Body`] is one list of instructions in SSA form, in which markers open and close ifs and loops. Read
+//! it in order with [`Body::instrs`] or as a tree with [`Body::nodes`], and change it with a [`Builder`].
+//!
+//! ```
+//! use nir::{Access, Mode, Shader, Stage, Type, Variable};
+//!
+//! let mut shader = Shader::new(Stage::Fragment);
+//! let depth = shader.add_variable(Variable::new(Mode::ShaderOut, Type::FLOAT32));
+//! let main = shader.add_function(nir::Function::new(&[]));
+//! shader.set_entry_point(main);
+//!
+//! let mut b = shader.builder(main);
+//! let half = b.imm_float(0.5, 32);
+//! let sum = b.fadd(half, half);
+//! let target = b.deref_var(depth);
+//! b.store(target, sum, Access::empty());
+//! drop(b);
+//!
+//! assert_eq!(shader.function(main).body().instrs().count(), 4);
+//! ```
+//!
+//! Handles such as [`Instr`] and [`Type`] are indices. Using one with a shader or body that it did not
+//! come from gives wrong answers or a panic, never undefined behaviour.
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod macros;
+
+mod build;
+mod code;
+mod decl;
+mod ops;
+mod shader;
+
+pub use build::{Builder, Cursor};
+pub use code::{
+    Alu, AluFlags, AluSrc, Block, Body, Call, CfNode, CfNodes, Const, Deref, DerefKind, If, Instr, InstrKind,
+    Instrs, Intrinsic, Jump, Location, Loop, Marker, Phi, Shape, Swizzle, Value,
+};
+pub use decl::{
+    Access, ArrayType, BaseType, BuiltIn, Constant, ConstantKind, CooperativeMatrixType, Decorations,
+    DepthHint, DepthLayout, FloatControls, Function, FunctionId, ImageAccess, ImageDim, ImageFormat,
+    ImageType, Linkage, MatrixType, MatrixUse, Member, Mode, Name, Primitive, Properties, Qualifiers, Scope,
+    SpecConstant, Stage, StageFlags, StructFlags, StructType, TessSpacing, Type, TypeKind, UnknownStage,
+    Variable, VariableId, VectorType,
+};
+pub use ops::alu::{AluClass, AluOp, AluProperties, AluType, Literal};
+pub use ops::index;
+pub use ops::intrinsic::{Effects, IntrinsicInfo, IntrinsicOp, Operand};
+pub use ops::tex::{Tex, TexFlags, TexOp, TexSrc};
+pub use shader::Shader;

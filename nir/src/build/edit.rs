@@ -1,0 +1,152 @@
+//! Changing instructions that are already there.
+
+use crate::code::record::{Class, Record};
+use crate::index::Index;
+use crate::{AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Shape, Value};
+
+impl Builder<'_> {
+    /// Calls `visit` on each instruction and marker in order, with the cursor before it and its ALU flags set.
+    /// Instructions that `visit` inserts next to it are not visited. Returns whether any visit did.
+    pub fn for_each(&mut self, mut visit: impl FnMut(&mut Self, Instr) -> bool) -> bool {
+        let mut progress = false;
+        let mut instr = self.next(Instr::START);
+        while instr != Instr::END {
+            let next = self.next(instr);
+            self.set_cursor(Cursor::Before(instr));
+            self.alu_flags = self.as_alu(instr).map_or(AluFlags::empty(), |alu| alu.flags());
+            progress |= visit(self, instr);
+            instr = if self.contains(next) { next } else { self.next(next) };
+        }
+        (self.before, self.alu_flags) = (Instr::END, AluFlags::empty());
+        progress
+    }
+
+    /// Like [`for_each`](Self::for_each), and replaces each instruction for which `lower` gives a value.
+    pub fn rewrite(&mut self, mut lower: impl FnMut(&mut Self, Instr) -> Option<Value>) -> bool {
+        self.for_each(|b, instr| lower(b, instr).map(|new| b.replace(Value(instr.0), new)).is_some())
+    }
+
+    /// Removes the instruction that gives `old`, and makes all its uses read `new`. Constant time.
+    #[inline]
+    pub fn replace(&mut self, old: Value, new: Value) {
+        self.body.shorten_forwards(new.0);
+        let new = self.current(new);
+        if old != new && self.contains(old.instr()) {
+            self.retire(old.instr(), Class::Forward, new.0);
+            self.body.has_forwards = true;
+        }
+    }
+
+    /// Makes the uses of `old` that come after `point` read `new`, as do the phis that loops carry it to.
+    /// `point` is usually the instruction that computes `new` from `old`, and must dominate those uses.
+    ///
+    /// Linear in the distance from `old` to `point`, which must follow it. The instruction that gave `old` gets
+    /// the handle that is returned, and `old` itself then means `new`.
+    pub fn replace_uses_after(&mut self, old: Value, new: Value, point: Instr) -> Value {
+        if old == new {
+            return old;
+        }
+        if !self.body.locations.is_empty() {
+            self.set_location(self.location(old.instr()).unwrap_or_default());
+        }
+        let moved = Value(self.body.insert(*self.body.record(old.instr()), old.instr()).0);
+        let mut instr = old.instr();
+        while instr != point && instr != Instr::END {
+            instr = self.next(instr);
+            self.map_sources(instr, |_, source| if source == old { moved } else { source });
+        }
+        self.replace(old, new);
+        moved
+    }
+
+    /// Removes an instruction whose value, if any, has no uses left. Remove all markers of a construct together.
+    #[inline]
+    pub fn remove(&mut self, instr: Instr) {
+        if instr > Instr::END && self.contains(instr) {
+            self.retire(instr, Class::Removed, 0);
+        }
+    }
+
+    /// Removes everything after `after` and before `before`.
+    pub fn remove_between(&mut self, after: Instr, before: Instr) {
+        while let Some(instr) = self.instrs_between(after, before).next() {
+            self.remove(instr);
+        }
+    }
+
+    #[inline]
+    fn retire(&mut self, instr: Instr, class: Class, target: u32) {
+        if self.before == instr {
+            self.before = Instr(self.body.record(instr).next);
+        }
+        self.body.unlink(instr, instr);
+        self.body.records[instr.index()].retire(class, target);
+    }
+
+    /// Moves the run from `first` to `last` to the cursor, which must not be inside it. Constant time.
+    pub fn move_here(&mut self, first: Instr, last: Instr) {
+        if self.before != first {
+            self.body.unlink(first, last);
+            self.body.link(first, last, self.before);
+        }
+    }
+
+    /// Inserts a copy of an instruction that is neither a marker nor a phi, with the same sources.
+    pub fn duplicate(&mut self, instr: Instr) -> Instr {
+        let mut record = *self.body.record(instr);
+        if record.is_pooled() {
+            let [start, _, total, _] = record.words.map(|word| word as usize);
+            record.words[0] = self.body.pool.len() as u32;
+            self.body.pool.extend_from_within(start..start + total);
+        }
+        self.body.insert(record, self.before)
+    }
+
+    /// Changes one source, by its position in [`Body::sources`](crate::Body::sources). A swizzle stays.
+    #[inline]
+    pub fn set_source(&mut self, instr: Instr, position: usize, value: Value) {
+        self.body.records[instr.index()].operands_mut(&mut self.body.pool).0[position] = value.0;
+    }
+
+    /// Changes each source to what `map` gives for it. `map` may build instructions.
+    #[inline]
+    pub fn map_sources(&mut self, instr: Instr, mut map: impl FnMut(&mut Self, Value) -> Value) {
+        for position in 0..self.body.operands(instr).0.len() {
+            let source = self.body.resolve(self.body.operands(instr).0[position]);
+            let mapped = map(self, source);
+            self.set_source(instr, position, mapped);
+        }
+    }
+
+    /// Changes the shape of a value. The caller mends its uses.
+    pub fn set_shape(&mut self, value: Value, shape: Shape) {
+        self.body.records[value.index()].shape = shape;
+    }
+
+    /// Makes a value the result of this ALU operation instead, in place, with the builder's flags.
+    pub fn set_alu(&mut self, value: Value, op: AluOp, srcs: &[AluSrc]) {
+        let record = self.alu_record(op, self.alu_flags, self.shape(value), srcs);
+        self.overwrite(value.instr(), record);
+    }
+
+    /// Changes an index of a built-in intrinsic. Returns whether the instruction has that index.
+    pub fn set_index<I: Index>(&mut self, instr: Instr, _: I, value: I::Value) -> bool {
+        let position =
+            self.as_intrinsic(instr).and_then(|intrinsic| intrinsic.op().info()?.position_of(I::KIND));
+        let words = self.body.records[instr.index()].operands_mut(&mut self.body.pool).1;
+        position.and_then(|position| words.get_mut(position)).map(|word| *word = I::to_word(value)).is_some()
+    }
+
+    pub(crate) fn overwrite(&mut self, instr: Instr, mut record: Record) {
+        let old = &mut self.body.records[instr.index()];
+        (record.prev, record.next) = (old.prev, old.next);
+        *old = record;
+    }
+
+    /// Frees the room of removed instructions and numbers the rest in order. All handles become stale, and the
+    /// cursor goes to the end.
+    pub fn compact(&mut self) {
+        self.body.compact();
+        self.before = Instr::END;
+    }
+}

@@ -1,0 +1,144 @@
+//! Building constants, derefs, memory accesses, texture operations and calls.
+
+use crate::code::record::{Class, Head, deref_op};
+use crate::{
+    Access, Builder, FunctionId, Instr, IntrinsicOp, Literal, Member, Mode, Shape, Tex, Type, Value,
+    VariableId,
+};
+
+impl Builder<'_> {
+    #[inline(always)]
+    fn value(&mut self, class: Class, op: u16, shape: Shape, sources: &[u32], attributes: &[u32]) -> Value {
+        Value(self.emit(Head::new(class, op, shape), sources, attributes).0)
+    }
+
+    /// An undefined value or deref.
+    #[inline]
+    pub fn undef(&mut self, shape: Shape) -> Value {
+        self.value(Class::Undef, 0, shape, &[], &[])
+    }
+
+    /// The function's parameter at a position. It is undefined, of no shape, if there is none.
+    pub fn param(&mut self, position: u32) -> Value {
+        let shape = self.shader.function(self.function()).params.get(position as usize).copied();
+        self.value(Class::Param, 0, shape.unwrap_or(Shape::NONE), &[], &[position])
+    }
+
+    /// A constant.
+    pub fn constant(&mut self, literal: &Literal) -> Value {
+        Value(self.emit_gathered(Head::new(Class::Const, 0, literal.shape()), [], literal.words()).0)
+    }
+
+    /// A scalar constant with the low bits of `bits`.
+    #[inline]
+    pub fn imm(&mut self, bits: u64, bit_size: u8) -> Value {
+        let shape = Shape::scalar(bit_size);
+        match bit_size {
+            64 => self.value(Class::Const, 0, shape, &[], &[bits as u32, (bits >> 32) as u32]),
+            _ => self.value(Class::Const, 0, shape, &[], &[Literal::truncate(bits, bit_size) as u32]),
+        }
+    }
+
+    /// A 32-bit constant.
+    #[inline]
+    pub fn imm_u32(&mut self, value: u32) -> Value {
+        self.imm(value.into(), 32)
+    }
+
+    /// A Boolean constant.
+    #[inline]
+    pub fn imm_bool(&mut self, value: bool) -> Value {
+        self.imm(value.into(), 1)
+    }
+
+    /// The nearest float of 16, 32 or 64 bits.
+    pub fn imm_float(&mut self, value: f64, bit_size: u8) -> Value {
+        self.imm(Literal::float_bits(value, bit_size), bit_size)
+    }
+
+    /// A constant with these bits in every component. For a pointer's shape it is the null pointer.
+    pub fn imm_splat(&mut self, shape: Shape, bits: u64) -> Value {
+        self.constant(&Literal::splat(shape, bits))
+    }
+
+    /// A deref of a whole variable.
+    #[inline]
+    pub fn deref_var(&mut self, id: VariableId) -> Value {
+        let variable = self.shader.variable(id);
+        self.value(Class::Deref, deref_op::VAR, Shape::pointer(variable.mode, variable.ty), &[], &[id.0])
+    }
+
+    /// A deref of an element, a column or a component.
+    #[inline]
+    pub fn deref_array(&mut self, parent: Value, index: Value) -> Value {
+        let shape = self.shape(parent);
+        let element = self.shader.type_kind(shape.pointee()).element().unwrap_or(Type::VOID);
+        self.value(Class::Deref, deref_op::ARRAY, shape.with_pointee(element), &[parent.0, index.0], &[])
+    }
+
+    /// A deref of a struct's member.
+    #[inline]
+    pub fn deref_struct(&mut self, parent: Value, member: u32) -> Value {
+        let shape = self.shape(parent);
+        let ty = self.shader.member(shape.pointee(), member).map_or(Type::VOID, Member::ty);
+        self.value(Class::Deref, deref_op::STRUCT, shape.with_pointee(ty), &[parent.0], &[member])
+    }
+
+    /// A deref of a member, an element, a column or a component at a constant index.
+    pub fn deref_part(&mut self, parent: Value, index: u32) -> Value {
+        if self.shader.type_kind(self.shape(parent).pointee()).element().is_none() {
+            return self.deref_struct(parent, index);
+        }
+        let index = self.imm_u32(index);
+        self.deref_array(parent, index)
+    }
+
+    /// A deref `index` times `stride` bytes after `parent`.
+    pub fn deref_ptr_as_array(&mut self, parent: Value, index: Value, stride: u32) -> Value {
+        self.value(Class::Deref, deref_op::PTR_AS_ARRAY, self.shape(parent), &[parent.0, index.0], &[stride])
+    }
+
+    /// A deref or an integer address, seen as a pointer to `ty` in `mode`.
+    pub fn deref_cast(&mut self, source: Value, mode: Mode, ty: Type) -> Value {
+        self.value(Class::Deref, deref_op::CAST, Shape::pointer(mode, ty), &[source.0], &[])
+    }
+
+    /// One of two values or derefs of the same shape, by a scalar condition.
+    pub fn select(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+        let shape = self.shape(then);
+        if !shape.is_pointer() {
+            return self.bcsel(condition, then, otherwise);
+        }
+        self.value(Class::Deref, deref_op::SELECT, shape, &[condition.0, then.0, otherwise.0], &[])
+    }
+
+    /// Loads the scalar, vector or pointer that a deref points to.
+    #[inline]
+    pub fn load(&mut self, pointer: Value, access: Access) -> Value {
+        let shape = self.shader.type_shape(self.shape(pointer).pointee()).unwrap_or(Shape::NONE);
+        self.load_deref(shape, pointer, access, 0)
+    }
+
+    /// Stores a scalar, a vector or a pointer.
+    #[inline]
+    pub fn store(&mut self, pointer: Value, value: Value, access: Access) -> Instr {
+        self.store_deref(pointer, value, access, 0)
+    }
+
+    /// Any intrinsic, with its indices as words. Each built-in one also has a method of its own name.
+    pub fn intrinsic(&mut self, op: IntrinsicOp, shape: Shape, sources: &[Value], indices: &[u32]) -> Instr {
+        let head = Head::new(Class::Intrinsic, op.0, shape);
+        self.emit_gathered(head, sources.iter().map(|source| source.0), indices.iter().copied())
+    }
+
+    /// A texture operation.
+    pub fn tex(&mut self, shape: Shape, tex: &Tex) -> Value {
+        let head = Head::new(Class::Tex, tex.op() as u16, shape);
+        Value(self.emit_gathered(head, tex.sources().map(|(_, value)| value.0), tex.attributes()).0)
+    }
+
+    /// A call.
+    pub fn call(&mut self, callee: FunctionId, args: &[Value]) -> Instr {
+        self.emit_gathered(Head::new(Class::Call, 0, Shape::NONE), args.iter().map(|arg| arg.0), [callee.0])
+    }
+}

@@ -1,0 +1,172 @@
+//! Reading ALU instructions: their flags, sources and swizzles.
+
+use super::record::Record;
+use crate::{AluOp, Body, Shape, Value};
+
+bitflags::bitflags! {
+    /// What an ALU instruction promises or demands beyond its op.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct AluFlags: u8 {
+        /// It may not be fused, reassociated or otherwise changed in a way that changes its result.
+        const EXACT = 1;
+        /// NaNs behave as IEEE 754 says.
+        const PRESERVE_NAN = 1 << 1;
+        /// Infinities behave as IEEE 754 says.
+        const PRESERVE_INF = 1 << 2;
+        /// The sign of a zero matters.
+        const PRESERVE_SIGNED_ZERO = 1 << 3;
+        /// The signed result does not overflow.
+        const NO_SIGNED_WRAP = 1 << 4;
+        /// The unsigned result does not overflow.
+        const NO_UNSIGNED_WRAP = 1 << 5;
+        /// 16 bits of precision are enough.
+        const RELAXED_PRECISION = 1 << 6;
+    }
+}
+
+/// Which component of a source each component of an operand reads. Unused positions mean nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Swizzle(pub(crate) u64);
+
+impl Swizzle {
+    /// Each position reads its own component.
+    pub const IDENTITY: Self = Self(0xfedc_ba98_7654_3210);
+
+    /// The swizzle that reads these components, of which there are at most 16.
+    #[inline]
+    pub fn new(components: impl IntoIterator<Item = u8>) -> Self {
+        let positions = (0..64).step_by(4).zip(components);
+        Self(positions.fold(0, |bits, (shift, component)| bits | u64::from(component & 15) << shift))
+    }
+
+    /// Every position reads this component.
+    #[inline]
+    pub const fn splat(component: u8) -> Self {
+        Self((component & 15) as u64 * 0x1111_1111_1111_1111)
+    }
+
+    /// The component that a position reads.
+    #[inline]
+    pub const fn get(self, position: u8) -> u8 {
+        (self.0 >> ((position & 15) * 4) & 15) as u8
+    }
+
+    /// Whether the first `count` positions read their own components.
+    #[inline]
+    pub const fn is_identity(self, count: u8) -> bool {
+        self.first(count).0 == Self::IDENTITY.first(count).0
+    }
+
+    /// The swizzle that reads through `outer` what this one gives, in the first `count` positions.
+    #[inline]
+    #[must_use]
+    pub fn then(self, outer: Self, count: u8) -> Self {
+        Self::new((0..count).map(|position| self.get(outer.get(position))))
+    }
+
+    /// The swizzle with 0 in all but its first `count` positions, which is how instructions hold it.
+    #[inline]
+    #[must_use]
+    pub const fn first(self, count: u8) -> Self {
+        if count >= 16 { self } else { Self(self.0 & ((1 << (count * 4)) - 1)) }
+    }
+
+    /// Two bits for each of four positions, if that is enough.
+    #[inline(always)]
+    pub(crate) const fn to_byte(self) -> Option<u32> {
+        let bits = self.0 as u32;
+        let pairs = (bits | bits >> 2) & 0x0f0f;
+        if self.0 & !0x3333 == 0 { Some((pairs | pairs >> 4) & 0xff) } else { None }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn from_byte(byte: u32) -> Self {
+        let pairs = (byte & 0x0f) | (byte & 0xf0) << 4;
+        Self(((pairs | pairs << 2) & 0x3333) as u64)
+    }
+}
+
+record! {
+    /// An operand of an ALU instruction: a value and a swizzle.
+    pub struct AluSrc {
+        /// The value.
+        value / with_value: Value,
+        /// The components that are read.
+        swizzle / with_swizzle: Swizzle,
+    }
+}
+
+impl AluSrc {
+    /// A value read through a swizzle.
+    #[inline]
+    pub const fn new(value: Value, swizzle: Swizzle) -> Self {
+        Self { value, swizzle }
+    }
+
+    /// One component of a value, in every position.
+    #[inline]
+    pub const fn component(value: Value, component: u8) -> Self {
+        Self::new(value, Swizzle::splat(component))
+    }
+}
+
+impl From<Value> for AluSrc {
+    #[inline]
+    fn from(value: Value) -> Self {
+        Self::new(value, Swizzle::IDENTITY)
+    }
+}
+
+/// An ALU instruction: a pure function of its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct Alu<'a> {
+    pub(super) body: &'a Body,
+    pub(super) record: &'a Record,
+}
+
+impl<'a> Alu<'a> {
+    /// The operation.
+    #[inline]
+    pub fn op(self) -> AluOp {
+        AluOp(self.record.op as u8)
+    }
+
+    /// The flags.
+    #[inline]
+    pub fn flags(self) -> AluFlags {
+        AluFlags::from_bits_retain((self.record.op >> 8) as u8)
+    }
+
+    /// The shape of the result.
+    #[inline]
+    pub fn shape(self) -> Shape {
+        self.record.shape
+    }
+
+    /// One operand.
+    ///
+    /// # Panics
+    /// If the instruction has no such operand.
+    #[inline]
+    pub fn src(self, index: usize) -> AluSrc {
+        let (sources, swizzles) = self.record.operands(&self.body.pool);
+        let value = self.body.resolve(sources[index]);
+        let swizzle = match *swizzles {
+            [bytes] => Swizzle::from_byte(bytes >> (index * 8)),
+            _ => Swizzle(u64::from(swizzles[index * 2]) | u64::from(swizzles[index * 2 + 1]) << 32),
+        };
+        AluSrc { value, swizzle }
+    }
+
+    /// All operands.
+    #[inline]
+    pub fn srcs(self) -> impl ExactSizeIterator<Item = AluSrc> + Clone + 'a {
+        (0..self.record.operands(&self.body.pool).0.len()).map(move |index| self.src(index))
+    }
+
+    /// How many positions of an operand's swizzle are read.
+    #[inline]
+    pub fn src_components(self, index: usize) -> u8 {
+        self.op().source_components(index, self.shape())
+    }
+}

@@ -1,0 +1,75 @@
+//! Tidying a body after edits.
+
+use super::record::{Class, Record};
+use crate::{Body, Instr};
+
+impl Body {
+    /// Rewrites every source that names a forwarded value. Linear in the size of the body.
+    pub(crate) fn apply_forwards(&mut self) {
+        if !self.has_forwards {
+            return;
+        }
+        for index in 0..self.records.len() as u32 {
+            self.shorten_forwards(index);
+        }
+        for index in 0..self.records.len() {
+            let mut record = self.records[index];
+            for source in record.operands_mut(&mut self.pool).0 {
+                let target = &self.records[*source as usize];
+                if target.class == Class::Forward {
+                    *source = target.words[0];
+                }
+            }
+            self.records[index].words = record.words;
+        }
+        self.has_forwards = false;
+    }
+
+    /// Points every link of a chain of forwards at its end.
+    #[inline]
+    pub(crate) fn shorten_forwards(&mut self, mut at: u32) {
+        let end = self.resolve(at).0;
+        while at != end {
+            at = std::mem::replace(&mut self.records[at as usize].words[0], end);
+        }
+    }
+
+    /// Drops removed records and numbers the rest in order. Every handle into the body becomes stale.
+    pub(crate) fn compact(&mut self) {
+        self.apply_forwards();
+        let mut new_index = vec![0; self.bound()];
+        new_index[Instr::END.index()] = Instr::END.0;
+        let mut count = 2;
+        for instr in self.instrs() {
+            new_index[instr.index()] = count;
+            count += 1;
+        }
+        let mut packed = Self { records: Vec::with_capacity(count as usize), ..Self::default() };
+        packed.open();
+        for instr in self.instrs() {
+            if !self.locations.is_empty() {
+                packed.start_location(self.location(instr).unwrap_or_default());
+            }
+            let record = packed.renumbered(self.record(instr), &self.pool, &new_index);
+            packed.insert(record, Instr::END);
+        }
+        *self = packed;
+    }
+
+    /// A copy of another body's record, for this one, with the instructions that it names renumbered.
+    #[inline]
+    pub(crate) fn renumbered(&mut self, original: &Record, pool: &[u32], new_index: &[u32]) -> Record {
+        let mut record = *original;
+        if record.is_pooled() {
+            let (sources, attributes) = original.operands(pool);
+            record = Record::new(record.head(), sources, attributes, &mut self.pool);
+        }
+        let has_links = record.has_links();
+        let (sources, attributes) = record.operands_mut(&mut self.pool);
+        let links = if has_links { attributes } else { &mut [] };
+        for word in sources.iter_mut().chain(links) {
+            *word = new_index[*word as usize];
+        }
+        record
+    }
+}

@@ -1,0 +1,163 @@
+//! The 32 bytes that hold an instruction.
+//!
+//! An instruction's operands are words: its sources first, then attributes that its class gives meaning to.
+//!
+//! | class | op | sources | attributes |
+//! |---|---|---|---|
+//! | `Marker` | [`Marker`](crate::Marker) | an if's condition | the construct's other markers |
+//! | `Const` | | | the components, two words each at 64 bits |
+//! | `Param` | | | the position |
+//! | `Alu` | [`AluOp`](crate::AluOp) | operands | swizzles: a byte each in one word, or two words each |
+//! | `Deref` | [`deref_op`] | parent, index | the variable, the member or the stride |
+//! | `Intrinsic` | [`IntrinsicOp`](crate::IntrinsicOp) | operands | indices |
+//! | `Tex` | [`TexOp`](crate::TexOp) | operands | which sources are present; the image type |
+//! | `Phi` | | values | their edges |
+//! | `Call` | | arguments | the callee |
+//! | `Jump` | [`Jump`](crate::Jump) | | |
+
+use crate::Shape;
+
+/// The kind of a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Class {
+    Marker,
+    Const,
+    Undef,
+    Param,
+    Alu,
+    Deref,
+    Intrinsic,
+    Tex,
+    Phi,
+    Call,
+    Jump,
+    /// Out of the list. It keeps its `next` link, so that a walk can go on from it.
+    Removed,
+    /// Removed, and its uses mean the value in its first word.
+    Forward,
+}
+
+/// The ops of [`Class::Deref`].
+pub(crate) mod deref_op {
+    pub(crate) const VAR: u16 = 0;
+    pub(crate) const ARRAY: u16 = 1;
+    pub(crate) const STRUCT: u16 = 2;
+    pub(crate) const PTR_AS_ARRAY: u16 = 3;
+    pub(crate) const CAST: u16 = 4;
+    pub(crate) const SELECT: u16 = 5;
+}
+
+/// The words that fit in a record. More go to the body's pool.
+pub(crate) const INLINE_WORDS: usize = 4;
+
+/// The `counts` of a record whose words are `[pool offset, sources, all words, _]`.
+const POOLED: u8 = u8::MAX;
+
+/// What a record says besides its operands and its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Head {
+    pub(crate) class: Class,
+    /// The op. An ALU op is below 256 and has its flags in the high byte.
+    pub(crate) op: u16,
+    pub(crate) shape: Shape,
+}
+
+impl Head {
+    #[inline]
+    pub(crate) const fn new(class: Class, op: u16, shape: Shape) -> Self {
+        Self { class, op, shape }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub(crate) class: Class,
+    /// The number of sources in the low four bits and of all words in the high four, or [`POOLED`].
+    counts: u8,
+    pub(crate) op: u16,
+    pub(crate) shape: Shape,
+    pub(crate) prev: u32,
+    pub(crate) next: u32,
+    pub(crate) words: [u32; INLINE_WORDS],
+}
+
+const _: () = assert!(size_of::<Record>() == 32);
+
+impl Record {
+    /// An unlinked record. Its operands go to `pool` if they do not fit.
+    #[inline(always)]
+    pub(crate) fn new(head: Head, sources: &[u32], attributes: &[u32], pool: &mut Vec<u32>) -> Self {
+        let total = sources.len() + attributes.len();
+        if total > INLINE_WORDS {
+            let start = pool.len();
+            pool.extend_from_slice(sources);
+            pool.extend_from_slice(attributes);
+            return Self::pooled(head, start, sources.len(), total);
+        }
+        let word = |at: usize| *sources.get(at).or_else(|| attributes.get(at - sources.len())).unwrap_or(&0);
+        Self::inline(head, [word(0), word(1), word(2), word(3)], sources.len(), total)
+    }
+
+    /// An unlinked record with the first `total` of `words`. The rest must be 0.
+    #[inline(always)]
+    pub(crate) const fn inline(head: Head, words: [u32; INLINE_WORDS], sources: usize, total: usize) -> Self {
+        let Head { class, op, shape } = head;
+        Self { class, counts: (total << 4 | sources) as u8, op, shape, prev: 0, next: 0, words }
+    }
+
+    /// An unlinked record whose operands are in the pool already.
+    #[inline(always)]
+    pub(crate) const fn pooled(head: Head, start: usize, sources: usize, total: usize) -> Self {
+        let words = [start as u32, sources as u32, total as u32, 0];
+        Self { counts: POOLED, ..Self::inline(head, words, 0, 0) }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn head(&self) -> Head {
+        Head::new(self.class, self.op, self.shape)
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_pooled(&self) -> bool {
+        self.counts == POOLED
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_live(&self) -> bool {
+        !matches!(self.class, Class::Removed | Class::Forward)
+    }
+
+    /// The sources, which may name forwarded values, and the attributes.
+    #[inline(always)]
+    pub(crate) fn operands<'a>(&'a self, pool: &'a [u32]) -> (&'a [u32], &'a [u32]) {
+        let [start, sources, total, _] = self.words.map(|word| word as usize);
+        if self.is_pooled() {
+            pool[start..start + total].split_at(sources)
+        } else {
+            self.words[..usize::from(self.counts >> 4)].split_at(usize::from(self.counts & 15))
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn operands_mut<'a>(&'a mut self, pool: &'a mut [u32]) -> (&'a mut [u32], &'a mut [u32]) {
+        let [start, sources, total, _] = self.words.map(|word| word as usize);
+        if self.is_pooled() {
+            pool[start..start + total].split_at_mut(sources)
+        } else {
+            self.words[..usize::from(self.counts >> 4)].split_at_mut(usize::from(self.counts & 15))
+        }
+    }
+
+    /// Makes this a removed or forwarded record without operands.
+    #[inline(always)]
+    pub(crate) fn retire(&mut self, class: Class, target: u32) {
+        (self.class, self.counts, self.words[0]) = (class, 0, target);
+    }
+
+    /// Whether the attributes name instructions.
+    #[inline(always)]
+    pub(crate) const fn has_links(&self) -> bool {
+        matches!(self.class, Class::Marker | Class::Phi)
+    }
+}

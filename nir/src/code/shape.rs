@@ -1,0 +1,120 @@
+//! The sizes of SSA values.
+
+use std::fmt;
+
+use crate::{Mode, Type};
+
+/// All that is known of an SSA value: a bit size and a component count, or for a deref a mode and a pointee.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Shape(pub(crate) u32);
+
+const POINTER: u32 = 1 << 31;
+const POINTEE_MASK: u32 = (1 << 24) - 1;
+
+impl Shape {
+    /// The shape of an instruction that gives no value.
+    pub const NONE: Self = Self(0);
+    /// One Boolean.
+    pub const BOOL: Self = Self::scalar(1);
+    /// One 32-bit component.
+    pub const WORD: Self = Self::scalar(32);
+    /// The most components that a value has.
+    pub const MAX_COMPONENTS: u8 = 16;
+    /// A pointee's [`index`](Type::index) is below this.
+    pub const MAX_TYPES: usize = POINTEE_MASK as usize;
+
+    /// 1 to 16 components of 1, 8, 16, 32 or 64 bits.
+    #[inline]
+    pub const fn new(bit_size: u8, components: u8) -> Self {
+        Self(bit_size as u32 | (components as u32) << 8)
+    }
+
+    /// One component.
+    #[inline]
+    pub const fn scalar(bit_size: u8) -> Self {
+        Self::new(bit_size, 1)
+    }
+
+    /// A deref of this type in this mode.
+    #[inline]
+    pub const fn pointer(mode: Mode, pointee: Type) -> Self {
+        Self(POINTER | mode.number() << 24 | pointee.0 & POINTEE_MASK)
+    }
+
+    /// The bits in a component, or 0 for a deref.
+    #[inline]
+    pub const fn bit_size(self) -> u8 {
+        if self.is_pointer() { 0 } else { self.0 as u8 }
+    }
+
+    /// The number of components, or 0 for a deref.
+    #[inline]
+    pub const fn components(self) -> u8 {
+        if self.is_pointer() { 0 } else { (self.0 >> 8) as u8 }
+    }
+
+    /// The same components with another bit size.
+    #[inline]
+    #[must_use]
+    pub const fn with_bit_size(self, bit_size: u8) -> Self {
+        Self::new(bit_size, self.components())
+    }
+
+    /// Another number of components of the same bit size.
+    #[inline]
+    #[must_use]
+    pub const fn with_components(self, components: u8) -> Self {
+        Self::new(self.bit_size(), components)
+    }
+
+    /// Whether this is a legal scalar or vector.
+    #[inline]
+    pub const fn is_bits(self) -> bool {
+        matches!(self.bit_size(), 1 | 8 | 16 | 32 | 64)
+            && matches!(self.components(), 1..=Self::MAX_COMPONENTS)
+    }
+
+    /// Whether this is a deref.
+    #[inline]
+    pub const fn is_pointer(self) -> bool {
+        self.0 & POINTER != 0
+    }
+
+    /// The memory that a deref points to.
+    #[inline]
+    pub const fn mode(self) -> Option<Mode> {
+        Mode::from_number((self.0 ^ POINTER) >> 24)
+    }
+
+    /// The type that a deref points to. It is [`Type::VOID`] for other values.
+    #[inline]
+    pub const fn pointee(self) -> Type {
+        if self.is_pointer() { Type(self.0 & POINTEE_MASK) } else { Type::VOID }
+    }
+
+    /// A deref of another type in the same mode.
+    #[inline]
+    #[must_use]
+    pub const fn with_pointee(self, pointee: Type) -> Self {
+        Self(self.0 & !POINTEE_MASK | pointee.0 & POINTEE_MASK)
+    }
+}
+
+impl fmt::Display for Shape {
+    /// Writes `32`, `32x4` or `ssbo*`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.mode(), self.components()) {
+            (Some(mode), _) => write!(f, "{mode}*"),
+            (None, 0) => f.write_str("nothing"),
+            (None, 1) => write!(f, "{}", self.bit_size()),
+            (None, components) => write!(f, "{}x{components}", self.bit_size()),
+        }
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)?;
+        if self.is_pointer() { self.pointee().fmt(f) } else { Ok(()) }
+    }
+}

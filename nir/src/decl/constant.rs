@@ -1,0 +1,112 @@
+//! The initial values of variables.
+
+use super::{BaseType, Name, VariableId};
+use crate::{Literal, Shape};
+
+handle! {
+    /// A constant of any type, which the variable that it initializes gives. Aggregates share their parts.
+    pub struct Constant;
+}
+
+impl Constant {
+    /// All zeros, of any type and size.
+    pub const NULL: Self = Self(0);
+}
+
+/// What a [`Constant`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ConstantKind {
+    /// All zeros.
+    Null,
+    /// A scalar or a vector.
+    Literal(Literal),
+    /// A matrix, an array or a struct with this many parts, which
+    /// [`Shader::constant_part`](crate::Shader::constant_part) gives.
+    Aggregate(u32),
+    /// An array, a matrix or a cooperative matrix whose parts all equal this one.
+    Splat(Constant),
+    /// The address of a variable.
+    Address(VariableId),
+}
+
+record! {
+    /// A specialization constant, with the value that translation gave it.
+    pub struct SpecConstant {
+        /// The number by which a pipeline sets it.
+        id: u32,
+        /// The type.
+        ty: BaseType,
+        /// The bits of the value.
+        value: u64,
+        /// The name.
+        name: Name,
+    }
+}
+
+impl SpecConstant {
+    /// Describes a specialization constant.
+    pub const fn new(id: u32, ty: BaseType, value: u64, name: Name) -> Self {
+        Self { id, ty, value, name }
+    }
+}
+
+/// Constants as runs of words: a tag, an argument, then any data. A handle is its run's offset plus one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Constants(Vec<u32>);
+
+const LITERAL: u32 = 0;
+const AGGREGATE: u32 = 1;
+const SPLAT: u32 = 2;
+const ADDRESS: u32 = 3;
+
+impl Constants {
+    fn push(&mut self, tag: u32, argument: u32, data: impl Iterator<Item = u32>) -> Constant {
+        let constant = Constant(self.0.len() as u32 + 1);
+        self.0.extend([tag, argument].into_iter().chain(data));
+        constant
+    }
+
+    pub(crate) fn add_literal(&mut self, literal: &Literal) -> Constant {
+        self.push(LITERAL, literal.shape().0, literal.words())
+    }
+
+    pub(crate) fn add_aggregate(&mut self, parts: &[Constant]) -> Constant {
+        self.push(AGGREGATE, parts.len() as u32, parts.iter().map(|part| part.0))
+    }
+
+    pub(crate) fn add_splat(&mut self, part: Constant) -> Constant {
+        self.push(SPLAT, part.0, std::iter::empty())
+    }
+
+    pub(crate) fn add_address(&mut self, variable: VariableId) -> Constant {
+        self.push(ADDRESS, variable.0, std::iter::empty())
+    }
+
+    fn run(&self, constant: Constant) -> &[u32] {
+        self.0.get(constant.index().wrapping_sub(1)..).unwrap_or_default()
+    }
+
+    pub(crate) fn kind(&self, constant: Constant) -> ConstantKind {
+        match *self.run(constant) {
+            [LITERAL, shape, ref words @ ..] => {
+                ConstantKind::Literal(Literal::from_words(Shape(shape), words))
+            }
+            [AGGREGATE, count, ..] => ConstantKind::Aggregate(count),
+            [SPLAT, part, ..] => ConstantKind::Splat(Constant(part)),
+            [ADDRESS, variable, ..] => ConstantKind::Address(VariableId(variable)),
+            _ => ConstantKind::Null,
+        }
+    }
+
+    pub(crate) fn part(&self, constant: Constant, index: u32) -> Option<Constant> {
+        match *self.run(constant) {
+            [] => Some(Constant::NULL),
+            [SPLAT, part, ..] => Some(Constant(part)),
+            [AGGREGATE, count, ref parts @ ..] if index < count => {
+                parts.get(index as usize).copied().map(Constant)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! What a shader declares about how its stage runs.
+
+numbered_enum! {
+    /// A kind of primitive that a stage reads or writes.
+    pub enum Primitive: u8 {
+        Points = 0 "points",
+        Lines = 1 "lines",
+        LinesAdjacency = 2 "lines_adjacency",
+        LineStrip = 3 "line_strip",
+        Triangles = 4 "triangles",
+        TrianglesAdjacency = 5 "triangles_adjacency",
+        TriangleStrip = 6 "triangle_strip",
+        Quads = 7 "quads",
+        Isolines = 8 "isolines",
+    }
+}
+
+numbered_enum! {
+    /// How the tessellator divides an edge.
+    pub enum TessSpacing: u8 {
+        Equal = 0 "equal",
+        FractionalEven = 1 "fractional_even",
+        FractionalOdd = 2 "fractional_odd",
+    }
+}
+
+numbered_enum! {
+    /// How a written depth or stencil reference relates to the one that it replaces.
+    pub enum DepthLayout: u8 {
+        Greater = 0 "greater",
+        Less = 1 "less",
+        Unchanged = 2 "unchanged",
+    }
+}
+
+bitflags::bitflags! {
+    /// The switches of a stage.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct StageFlags: u64 {
+        /// Fragment coordinates start at the lower left, not the upper left.
+        const ORIGIN_LOWER_LEFT = 1;
+        /// Pixel centres are at whole coordinates.
+        const PIXEL_CENTER_INTEGER = 1 << 1;
+        /// Depth and stencil tests run before the shader.
+        const EARLY_FRAGMENT_TESTS = 1 << 2;
+        /// Depth and stencil tests may run both before and after the shader.
+        const EARLY_AND_LATE_FRAGMENT_TESTS = 1 << 3;
+        /// The sample mask shows coverage after the early tests.
+        const POST_DEPTH_COVERAGE = 1 << 4;
+        /// The shader writes depth.
+        const DEPTH_REPLACING = 1 << 5;
+        /// The shader writes the stencil reference.
+        const STENCIL_REPLACING = 1 << 6;
+        /// Critical sections exclude each other for a pixel.
+        const PIXEL_INTERLOCK = 1 << 7;
+        /// Critical sections exclude each other for a sample.
+        const SAMPLE_INTERLOCK = 1 << 8;
+        /// Critical sections run in primitive order.
+        const INTERLOCK_ORDERED = 1 << 9;
+        /// Reads of colour tile images ignore rasterization order.
+        const NON_COHERENT_COLOR_READS = 1 << 10;
+        /// Reads of the depth tile image ignore rasterization order.
+        const NON_COHERENT_DEPTH_READS = 1 << 11;
+        /// Reads of the stencil tile image ignore rasterization order.
+        const NON_COHERENT_STENCIL_READS = 1 << 12;
+        /// The tessellator's triangles wind clockwise.
+        const CLOCKWISE = 1 << 13;
+        /// The tessellator's triangles wind counterclockwise.
+        const COUNTERCLOCKWISE = 1 << 14;
+        /// The tessellator makes points.
+        const POINT_MODE = 1 << 15;
+        /// Outputs are captured by transform feedback.
+        const TRANSFORM_FEEDBACK = 1 << 16;
+        /// Derivatives group a workgroup's invocations in squares of four.
+        const DERIVATIVE_QUADS = 1 << 17;
+        /// Derivatives group a workgroup's invocations in runs of four.
+        const DERIVATIVE_LINEAR = 1 << 18;
+        /// Invocations reconverge as early as the control-flow tree allows.
+        const MAXIMAL_RECONVERGENCE = 1 << 19;
+        /// A subgroup that enters a construct together leaves it together.
+        const SUBGROUP_UNIFORM_CONTROL_FLOW = 1 << 20;
+        /// Derivatives need only their quad to be active.
+        const QUAD_DERIVATIVES = 1 << 21;
+        /// Quads are always filled with helper invocations.
+        const FULL_QUADS = 1 << 22;
+        /// Memory follows Vulkan's memory model.
+        const VULKAN_MEMORY_MODEL = 1 << 23;
+        /// The shader is written for OpenGL.
+        const OPENGL = 1 << 24;
+    }
+}
+
+bitflags::bitflags! {
+    /// How floats of one size round and treat denormals. What an operation must preserve is in its
+    /// [`AluFlags`](crate::AluFlags).
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct FloatControls: u8 {
+        /// Denormals are kept.
+        const DENORM_PRESERVE = 1;
+        /// Denormals become zero.
+        const DENORM_FLUSH_TO_ZERO = 1 << 1;
+        /// Signed zeros, infinities and NaNs are kept.
+        const SIGNED_ZERO_INF_NAN_PRESERVE = 1 << 2;
+        /// Results round to the nearest value, and ties to the even one.
+        const ROUND_TO_EVEN = 1 << 3;
+        /// Results round towards zero.
+        const ROUND_TO_ZERO = 1 << 4;
+    }
+}
+
+record! {
+    /// The execution modes of a shader.
+    #[derive(Default)]
+    pub struct Properties {
+        /// The switches.
+        flags / with_flags: StageFlags,
+        /// The size of a workgroup, after specialization. A kernel may leave it to the launch.
+        workgroup_size / with_workgroup_size: Option<[u32; 3]>,
+        /// The workgroup size that a kernel expects, without requiring it.
+        workgroup_size_hint / with_workgroup_size_hint: Option<[u32; 3]>,
+        /// The subgroup size that a kernel requires.
+        subgroup_size / with_subgroup_size: Option<u32>,
+        /// The number of subgroups in a workgroup that a kernel requires.
+        subgroups_per_workgroup / with_subgroups_per_workgroup: Option<u32>,
+        /// The input of a geometry shader, or the domain of the tessellator.
+        input_primitive / with_input_primitive: Option<Primitive>,
+        /// The output of a geometry or mesh shader.
+        output_primitive / with_output_primitive: Option<Primitive>,
+        /// The vertices of an output patch, or the most that a geometry or mesh shader emits.
+        output_vertices / with_output_vertices: Option<u32>,
+        /// The most primitives that a mesh shader emits.
+        output_primitives / with_output_primitives: Option<u32>,
+        /// How often a geometry shader runs for each primitive.
+        invocations / with_invocations: Option<u32>,
+        /// The tessellator's spacing.
+        tess_spacing / with_tess_spacing: Option<TessSpacing>,
+        /// The promise about written depth.
+        depth_layout / with_depth_layout: Option<DepthLayout>,
+        /// The promise about the stencil reference written for front faces.
+        stencil_front_layout / with_stencil_front_layout: Option<DepthLayout>,
+        /// The promise about the stencil reference written for back faces.
+        stencil_back_layout / with_stencil_back_layout: Option<DepthLayout>,
+        /// The controls of 16-bit floats.
+        float16_controls / with_float16_controls: FloatControls,
+        /// The controls of 32-bit floats.
+        float32_controls / with_float32_controls: FloatControls,
+        /// The controls of 64-bit floats.
+        float64_controls / with_float64_controls: FloatControls,
+        /// The size of a kernel's pointers: 32 or 64. Vulkan's device addresses always have 64 bits.
+        pointer_bits / with_pointer_bits: Option<u8>,
+    }
+}
+
+impl Properties {
+    /// The controls of floats of this size.
+    pub const fn float_controls(&self, bit_size: u8) -> FloatControls {
+        match bit_size {
+            16 => self.float16_controls,
+            32 => self.float32_controls,
+            64 => self.float64_controls,
+            _ => FloatControls::empty(),
+        }
+    }
+}

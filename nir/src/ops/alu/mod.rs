@@ -1,0 +1,221 @@
+//! ALU operations: what a row of their table says, and constant folding.
+
+mod arithmetic;
+mod literal;
+mod minifloat;
+mod operand;
+mod table;
+
+use std::fmt;
+
+pub use literal::Literal;
+
+use crate::Shape;
+
+numbered_enum! {
+    /// How an ALU operation reads or writes bits.
+    pub enum AluClass: u8 {
+        /// An IEEE 754 number of 16, 32 or 64 bits.
+        Float = 0 "float",
+        /// A signed integer of 8 to 64 bits.
+        Int = 1 "int",
+        /// An unsigned integer of 8 to 64 bits.
+        Uint = 2 "uint",
+        /// One bit.
+        Bool = 3 "bool",
+        /// Bits of any size, Booleans too.
+        Bits = 4 "bits",
+    }
+}
+
+impl AluClass {
+    /// Whether a value of this class can have this size.
+    #[inline]
+    pub const fn admits(self, bit_size: u8) -> bool {
+        const SIZES_BY_NUMBER: [u8; 5] =
+            [16 | 32 | 64, 8 | 16 | 32 | 64, 8 | 16 | 32 | 64, 1, 1 | 8 | 16 | 32 | 64];
+        bit_size.is_power_of_two() && SIZES_BY_NUMBER[self as usize] & bit_size != 0
+    }
+}
+
+record! {
+    /// The type of an ALU operation's source or result.
+    pub struct AluType {
+        /// How the bits are read.
+        class: AluClass,
+        /// The fixed bit size, or 0. All that have 0 share one size, except for a conversion's result.
+        bit_size: u8,
+        /// The fixed number of components, or 0 for as many as the result has.
+        components: u8,
+    }
+}
+
+bitflags::bitflags! {
+    /// The algebraic properties of an ALU operation.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct AluProperties: u8 {
+        /// The first two sources can be swapped.
+        const COMMUTATIVE = 1;
+        /// Chains can be regrouped. For floats that is inexact.
+        const ASSOCIATIVE = 1 << 1;
+        /// The result's bit size is free.
+        const CONVERSION = 1 << 2;
+    }
+}
+
+struct Row {
+    name: &'static str,
+    summary: &'static str,
+    sources: &'static [AluType],
+    result: AluType,
+    properties: AluProperties,
+    /// Computes one lane of the result, or all of a result with a fixed number of components.
+    fold: fn(sources: &[Literal], result: &mut Literal, lane: usize),
+}
+
+/// An ALU operation. Each is a constant of this type, and their numbers never change.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AluOp(pub(crate) u8);
+
+impl AluOp {
+    #[inline]
+    fn row(self) -> &'static Row {
+        &table::ROWS[usize::from(self.0)]
+    }
+
+    /// Every operation.
+    pub fn all() -> impl ExactSizeIterator<Item = Self> {
+        (0..table::ROWS.len() as u8).map(Self)
+    }
+
+    /// The operation's number.
+    pub const fn number(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The operation with this number.
+    pub fn from_number(number: u32) -> Option<Self> {
+        ((number as usize) < table::ROWS.len()).then_some(Self(number as u8))
+    }
+
+    /// The name. The printer adds a conversion's bit size to it.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// What the operation computes.
+    pub fn summary(self) -> &'static str {
+        self.row().summary.trim()
+    }
+
+    /// The types of the sources.
+    #[inline]
+    pub fn sources(self) -> impl ExactSizeIterator<Item = AluType> + Clone {
+        self.row().sources.iter().copied()
+    }
+
+    /// The type of one source.
+    #[inline]
+    pub fn source(self, index: usize) -> Option<AluType> {
+        self.row().sources.get(index).copied()
+    }
+
+    /// The type of the result.
+    #[inline]
+    pub fn result(self) -> AluType {
+        self.row().result
+    }
+
+    /// The algebraic properties.
+    #[inline]
+    pub fn properties(self) -> AluProperties {
+        self.row().properties
+    }
+
+    /// Whether each component of the result depends only on that position of the operands.
+    #[inline]
+    pub fn is_per_component(self) -> bool {
+        self.result().components == 0
+    }
+
+    /// How many positions of a source's swizzle an instruction of this shape reads.
+    #[inline]
+    pub(crate) fn source_components(self, index: usize, result: Shape) -> u8 {
+        self.source(index)
+            .map(|source| source.components)
+            .filter(|&fixed| fixed != 0)
+            .unwrap_or(result.components())
+    }
+
+    /// The shape that sources of these shapes give. A conversion is taken to keep its bit size.
+    pub(crate) fn result_shape(self, shapes: impl Iterator<Item = Shape>) -> Shape {
+        let (mut bit_size, mut components) = (0, 0);
+        for (source, shape) in self.sources().zip(shapes) {
+            if source.bit_size == 0 && bit_size == 0 {
+                bit_size = shape.bit_size();
+            }
+            components = components.max(shape.components());
+        }
+        let fixed_or = |fixed, inferred| if fixed == 0 { inferred } else { fixed };
+        Shape::new(fixed_or(self.result().bit_size, bit_size), fixed_or(self.result().components, components))
+    }
+
+    /// Computes the operation on constants, rounding to nearest and keeping denormals. Where the result is
+    /// undefined, it gives some value. Gives `None` if the number of sources is wrong.
+    pub fn fold(self, shape: Shape, sources: &[Literal]) -> Option<Literal> {
+        if sources.len() != self.row().sources.len() {
+            return None;
+        }
+        let mut result = Literal::new(shape, []);
+        let lanes = if self.is_per_component() { result.components().len() } else { 1 };
+        (0..lanes).for_each(|lane| (self.row().fold)(sources, &mut result, lane));
+        Some(result)
+    }
+
+    /// The operation that gathers this many components: `mov` for one.
+    #[inline]
+    pub fn vec(components: usize) -> Option<Self> {
+        matches!(components, 1..=16).then(|| Self(Self::MOV.0 + components as u8 - 1))
+    }
+
+    /// Whether this gathers two or more components.
+    #[inline]
+    pub fn is_vec(self) -> bool {
+        (Self::VEC2..=Self::VEC16).contains(&self)
+    }
+
+    /// The dot product of vectors with this many components: `fmul` for one.
+    pub fn fdot(components: u8) -> Option<Self> {
+        let ops = [Self::FDOT2, Self::FDOT3, Self::FDOT4, Self::FDOT8, Self::FDOT16];
+        let found = ops.into_iter().find(|op| op.row().sources[0].components == components);
+        found.or((components == 1).then_some(Self::FMUL))
+    }
+
+    /// One step from components of one size towards another: the op, how many it reads, and what it gives.
+    pub(crate) fn regrouping(from: u8, to: u8) -> Option<(Self, u8, Shape)> {
+        let op = match (from, to) {
+            (8, 16) => Self::PACK_16_2X8,
+            (8, 32 | 64) => Self::PACK_32_4X8,
+            (16, 32 | 64) => Self::PACK_32_2X16,
+            (32, 64) => Self::PACK_64_2X32,
+            (64, 8 | 16 | 32) => Self::UNPACK_64_2X32,
+            (32, 16) => Self::UNPACK_32_2X16,
+            (32, 8) => Self::UNPACK_32_4X8,
+            (16, 8) => Self::UNPACK_16_2X8,
+            _ => return None,
+        };
+        Some((op, op.row().sources[0].components, Shape::new(op.result().bit_size, op.result().components)))
+    }
+}
+
+impl fmt::Debug for AluOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Display for AluOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

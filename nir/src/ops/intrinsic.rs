@@ -1,0 +1,245 @@
+//! What a row of the intrinsic table says, and the macro that writes rows.
+
+use std::borrow::Cow;
+
+use super::intrinsics::FAMILIES;
+use crate::index::Kind;
+
+/// An intrinsic operation. Built-in ones are constants of this type, and their numbers never change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct IntrinsicOp(pub(crate) u16);
+
+/// An op's high byte is its family. This one holds a shader's own intrinsics.
+const CUSTOM_FAMILY: u8 = u8::MAX;
+
+impl IntrinsicOp {
+    pub(crate) const fn new(family: u8, row: u8) -> Self {
+        Self(u16::from_be_bytes([family, row]))
+    }
+
+    pub(crate) const fn custom(index: u8) -> Self {
+        Self::new(CUSTOM_FAMILY, index)
+    }
+
+    pub(crate) fn custom_index(self) -> Option<usize> {
+        let [family, row] = self.0.to_be_bytes();
+        (family == CUSTOM_FAMILY).then_some(row.into())
+    }
+
+    /// Every built-in intrinsic.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let family = |(family, rows): (u8, &&[IntrinsicInfo])| {
+            (0..rows.len() as u8).map(move |row| Self::new(family, row))
+        };
+        (0..).zip(FAMILIES).flat_map(family)
+    }
+
+    /// The op's number.
+    pub const fn number(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// The row of a built-in intrinsic. [`Shader::intrinsic_info`](crate::Shader::intrinsic_info) also knows
+    /// declared ones.
+    #[inline]
+    pub fn info(self) -> Option<&'static IntrinsicInfo> {
+        let [family, row] = self.0.to_be_bytes();
+        FAMILIES.get(usize::from(family))?.get(usize::from(row))
+    }
+}
+
+/// The shapes that an intrinsic's source or result may have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operand {
+    /// Any value or deref.
+    Any,
+    /// Any deref.
+    Pointer,
+    /// A scalar or a vector with this bit size and this number of components. 0 leaves either open.
+    Bits(u8, u8),
+    /// A scalar or a vector of 8 bits or more, with this number of components. 0 leaves that open.
+    Number(u8),
+    /// The shape of the source at this position.
+    Like(u8),
+    /// The shape of what the source at this position points to.
+    PointeeOf(u8),
+    /// Any number of further values. Only the last source may be this.
+    Rest,
+}
+
+/// Short names for the tables.
+impl Operand {
+    pub(crate) const BOOL: Self = Self::Bits(1, 1);
+    pub(crate) const WORD: Self = Self::Bits(32, 1);
+    pub(crate) const SCALAR: Self = Self::Number(1);
+}
+
+bitflags::bitflags! {
+    /// What passes may do with an intrinsic. With no flags it stays as it is, where it is.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Effects: u16 {
+        /// It can go if its result is unused and its access is not volatile.
+        const CAN_ELIMINATE = 1;
+        /// Its result depends only on its sources and indices, so equal ones can merge.
+        const CAN_REORDER = 1 << 1;
+        /// It depends on which invocations run it together, so it stays in its block.
+        const CONVERGENT = 1 << 2;
+        /// It reads the memory that its sources name.
+        const READS_MEMORY = 1 << 3;
+        /// It writes the memory that its sources name.
+        const WRITES_MEMORY = 1 << 4;
+        /// It may read and write any memory but locals, or orders accesses to it.
+        const BARRIER = 1 << 5;
+        /// It does not return. A halt follows it.
+        const NO_RETURN = 1 << 6;
+        /// Its result may differ between invocations even where its sources do not.
+        const DIVERGENT = 1 << 7;
+        /// Its result is the same in the whole subgroup, whatever its sources.
+        const UNIFORM = 1 << 8;
+    }
+}
+
+/// The signature and effects of an intrinsic.
+#[derive(Clone, Debug)]
+pub struct IntrinsicInfo {
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) summary: &'static str,
+    pub(crate) source_names: &'static [&'static str],
+    pub(crate) sources: Cow<'static, [Operand]>,
+    pub(crate) result: Option<Operand>,
+    pub(crate) indices: Cow<'static, [Kind]>,
+    pub(crate) effects: Effects,
+}
+
+impl IntrinsicInfo {
+    /// Describes an intrinsic for [`Shader::declare_intrinsic`](crate::Shader::declare_intrinsic).
+    pub fn new(
+        name: &str,
+        sources: &[Operand],
+        result: Option<Operand>,
+        indices: &[Kind],
+        effects: Effects,
+    ) -> Self {
+        let (sources, indices) = (sources.to_vec().into(), indices.to_vec().into());
+        Self {
+            name: name.to_owned().into(),
+            summary: "",
+            source_names: &[],
+            sources,
+            result,
+            indices,
+            effects,
+        }
+    }
+
+    /// The name that the printer uses.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What a built-in intrinsic does.
+    pub fn summary(&self) -> &str {
+        self.summary.trim()
+    }
+
+    /// The shapes that the sources may have.
+    pub fn sources(&self) -> impl ExactSizeIterator<Item = Operand> + Clone + '_ {
+        self.sources.iter().copied()
+    }
+
+    /// The name of a built-in intrinsic's source.
+    pub fn source_name(&self, position: usize) -> Option<&str> {
+        self.source_names.get(position).copied()
+    }
+
+    /// The shapes that the result may have, if there is one.
+    pub fn result(&self) -> Option<Operand> {
+        self.result
+    }
+
+    /// The indices, in order.
+    pub fn indices(&self) -> impl ExactSizeIterator<Item = Kind> + Clone + '_ {
+        self.indices.iter().copied()
+    }
+
+    /// What passes may do with it.
+    #[inline]
+    pub fn effects(&self) -> Effects {
+        self.effects
+    }
+
+    #[inline]
+    pub(crate) fn position_of(&self, kind: Kind) -> Option<usize> {
+        self.indices.iter().position(|&known| known == kind)
+    }
+}
+
+/// Writes one family of intrinsics: `ROWS`, a constant of [`IntrinsicOp`] and a builder method for each row.
+///
+/// A row is `CONSTANT = method(source: Operand, ..) [parameter: Index, ..] -> Operand, EFFECT | ..;`. The method
+/// takes the result's shape first, if there is a result. Rows are numbered in order, so new ones go last.
+macro_rules! intrinsics {
+    (family $family:literal; $(
+        $(#[doc = $doc:literal])*
+        $constant:ident = $method:ident($($source:ident: $operand:ident $(($($argument:literal),*))?),*)
+        [$($parameter:ident: $index:ident),*]
+        $(-> $result:ident $(($($result_argument:literal),*))?)?
+        $(, $($effect:ident)|+)?;
+    )*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Row { $($constant,)* }
+
+        pub(super) static ROWS: [crate::IntrinsicInfo; [$(Row::$constant),*].len()] = [$(crate::IntrinsicInfo {
+            name: ::std::borrow::Cow::Borrowed(stringify!($method)),
+            summary: concat!($($doc),*),
+            source_names: &[$(stringify!($source)),*],
+            sources: ::std::borrow::Cow::Borrowed(&[$(crate::Operand::$operand $(($($argument),*))?),*]),
+            result: intrinsics!(@result $(crate::Operand::$result $(($($result_argument),*))?)?),
+            indices: ::std::borrow::Cow::Borrowed(&[$(crate::index::Kind::$index),*]),
+            effects: crate::Effects::empty()$($(.union(crate::Effects::$effect))+)?,
+        },)*];
+
+        impl crate::IntrinsicOp {$(
+            $(#[doc = $doc])*
+            pub const $constant: Self = Self::new($family, Row::$constant as u8);
+        )*}
+
+        #[allow(clippy::too_many_arguments)]
+        impl crate::Builder<'_> {$(
+            intrinsics!(@method $(#[doc = $doc])* $constant $method ($($source)*) [$($parameter $index)*] $($result)?);
+        )*}
+    };
+    (@result) => { None };
+    (@result $operand:expr) => { Some($operand) };
+    (@method $(#[$meta:meta])* $constant:ident $method:ident ($($source:ident)*) [$($parameter:ident $index:ident)*]) => {
+        $(#[$meta])*
+        #[inline]
+        pub fn $method(
+            &mut self,
+            $($source: crate::Value,)*
+            $($parameter: <crate::index::$index as crate::index::Index>::Value,)*
+        ) -> crate::Instr {
+            intrinsics!(@emit self, $constant, crate::Shape::NONE, ($($source)*) [$($parameter $index)*])
+        }
+    };
+    (@method $(#[$meta:meta])* $constant:ident $method:ident ($($source:ident)*) [$($parameter:ident $index:ident)*] $result:ident) => {
+        $(#[$meta])*
+        #[inline]
+        pub fn $method(
+            &mut self,
+            shape: crate::Shape,
+            $($source: crate::Value,)*
+            $($parameter: <crate::index::$index as crate::index::Index>::Value,)*
+        ) -> crate::Value {
+            crate::Value(intrinsics!(@emit self, $constant, shape, ($($source)*) [$($parameter $index)*]).0)
+        }
+    };
+    (@emit $builder:ident, $constant:ident, $shape:expr, ($($source:ident)*) [$($parameter:ident $index:ident)*]) => {
+        $builder.emit(
+            crate::code::record::Head::new(crate::code::record::Class::Intrinsic, crate::IntrinsicOp::$constant.0, $shape),
+            &[$($source.0),*],
+            &[$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
+        )
+    };
+}

@@ -1,0 +1,8 @@
+//! The op tables. An op is stated once, and its constant, builder method, name, signature and meaning follow.
+
+pub(crate) mod alu;
+pub mod index;
+#[macro_use]
+pub(crate) mod intrinsic;
+mod intrinsics;
+pub(crate) mod tex;

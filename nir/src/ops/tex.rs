@@ -1,0 +1,199 @@
+//! Texture operations.
+
+use crate::{BaseType, ImageType, Value};
+
+numbered_enum! {
+    /// What a texture instruction does.
+    pub enum TexOp: u8 {
+        /// Samples at the level that the coordinate's derivatives give.
+        Tex = 0 "tex",
+        /// Like `tex`, with a bias.
+        Txb = 1 "txb",
+        /// Samples at an explicit level.
+        Txl = 2 "txl",
+        /// Samples with explicit derivatives.
+        Txd = 3 "txd",
+        /// Fetches one texel by integer coordinates.
+        Txf = 4 "txf",
+        /// Fetches one sample of a multisampled texel.
+        TxfMs = 5 "txf_ms",
+        /// Gives the size of a level.
+        Txs = 6 "txs",
+        /// Gives the level that would be accessed and the computed level of detail.
+        Lod = 7 "lod",
+        /// Gathers one component of four texels.
+        Tg4 = 8 "tg4",
+        /// Gives the number of levels.
+        QueryLevels = 9 "query_levels",
+        /// Gives the number of samples.
+        TextureSamples = 10 "texture_samples",
+        /// Fetches one fragment of a compressed multisampled texel.
+        FragmentFetch = 11 "fragment_fetch",
+        /// Fetches the map from samples to fragments.
+        FragmentMaskFetch = 12 "fragment_mask_fetch",
+    }
+}
+
+impl TexOp {
+    /// Whether the op takes a sampler.
+    pub const fn needs_sampler(self) -> bool {
+        matches!(self, Self::Tex | Self::Txb | Self::Txl | Self::Txd | Self::Lod | Self::Tg4)
+    }
+}
+
+numbered_enum! {
+    /// The role of a texture instruction's source. Sources are in this order.
+    pub enum TexSrc: u8 {
+        /// A deref of a texture or a combined sampler, or what the driver lowered that to.
+        Texture = 0 "texture_deref",
+        /// A deref of a bare or a combined sampler, or what the driver lowered that to.
+        Sampler = 1 "sampler_deref",
+        /// The coordinates, then any array layer.
+        Coord = 2 "coord",
+        /// What the coordinates and the comparator are divided by.
+        Projector = 3 "projector",
+        /// The depth to compare with. It makes the operation a shadow one.
+        Comparator = 4 "comparator",
+        Bias = 5 "bias",
+        Lod = 6 "lod",
+        Ddx = 7 "ddx",
+        Ddy = 8 "ddy",
+        /// An offset in texels.
+        Offset = 9 "offset",
+        /// The x and y offsets of each of four gathered texels: eight components.
+        GatherOffsets = 10 "gather_offsets",
+        /// The sample or fragment to fetch.
+        MsIndex = 11 "ms_index",
+        MinLod = 12 "min_lod",
+    }
+}
+
+const SOURCE_KINDS: usize = 13;
+
+bitflags::bitflags! {
+    /// The switches of a texture instruction.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct TexFlags: u8 {
+        /// The texture may differ between the invocations of a subgroup.
+        const TEXTURE_NON_UNIFORM = 1;
+        /// The sampler may differ between the invocations of a subgroup.
+        const SAMPLER_NON_UNIFORM = 1 << 1;
+        /// The result has one more component: a residency code.
+        const SPARSE = 1 << 2;
+        /// 16 bits of precision are enough.
+        const RELAXED_PRECISION = 1 << 3;
+        /// The texels are unlikely to be used again soon.
+        const NON_TEMPORAL = 1 << 4;
+    }
+}
+
+/// A texture operation, as [`Builder::tex`](crate::Builder::tex) takes it and
+/// [`Body::as_tex`](crate::Body::as_tex) gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tex {
+    op: TexOp,
+    image: ImageType,
+    result_type: BaseType,
+    flags: TexFlags,
+    component: u8,
+    present: u16,
+    sources: [Value; SOURCE_KINDS],
+}
+
+impl Tex {
+    /// An operation without sources on an image of this type.
+    pub const fn new(op: TexOp, image: ImageType, result_type: BaseType) -> Self {
+        let sources = [Value(0); SOURCE_KINDS];
+        Self { op, image, result_type, flags: TexFlags::empty(), component: 0, present: 0, sources }
+    }
+
+    /// The operation.
+    pub const fn op(&self) -> TexOp {
+        self.op
+    }
+
+    /// The texture's properties, which stay known after its deref is lowered.
+    pub const fn image(&self) -> ImageType {
+        self.image
+    }
+
+    /// How the result's components are to be read.
+    pub const fn result_type(&self) -> BaseType {
+        self.result_type
+    }
+
+    /// The switches.
+    pub const fn flags(&self) -> TexFlags {
+        self.flags
+    }
+
+    /// The component that a gather reads.
+    pub const fn component(&self) -> u8 {
+        self.component
+    }
+
+    /// The source with this role.
+    pub const fn source(&self, role: TexSrc) -> Option<Value> {
+        if self.present >> role.number() & 1 != 0 { Some(self.sources[role as usize]) } else { None }
+    }
+
+    /// All sources, with their roles.
+    pub fn sources(&self) -> impl Iterator<Item = (TexSrc, Value)> + '_ {
+        TexSrc::all().filter_map(|role| Some((role, self.source(role)?)))
+    }
+
+    /// Whether the operation compares depth. Unless it gathers, its result then has one component.
+    pub const fn is_shadow(&self) -> bool {
+        self.source(TexSrc::Comparator).is_some()
+    }
+
+    /// Whether the operation reads the coordinates of neighbouring invocations.
+    pub const fn has_implicit_derivatives(&self) -> bool {
+        matches!(self.op, TexOp::Tex | TexOp::Txb | TexOp::Lod) || self.source(TexSrc::Bias).is_some()
+    }
+
+    /// Changes the operation.
+    pub const fn set_op(&mut self, op: TexOp) {
+        self.op = op;
+    }
+
+    /// Changes the switches.
+    pub const fn set_flags(&mut self, flags: TexFlags) {
+        self.flags = flags;
+    }
+
+    /// Changes the component that a gather reads, which is 0 to 3.
+    pub const fn set_component(&mut self, component: u8) {
+        self.component = component & 3;
+    }
+
+    /// Adds or changes a source.
+    pub const fn set_source(&mut self, role: TexSrc, value: Value) {
+        self.present |= 1 << role.number();
+        self.sources[role as usize] = value;
+    }
+
+    /// Removes a source and gives it.
+    pub const fn take_source(&mut self, role: TexSrc) -> Option<Value> {
+        let source = self.source(role);
+        self.present &= !(1 << role.number());
+        self.sources[role as usize] = Value(0);
+        source
+    }
+
+    pub(crate) fn attributes(&self) -> [u32; 2] {
+        let details = self.result_type.number() | u32::from(self.component) << 6;
+        [u32::from(self.present) | details << 16 | u32::from(self.flags.bits()) << 24, self.image.to_word()]
+    }
+
+    pub(crate) fn decode(op: u16, values: impl Iterator<Item = Value>, attributes: &[u32]) -> Option<Self> {
+        let &[packed, image] = attributes else { return None };
+        let result_type = BaseType::from_number(packed >> 16 & 63)?;
+        let mut tex = Self::new(TexOp::from_number(op.into())?, ImageType::from_word(image)?, result_type);
+        tex.set_component((packed >> 22) as u8);
+        tex.set_flags(TexFlags::from_bits_retain((packed >> 24) as u8));
+        let roles = TexSrc::all().filter(|role| packed >> role.number() & 1 != 0);
+        roles.zip(values).for_each(|(role, value)| tex.set_source(role, value));
+        Some(tex)
+    }
+}

@@ -1,0 +1,320 @@
+//! The shader: the owner of all declarations and code.
+
+use crate::decl::{Constants, Names, TypeTable};
+use crate::{
+    BaseType, Body, Builder, Constant, ConstantKind, Function, FunctionId, IntrinsicInfo, IntrinsicOp,
+    Literal, MatrixType, Member, Name, Properties, Shape, SpecConstant, Stage, StructFlags, Type, TypeKind,
+    Variable, VariableId, VectorType,
+};
+
+/// One stage of a pipeline, or a library of functions.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    stage: Stage,
+    properties: Properties,
+    pub(crate) entry_point: Option<FunctionId>,
+    instruction_limit: u32,
+    pub(crate) types: TypeTable,
+    pub(crate) names: Names,
+    pub(crate) constants: Constants,
+    /// A removed variable leaves `None`, so that the others keep their handles.
+    pub(crate) variables: Vec<Option<Variable>>,
+    pub(crate) functions: Vec<Function>,
+    spec_constants: Vec<SpecConstant>,
+    custom_intrinsics: Vec<IntrinsicInfo>,
+}
+
+impl Shader {
+    /// The default of [`instruction_limit`](Self::instruction_limit).
+    pub const DEFAULT_INSTRUCTION_LIMIT: u32 = 1 << 21;
+
+    /// A shader with nothing in it.
+    #[inline]
+    pub fn new(stage: Stage) -> Self {
+        Self {
+            stage,
+            properties: Properties::default(),
+            entry_point: None,
+            instruction_limit: Self::DEFAULT_INSTRUCTION_LIMIT,
+            types: TypeTable::default(),
+            names: Names::default(),
+            constants: Constants::default(),
+            variables: Vec::new(),
+            functions: Vec::new(),
+            spec_constants: Vec::new(),
+            custom_intrinsics: Vec::new(),
+        }
+    }
+
+    /// Makes room for more declarations, to save reallocations.
+    pub fn reserve(&mut self, variables: usize, types: usize, members: usize, text_bytes: usize) {
+        self.variables.reserve(variables);
+        self.types.reserve(types, members);
+        self.names.reserve(text_bytes);
+    }
+
+    /// The stage.
+    #[inline]
+    pub fn stage(&self) -> Stage {
+        self.stage
+    }
+
+    /// The execution modes.
+    #[inline]
+    pub fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    /// Replaces the execution modes.
+    #[inline]
+    pub fn set_properties(&mut self, properties: Properties) {
+        self.properties = properties;
+    }
+
+    /// The most instructions that a pass may grow a function to, by inlining, unrolling or expanding.
+    pub fn instruction_limit(&self) -> u32 {
+        self.instruction_limit
+    }
+
+    /// Sets the [`instruction_limit`](Self::instruction_limit).
+    pub fn set_instruction_limit(&mut self, limit: u32) {
+        self.instruction_limit = limit;
+    }
+
+    /// The specialization constants that the source declared. The code holds only their values.
+    pub fn spec_constants(&self) -> impl ExactSizeIterator<Item = SpecConstant> + '_ {
+        self.spec_constants.iter().copied()
+    }
+
+    /// Records a specialization constant.
+    pub fn add_spec_constant(&mut self, constant: SpecConstant) {
+        self.spec_constants.push(constant);
+    }
+
+    /// Declares an intrinsic of the driver's own, which the validator, the printer and the passes then
+    /// honour. Gives `None` once 256 are declared.
+    pub fn declare_intrinsic(&mut self, info: IntrinsicInfo) -> Option<IntrinsicOp> {
+        let op = IntrinsicOp::custom(u8::try_from(self.custom_intrinsics.len()).ok()?);
+        self.custom_intrinsics.push(info);
+        Some(op)
+    }
+
+    /// The signature and effects of a built-in or declared intrinsic.
+    #[inline]
+    pub fn intrinsic_info(&self, op: IntrinsicOp) -> Option<&IntrinsicInfo> {
+        op.info().or_else(|| self.custom_intrinsics.get(op.custom_index()?))
+    }
+}
+
+/// Text.
+impl Shader {
+    /// Stores a text, up to any zero byte in it.
+    pub fn add_text(&mut self, text: &str) -> Name {
+        self.names.add(text.bytes())
+    }
+
+    /// Stores a text that is packed four bytes to a word, lowest first, up to its first zero byte.
+    #[inline]
+    pub fn add_packed_text(&mut self, words: &[u32]) -> Name {
+        self.names.add(words.iter().flat_map(|word| word.to_le_bytes()))
+    }
+
+    /// A stored text, up to any byte that is not UTF-8. It comes from the input: escape it for display.
+    pub fn text(&self, name: Name) -> &str {
+        self.names.get(name)
+    }
+}
+
+/// Types. A type's parts always have smaller handles than the type.
+impl Shader {
+    /// Describes a type.
+    #[inline]
+    pub fn type_kind(&self, ty: Type) -> TypeKind {
+        self.types.kind(ty)
+    }
+
+    /// The shape of the one SSA value that holds a scalar, a vector or a pointer.
+    #[inline]
+    pub fn type_shape(&self, ty: Type) -> Option<Shape> {
+        self.type_kind(ty).shape()
+    }
+
+    /// A number above every type's [`index`](Type::index).
+    pub fn type_bound(&self) -> usize {
+        self.types.bound()
+    }
+
+    /// The handle of a type.
+    pub fn add_type(&mut self, kind: TypeKind) -> Type {
+        self.types.intern(kind)
+    }
+
+    /// The handle of a matrix type. A stride of 0 means that it has no explicit layout.
+    pub fn add_matrix(
+        &mut self,
+        base: BaseType,
+        rows: u8,
+        columns: u8,
+        stride: u32,
+        row_major: bool,
+    ) -> Type {
+        let column = VectorType::new(base, rows).with_stride(if row_major { stride } else { 0 });
+        let column = self.add_type(TypeKind::Vector(column));
+        self.add_type(TypeKind::Matrix(MatrixType { base, rows, columns, row_major, stride, column }))
+    }
+
+    /// Declares a struct type, distinct from every other.
+    #[inline]
+    pub fn add_struct(
+        &mut self,
+        name: Name,
+        flags: StructFlags,
+        members: impl IntoIterator<Item = Member>,
+    ) -> Type {
+        self.types.add_struct(name, flags, members)
+    }
+
+    /// The members of a struct. Other types have none.
+    pub fn members(&self, ty: Type) -> impl ExactSizeIterator<Item = &Member> + DoubleEndedIterator + Clone {
+        self.types.members(ty).iter()
+    }
+
+    /// One member of a struct.
+    #[inline]
+    pub fn member(&self, ty: Type, index: u32) -> Option<&Member> {
+        self.types.members(ty).get(index as usize)
+    }
+
+    /// The type of a member, an element, a column or a component. Only a struct looks at the index.
+    #[inline]
+    pub fn part_type(&self, ty: Type, index: u32) -> Option<Type> {
+        self.type_kind(ty).element().or_else(|| self.member(ty, index).map(Member::ty))
+    }
+
+    /// The type inside any number of arrays.
+    pub fn without_arrays(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array(array) = self.type_kind(ty) {
+            ty = array.element;
+        }
+        ty
+    }
+}
+
+/// Initializers.
+impl Shader {
+    /// Describes a constant.
+    pub fn constant_kind(&self, constant: Constant) -> ConstantKind {
+        self.constants.kind(constant)
+    }
+
+    /// One part of an aggregate, a splat or a null constant.
+    pub fn constant_part(&self, constant: Constant, index: u32) -> Option<Constant> {
+        self.constants.part(constant, index)
+    }
+
+    /// Stores a scalar or a vector.
+    pub fn add_literal_constant(&mut self, literal: &Literal) -> Constant {
+        self.constants.add_literal(literal)
+    }
+
+    /// Stores a matrix, an array or a struct.
+    pub fn add_aggregate_constant(&mut self, parts: &[Constant]) -> Constant {
+        self.constants.add_aggregate(parts)
+    }
+
+    /// Stores an array or a matrix of equal parts.
+    pub fn add_splat_constant(&mut self, part: Constant) -> Constant {
+        self.constants.add_splat(part)
+    }
+
+    /// Stores the address of a variable.
+    pub fn add_address_constant(&mut self, variable: VariableId) -> Constant {
+        self.constants.add_address(variable)
+    }
+}
+
+/// Variables.
+impl Shader {
+    /// All variables, locals too.
+    pub fn variables(&self) -> impl Iterator<Item = (VariableId, &Variable)> + Clone {
+        let slots = self.variables.iter().enumerate();
+        slots.filter_map(|(index, slot)| Some((VariableId::from_index(index), slot.as_ref()?)))
+    }
+
+    /// A variable, or `None` if it was removed.
+    #[inline]
+    pub fn get_variable(&self, id: VariableId) -> Option<&Variable> {
+        self.variables.get(id.index())?.as_ref()
+    }
+
+    /// A variable.
+    ///
+    /// # Panics
+    /// If it was removed.
+    #[inline]
+    pub fn variable(&self, id: VariableId) -> &Variable {
+        self.get_variable(id).expect("the variable exists")
+    }
+
+    /// A number above every variable's [`index`](VariableId::index).
+    pub fn variable_bound(&self) -> usize {
+        self.variables.len()
+    }
+
+    /// Declares a variable.
+    #[inline]
+    pub fn add_variable(&mut self, variable: Variable) -> VariableId {
+        self.variables.push(Some(variable));
+        VariableId::from_index(self.variables.len() - 1)
+    }
+
+    /// Replaces a variable. If its mode or type changes, the caller mends the derefs.
+    pub fn set_variable(&mut self, id: VariableId, variable: Variable) {
+        self.variables[id.index()] = Some(variable);
+    }
+
+    /// Removes a variable that no deref names.
+    pub fn remove_variable(&mut self, id: VariableId) {
+        self.variables[id.index()] = None;
+    }
+}
+
+/// Functions.
+impl Shader {
+    /// The function that the pipeline runs. A library has none.
+    pub fn entry_point(&self) -> Option<FunctionId> {
+        self.entry_point
+    }
+
+    /// Chooses the function that the pipeline runs. It must have no parameters.
+    pub fn set_entry_point(&mut self, function: FunctionId) {
+        self.entry_point = Some(function);
+    }
+
+    /// The code of the entry point.
+    pub fn entry_body(&self) -> Option<&Body> {
+        Some(&self.function(self.entry_point?).body)
+    }
+
+    /// The handles of all functions. The iterator does not borrow the shader.
+    pub fn function_ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + DoubleEndedIterator + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// A function.
+    #[inline]
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    /// Declares a function.
+    pub fn add_function(&mut self, function: Function) -> FunctionId {
+        self.functions.push(function);
+        FunctionId::from_index(self.functions.len() - 1)
+    }
+
+    /// A builder for a function, with its cursor at the end.
+    pub fn builder(&mut self, function: FunctionId) -> Builder<'_> {
+        Builder::new(self, function)
+    }
+}
