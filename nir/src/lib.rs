@@ -34,6 +34,7 @@ mod build;
 mod code;
 mod decl;
 mod ops;
+pub mod passes;
 mod shader;
 
 pub use build::{Builder, Cursor};

@@ -1,0 +1,56 @@
+//! Passes over a shader, and the pipelines made of them.
+//!
+//! Each has a name, by which [`run`] and [`find`] know it, and reports whether it changed the shader. All take
+//! valid IR and leave valid IR, also when they fail.
+//!
+//! ```
+//! # let mut shader = nir::Shader::new(nir::Stage::Compute);
+//! nir::passes::run(&mut shader, "ssa")?;
+//! assert!(nir::passes::all().any(|pass| pass.name() == "ssa"));
+//! # Ok::<(), nir::passes::Error>(())
+//! ```
+
+mod error;
+mod lower;
+mod options;
+mod registry;
+mod runner;
+
+use std::ops::ControlFlow;
+
+pub use error::{Error, ErrorKind};
+pub use options::Options;
+pub use registry::{Pass, all, find};
+pub use runner::Step;
+
+use crate::Shader;
+
+/// The pipeline `ssa`: one function, locals in SSA form, no dead code. Returns whether the shader changed.
+///
+/// # Errors
+/// If inlining would pass the shader's [`instruction_limit`](Shader::instruction_limit).
+pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
+    run(shader, "ssa")
+}
+
+/// Runs the passes and pipelines of a comma-separated list, with the default options. Returns whether any
+/// changed the shader.
+///
+/// # Errors
+/// If a name is unknown, in which case nothing has run, or if a pass fails.
+pub fn run(shader: &mut Shader, list: &str) -> Result<bool, Error> {
+    run_with(shader, list, &Options::new(), &mut |_| ControlFlow::Continue(()))
+}
+
+/// Like [`run`], with options. It calls `observer` after every single pass, also inside pipelines.
+///
+/// # Errors
+/// As [`run`], and [`ErrorKind::Stopped`] if the observer breaks.
+pub fn run_with(
+    shader: &mut Shader,
+    list: &str,
+    options: &Options,
+    observer: &mut dyn FnMut(Step<'_>) -> ControlFlow<()>,
+) -> Result<bool, Error> {
+    runner::Runner::new(shader, options, observer).run(list)
+}

@@ -1,0 +1,13 @@
+//! What a driver tells the passes.
+
+/// What a driver tells the passes about its hardware. Each pass reads the settings that concern it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}

@@ -1,0 +1,86 @@
+//! The table of passes and pipelines.
+
+use std::ops::ControlFlow;
+
+use super::runner::Runner;
+use super::{Error, Options};
+use crate::Shader;
+
+/// One row for each pass and pipeline, in the order in which they are listed.
+static PASSES: &[Pass] = &[
+    Pass::pipeline("ssa", "Gives one function, with its locals in SSA form and no dead code", |runner| {
+        runner.run("compact")
+    }),
+    Pass::pipeline("optimize", "Runs ssa, then the optimisations until none makes progress", |runner| {
+        runner.run("ssa")
+    }),
+    Pass::single(
+        "compact",
+        "Frees the room of removed instructions and numbers the rest in order",
+        |shader, _| {
+            shader.function_ids().for_each(|function| shader.builder(function).compact());
+            Ok(false)
+        },
+    ),
+];
+
+type PassFn = fn(&mut Shader, &Options) -> Result<bool, Error>;
+type PipelineFn = fn(&mut Runner<'_>) -> Result<bool, Error>;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Action {
+    Single(PassFn),
+    /// Runs other rows through the runner, so that its observer sees each.
+    Pipeline(PipelineFn),
+}
+
+/// A pass, or a pipeline of passes.
+#[derive(Clone, Copy, Debug)]
+pub struct Pass {
+    name: &'static str,
+    summary: &'static str,
+    pub(super) action: Action,
+}
+
+impl Pass {
+    const fn single(name: &'static str, summary: &'static str, run: PassFn) -> Self {
+        Self { name, summary, action: Action::Single(run) }
+    }
+
+    const fn pipeline(name: &'static str, summary: &'static str, run: PipelineFn) -> Self {
+        Self { name, summary, action: Action::Pipeline(run) }
+    }
+
+    /// The name, such as `optimize`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it does, in one line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+
+    /// Whether it runs other passes.
+    pub fn is_pipeline(&self) -> bool {
+        matches!(self.action, Action::Pipeline(_))
+    }
+
+    /// Runs it. Returns whether the shader changed.
+    ///
+    /// # Errors
+    /// If the result would pass a limit, or cannot be expressed.
+    pub fn run(&self, shader: &mut Shader, options: &Options) -> Result<bool, Error> {
+        Runner::new(shader, options, &mut |_| ControlFlow::Continue(())).run_pass(self)
+    }
+}
+
+/// Every pass and pipeline.
+pub fn all() -> impl ExactSizeIterator<Item = Pass> + Clone {
+    PASSES.iter().copied()
+}
+
+/// The pass or pipeline with this name.
+pub fn find(name: &str) -> Option<Pass> {
+    all().find(|pass| pass.name == name)
+}
