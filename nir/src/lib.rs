@@ -50,6 +50,7 @@ pub use decl::{
     Variable, VariableId, VectorType,
 };
 pub use ops::alu::{AluClass, AluOp, AluProperties, AluType, Literal};
+pub use ops::attributes::{AtomicOp, MemorySemantics, MulAddFlags, RayQueryValue};
 pub use ops::index;
 pub use ops::intrinsic::{Effects, IntrinsicInfo, IntrinsicOp, Operand};
 pub use ops::tex::{Tex, TexFlags, TexOp, TexSrc};

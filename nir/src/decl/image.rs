@@ -127,6 +127,11 @@ impl ImageType {
         self.dim.coordinates() + self.arrayed as u8
     }
 
+    /// The number of integers that pick a texel of a storage image. A cube's face and layer share one.
+    pub const fn texel_coordinates(&self) -> u8 {
+        if matches!(self.dim, ImageDim::Cube) { 3 } else { self.coordinates() }
+    }
+
     /// The number of components of a size query's result.
     pub const fn size_components(&self) -> u8 {
         self.coordinates() - matches!(self.dim, ImageDim::Cube) as u8

@@ -52,14 +52,16 @@ macro_rules! words {
 words! {
     u32 => |value| value, |word| Some(word), |value, f| write!(f, "{value}");
     bool => |value| value.into(), |word| (word < 2).then_some(word == 1), |value, f| write!(f, "{value}");
-    crate::Access
+    crate::Access, crate::MemorySemantics, crate::MulAddFlags
         => |flags| flags.bits().into(), |word| Self::from_bits(word.try_into().ok()?), |flags, f| show_flags(flags, f);
-    crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn
+    crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn, crate::AtomicOp, crate::RayQueryValue
         => |value| value.number(), |word| Self::from_number(word), |value, f| write!(f, "{value}");
     crate::ImageType => |image| image.to_word(), |word| Self::from_word(word), |image, f| {
         let suffix = |present, text| if present { text } else { "" };
         write!(f, "{}{}{}", image.dim, suffix(image.multisampled, "MS"), suffix(image.arrayed, "Array"))
     };
+    crate::AluOp => |op| op.number(), |word| Self::from_number(word), |op, f| f.write_str(op.name());
+    crate::Type => |ty| ty.0, |word| Some(Self(word)), |ty, f| write!(f, "type{}", ty.0);
     crate::Name => |name| name.0, |word| Some(Self(word)), |name, f| write!(f, "text{}", name.0);
 }
 
@@ -155,4 +157,18 @@ indices! {
     BuiltIn = 13 "built_in": crate::BuiltIn,
     /// A format string.
     Format = 14 "format": crate::Name,
+    /// What an atomic does.
+    AtomicOp = 15 "atomic_op": crate::AtomicOp,
+    /// How memory is ordered.
+    Semantics = 16 "semantics": crate::MemorySemantics,
+    /// The operation that combines values.
+    AluOp = 17 "op": crate::AluOp,
+    /// The number of neighbouring invocations that work together.
+    ClusterSize = 18 "cluster_size": u32,
+    /// A value of a ray query.
+    RayQueryValue = 19 "value": crate::RayQueryValue,
+    /// The signs and saturation of a cooperative multiply-add.
+    MulAdd = 20 "flags": crate::MulAddFlags,
+    /// A type.
+    Type = 21 "type": crate::Type,
 }

@@ -1,0 +1,20 @@
+//! What a shader asks of the device around it: mesh workgroups, descriptors, the time and a log.
+
+intrinsics! {
+    family 8;
+
+    /// Ends a task workgroup, which launches a grid of mesh workgroups.
+    LAUNCH_MESH_WORKGROUPS = launch_mesh_workgroups(grid: Bits(32, 3)) [], BARRIER | CONVERGENT | NO_RETURN;
+    /// Like `launch_mesh_workgroups`, and hands them the variable `payload`.
+    LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF
+        = launch_mesh_workgroups_with_payload_deref(grid: Bits(32, 3), payload: Pointer) [],
+        READS_MEMORY | BARRIER | CONVERGENT | NO_RETURN;
+    /// A deref of the contents of the buffer that a descriptor in a heap describes.
+    LOAD_BUFFER_PTR_DEREF = load_buffer_ptr_deref(descriptor: Pointer) [access: Access]
+        -> Pointer, CAN_ELIMINATE | CAN_REORDER;
+    /// The low and the high word of a clock that the subgroup or the device shares.
+    SHADER_CLOCK = shader_clock() [scope: ExecutionScope] -> Bits(32, 2), CAN_ELIMINATE | DIVERGENT;
+    /// Logs scalars and vectors, whose types the format gives. The method takes one argument;
+    /// `Builder::intrinsic` takes any number.
+    DEBUG_PRINTF = debug_printf(arguments: Rest) [format: Format];
+}
