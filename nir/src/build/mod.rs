@@ -3,6 +3,7 @@
 mod alu;
 mod edit;
 mod flow;
+mod imm;
 mod values;
 
 use std::{mem, ops};

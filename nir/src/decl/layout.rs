@@ -1,0 +1,161 @@
+//! Where the parts of a type lie in memory.
+
+use crate::{BaseType, Shader, Stage, StructFlags, Type, TypeKind};
+
+/// The size and alignment of each of a shader's types, and the places of their parts, in bytes.
+///
+/// Explicit strides and offsets hold. Without them, each part follows the last at the alignment of its scalars,
+/// or as in OpenCL C in a kernel. A Boolean takes 32 bits, and handles take no room. Sizes saturate.
+///
+/// It covers the types that the shader had when it was made, which takes time linear in their number.
+#[derive(Clone, Debug)]
+pub struct Layouts {
+    /// By type index.
+    types: Vec<Layout>,
+    member_offsets: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    size: u64,
+    alignment: u32,
+    stride: u64,
+    /// Where a struct's run of `member_offsets` starts.
+    first_member: u32,
+}
+
+impl Layout {
+    const EMPTY: Self = Self { size: 0, alignment: 1, stride: 0, first_member: 0 };
+
+    fn scalar(base: BaseType) -> Self {
+        let alignment = if base == BaseType::Bool { 4 } else { u32::from(base.bit_size() / 8) };
+        Self { size: alignment.into(), alignment, ..Self::EMPTY }
+    }
+
+    /// A run of `count` of these, at a stride that is natural if it is 0.
+    fn repeated(self, count: u32, stride: u32) -> Self {
+        let stride = if stride == 0 { align_up(self.size, self.alignment) } else { stride.into() };
+        let size = match count.checked_sub(1) {
+            Some(last) => stride.saturating_mul(last.into()).saturating_add(self.size),
+            None => 0,
+        };
+        Self { size, stride, ..self }
+    }
+}
+
+fn align_up(size: u64, alignment: u32) -> u64 {
+    size.checked_next_multiple_of(alignment.into()).unwrap_or(u64::MAX)
+}
+
+impl Layouts {
+    /// Lays out all types of a shader.
+    pub fn new(shader: &Shader) -> Self {
+        let mut layouts = Self { types: Vec::with_capacity(shader.type_bound()), member_offsets: Vec::new() };
+        for ty in (0..shader.type_bound()).map(Type::from_index) {
+            let layout = layouts.lay_out(shader, ty);
+            layouts.types.push(layout);
+        }
+        layouts
+    }
+
+    /// The bytes from the start of a value to the end of its last part. A runtime array has none.
+    pub fn size(&self, ty: Type) -> u64 {
+        self.get(ty).size
+    }
+
+    /// The power of two that the address of a value should be a multiple of.
+    pub fn alignment(&self, ty: Type) -> u32 {
+        self.get(ty).alignment
+    }
+
+    /// The size, rounded up to the alignment: the distance between neighbours in an array without a stride.
+    pub fn padded_size(&self, ty: Type) -> u64 {
+        align_up(self.size(ty), self.alignment(ty))
+    }
+
+    /// The bytes from one element, column or component of this type to the next.
+    pub fn stride(&self, ty: Type) -> u64 {
+        self.get(ty).stride
+    }
+
+    /// The offset of a member that a struct has.
+    pub fn member_offset(&self, ty: Type, member: u32) -> u64 {
+        self.member_offsets.get(self.get(ty).first_member as usize + member as usize).copied().unwrap_or(0)
+    }
+
+    fn get(&self, ty: Type) -> Layout {
+        self.types.get(ty.index()).copied().unwrap_or(Layout::EMPTY)
+    }
+
+    fn lay_out(&mut self, shader: &Shader, ty: Type) -> Layout {
+        match shader.type_kind(ty) {
+            TypeKind::Scalar(base) => Layout::scalar(base),
+            TypeKind::Vector(vector) if shader.stage() == Stage::Kernel => {
+                let lanes = u32::from(vector.components()).next_power_of_two();
+                let packed = Layout::scalar(vector.base()).repeated(lanes, 0);
+                Layout { alignment: packed.size as u32, ..packed }
+            }
+            TypeKind::Vector(vector) => {
+                Layout::scalar(vector.base()).repeated(vector.components().into(), vector.stride())
+            }
+            TypeKind::Matrix(matrix) => {
+                let column_stride = if matrix.row_major() && matrix.stride() != 0 {
+                    Layout::scalar(matrix.base()).alignment
+                } else {
+                    matrix.stride()
+                };
+                self.get(matrix.column()).repeated(matrix.columns().into(), column_stride)
+            }
+            TypeKind::Array(array) => self.get(array.element()).repeated(array.length(), array.stride()),
+            TypeKind::Struct(structure) => self.lay_out_struct(shader, ty, structure.flags()),
+            _ => Layout::EMPTY,
+        }
+    }
+
+    fn lay_out_struct(&mut self, shader: &Shader, ty: Type, flags: StructFlags) -> Layout {
+        let mut whole = Layout { first_member: self.member_offsets.len() as u32, ..Layout::EMPTY };
+        let mut next = 0;
+        for member in shader.members(ty) {
+            let part = self.get(member.ty());
+            let alignment = if flags.contains(StructFlags::PACKED) { 1 } else { part.alignment };
+            let offset = member.decorations().offset().map_or(align_up(next, alignment), u64::from);
+            self.member_offsets.push(offset);
+            next = offset.saturating_add(align_up(part.size, part.alignment));
+            whole.size = whole.size.max(offset.saturating_add(part.size));
+            whole.alignment = whole.alignment.max(alignment);
+        }
+        whole
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ArrayType, Member, Name};
+
+    /// `struct { bool; double; vec3[2]; uint8_t; }`
+    fn mixed_struct(stage: Stage, flags: StructFlags) -> ([u64; 4], u64, u32) {
+        let mut shader = Shader::new(stage);
+        let array = shader.add_type(TypeKind::Array(ArrayType::new(Type::vector(BaseType::Float32, 3), 2)));
+        let members = [Type::BOOL, Type::scalar(BaseType::Float64), array, Type::scalar(BaseType::Uint8)];
+        let ty = shader.add_struct(Name::NONE, flags, members.map(Member::new));
+        let layouts = Layouts::new(&shader);
+        ([0, 1, 2, 3].map(|at| layouts.member_offset(ty, at)), layouts.padded_size(ty), layouts.alignment(ty))
+    }
+
+    #[test]
+    fn natural_layouts() {
+        assert_eq!(mixed_struct(Stage::Compute, StructFlags::empty()), ([0, 8, 16, 40], 48, 8));
+        assert_eq!(mixed_struct(Stage::Kernel, StructFlags::empty()), ([0, 8, 16, 48], 64, 16));
+        assert_eq!(mixed_struct(Stage::Kernel, StructFlags::PACKED), ([0, 4, 12, 44], 45, 1));
+    }
+
+    #[test]
+    fn a_row_major_matrix_steps_by_one_element_per_column() {
+        let mut shader = Shader::new(Stage::Compute);
+        let matrix = shader.add_matrix(BaseType::Float32, 2, 3, 16, true);
+        let column = shader.part_type(matrix, 0).unwrap();
+        let layouts = Layouts::new(&shader);
+        assert_eq!((layouts.stride(matrix), layouts.stride(column), layouts.size(matrix)), (4, 16, 28));
+    }
+}
