@@ -1,13 +1,14 @@
 //! Ray-tracing pipelines and ray queries.
 //!
-//! `scene` is a deref of an acceleration structure: part of a variable, or a cast of a 64-bit address.
+//! `scene` is a deref of an acceleration structure: part of a variable, or a cast of a 64-bit address. A driver
+//! may lower it to an integer.
 
 intrinsics! {
     family 6;
 
     /// Traces a ray and runs its shaders, which read and write the variable `payload`.
     TRACE_RAY = trace_ray(
-        scene: Pointer, flags: WORD, cull_mask: WORD, sbt_offset: WORD, sbt_stride: WORD, miss_index: WORD,
+        scene: Any, flags: WORD, cull_mask: WORD, sbt_offset: WORD, sbt_stride: WORD, miss_index: WORD,
         origin: Bits(32, 3), tmin: WORD, direction: Bits(32, 3), tmax: WORD, payload: Pointer
     ) [access: Access], READS_MEMORY | WRITES_MEMORY | BARRIER;
     /// Runs a callable shader, which reads and writes the variable `data`.
@@ -21,7 +22,7 @@ intrinsics! {
 
     /// Starts a ray query.
     RQ_INITIALIZE = rq_initialize(
-        query: Pointer, scene: Pointer, flags: WORD, cull_mask: WORD,
+        query: Pointer, scene: Any, flags: WORD, cull_mask: WORD,
         origin: Bits(32, 3), tmin: WORD, direction: Bits(32, 3), tmax: WORD
     ) [access: Access], READS_MEMORY | WRITES_MEMORY;
     /// Goes on to the next candidate, and tells whether there is one.
