@@ -50,8 +50,12 @@ pub fn validate(words: &[u32]) -> Result<(), String> {
 
 /// Checks that a module is valid for a target environment such as `vulkan1.1` or `spv1.6`.
 pub fn validate_for(words: &[u32], target_env: &str) -> Result<(), String> {
-    let arguments = [&["--target-env", target_env], &VALIDATOR_FLAGS[..]].concat();
-    run_tool("spirv-val", &arguments, &to_bytes(words)).map(drop)
+    validate_with(words, &["--target-env", target_env])
+}
+
+/// Checks a module with these flags of `spirv-val`, beside those for the optional layout rules.
+pub fn validate_with(words: &[u32], flags: &[&str]) -> Result<(), String> {
+    run_tool("spirv-val", &[flags, &VALIDATOR_FLAGS].concat(), &to_bytes(words)).map(drop)
 }
 
 #[cfg(test)]

@@ -34,11 +34,12 @@ const FEATURE_STRUCTURES: &[Type] = &[
     Type::PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT,
     Type::PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR,
     Type::PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR,
-    // Newer than ash: untyped pointers, relaxed extended instructions, replicated composites and
-    // NV cooperative matrices 2.
+    // Newer than ash: untyped pointers, relaxed extended instructions, replicated composites,
+    // maintenance 9 and NV cooperative matrices 2.
     Type::from_raw(1_000_387_000),
     Type::from_raw(1_000_558_000),
     Type::from_raw(1_000_564_000),
+    Type::from_raw(1_000_584_000),
     Type::from_raw(1_000_593_000),
 ];
 
@@ -69,7 +70,7 @@ impl Device {
 
     /// Opens the first CPU device, on a new instance with these layers.
     pub fn open(layers: &[&CStr]) -> Result<Device> {
-        choose_lavapipe();
+        set_up_lavapipe();
         let layers: Vec<_> = layers.iter().map(|name| name.as_ptr()).collect();
         let application = vk::ApplicationInfo::default().api_version(vk::make_api_version(0, 1, 4, 0));
         let info =
@@ -110,6 +111,15 @@ impl Device {
     /// Whether the device has this extension, which is then enabled.
     pub fn has_extension(&self, name: &str) -> bool {
         self.extensions.iter().any(|it| it.extension_name_as_c_str().is_ok_and(|it| it.to_str() == Ok(name)))
+    }
+
+    /// The number of invocations in a subgroup.
+    pub fn subgroup_size(&self) -> u32 {
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        // SAFETY: `physical` belongs to `instance`.
+        unsafe { self.instance.get_physical_device_properties2(self.physical, &mut properties) };
+        subgroups.subgroup_size
     }
 
     /// Allocates host-coherent memory that has a device address. The caller frees it.
@@ -172,13 +182,22 @@ impl Device {
     }
 }
 
-/// Points the loader at lavapipe alone, unless the environment has made a choice.
-fn choose_lavapipe() {
+/// Points the loader at lavapipe alone, and makes that quick for small shaders that run once: LLVM does not
+/// optimise, and no threads start. Subgroups get 8 invocations on any CPU.
+/// A variable that is set already keeps its value.
+fn set_up_lavapipe() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        if std::env::var_os("VK_DRIVER_FILES").is_none() {
+        let manifest = testkit::lavapipe_manifest().into_os_string();
+        let defaults = [
+            ("VK_DRIVER_FILES", manifest),
+            ("GALLIVM_PERF", "nopt".into()),
+            ("LP_NUM_THREADS", "0".into()),
+            ("LP_NATIVE_VECTOR_WIDTH", "256".into()),
+        ];
+        for (name, value) in defaults.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()) {
             // SAFETY: Rust's own readers of the environment take a lock, and no Vulkan code is loaded yet.
-            unsafe { std::env::set_var("VK_DRIVER_FILES", testkit::lavapipe_manifest()) }
+            unsafe { std::env::set_var(name, value) }
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail};
 
 use crate::dispatch::Shader;
 
@@ -42,6 +42,12 @@ impl Level {
             Level::RoundTrip(_) => bail!("the round trip needs the frontend and the back end"),
         }
     }
+}
+
+/// Checks that a module is valid for the device, which has the bit operations of maintenance 9 at every width.
+pub fn validate(words: &[u32]) -> Result<()> {
+    testkit::validate_with(words, &["--target-env", "vulkan1.4", "--allow-vulkan-32-bit-bitwise"])
+        .map_err(Error::msg)
 }
 
 impl fmt::Display for Level {

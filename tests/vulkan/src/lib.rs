@@ -21,5 +21,5 @@ pub use descriptors::Resource;
 pub use device::Device;
 pub use dispatch::Dispatch;
 pub use image::Image;
-pub use level::Level;
+pub use level::{Level, validate};
 pub use suite::{at_each, check_all};

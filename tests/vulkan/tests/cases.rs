@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use spirv2nir_vulkan_tests::{Device, Dispatch, Level, at_each, check_all};
+use ash::vk::{DescriptorType, Filter, Format};
+use spirv2nir_vulkan_tests::{Device, Dispatch, Image, Level, Resource, at_each, check_all};
 
 #[test]
 fn cases() {
@@ -26,6 +27,7 @@ impl Case {
         let text = std::fs::read_to_string(path)?;
         let header = text
             .lines()
+            .map(str::trim_start)
             .filter_map(|line| line.strip_prefix("; ").or(line.strip_prefix("// "))?.split_once(": "))
             .map(|(key, value)| (key.to_owned(), value.to_owned()))
             .collect();
@@ -83,6 +85,10 @@ impl Case {
         if let Some(uniform) = &uniform {
             dispatch = dispatch.uniform(1, uniform);
         }
+        let images = self.values("image").map(parse_image).collect::<Result<Vec<_>>>()?;
+        for (binding, ty, image) in &images {
+            dispatch = dispatch.bind(0, *binding, *ty, Resource::Image(image));
+        }
         for constant in self.values("specialize").flat_map(str::split_whitespace) {
             let (id, value) = constant.split_once('=').context("`specialize` takes ID=VALUE")?;
             let words: Vec<_> = parse_words(value, address)?.into_iter().flatten().collect();
@@ -95,6 +101,29 @@ impl Case {
         dispatch.run(level)?;
         compare(&buffer.words(), &self.patterns("output", address)?)
     }
+}
+
+/// Parses `BINDING KIND FILTER TEXEL TEXEL TEXEL TEXEL`.
+fn parse_image(line: &str) -> Result<(u32, DescriptorType, Image<'static>)> {
+    let [binding, kind, filter, ref texels @ ..] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+        bail!("`image` takes a binding, a kind, a filter and texels");
+    };
+    let ty = match kind {
+        "combined" => DescriptorType::COMBINED_IMAGE_SAMPLER,
+        "texture" => DescriptorType::SAMPLED_IMAGE,
+        "sampler" => DescriptorType::SAMPLER,
+        "storage" => DescriptorType::STORAGE_IMAGE,
+        _ => bail!("unknown kind of image {kind}"),
+    };
+    let filter = match filter {
+        "nearest" => Filter::NEAREST,
+        "linear" => Filter::LINEAR,
+        _ => bail!("unknown filter {filter}"),
+    };
+    let mut texels =
+        texels.iter().map(|texel| texel.parse().map(f32::to_bits)).collect::<Result<Vec<_>, _>>()?;
+    texels.resize(4, 0);
+    Ok((binding.parse()?, ty, Device::shared().image(Format::R32_SFLOAT, [2, 2], &texels, filter)?))
 }
 
 fn compare(found: &[u32], expected: &[Option<u32>]) -> Result<()> {
