@@ -87,6 +87,8 @@ bitflags::bitflags! {
         const VULKAN_MEMORY_MODEL = 1 << 23;
         /// The shader is written for OpenGL.
         const OPENGL = 1 << 24;
+        /// The workgroup's memory starts as zeros. Set where `explicit-io` takes the initializers away.
+        const ZERO_SHARED_MEMORY = 1 << 25;
     }
 }
 
@@ -148,6 +150,12 @@ record! {
         float64_controls / with_float64_controls: FloatControls,
         /// The size of a kernel's pointers: 32 or 64. Vulkan's device addresses always have 64 bits.
         pointer_bits / with_pointer_bits: Option<u8>,
+        /// The bytes of workgroup memory that are reached by offset, not through variables.
+        shared_size / with_shared_size: u32,
+        /// The bytes of scratch memory that each invocation reaches by offset.
+        scratch_size / with_scratch_size: u32,
+        /// The end of the push constants that are reached by offset.
+        push_constant_size / with_push_constant_size: u32,
     }
 }
 

@@ -52,14 +52,16 @@ macro_rules! words {
 words! {
     u32 => |value| value, |word| Some(word), |value, f| write!(f, "{value}");
     bool => |value| value.into(), |word| (word < 2).then_some(word == 1), |value, f| write!(f, "{value}");
-    crate::Access, crate::MemorySemantics, crate::MulAddFlags
+    crate::Access, crate::MemorySemantics, crate::MulAddFlags, crate::Qualifiers
         => |flags| flags.bits().into(), |word| Self::from_bits(word.try_into().ok()?), |flags, f| show_flags(flags, f);
-    crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn, crate::AtomicOp, crate::RayQueryValue
+    crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn, crate::AtomicOp, crate::RayQueryValue,
+    crate::DescriptorType
         => |value| value.number(), |word| Self::from_number(word), |value, f| write!(f, "{value}");
     crate::ImageType => |image| image.to_word(), |word| Self::from_word(word), |image, f| {
         let suffix = |present, text| if present { text } else { "" };
         write!(f, "{}{}{}", image.dim, suffix(image.multisampled, "MS"), suffix(image.arrayed, "Array"))
     };
+    crate::Slot => |slot| slot.to_word(), |word| Self::from_word(word), |slot, f| write!(f, "{slot}");
     crate::AluOp => |op| op.number(), |word| Self::from_number(word), |op, f| f.write_str(op.name());
     crate::Type => |ty| ty.0, |word| Some(Self(word)), |ty, f| write!(f, "type{}", ty.0);
     crate::Name => |name| name.0, |word| Some(Self(word)), |name, f| write!(f, "text{}", name.0);
@@ -171,4 +173,18 @@ indices! {
     MulAdd = 20 "flags": crate::MulAddFlags,
     /// A type.
     Type = 21 "type": crate::Type,
+    /// A descriptor set.
+    DescriptorSet = 22 "desc_set": u32,
+    /// A binding within a descriptor set.
+    Binding = 23 "binding": u32,
+    /// What a binding holds.
+    DescriptorType = 24 "desc_type": crate::DescriptorType,
+    /// How many descriptors or slots a dynamic index may choose from.
+    Range = 25 "range": u32,
+    /// Where an input or output lies.
+    Slot = 26 "slot": crate::Slot,
+    /// The first component within a slot.
+    Component = 27 "component": u32,
+    /// The qualifiers of an input or output.
+    Qualifiers = 28 "qualifiers": crate::Qualifiers,
 }

@@ -3,6 +3,7 @@
 pub(crate) mod alu;
 pub(crate) mod attributes;
 pub mod index;
+pub(crate) mod interface;
 #[macro_use]
 pub(crate) mod intrinsic;
 mod intrinsics;

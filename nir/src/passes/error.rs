@@ -6,7 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// No pass or pipeline has this name.
+    /// No pass, pipeline or setting has this name, or a setting cannot have this value.
     UnknownPass,
     /// The result would pass the shader's [`instruction_limit`](crate::Shader::instruction_limit).
     LimitExceeded,

@@ -15,13 +15,16 @@ mod lower;
 mod options;
 mod registry;
 mod runner;
+mod settings;
 
 use std::ops::ControlFlow;
 
 pub use error::{Error, ErrorKind};
+pub use lower::options::AddressFormat;
 pub use options::Options;
 pub use registry::{Pass, all, find};
 pub use runner::Step;
+pub use settings::{Setting, settings};
 
 use crate::Shader;
 
@@ -34,7 +37,7 @@ pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
 }
 
 /// Runs the passes and pipelines of a comma-separated list, with the default options. Returns whether any
-/// changed the shader.
+/// changed the shader. An item `name=value` is a [`Setting`].
 ///
 /// # Errors
 /// If a name is unknown, in which case nothing has run, or if a pass fails.
@@ -52,5 +55,9 @@ pub fn run_with(
     options: &Options,
     observer: &mut dyn FnMut(Step<'_>) -> ControlFlow<()>,
 ) -> Result<bool, Error> {
-    runner::Runner::new(shader, options, observer).run(list)
+    if !list.contains('=') {
+        return runner::Runner::new(shader, options, observer).run(list);
+    }
+    let (options, list) = settings::split(list, options)?;
+    runner::Runner::new(shader, &options, observer).run(&list)
 }

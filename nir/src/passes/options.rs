@@ -3,7 +3,9 @@
 /// What a driver tells the passes about its hardware. Each pass reads the settings that concern it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Options {}
+pub struct Options {
+    pub(super) lower: super::lower::options::LowerOptions,
+}
 
 impl Options {
     /// The defaults.

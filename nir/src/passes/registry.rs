@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::lower::{self, each_function};
 use super::runner::Runner;
 use super::{Error, Options};
 use crate::Shader;
@@ -22,6 +23,26 @@ static PASSES: &[Pass] = &[
             Ok(false)
         },
     ),
+    Pass::single("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
+        each_function(shader, lower::scalar::alu)
+    }),
+    Pass::single("scalarize-phis", "Splits vector phis into scalars", |shader, _| {
+        each_function(shader, lower::scalar::phis)
+    }),
+    Pass::single("lower-small-ints", "Does 8- and 16-bit integer arithmetic in 32 bits", |shader, _| {
+        each_function(shader, lower::small_ints::run)
+    }),
+    Pass::single("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
+        each_function(shader, lower::int64::run)
+    }),
+    Pass::single(
+        "lower-tex-projection",
+        "Divides projective texture coordinates before sampling",
+        |shader, _| each_function(shader, lower::projection::run),
+    ),
+    Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
+        each_function(shader, lower::registers::run)
+    }),
 ];
 
 type PassFn = fn(&mut Shader, &Options) -> Result<bool, Error>;

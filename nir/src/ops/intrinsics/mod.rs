@@ -4,7 +4,9 @@ mod cooperative;
 mod deref;
 mod derivative;
 mod image;
+mod interface;
 mod invocation;
+mod memory;
 mod ray;
 mod subgroup;
 mod sync;
@@ -21,4 +23,6 @@ pub(super) static FAMILIES: &[&[crate::IntrinsicInfo]] = &[
     &ray::ROWS,
     &cooperative::ROWS,
     &system::ROWS,
+    &memory::ROWS,
+    &interface::ROWS,
 ];

@@ -1,0 +1,65 @@
+//! Integer arithmetic of 8 and 16 bits, done in 32.
+
+use super::operands;
+use crate::{AluClass, AluFlags, AluOp, AluProperties, AluType, Builder, Instr, Value};
+
+/// Leaves small integers only to moves, packing, and conversions from and to 32-bit integers.
+pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
+    b.rewrite(widen)
+}
+
+fn is_small(ty: AluType, bit_size: u8) -> bool {
+    ty.bit_size() == 0 && ty.class() != AluClass::Float && matches!(bit_size, 8 | 16)
+}
+
+fn widen(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
+    let alu = b.as_alu(instr).filter(|alu| alu.op().is_per_component() && alu.op() != AluOp::MOV)?;
+    let (op, result_bits) = (alu.op(), alu.shape().bit_size());
+    let source_bits = b.shape(alu.src(0).value()).bit_size();
+    let narrows = is_small(op.result(), result_bits);
+    let is_final = matches!(op, AluOp::I2I | AluOp::U2U) && (source_bits == 32 || result_bits == 32);
+    if is_final || !(narrows || is_small(op.source(0)?, source_bits)) {
+        return None;
+    }
+    // What did not wrap in a few bits, read as signed, may well wrap in 32 after zero-extension.
+    b.set_alu_flags(b.alu_flags() - AluFlags::NO_SIGNED_WRAP - AluFlags::NO_UNSIGNED_WRAP);
+    let mut sources = operands(b, instr);
+    for (source, ty) in sources.iter_mut().zip(op.sources()) {
+        if is_small(ty, b.shape(*source).bit_size()) {
+            *source = if ty.class() == AluClass::Int { b.i2i(*source, 32) } else { b.u2u(*source, 32) };
+        }
+    }
+    let wide = if op.properties().contains(AluProperties::CONVERSION) {
+        b.convert(op, sources[0], if narrows { 32 } else { result_bits })
+    } else {
+        compute(b, op, &sources, source_bits.into())
+    };
+    Some(if narrows { b.u2u(wide, result_bits) } else { wide })
+}
+
+/// A value whose low bits are the result of `op` at `bits` bits. Most ops give that as they are.
+fn compute(b: &mut Builder<'_>, op: AluOp, sources: &[Value], bits: u64) -> Value {
+    let (shift, inner) = match op {
+        AluOp::IMUL_HIGH | AluOp::UMUL_HIGH => (bits, AluOp::IMUL),
+        AluOp::UADD_CARRY => (bits, AluOp::IADD),
+        AluOp::BITFIELD_REVERSE => (32 - bits, op),
+        AluOp::ISHL | AluOp::ISHR | AluOp::USHR => {
+            let count = b.iand_imm(sources[1], bits - 1);
+            return b.alu(op, &[sources[0], count]);
+        }
+        AluOp::UADD_SAT => {
+            let (sum, largest) = (b.alu(AluOp::IADD, sources), b.imm((1 << bits) - 1, 32));
+            return b.umin(sum, largest);
+        }
+        AluOp::IADD_SAT | AluOp::ISUB_SAT => {
+            let exact = b.alu(if op == AluOp::IADD_SAT { AluOp::IADD } else { AluOp::ISUB }, sources);
+            let largest = (1 << (bits - 1)) - 1;
+            let (largest, smallest) = (b.imm(largest, 32), b.imm(!largest, 32));
+            let capped = b.imin(exact, largest);
+            return b.imax(capped, smallest);
+        }
+        _ => (0, op),
+    };
+    let value = b.alu(inner, sources);
+    b.ushr_imm(value, shift)
+}

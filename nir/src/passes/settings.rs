@@ -1,0 +1,83 @@
+//! Options as `name=value` items in a list of passes.
+
+use super::{AddressFormat, Error, ErrorKind, Options};
+use crate::Mode;
+
+static SETTINGS: &[Setting] = &[
+    Setting {
+        name: "address-format",
+        summary: "MODE:FORMAT, such as ssbo:address64. The formats are deref, index-offset, offset32 and address64",
+        apply: |options, value| {
+            let (mode, format) = value.split_once(':')?;
+            let format = match format {
+                "deref" => AddressFormat::Deref,
+                "index-offset" => AddressFormat::IndexOffset,
+                "offset32" => AddressFormat::Offset32,
+                "address64" => AddressFormat::Address64,
+                _ => return None,
+            };
+            Some(options.address_format(Mode::all().find(|known| known.name() == mode)?, format))
+        },
+    },
+    Setting {
+        name: "robust",
+        summary: "ubo or ssbo: explicit-io checks the bounds of such buffers",
+        apply: |options, value| match value {
+            "ubo" => Some(options.robust_uniform_buffers(true)),
+            "ssbo" => Some(options.robust_storage_buffers(true)),
+            _ => None,
+        },
+    },
+    Setting {
+        name: "buffer-alignment",
+        summary: "The bytes that the start of every bound buffer range is a multiple of",
+        apply: |options, value| Some(options.buffer_alignment(value.parse().ok()?)),
+    },
+    Setting {
+        name: "subgroup-size",
+        summary: "The subgroup size that lower-system-values folds in",
+        apply: |options, value| Some(options.subgroup_size(value.parse().ok()?)),
+    },
+];
+
+/// One of the [`Options`] that a list of passes can set, for the whole list, by an item `name=value`.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    name: &'static str,
+    summary: &'static str,
+    apply: fn(Options, &str) -> Option<Options>,
+}
+
+impl Setting {
+    /// The name, such as `subgroup-size`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What its value means, in one line.
+    pub fn summary(&self) -> &'static str {
+        self.summary
+    }
+}
+
+/// Every setting.
+pub fn settings() -> impl ExactSizeIterator<Item = Setting> + Clone {
+    SETTINGS.iter().copied()
+}
+
+/// The options with the settings of a list applied, and the list's other items.
+pub(super) fn split(list: &str, options: &Options) -> Result<(Options, String), Error> {
+    let (mut options, mut passes) = (options.clone(), Vec::new());
+    for item in list.split(',') {
+        let Some((name, value)) = item.trim().split_once('=') else {
+            passes.push(item);
+            continue;
+        };
+        let refuse = |message| Error::new(ErrorKind::UnknownPass, message);
+        let setting = settings().find(|setting| setting.name == name);
+        let setting = setting.ok_or_else(|| refuse(format!("there is no setting named {name:?}")))?;
+        options = (setting.apply)(options, value)
+            .ok_or_else(|| refuse(format!("{value:?} is no value of {name}: {}", setting.summary)))?;
+    }
+    Ok((options, passes.join(",")))
+}
