@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use ash::vk::{self, DescriptorType};
 
-use crate::{Buffer, Device, Image, TexelView};
+use crate::{Buffer, Device, Geometry, Image, TexelView};
 
 /// The push-constant range of every layout, in bytes.
 const PUSH_CONSTANT_SIZE: u32 = 256;
@@ -30,6 +30,8 @@ pub enum Resource<'a> {
     Texels(&'a TexelView<'a>),
     /// An image, its sampler, or both.
     Image(&'a Image<'a>),
+    /// An acceleration structure.
+    Geometry(&'a Geometry<'a>),
 }
 
 /// The type and the array elements of each binding, by set and binding number.
@@ -59,7 +61,7 @@ impl<'d> Descriptors<'d> {
             })
             .collect();
         let push_constants = [vk::PushConstantRange::default()
-            .stage_flags(vk::ShaderStageFlags::COMPUTE)
+            .stage_flags(vk::ShaderStageFlags::ALL)
             .size(PUSH_CONSTANT_SIZE)];
         // SAFETY: the pool has room for exactly these sets, and all that the infos point at outlives the calls.
         let mut descriptors = unsafe {
@@ -105,15 +107,20 @@ impl<'d> Descriptors<'d> {
             }
             Resource::Texels(view) => update(to.texel_buffer_view(&[view.raw])),
             Resource::Image(image) => update(to.image_info(&[image.descriptor()])),
+            Resource::Geometry(geometry) => {
+                let structures = [geometry.raw()];
+                let mut write = vk::WriteDescriptorSetAccelerationStructureKHR::default()
+                    .acceleration_structures(&structures);
+                update(to.descriptor_count(1).push_next(&mut write));
+            }
         }
     }
 
-    /// Binds all the sets for compute work.
+    /// Binds all the sets.
     ///
     /// # Safety
     /// `commands` is being recorded, and finishes before this value is dropped.
-    pub unsafe fn bind(&self, commands: vk::CommandBuffer) {
-        let point = vk::PipelineBindPoint::COMPUTE;
+    pub unsafe fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint) {
         // SAFETY: the sets were made for `layout`; the rest is the caller's promise.
         unsafe {
             self.device.cmd_bind_descriptor_sets(
@@ -136,7 +143,7 @@ fn set_layout(device: &ash::Device, bindings: &Bindings, set: u32) -> Result<vk:
                 .binding(binding)
                 .descriptor_type(*ty)
                 .descriptor_count(resources.len() as u32)
-                .stage_flags(vk::ShaderStageFlags::COMPUTE)
+                .stage_flags(vk::ShaderStageFlags::ALL)
         })
         .collect();
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);

@@ -17,6 +17,12 @@ pub(crate) struct Shader<'a> {
     pub specialization_data: Vec<u8>,
 }
 
+impl<'a> Shader<'a> {
+    pub fn new(words: &'a [u32]) -> Self {
+        Shader { words, entry_point: "main", specialization: Vec::new(), specialization_data: Vec::new() }
+    }
+}
+
 /// A compute shader and all that it runs on. By default one workgroup of `main` runs on the shared device.
 #[derive(Clone)]
 pub struct Dispatch<'a> {
@@ -32,12 +38,7 @@ impl<'a> Dispatch<'a> {
     /// A dispatch of this module.
     pub fn new(words: &'a [u32]) -> Self {
         Dispatch {
-            shader: Shader {
-                words,
-                entry_point: "main",
-                specialization: Vec::new(),
-                specialization_data: Vec::new(),
-            },
+            shader: Shader::new(words),
             bindings: Bindings::new(),
             push_constants: Vec::new(),
             groups: [1; 3],
@@ -121,9 +122,9 @@ impl<'a> Dispatch<'a> {
         unsafe {
             let done = device.submit(|commands| {
                 raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
-                descriptors.bind(commands);
+                descriptors.bind(commands, vk::PipelineBindPoint::COMPUTE);
                 if !self.push_constants.is_empty() {
-                    let stage = vk::ShaderStageFlags::COMPUTE;
+                    let stage = vk::ShaderStageFlags::ALL;
                     raw.cmd_push_constants(commands, descriptors.layout, stage, 0, &self.push_constants);
                 }
                 raw.cmd_dispatch(commands, x, y, z);

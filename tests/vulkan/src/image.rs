@@ -7,7 +7,7 @@ use crate::{Buffer, Device};
 
 const LAYOUT: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
-/// A 2D image of one level and layer, to sample or to store to. Its sampler repeats.
+/// A 2D image of one level and layer, to sample, store to or draw to. Its sampler repeats.
 pub struct Image<'d> {
     device: &'d Device,
     raw: vk::Image,
@@ -19,7 +19,9 @@ pub struct Image<'d> {
 }
 
 impl Device {
-    /// An image that holds these tightly packed texels of a colour format, and a sampler with this filter.
+    /// An image that holds these tightly packed texels, and a sampler with this filter.
+    ///
+    /// `D32_SFLOAT` gives a shadow map, whose sampler passes a reference that is less than the texel.
     pub fn image(
         &self,
         format: vk::Format,
@@ -29,7 +31,12 @@ impl Device {
     ) -> Result<Image<'_>> {
         let device = self.raw();
         let extent = vk::Extent3D { width, height, depth: 1 };
-        let aspect = vk::ImageAspectFlags::COLOR;
+        let is_depth = format == vk::Format::D32_SFLOAT;
+        let (aspect, usage) = if is_depth {
+            (vk::ImageAspectFlags::DEPTH, Usage::empty())
+        } else {
+            (vk::ImageAspectFlags::COLOR, Usage::STORAGE | Usage::COLOR_ATTACHMENT)
+        };
         let range = vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1);
         let layers = vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(1);
         let region = vk::BufferImageCopy::default().image_subresource(layers).image_extent(extent);
@@ -40,7 +47,7 @@ impl Device {
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
-            .usage(Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
+            .usage(usage | Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST);
         let staging = self.buffer_of_words(texels);
         // SAFETY: each handle is created before its use; the caller gives as many texels as the image has.
         unsafe {
@@ -51,6 +58,7 @@ impl Device {
             let view =
                 device.create_image_view(&info.image(raw).format(format).subresource_range(range), None)?;
             let info = vk::SamplerCreateInfo::default().min_filter(filter).mag_filter(filter);
+            let info = info.compare_enable(is_depth).compare_op(vk::CompareOp::LESS);
             let sampler = device.create_sampler(&info, None)?;
 
             let barrier = vk::ImageMemoryBarrier::default().image(raw).subresource_range(range);

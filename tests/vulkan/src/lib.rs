@@ -1,4 +1,4 @@
-//! Runs compute shaders on lavapipe, as they are or after a round trip through the IR.
+//! Runs shaders on lavapipe, as they are or after a round trip through the IR.
 //!
 //! ```ignore
 //! for level in Level::selected() {
@@ -12,14 +12,20 @@ mod buffer;
 mod descriptors;
 mod device;
 mod dispatch;
+mod draw;
+mod geometry;
 mod image;
 mod level;
+mod program;
 mod suite;
+mod trace;
 
 pub use buffer::{Buffer, TexelView};
 pub use descriptors::Resource;
 pub use device::Device;
 pub use dispatch::Dispatch;
+pub use geometry::Geometry;
 pub use image::Image;
 pub use level::{Level, validate};
+pub use program::{Creation, Program, stages_in};
 pub use suite::{at_each, check_all};
