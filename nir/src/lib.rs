@@ -30,12 +30,15 @@
 #[macro_use]
 mod macros;
 
+pub mod analysis;
 mod build;
 mod code;
 mod decl;
 mod ops;
 pub mod passes;
+mod print;
 mod shader;
+mod validate;
 
 pub use build::{Builder, Cursor};
 pub use code::{
@@ -56,3 +59,4 @@ pub use ops::interface::{DescriptorType, Slot};
 pub use ops::intrinsic::{Effects, IntrinsicInfo, IntrinsicOp, Operand};
 pub use ops::tex::{Tex, TexFlags, TexOp, TexSrc};
 pub use shader::Shader;
+pub use validate::ValidationError;

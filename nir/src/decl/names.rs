@@ -32,8 +32,13 @@ impl Names {
 
     /// The text up to its end or to its first byte that is not UTF-8.
     pub(crate) fn get(&self, name: Name) -> &str {
+        self.prefix(name, usize::MAX)
+    }
+
+    /// At most the first `limit` bytes of that text.
+    pub(crate) fn prefix(&self, name: Name, limit: usize) -> &str {
         let rest = self.0.get((name.0 as usize).wrapping_sub(1)..).unwrap_or_default();
-        let bytes = rest.split(|&byte| byte == 0).next().unwrap_or_default();
+        let bytes = rest[..limit.min(rest.len())].split(|&byte| byte == 0).next().unwrap_or_default();
         bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
     }
 }

@@ -57,10 +57,7 @@ words! {
     crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn, crate::AtomicOp, crate::RayQueryValue,
     crate::DescriptorType
         => |value| value.number(), |word| Self::from_number(word), |value, f| write!(f, "{value}");
-    crate::ImageType => |image| image.to_word(), |word| Self::from_word(word), |image, f| {
-        let suffix = |present, text| if present { text } else { "" };
-        write!(f, "{}{}{}", image.dim, suffix(image.multisampled, "MS"), suffix(image.arrayed, "Array"))
-    };
+    crate::ImageType => |image| image.to_word(), |word| Self::from_word(word), |image, f| write!(f, "{image}");
     crate::Slot => |slot| slot.to_word(), |word| Self::from_word(word), |slot, f| write!(f, "{slot}");
     crate::AluOp => |op| op.number(), |word| Self::from_number(word), |op, f| f.write_str(op.name());
     crate::Type => |ty| ty.0, |word| Some(Self(word)), |ty, f| write!(f, "type{}", ty.0);

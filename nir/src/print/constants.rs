@@ -1,0 +1,121 @@
+//! Literals and initializers.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
+use super::{Printer, join, show};
+use crate::{Constant, ConstantKind, Literal, Shader};
+
+/// `(0x3f800000 = 1.0, 0x00000002 = 2)`. Values have no type, so the readable form is a guess.
+pub(super) fn literal(literal: Literal) -> impl Display {
+    let component = move |at| {
+        show(move |f| match usize::from(literal.shape().bit_size() / 4) {
+            0 => write!(f, "{}", guess(literal, at)),
+            digits => write!(f, "0x{:0digits$x} = {}", literal.bits(at), guess(literal, at)),
+        })
+    };
+    show(move |f| match literal.shape().components() {
+        0 => f.write_str("(null)"),
+        count => write!(f, "({})", show(|f| join(f, ", ", (0..count).map(component)))),
+    })
+}
+
+/// A component as a float if it is one of a plausible magnitude, and else as an integer.
+pub(super) fn guess(literal: Literal, at: u8) -> impl Display {
+    show(move |f| {
+        let (bit_size, float) = (literal.shape().bit_size(), literal.float(at));
+        let smallest = if bit_size == 16 { 1e-4 } else { 1e-30 };
+        match bit_size {
+            1 => write!(f, "{}", literal.bits(at) != 0),
+            _ if bit_size == 8 || float.is_nan() || float.abs() < smallest => {
+                write!(f, "{}", literal.int(at))
+            }
+            64 => write!(f, "{float:?}"),
+            _ => write!(f, "{:?}", float as f32),
+        }
+    })
+}
+
+/// How often each aggregate is named. One that is named twice is declared once, so that sharing costs no text.
+pub(super) struct Sharing(BTreeMap<Constant, u32>);
+
+impl Sharing {
+    pub(super) fn new(shader: &Shader) -> Self {
+        let mut counts = BTreeMap::new();
+        let mut pending: Vec<Constant> =
+            shader.variables().filter_map(|(_, variable)| variable.initializer).collect();
+        while let Some(constant) = pending.pop() {
+            let Some(parts) = part_count(shader, constant) else { continue };
+            if *counts.entry(constant).and_modify(|count| *count += 1).or_insert(1) == 1 {
+                pending.extend((0..parts).map_while(|index| shader.constant_part(constant, index)));
+            }
+        }
+        Self(counts)
+    }
+
+    fn is_shared(&self, constant: Constant) -> bool {
+        self.0.get(&constant).is_some_and(|&count| count > 1)
+    }
+}
+
+/// The number of parts that are stored for an aggregate or a splat.
+fn part_count(shader: &Shader, constant: Constant) -> Option<u32> {
+    match shader.constant_kind(constant) {
+        ConstantKind::Aggregate(count) => Some(count),
+        ConstantKind::Splat(_) => Some(1),
+        _ => None,
+    }
+}
+
+impl Printer<'_> {
+    pub(super) fn write_shared_constants(&self, f: &mut Formatter<'_>, sharing: &Sharing) -> fmt::Result {
+        for &constant in sharing.0.keys().filter(|&&constant| sharing.is_shared(constant)) {
+            write!(f, "decl_const const#{} = ", constant.index())?;
+            self.write_parts(f, sharing, constant)?;
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_constant(
+        &self,
+        f: &mut Formatter<'_>,
+        sharing: &Sharing,
+        constant: Constant,
+    ) -> fmt::Result {
+        match self.shader.constant_kind(constant) {
+            ConstantKind::Null => f.write_str("null"),
+            ConstantKind::Literal(value) => write!(f, "{}", literal(value)),
+            ConstantKind::Address(variable) => write!(f, "&{}", self.variable_label(variable)),
+            _ if sharing.is_shared(constant) => write!(f, "const#{}", constant.index()),
+            _ => self.write_parts(f, sharing, constant),
+        }
+    }
+
+    /// Writes `{ a, b }`, or `{ a, ... }` for a splat. Nesting is kept on a stack of its own.
+    fn write_parts(&self, f: &mut Formatter<'_>, sharing: &Sharing, aggregate: Constant) -> fmt::Result {
+        let mut open = vec![(aggregate, 0)];
+        while let Some((constant, index)) = open.pop() {
+            let is_splat = matches!(self.shader.constant_kind(constant), ConstantKind::Splat(_));
+            let Some(part) = self.shader.constant_part(constant, index).filter(|_| !is_splat || index == 0)
+            else {
+                f.write_str(if is_splat {
+                    ", ... }"
+                } else if index == 0 {
+                    "{}"
+                } else {
+                    " }"
+                })?;
+                continue;
+            };
+            f.write_str(if index == 0 { "{ " } else { ", " })?;
+            open.push((constant, index + 1));
+            if sharing.0.get(&part) == Some(&1) {
+                open.push((part, 0));
+            } else {
+                self.write_constant(f, sharing, part)?;
+            }
+        }
+        Ok(())
+    }
+}

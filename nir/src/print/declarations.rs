@@ -1,0 +1,165 @@
+//! The head of a listing: properties, types, variables and function signatures.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display, Formatter};
+use std::mem;
+
+use super::constants::{Sharing, guess};
+use super::names::label;
+use super::types::{SPELLED_LEVELS, type_number, wrapped};
+use super::{Annotate, Printer, flag_words, flags, join, show};
+use crate::{Decorations, DerefKind, FunctionId, Linkage, Literal, Mode, Shape, Type, TypeKind, VariableId};
+
+impl Printer<'_> {
+    pub(super) fn write_shader(&self, f: &mut Formatter<'_>, annotate: Annotate<'_>) -> fmt::Result {
+        let (sharing, (unowned, locals)) = (Sharing::new(self.shader), self.variables_by_owner());
+        writeln!(f, "shader: {}", self.shader.stage())?;
+        self.write_properties(f)?;
+        self.write_spec_constants(f)?;
+        self.write_types(f)?;
+        self.write_shared_constants(f, &sharing)?;
+        unowned.into_iter().try_for_each(|id| self.write_variable(f, &sharing, id))?;
+        for (id, locals) in self.shader.function_ids().zip(locals) {
+            self.write_signature(f, id)?;
+            if self.shader.function(id).linkage != Linkage::Import {
+                writeln!(f, "\nimpl {} {{", self.function_label(id))?;
+                locals
+                    .into_iter()
+                    .try_for_each(|id| write!(f, "    {}", show(|f| self.write_variable(f, &sharing, id))))?;
+                self.code(self.shader.function(id).body()).write(f, annotate)?;
+                writeln!(f, "}}")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The globals and unused locals, and the locals of each function.
+    fn variables_by_owner(&self) -> (Vec<VariableId>, Vec<Vec<VariableId>>) {
+        let mut is_owned = vec![false; self.shader.variable_bound()];
+        let mut claim = |id: VariableId| {
+            let is_local =
+                self.shader.get_variable(id).is_some_and(|variable| variable.mode == Mode::Function);
+            is_local && !mem::replace(&mut is_owned[id.index()], true)
+        };
+        let locals = self.shader.functions.iter().map(|function| {
+            let derefs =
+                super::code::listed(&function.body).filter_map(|instr| function.body.as_deref(instr));
+            let named = derefs.filter_map(|deref| match deref.kind {
+                DerefKind::Var(id) if claim(id) => Some(id),
+                _ => None,
+            });
+            named.collect()
+        });
+        let locals = locals.collect();
+        (self.shader.variables().map(|(id, _)| id).filter(|id| !is_owned[id.index()]).collect(), locals)
+    }
+
+    fn write_properties(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let properties = self.shader.properties();
+        macro_rules! lines {
+            ($($($field:ident)+ => $shown:expr;)*) => {$($(
+                if let Some(value) = $shown(properties.$field) {
+                    writeln!(f, "{}: {value}", stringify!($field))?;
+                }
+            )+)*};
+        }
+        lines! {
+            flags float16_controls float32_controls float64_controls => flags_if_any;
+            workgroup_size workgroup_size_hint => |size: Option<[u32; 3]>| size.map(|size| show(move |f| join(f, ", ", size)));
+            subgroup_size subgroups_per_workgroup input_primitive output_primitive output_vertices output_primitives
+            invocations tess_spacing depth_layout stencil_front_layout stencil_back_layout pointer_bits
+                => std::convert::identity;
+        }
+        Ok(())
+    }
+
+    fn write_spec_constants(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.shader.spec_constants().try_for_each(|constant| {
+            let value = Literal::splat(Shape::scalar(constant.ty.bit_size()), constant.value);
+            let name = label(self.shader, constant.name, Some(constant.id as usize));
+            write!(f, "decl_spec_const {} {name} = ", constant.ty)?;
+            match constant.ty {
+                ty if ty.is_signed() => writeln!(f, "{}", value.int(0)),
+                ty if ty.is_integer() => writeln!(f, "{}", value.bits(0)),
+                _ => writeln!(f, "{}", guess(value, 0)),
+            }
+        })
+    }
+
+    /// Declares the structs, and the types that lie too deep for another's name to spell them.
+    fn write_types(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let shader = self.shader;
+        let deep = |ty| std::iter::successors(Some(ty), |&ty| wrapped(shader, ty)).nth(SPELLED_LEVELS);
+        let numbered: BTreeSet<Type> = shader.declared_types().filter_map(deep).collect();
+        for ty in shader.declared_types() {
+            if let TypeKind::Struct(structure) = shader.type_kind(ty) {
+                writeln!(f, "decl_struct {}{} {{", flag_words(structure.flags), shader.display_type(ty))?;
+                for (index, member) in shader.members(ty).enumerate() {
+                    let name = self.member_label(ty, index as u32);
+                    writeln!(f, "    {}", self.decorated(member.ty, name, member.decorations))?;
+                }
+                writeln!(f, "}}")?;
+            } else if numbered.contains(&ty) && wrapped(shader, ty).is_some() {
+                writeln!(f, "decl_type <{}> = {}", type_number(ty), shader.display_type(ty))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn member_label(&self, ty: Type, index: u32) -> impl Display {
+        let name = self.shader.member(ty, index).map(|member| member.name).unwrap_or_default();
+        let is_unnamed = super::names::short_text(self.shader, name).is_empty();
+        label(self.shader, name, is_unnamed.then_some(index as usize))
+    }
+
+    fn write_variable(&self, f: &mut Formatter<'_>, sharing: &Sharing, id: VariableId) -> fmt::Result {
+        let variable = self.shader.variable(id);
+        let decorated = self.decorated(variable.ty, self.variable_label(id), variable.decorations);
+        write!(f, "decl_var {} {decorated}", variable.mode)?;
+        if let Some(initializer) = variable.initializer {
+            write!(f, " = {}", show(|f| self.write_constant(f, sharing, initializer)))?;
+        }
+        writeln!(f)
+    }
+
+    /// `flat vec4 color (location=1)`.
+    fn decorated(&self, ty: Type, name: impl Display, decorations: Decorations) -> impl Display {
+        macro_rules! placements {
+            ($($field:ident)*) => {
+                [$(decorations.$field().map(|value| format!("{}={value}", stringify!($field)))),*]
+            };
+        }
+        show(move |f| {
+            let (access, qualifiers) =
+                (flag_words(decorations.access()), flag_words(decorations.qualifiers()));
+            write!(f, "{qualifiers}{access}{} {name}", self.shader.display_type(ty))?;
+            let placements = placements!(
+                built_in set binding input_attachment location component blend_index offset stream xfb_buffer
+                xfb_stride alignment_log2
+            );
+            if placements.iter().any(Option::is_some) {
+                write!(f, " ({})", show(|f| join(f, ", ", placements.iter().flatten())))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn write_signature(&self, f: &mut Formatter<'_>, id: FunctionId) -> fmt::Result {
+        let function = self.shader.function(id);
+        let params = show(|f| join(f, ", ", function.params().map(|shape| self.shader.display_shape(shape))));
+        write!(
+            f,
+            "{}decl_function {} ({params})",
+            if id.0 == 0 { "" } else { "\n" },
+            self.function_label(id)
+        )?;
+        if function.linkage != Linkage::Internal {
+            write!(f, " ({})", function.linkage)?;
+        }
+        writeln!(f, "{}", if self.shader.entry_point() == Some(id) { " (entrypoint)" } else { "" })
+    }
+}
+
+fn flags_if_any(bits: impl bitflags::Flags) -> Option<impl Display> {
+    (!bits.is_empty()).then(|| flags(bits))
+}

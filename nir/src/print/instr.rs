@@ -1,0 +1,202 @@
+//! One instruction on one line.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::code::Code;
+use super::constants::{guess, literal};
+use super::names::{short_text, word};
+use super::{flags, join, show};
+use crate::index::Kind;
+use crate::{
+    Alu, AluProperties, AluSrc, Deref, DerefKind, Instr, InstrKind, Intrinsic, Marker, Name, Shape, Tex,
+    TexOp, Value,
+};
+
+/// The width of the column of shapes.
+const SHAPE_WIDTH: usize = 6;
+
+impl Code<'_> {
+    /// `32x4 %7 = fadd %5, %6`, without padding.
+    pub(crate) fn line(&self, instr: Instr) -> impl Display {
+        show(move |f| {
+            if let Some(value) = self.body.result(instr) {
+                write!(f, "{} {} = ", shape_name(self.body.shape(value)), self.name(value))?;
+            }
+            self.write_operation(f, instr)
+        })
+    }
+
+    /// The line, padded so that the operations of a listing start in one column.
+    pub(super) fn aligned_line(&self, instr: Instr) -> impl Display {
+        let name_width = self.digits + 1;
+        show(move |f| {
+            match self.body.result(instr) {
+                Some(value) => {
+                    let (shape, name) = (shape_name(self.body.shape(value)), self.name(value).to_string());
+                    write!(f, "{shape:SHAPE_WIDTH$}{name:>name_width$} = ")?;
+                }
+                None => write!(f, "{:1$}", "", SHAPE_WIDTH + name_width + 3)?,
+            }
+            self.write_operation(f, instr)
+        })
+    }
+
+    fn name(&self, value: Value) -> impl Display {
+        show(move |f| match self.number(value) {
+            Some(number) => write!(f, "%{number}"),
+            None => f.write_str("%?"),
+        })
+    }
+
+    /// A value's name, and after it the value if it is a scalar constant.
+    fn source(&self, value: Value) -> impl Display {
+        show(move |f| write!(f, "{}{}", self.name(value), self.hint(value)))
+    }
+
+    fn hint(&self, value: Value) -> impl Display {
+        show(move |f| match self.body.as_const(value).map(|constant| constant.literal()) {
+            Some(constant) if constant.shape().components() == 1 => write!(f, " ({})", guess(constant, 0)),
+            _ => Ok(()),
+        })
+    }
+
+    fn write_operation(&self, f: &mut Formatter<'_>, instr: Instr) -> fmt::Result {
+        let shader = self.printer.shader;
+        let sources = show(|f| join(f, ", ", self.body.sources(instr).map(|value| self.source(value))));
+        match self.body.kind(instr) {
+            InstrKind::Marker(Marker::If) => write!(f, "if {sources}"),
+            InstrKind::Marker(marker) => write!(f, "{marker}"),
+            InstrKind::Const(constant) => write!(f, "load_const {}", literal(constant.literal())),
+            InstrKind::Undef => f.write_str("undefined"),
+            InstrKind::Param(position) => write!(f, "load_param {position}"),
+            InstrKind::Alu(alu) => self.write_alu(f, alu),
+            InstrKind::Deref(deref) => self.write_deref(f, deref),
+            InstrKind::Intrinsic(intrinsic) => self.write_intrinsic(f, intrinsic, &sources),
+            InstrKind::Tex => self.body.as_tex(instr).map_or(Ok(()), |tex| self.write_tex(f, &tex)),
+            InstrKind::Phi(phi) => {
+                let arm = |(edge, value)| {
+                    show(move |f| write!(f, "{}: {}", self.block_name(edge), self.source(value)))
+                };
+                write!(f, "phi {}", show(|f| join(f, ", ", phi.incoming().map(arm))))
+            }
+            InstrKind::Call(call) => {
+                write!(f, "call {} ({sources})", self.printer.function_label(call.callee()))
+            }
+            InstrKind::Jump(jump) => write!(f, "{jump}"),
+            InstrKind::Removed => f.write_str("invalid"),
+        }?;
+        let shape = self.body.record(instr).shape;
+        shape.mode().map_or(Ok(()), |mode| write!(f, " ({mode} {})", shader.display_type(shape.pointee())))
+    }
+
+    fn write_alu(&self, f: &mut Formatter<'_>, alu: Alu<'_>) -> fmt::Result {
+        match alu.op().name() {
+            name if alu.op().properties().contains(AluProperties::CONVERSION) => {
+                let (stem, suffix) = name.split_at(name.find('_').unwrap_or(name.len()));
+                write!(f, "{stem}{}{suffix} ", alu.shape().bit_size())?;
+            }
+            name => write!(f, "{name} ")?,
+        }
+        let operands =
+            alu.srcs().enumerate().map(|(position, src)| self.alu_src(src, alu.src_components(position)));
+        join(f, ", ", operands)?;
+        if !alu.flags().is_empty() {
+            write!(f, " ({})", flags(alu.flags()))?;
+        }
+        Ok(())
+    }
+
+    fn alu_src(&self, src: AluSrc, read: u8) -> impl Display {
+        show(move |f| {
+            write!(f, "{}", self.name(src.value))?;
+            let present = self.number(src.value).map_or(0, |_| self.body.shape(src.value).components());
+            if present != read || !src.swizzle.is_identity(read) {
+                let positions = (0..read).map(|at| src.swizzle.get(at));
+                let is_short = present <= 4 && positions.clone().all(|component| component < 4);
+                let letters: &[u8] = if is_short { b"xyzw" } else { b"abcdefghijklmnop" };
+                f.write_char('.')?;
+                positions.into_iter().try_for_each(|at| f.write_char(letters[usize::from(at)].into()))?;
+            }
+            write!(f, "{}", self.hint(src.value))
+        })
+    }
+
+    fn write_deref(&self, f: &mut Formatter<'_>, deref: Deref) -> fmt::Result {
+        match deref.kind {
+            DerefKind::Var(variable) => write!(f, "deref_var &{}", self.printer.variable_label(variable)),
+            DerefKind::Array(parent, index) => {
+                write!(f, "deref_array &(*{})[{}]", self.name(parent), self.index(index))
+            }
+            DerefKind::Struct(parent, member) => {
+                let ty = self.number(parent).map_or(Shape::NONE, |_| self.body.shape(parent)).pointee();
+                write!(f, "deref_struct &{}->{}", self.name(parent), self.printer.member_label(ty, member))
+            }
+            DerefKind::PtrAsArray(parent, index, stride) => {
+                write!(
+                    f,
+                    "deref_ptr_as_array &{}[{}] (stride={stride})",
+                    self.name(parent),
+                    self.index(index)
+                )
+            }
+            DerefKind::Cast(source) => write!(f, "deref_cast {}", self.source(source)),
+            DerefKind::Select(condition, then, otherwise) => {
+                f.write_str("deref_select ")?;
+                join(f, ", ", [condition, then, otherwise].map(|value| self.source(value)))
+            }
+        }
+    }
+
+    fn index(&self, index: Value) -> impl Display {
+        show(move |f| match self.body.as_const(index) {
+            Some(constant) => write!(f, "{}", constant.literal().int(0)),
+            None => write!(f, "{}", self.name(index)),
+        })
+    }
+
+    fn write_intrinsic(
+        &self,
+        f: &mut Formatter<'_>,
+        intrinsic: Intrinsic<'_>,
+        sources: &dyn Display,
+    ) -> fmt::Result {
+        let shader = self.printer.shader;
+        let Some(info) = shader.intrinsic_info(intrinsic.op()) else { return write!(f, "@? ({sources})") };
+        write!(f, "@{} ({sources})", word(info.name()))?;
+        let is_default = |kind| {
+            matches!(kind, Kind::Access | Kind::SourceAccess | Kind::Alignment | Kind::SourceAlignment)
+        };
+        let indices = info
+            .indices()
+            .zip(intrinsic.index_words())
+            .filter(|&(kind, word)| word != 0 || !is_default(kind));
+        let index = |(kind, word): (Kind, u32)| {
+            show(move |f| match kind {
+                Kind::Format => write!(f, "{kind}={:?}", short_text(shader, Name(word))),
+                _ => write!(f, "{kind}={}", show(|f| kind.show(word, f))),
+            })
+        };
+        if indices.clone().next().is_some() {
+            write!(f, " ({})", show(|f| join(f, ", ", indices.clone().map(index))))?;
+        }
+        Ok(())
+    }
+
+    fn write_tex(&self, f: &mut Formatter<'_>, tex: &Tex) -> fmt::Result {
+        write!(f, "({}){} ", tex.result_type(), tex.op())?;
+        tex.sources().try_for_each(|(role, value)| write!(f, "{} ({role}), ", self.source(value)))?;
+        if tex.op() == TexOp::Tg4 {
+            write!(f, "{} (gather_component), ", tex.component())?;
+        }
+        write!(f, "{}", tex.image())?;
+        if !tex.flags().is_empty() {
+            write!(f, ", {}", flags(tex.flags()))?;
+        }
+        Ok(())
+    }
+}
+
+/// A deref's mode and type come at the end of its line.
+fn shape_name(shape: Shape) -> String {
+    if shape.is_pointer() { "ptr".into() } else { shape.to_string() }
+}

@@ -1,0 +1,71 @@
+//! The printer. Its text is for people and may change; its length is linear in the size of the shader.
+
+mod code;
+mod constants;
+mod declarations;
+mod dot;
+mod instr;
+mod names;
+mod types;
+
+use std::fmt::{self, Display, Formatter};
+
+pub(crate) use names::Printer;
+
+use crate::{Body, Instr, Shader};
+
+/// Gives the comment, if any, for an instruction of a body.
+type Annotate<'a> = &'a dyn Fn(&Body, Instr) -> Option<String>;
+
+impl Display for Shader {
+    /// Writes the shader in the manner of Mesa's `nir_print`.
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Printer::new(self).write_shader(f, &|_, _| None)
+    }
+}
+
+/// Printing. The text is for people, and may change.
+impl Shader {
+    /// The printed shader, with a comment after each instruction for which `annotate` gives one.
+    /// [`Body::location`] tells where an instruction came from. Control characters are escaped.
+    pub fn display_annotated<'a>(
+        &'a self,
+        annotate: impl Fn(&Body, Instr) -> Option<String> + 'a,
+    ) -> impl Display + 'a {
+        show(move |f| Printer::new(self).write_shader(f, &annotate))
+    }
+
+    /// The control-flow graph of each function, with its code, in Graphviz's DOT language.
+    pub fn display_dot(&self) -> impl Display + '_ {
+        show(|f| Printer::new(self).write_dot(f))
+    }
+}
+
+/// Something that displays by calling a closure.
+fn show(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
+    struct Show<Write>(Write);
+
+    impl<Write: Fn(&mut Formatter<'_>) -> fmt::Result> Display for Show<Write> {
+        fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+            (self.0)(f)
+        }
+    }
+
+    Show(write)
+}
+
+/// Writes items with a separator between them.
+fn join(f: &mut Formatter<'_>, separator: &str, items: impl IntoIterator<Item: Display>) -> fmt::Result {
+    let mut items = items.into_iter().enumerate();
+    items.try_for_each(|(position, item)| write!(f, "{}{item}", if position == 0 { "" } else { separator }))
+}
+
+/// Flags as `coherent|volatile`.
+fn flags(flags: impl bitflags::Flags) -> impl Display {
+    show(move |f| crate::index::show_flags(&flags, f))
+}
+
+/// Flags as words, each with a space after it.
+fn flag_words(flags: impl bitflags::Flags) -> impl Display {
+    show(move |f| flags.iter_names().try_for_each(|(name, _)| write!(f, "{} ", name.to_ascii_lowercase())))
+}

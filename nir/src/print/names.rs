@@ -1,0 +1,78 @@
+//! Names, made safe, short and unique.
+
+use std::collections::HashSet;
+use std::fmt::{Display, Write};
+
+use super::show;
+use crate::{FunctionId, Name, Shader, VariableId};
+
+/// A name is repeated at each use, so a longer one is cut.
+const NAME_LIMIT: usize = 160;
+
+/// A shader, and which of its names need a number to tell them apart.
+pub(crate) struct Printer<'a> {
+    pub(super) shader: &'a Shader,
+    ambiguous_variables: Vec<bool>,
+    ambiguous_functions: Vec<bool>,
+}
+
+impl<'a> Printer<'a> {
+    pub(crate) fn new(shader: &'a Shader) -> Self {
+        let variables = shader.variables.iter().map(|slot| slot.map_or(Name::NONE, |variable| variable.name));
+        let functions = shader.functions.iter().map(|function| function.name);
+        Self {
+            shader,
+            ambiguous_variables: ambiguous(shader, variables),
+            ambiguous_functions: ambiguous(shader, functions),
+        }
+    }
+
+    pub(crate) fn variable_label(&self, id: VariableId) -> impl Display + 'a {
+        let name = self.shader.get_variable(id).map_or(Name::NONE, |variable| variable.name);
+        label(self.shader, name, number_if(&self.ambiguous_variables, id.index()))
+    }
+
+    pub(crate) fn function_label(&self, id: FunctionId) -> impl Display + 'a {
+        let name = self.shader.functions.get(id.index()).map_or(Name::NONE, |function| function.name);
+        label(self.shader, name, number_if(&self.ambiguous_functions, id.index()))
+    }
+}
+
+fn number_if(ambiguous: &[bool], index: usize) -> Option<usize> {
+    (ambiguous.get(index) != Some(&false)).then_some(index)
+}
+
+/// Whether each name is empty or repeats an earlier one.
+fn ambiguous(shader: &Shader, names: impl Iterator<Item = Name>) -> Vec<bool> {
+    let mut seen = HashSet::from([""]);
+    names.map(|name| !seen.insert(short_text(shader, name))).collect()
+}
+
+pub(super) fn short_text(shader: &Shader, name: Name) -> &str {
+    shader.names.prefix(name, NAME_LIMIT)
+}
+
+/// `name`, `name#7` or `#7`. A name that is no plain word is quoted and escaped.
+pub(super) fn label(shader: &Shader, name: Name, number: Option<usize>) -> impl Display {
+    let text = short_text(shader, name);
+    show(move |f| {
+        write!(f, "{}", word(text))?;
+        number.map_or(Ok(()), |number| write!(f, "#{number}"))
+    })
+}
+
+/// A text as it is if it is a plain word, and else quoted and escaped.
+pub(super) fn word(text: &str) -> impl Display {
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
+    show(move |f| if is_plain { f.write_str(text) } else { write!(f, "{text:?}") })
+}
+
+/// A text on one line, without the characters that a terminal acts on.
+pub(super) fn comment(text: &str) -> impl Display {
+    show(move |f| {
+        text.chars().try_for_each(|c| match c {
+            '"' | '\'' | '\\' => f.write_char(c),
+            _ => write!(f, "{}", c.escape_debug()),
+        })
+    })
+}

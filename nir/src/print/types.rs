@@ -1,0 +1,158 @@
+//! The names of types. Distinct types have distinct names.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::names::label;
+use super::show;
+use crate::{BaseType, DepthHint, ImageDim, ImageFormat, ImageType, Operand, Shader, Shape, Type, TypeKind};
+
+/// A name spells out this many levels of arrays and pointers. What lies deeper is named by its number.
+pub(super) const SPELLED_LEVELS: usize = 6;
+
+impl Shader {
+    /// A type's name, much as in GLSL: `vec4`, `float[4]`, `rgba32f image2D`. A struct's name ends in a number.
+    pub fn display_type(&self, ty: Type) -> impl Display + '_ {
+        show(move |f| write_type(self, f, ty, SPELLED_LEVELS))
+    }
+
+    /// A shape, with the type that a pointer points to.
+    pub(crate) fn display_shape(&self, shape: Shape) -> impl Display + '_ {
+        show(move |f| match shape.mode() {
+            Some(mode) => write!(f, "({mode} {})*", self.display_type(shape.pointee())),
+            None => write!(f, "{shape}"),
+        })
+    }
+
+    /// The types that have no fixed handle.
+    pub(crate) fn declared_types(&self) -> impl Iterator<Item = Type> + use<> {
+        (Type::FIRST_DECLARED..self.type_bound() as u32).map(Type)
+    }
+}
+
+/// What an array or a pointer holds.
+pub(super) fn wrapped(shader: &Shader, ty: Type) -> Option<Type> {
+    match shader.type_kind(ty) {
+        TypeKind::Array(array) => Some(array.element),
+        TypeKind::Pointer(_, pointee) => Some(pointee),
+        _ => None,
+    }
+}
+
+pub(super) fn type_number(ty: Type) -> usize {
+    ty.index() - Type::FIRST_DECLARED as usize
+}
+
+fn write_type(shader: &Shader, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
+    match shader.type_kind(ty) {
+        TypeKind::Array(_) | TypeKind::Pointer(..) if levels == 0 => write!(f, "<{}>", type_number(ty)),
+        TypeKind::Array(_) => write_arrays(shader, f, ty, levels),
+        TypeKind::Pointer(mode, pointee) => {
+            write!(f, "({mode} {})*", show(|f| write_type(shader, f, pointee, levels - 1)))
+        }
+        TypeKind::Void => f.write_str("void"),
+        TypeKind::Scalar(base) => write!(f, "{base}"),
+        TypeKind::Vector(vector) => {
+            write!(f, "{}vec{}{}", prefix(vector.base), vector.components, stride(vector.stride))
+        }
+        TypeKind::Matrix(matrix) => {
+            let order = if matrix.row_major { "row_major " } else { "" };
+            write!(f, "{order}{}mat{}", prefix(matrix.base), matrix.columns)?;
+            if matrix.rows != matrix.columns {
+                write!(f, "x{}", matrix.rows)?;
+            }
+            write!(f, "{}", stride(matrix.stride))
+        }
+        TypeKind::Struct(structure) => write!(f, "{}", label(shader, structure.name, Some(type_number(ty)))),
+        TypeKind::Texture(image) => write_image(f, "texture", image),
+        TypeKind::Image(image) => write_image(f, "image", image),
+        TypeKind::CombinedSampler(image) => write_image(f, "sampler", image),
+        TypeKind::Sampler => f.write_str("sampler"),
+        TypeKind::AccelerationStructure => f.write_str("accelerationStructure"),
+        TypeKind::RayQuery => f.write_str("rayQuery"),
+        TypeKind::CooperativeMatrix(matrix) => {
+            let (rows, columns) = (matrix.rows, matrix.columns);
+            write!(f, "coopmat<{}, {}, {rows}, {columns}, {}>", matrix.base, matrix.scope, matrix.usage)
+        }
+        TypeKind::BufferDescriptor(mode) => write!(f, "descriptor<{mode}>"),
+    }
+}
+
+/// Writes the innermost element, then the lengths from the outside in, as C does.
+fn write_arrays(shader: &Shader, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
+    let as_array = |ty| match shader.type_kind(ty) {
+        TypeKind::Array(array) => Some(array),
+        _ => None,
+    };
+    let mut arrays = std::iter::successors(as_array(ty), |array| as_array(array.element)).take(levels);
+    let (depth, element) = arrays.clone().fold((0, ty), |(depth, _), array| (depth + 1, array.element));
+    write_type(shader, f, element, levels - depth)?;
+    arrays.try_for_each(|array| match array.length {
+        0 => write!(f, "[]{}", stride(array.stride)),
+        length => write!(f, "[{length}]{}", stride(array.stride)),
+    })
+}
+
+fn stride(bytes: u32) -> impl Display {
+    show(move |f| if bytes == 0 { Ok(()) } else { write!(f, "(stride={bytes})") })
+}
+
+/// What GLSL puts before `vec`, `mat` or `sampler`.
+const fn prefix(base: BaseType) -> &'static str {
+    const BY_NUMBER: [&str; 16] =
+        ["", "b", "i8", "i16", "i", "i64", "u8", "u16", "u", "u64", "f16", "", "d", "bf16", "fe4m3", "fe5m2"];
+    BY_NUMBER[base as usize]
+}
+
+fn write_image(f: &mut Formatter<'_>, noun: &str, image: ImageType) -> fmt::Result {
+    if let Some(access) = image.access {
+        write!(f, "{access} ")?;
+    }
+    if image.format != ImageFormat::Unknown {
+        write!(f, "{} ", image.format)?;
+    }
+    let is_shadow = noun == "sampler" && image.depth == DepthHint::Depth;
+    if image.depth != DepthHint::Color && !is_shadow {
+        write!(f, "{} ", image.depth)?;
+    }
+    f.write_str(image.texel.map_or("v", prefix))?;
+    match (noun, image.dim) {
+        ("image", ImageDim::Subpass) => write!(f, "subpassInput{}", layering(image)),
+        _ => write!(f, "{noun}{image}{}", if is_shadow { "Shadow" } else { "" }),
+    }
+}
+
+const fn layering(image: ImageType) -> &'static str {
+    match (image.multisampled, image.arrayed) {
+        (false, false) => "",
+        (false, true) => "Array",
+        (true, false) => "MS",
+        (true, true) => "MSArray",
+    }
+}
+
+impl Display for ImageType {
+    /// Writes the geometry alone: `2D`, `CubeArray`, `2DMS`.
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.dim, layering(*self))
+    }
+}
+
+impl Display for Operand {
+    /// Describes the shapes in words.
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Any => f.write_str("any value"),
+            Self::Rest => f.write_str("any further values"),
+            Self::Pointer => f.write_str("a deref"),
+            Self::Bits(0, 0) => f.write_str("a scalar or vector"),
+            Self::Bits(0, components) => write!(f, "Nx{components}"),
+            Self::Bits(bit_size, 0) => write!(f, "{bit_size}xN"),
+            Self::Bits(bit_size, components) => write!(f, "{}", Shape::new(bit_size, components)),
+            Self::Number(0) => f.write_str("numbers"),
+            Self::Number(1) => f.write_str("a number"),
+            Self::Number(components) => write!(f, "{components} numbers"),
+            Self::Like(position) => write!(f, "like source {position}"),
+            Self::PointeeOf(position) => write!(f, "what source {position} points to"),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The rules of types, variables, initializers, the entry point and the call graph.
+
+use std::collections::HashSet;
+
+use super::Verdict;
+use crate::print::Printer;
+use crate::{
+    BaseType, Constant, ConstantKind, FunctionId, Linkage, Mode, Shader, Shape, Type, TypeKind, Variable,
+};
+
+pub(super) fn check(shader: &Shader) -> Verdict {
+    for ty in shader.declared_types() {
+        let place = |error: super::ValidationError| {
+            error.in_declaration(format_args!("type {}", shader.display_type(ty)))
+        };
+        check_type(shader, ty).map_err(place)?;
+    }
+    let mut checked = HashSet::new();
+    for (id, variable) in shader.variables() {
+        check_variable(shader, variable, &mut checked).map_err(|error| {
+            error.in_declaration(format_args!("variable {}", Printer::new(shader).variable_label(id)))
+        })?;
+    }
+    check_entry_point(shader).map_err(|error| error.in_declaration(format_args!("the entry point")))
+}
+
+#[inline]
+pub(super) fn type_exists(shader: &Shader, ty: Type) -> bool {
+    ty == Type::VOID || !matches!(shader.type_kind(ty), TypeKind::Void)
+}
+
+fn check_type(shader: &Shader, ty: Type) -> Verdict {
+    ensure!(ty.index() < Shape::MAX_TYPES, "there are too many types");
+    let is_part = |part: Type| part < ty && shader.type_kind(part) != TypeKind::Void;
+    let is_length = |length| (2..=Shape::MAX_COMPONENTS).contains(&length);
+    match shader.type_kind(ty) {
+        TypeKind::Vector(vector) => {
+            ensure!(is_length(vector.components), "a vector has 2 to 16 components");
+        }
+        TypeKind::Matrix(matrix) => {
+            ensure!(
+                is_length(matrix.rows) && is_length(matrix.columns),
+                "a matrix has 2 to 16 rows and columns"
+            );
+            ensure!(matrix.base.is_float(), "a matrix holds floats");
+        }
+        TypeKind::Array(array) => {
+            ensure!(is_part(array.element), "the element is not an earlier type");
+        }
+        TypeKind::Struct(_) => {
+            ensure!(shader.members(ty).all(|member| is_part(member.ty)), "a member is not an earlier type");
+        }
+        TypeKind::Pointer(_, pointee) => {
+            ensure!(pointee == Type::VOID || is_part(pointee), "the pointee is not an earlier type");
+        }
+        TypeKind::CooperativeMatrix(matrix) => {
+            ensure!(matrix.base != BaseType::Bool, "a cooperative matrix holds numbers");
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// `checked` holds the pairs that are known to fit, so that shared parts are visited once.
+fn check_variable(shader: &Shader, variable: &Variable, checked: &mut HashSet<(Constant, Type)>) -> Verdict {
+    ensure!(type_exists(shader, variable.ty), "its type does not exist");
+    ensure!(variable.mode != Mode::Generic, "no variable lives in generic memory");
+    let Some(initializer) = variable.initializer else { return Ok(()) };
+    ensure!(variable.mode != Mode::Function, "a local cannot have an initializer");
+    let mut pending = vec![(initializer, variable.ty)];
+    while let Some((constant, ty)) = pending.pop() {
+        if checked.insert((constant, ty)) {
+            let fits = constant_fits(shader, constant, ty, &mut pending);
+            ensure!(fits, "its initializer has a part that is no {}", shader.display_type(ty));
+        }
+    }
+    Ok(())
+}
+
+/// Whether a constant fits a type, provided that the pairs which it adds to `parts` do.
+fn constant_fits(shader: &Shader, constant: Constant, ty: Type, parts: &mut Vec<(Constant, Type)>) -> bool {
+    let kind = shader.type_kind(ty);
+    match shader.constant_kind(constant) {
+        ConstantKind::Null => true,
+        ConstantKind::Literal(literal) => kind.shape() == Some(literal.shape()),
+        ConstantKind::Address(variable) => {
+            let is_address =
+                matches!(kind, TypeKind::Pointer(..) | TypeKind::Scalar(BaseType::Uint32 | BaseType::Uint64));
+            is_address && shader.get_variable(variable).is_some()
+        }
+        _ if kind.shape().is_some() => false,
+        ConstantKind::Splat(part) => kind.element().map(|element| parts.push((part, element))).is_some(),
+        ConstantKind::Aggregate(count) => {
+            let part = |index| shader.constant_part(constant, index).zip(shader.part_type(ty, index));
+            kind.length() == Some(count)
+                && (0..count).all(|index| part(index).map(|pair| parts.push(pair)).is_some())
+        }
+    }
+}
+
+fn check_entry_point(shader: &Shader) -> Verdict {
+    let Some(entry) = shader.entry_point() else { return Ok(()) };
+    let function =
+        shader.functions.get(entry.index()).ok_or_else(|| fault!("the function does not exist"))?;
+    ensure!(function.params.is_empty(), "it has parameters");
+    ensure!(function.linkage != Linkage::Import, "it is imported");
+    Ok(())
+}
+
+/// Peels off functions that nothing left calls. `calls` is sorted by caller.
+pub(super) fn check_no_recursion(shader: &Shader, calls: &[(u32, FunctionId)]) -> Verdict {
+    let mut callers = vec![0u32; shader.functions.len()];
+    calls.iter().for_each(|(_, callee)| callers[callee.index()] += 1);
+    let mut free: Vec<FunctionId> = shader.function_ids().filter(|id| callers[id.index()] == 0).collect();
+    while let Some(function) = free.pop() {
+        let first = calls.partition_point(|&(caller, _)| caller < function.0);
+        for &(_, callee) in calls[first..].iter().take_while(|&&(caller, _)| caller == function.0) {
+            callers[callee.index()] -= 1;
+            free.extend((callers[callee.index()] == 0).then_some(callee));
+        }
+    }
+    let Some(function) = shader.function_ids().find(|id| callers[id.index()] != 0) else { return Ok(()) };
+    let printer = Printer::new(shader);
+    Err(fault!("it is reached by recursion")
+        .in_declaration(format_args!("function {}", printer.function_label(function))))
+}

@@ -1,0 +1,209 @@
+//! The rules that one instruction can be held to, wherever it stands.
+
+use super::Verdict;
+use super::declarations::type_exists;
+use crate::code::record::{Class, Record};
+use crate::{
+    Alu, AluProperties, AluType, Body, Call, Deref, DerefKind, FunctionId, Instr, InstrKind, Literal, Marker,
+    Shader, Shape, TypeKind, Value,
+};
+
+/// A function under check. Its body stands apart, because a builder may hold it.
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'a> {
+    pub(super) shader: &'a Shader,
+    pub(super) function: FunctionId,
+    pub(super) body: &'a Body,
+}
+
+impl Rules<'_> {
+    #[inline]
+    pub(super) fn check(self, instr: Instr) -> Verdict {
+        self.check_record(instr, self.body.record(instr)).map_err(|error| error.at(instr))
+    }
+
+    fn check_record(self, instr: Instr, record: &Record) -> Verdict {
+        let (sources, attributes) = record.operands(&self.body.pool);
+        for (position, &source) in sources.iter().enumerate() {
+            ensure!((source as usize) < self.body.records.len(), "source {position} does not exist");
+            let definition = self.body.record(self.body.resolve(source).instr());
+            ensure!(definition.is_live(), "source {position} was removed");
+            ensure!(definition.shape != Shape::NONE, "source {position} gives no value");
+        }
+        let shape = record.shape;
+        match self.body.kind(instr) {
+            InstrKind::Alu(alu) => return self.alu(alu),
+            InstrKind::Intrinsic(intrinsic) => return self.intrinsic(intrinsic),
+            InstrKind::Deref(deref) => return self.deref(deref, shape),
+            InstrKind::Tex => return self.tex(instr, shape),
+            InstrKind::Const(_) => return self.constant(shape, attributes),
+            InstrKind::Undef => return self.legal_shape(shape),
+            InstrKind::Param(position) => return self.param(position, shape),
+            InstrKind::Phi(phi) => {
+                self.legal_shape(shape)?;
+                return phi.incoming().try_for_each(|(_, value)| self.has_shape(value, shape, "a value"));
+            }
+            InstrKind::Removed => {
+                ensure!(record.class != Class::Deref, "a deref must start from a pointer");
+                return Ok(());
+            }
+            InstrKind::Call(call) => self.call(call)?,
+            InstrKind::Marker(Marker::If) => {
+                self.has_shape(self.body.resolve(sources[0]), Shape::BOOL, "the condition")?;
+            }
+            InstrKind::Marker(_) | InstrKind::Jump(_) => {}
+        }
+        ensure!(shape == Shape::NONE, "the instruction cannot have a result");
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn legal_shape(self, shape: Shape) -> Verdict {
+        if shape.is_pointer() {
+            ensure!(type_exists(self.shader, shape.pointee()), "a pointer's type does not exist");
+        } else {
+            ensure!(shape.is_bits(), "a value cannot have the shape {shape}");
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn has_shape(self, value: Value, expected: Shape, role: &str) -> Verdict {
+        self.same_shape(self.body.shape(value), expected, role)
+    }
+
+    #[inline]
+    pub(super) fn same_shape(self, found: Shape, expected: Shape, role: &str) -> Verdict {
+        let show = |shape| self.shader.display_shape(shape);
+        ensure!(found == expected, "{role} is {}, but must be {}", show(found), show(expected));
+        Ok(())
+    }
+
+    fn constant(self, shape: Shape, words: &[u32]) -> Verdict {
+        self.legal_shape(shape)?;
+        let bits = shape.bit_size();
+        let count = usize::from(shape.components()) << usize::from(bits == 64);
+        let fits = |&word: &u32| Literal::truncate(word.into(), bits) == u64::from(word);
+        ensure!(words.len() == count && words.iter().all(fits), "the constant's bits do not fit its shape");
+        Ok(())
+    }
+
+    fn param(self, position: u32, shape: Shape) -> Verdict {
+        let declared = self.shader.function(self.function).params.get(position as usize);
+        self.same_shape(
+            shape,
+            *declared.ok_or_else(|| fault!("there is no parameter {position}"))?,
+            "the result",
+        )
+    }
+
+    fn call(self, call: Call<'_>) -> Verdict {
+        let callee = self.shader.functions.get(call.callee().index());
+        let params = callee.ok_or_else(|| fault!("the callee does not exist"))?.params();
+        let (given, wanted) = (call.args().len(), params.len());
+        ensure!(given == wanted, "the callee takes {wanted} arguments, not {given}");
+        call.args().zip(params).try_for_each(|(arg, shape)| self.has_shape(arg, shape, "an argument"))
+    }
+
+    fn alu(self, alu: Alu<'_>) -> Verdict {
+        let (op, shape) = (alu.op(), alu.shape());
+        let (given, wanted) = (alu.srcs().len(), op.sources().len());
+        ensure!(given == wanted, "{op} takes {wanted} sources, not {given}");
+        let mut shared_size = 0;
+        for (position, (src, ty)) in alu.srcs().zip(op.sources()).enumerate() {
+            let found = self.body.shape(src.value);
+            ensure!(
+                fits(ty, found, &mut shared_size),
+                "source {position} of {op} is {found}, which is the wrong size"
+            );
+            let read = if ty.components == 0 { shape.components() } else { ty.components };
+            ensure!(
+                (0..read).all(|at| src.swizzle.get(at) < found.components()),
+                "source {position} of {op} is {found}, which lacks a component that is read"
+            );
+        }
+        if op.properties().contains(AluProperties::CONVERSION) {
+            shared_size = 0;
+        }
+        let result = op.result();
+        let has_length = result.components == 0 || result.components == shape.components();
+        ensure!(
+            has_length && fits(result, shape, &mut shared_size),
+            "{op} cannot give {shape} from these sources"
+        );
+        Ok(())
+    }
+
+    fn deref(self, deref: Deref, shape: Shape) -> Verdict {
+        let expected = match deref.kind {
+            DerefKind::Var(id) => {
+                let variable =
+                    self.shader.get_variable(id).ok_or_else(|| fault!("the variable does not exist"))?;
+                Shape::pointer(variable.mode, variable.ty)
+            }
+            DerefKind::Array(parent, index) => {
+                self.index(index)?;
+                let parent = self.parent(parent)?;
+                let element = self.shader.type_kind(parent.pointee()).element();
+                parent.with_pointee(element.ok_or_else(|| self.lacks(parent, format_args!("elements")))?)
+            }
+            DerefKind::Struct(parent, index) => {
+                let parent = self.parent(parent)?;
+                let member = self.shader.member(parent.pointee(), index);
+                parent.with_pointee(
+                    member.ok_or_else(|| self.lacks(parent, format_args!("member {index}")))?.ty,
+                )
+            }
+            DerefKind::PtrAsArray(parent, index, _) => {
+                self.index(index)?;
+                self.parent(parent)?
+            }
+            DerefKind::Cast(source) => {
+                ensure!(self.body.shape(source).bit_size() != 1, "a Boolean is no address");
+                return self.legal_shape(shape);
+            }
+            DerefKind::Select(condition, then, otherwise) => {
+                self.has_shape(condition, Shape::BOOL, "the condition")?;
+                self.has_shape(otherwise, shape, "the second choice")?;
+                self.parent(then)?
+            }
+        };
+        self.same_shape(shape, expected, "the result")
+    }
+
+    fn parent(self, parent: Value) -> Verdict<Shape> {
+        let shape = self.body.shape(parent);
+        ensure!(shape.is_pointer(), "a deref must start from a pointer, not {shape}");
+        Ok(shape)
+    }
+
+    fn index(self, index: Value) -> Verdict {
+        let shape = self.body.shape(index);
+        ensure!(is_number(shape, 1), "the index is {shape}, but must be a scalar integer");
+        Ok(())
+    }
+
+    fn lacks(self, pointer: Shape, part: std::fmt::Arguments<'_>) -> super::ValidationError {
+        fault!("{} has no {part}", self.shader.display_type(pointer.pointee()))
+    }
+
+    pub(super) fn pointee_kind(self, pointer: Value) -> TypeKind {
+        self.shader.type_kind(self.body.shape(pointer).pointee())
+    }
+}
+
+/// Whether a shape has the bit size that an ALU operand needs. The first without a fixed size sets the shared one.
+#[inline]
+fn fits(ty: AluType, shape: Shape, shared_size: &mut u8) -> bool {
+    if ty.bit_size == 0 && *shared_size == 0 {
+        *shared_size = shape.bit_size();
+    }
+    let size = if ty.bit_size == 0 { *shared_size } else { ty.bit_size };
+    shape.is_bits() && shape.bit_size() == size && ty.class.admits(size)
+}
+
+/// Whether a shape has 8 bits or more and this many components, where 0 leaves that open.
+#[inline]
+pub(super) fn is_number(shape: Shape, components: u8) -> bool {
+    shape.is_bits() && shape.bit_size() >= 8 && (components == 0 || shape.components() == components)
+}

@@ -1,0 +1,84 @@
+//! The rules of intrinsics.
+
+use super::Verdict;
+use super::instr::{Rules, is_number};
+use crate::index::Kind;
+use crate::{Intrinsic, IntrinsicInfo, IntrinsicOp, Operand, Shape, TypeKind};
+
+impl Rules<'_> {
+    pub(super) fn intrinsic(self, intrinsic: Intrinsic<'_>) -> Verdict {
+        let info = self.shader.intrinsic_info(intrinsic.op());
+        let info = info.ok_or_else(|| fault!("the intrinsic is not declared"))?;
+        self.signature(intrinsic, info)?;
+        check_indices(intrinsic, info)?;
+        match intrinsic.op() {
+            IntrinsicOp::COPY_DEREF => {
+                let [target, source] = [0, 1].map(|position| self.body.shape(intrinsic.src(position)));
+                self.same_shape(source, source.with_pointee(target.pointee()), "the source of a copy")?;
+                ensure!(self.pointee_kind(intrinsic.src(0)) != TypeKind::Void, "a copy needs a type");
+            }
+            IntrinsicOp::DEREF_ARRAY_LENGTH => {
+                let is_array = matches!(self.pointee_kind(intrinsic.src(0)), TypeKind::Array(_));
+                ensure!(is_array, "only an array has a length");
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn signature(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Verdict {
+        let (name, shape) = (info.name(), intrinsic.shape());
+        let is_open = info.sources.last() == Some(&Operand::Rest);
+        let (given, wanted) = (intrinsic.srcs().len(), info.sources.len() - usize::from(is_open));
+        ensure!(given == wanted || is_open && given > wanted, "{name} takes {wanted} sources, not {given}");
+        for (position, (value, operand)) in intrinsic.srcs().zip(info.sources()).enumerate() {
+            let found = self.body.shape(value);
+            ensure!(
+                self.admits(operand, found, intrinsic),
+                "source {position} of {name} is {}, but must be {operand}",
+                self.shader.display_shape(found)
+            );
+        }
+        let Some(operand) = info.result else {
+            ensure!(shape == Shape::NONE, "{name} has no result");
+            return Ok(());
+        };
+        ensure!(
+            self.admits(operand, shape, intrinsic),
+            "the result of {name} is {}, but must be {operand}",
+            self.shader.display_shape(shape)
+        );
+        self.legal_shape(shape)
+    }
+
+    #[inline]
+    fn admits(self, operand: Operand, shape: Shape, intrinsic: Intrinsic<'_>) -> bool {
+        let source = |position: u8| intrinsic.srcs().nth(position.into()).map(|value| self.body.shape(value));
+        let agrees = |wanted, found| wanted == 0 || wanted == found;
+        match operand {
+            Operand::Any | Operand::Rest => true,
+            Operand::Pointer => shape.is_pointer(),
+            Operand::Bits(bit_size, components) => {
+                shape.is_bits()
+                    && agrees(bit_size, shape.bit_size())
+                    && agrees(components, shape.components())
+            }
+            Operand::Number(components) => is_number(shape, components),
+            Operand::Like(position) => source(position) == Some(shape),
+            Operand::PointeeOf(position) => {
+                source(position).and_then(|pointer| self.shader.type_shape(pointer.pointee())) == Some(shape)
+            }
+        }
+    }
+}
+
+fn check_indices(intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Verdict {
+    let (name, given, wanted) = (info.name(), intrinsic.index_words().len(), info.indices.len());
+    ensure!(given == wanted, "{name} takes {wanted} indices, not {given}");
+    for (word, kind) in intrinsic.index_words().zip(info.indices()) {
+        let is_alignment = matches!(kind, Kind::Alignment | Kind::SourceAlignment);
+        let is_legal = if is_alignment { word.count_ones() <= 1 } else { kind.admits(word) };
+        ensure!(is_legal, "the {kind} of {name} cannot be {word}");
+    }
+    Ok(())
+}
