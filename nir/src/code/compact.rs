@@ -12,17 +12,29 @@ impl Body {
         for index in 0..self.records.len() as u32 {
             self.shorten_forwards(index);
         }
-        for index in 0..self.records.len() {
-            let mut record = self.records[index];
-            for source in record.operands_mut(&mut self.pool).0 {
-                let target = &self.records[*source as usize];
-                if target.class == Class::Forward {
-                    *source = target.words[0];
-                }
-            }
-            self.records[index].words = record.words;
+        for index in 0..self.records.len() as u32 {
+            self.update_sources(Instr(index), |records, source| {
+                let target = &records[source as usize];
+                if target.class == Class::Forward { target.words[0] } else { source }
+            });
         }
         self.has_forwards = false;
+    }
+
+    /// Changes each raw source of an instruction to what `update` gives for it and the records.
+    #[inline(always)]
+    pub(crate) fn update_sources(&mut self, instr: Instr, mut update: impl FnMut(&[Record], u32) -> u32) {
+        let record = &self.records[instr.index()];
+        if record.is_pooled() {
+            for source in &mut self.pool[record.words[0] as usize..][..record.words[1] as usize] {
+                *source = update(&self.records, *source);
+            }
+            return;
+        }
+        for position in 0..record.inline_source_count() {
+            let source = update(&self.records, self.records[instr.index()].words[position]);
+            self.records[instr.index()].words[position] = source;
+        }
     }
 
     /// Points every link of a chain of forwards at its end.

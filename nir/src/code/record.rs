@@ -123,6 +123,12 @@ impl Record {
         self.counts == POOLED
     }
 
+    /// The number of sources of a record that is not pooled.
+    #[inline(always)]
+    pub(crate) fn inline_source_count(&self) -> usize {
+        usize::from(self.counts & 15).min(INLINE_WORDS)
+    }
+
     #[inline(always)]
     pub(crate) const fn is_live(&self) -> bool {
         !matches!(self.class, Class::Removed | Class::Forward)

@@ -83,6 +83,27 @@ impl Constants {
         self.push(ADDRESS, variable.0, std::iter::empty())
     }
 
+    /// The variables whose addresses are stored.
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = VariableId> {
+        let mut rest = &self.0[..];
+        std::iter::from_fn(move || {
+            loop {
+                let (&[tag, argument], data) = rest.split_first_chunk()?;
+                let shape = Shape(argument);
+                rest = match tag {
+                    LITERAL => {
+                        data.get(usize::from(shape.components()) << u8::from(shape.bit_size() == 64)..)?
+                    }
+                    AGGREGATE => data.get(argument as usize..)?,
+                    _ => data,
+                };
+                if tag == ADDRESS {
+                    return Some(VariableId(argument));
+                }
+            }
+        })
+    }
+
     fn run(&self, constant: Constant) -> &[u32] {
         self.0.get(constant.index().wrapping_sub(1)..).unwrap_or_default()
     }

@@ -11,11 +11,13 @@
 //! ```
 
 mod error;
+mod hash;
 mod lower;
 mod options;
 mod registry;
 mod runner;
 mod settings;
+mod ssa;
 
 use std::ops::ControlFlow;
 
@@ -33,7 +35,7 @@ use crate::Shader;
 /// # Errors
 /// If inlining would pass the shader's [`instruction_limit`](Shader::instruction_limit).
 pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
-    run(shader, "ssa")
+    registry::SSA.run(shader, &Options::new())
 }
 
 /// Runs the passes and pipelines of a comma-separated list, with the default options. Returns whether any
@@ -60,4 +62,11 @@ pub fn run_with(
     }
     let (options, list) = settings::split(list, options)?;
     runner::Runner::new(shader, &options, observer).run(&list)
+}
+
+/// Runs a pass on each function that has code. Returns whether it made progress on any.
+fn for_each_function(shader: &mut Shader, mut pass: impl FnMut(&mut crate::Builder<'_>) -> bool) -> bool {
+    shader.function_ids().fold(false, |progress, id| {
+        progress | (shader.function(id).linkage != crate::Linkage::Import && pass(&mut shader.builder(id)))
+    })
 }

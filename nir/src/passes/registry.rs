@@ -4,17 +4,19 @@ use std::ops::ControlFlow;
 
 use super::lower::{self, each_function};
 use super::runner::Runner;
-use super::{Error, Options};
+use super::{Error, Options, for_each_function, ssa};
 use crate::Shader;
 
 /// One row for each pass and pipeline, in the order in which they are listed.
 static PASSES: &[Pass] = &[
-    Pass::pipeline("ssa", "Gives one function, with its locals in SSA form and no dead code", |runner| {
-        runner.run("compact")
-    }),
+    SSA,
     Pass::pipeline("optimize", "Runs ssa, then the optimisations until none makes progress", |runner| {
         runner.run("ssa")
     }),
+    INLINE,
+    LOCALS_TO_SSA,
+    COPY_PROP,
+    DEAD_CODE,
     Pass::single(
         "compact",
         "Frees the room of removed instructions and numbers the rest in order",
@@ -44,6 +46,27 @@ static PASSES: &[Pass] = &[
         each_function(shader, lower::registers::run)
     }),
 ];
+
+pub(super) const SSA: Pass =
+    Pass::pipeline("ssa", "Gives one function, with its locals in SSA form and no dead code", ssa::pipeline);
+pub(super) const INLINE: Pass =
+    Pass::single("inline", "Inlines every call of a function that has code", |shader, _| {
+        ssa::inline::run(shader)
+    });
+pub(super) const LOCALS_TO_SSA: Pass = Pass::single(
+    "locals-to-ssa",
+    "Splits locals and private variables into SSA values, then does what copy-prop does",
+    |shader, _| Ok(ssa::locals::run(shader)),
+);
+pub(super) const COPY_PROP: Pass = Pass::single(
+    "copy-prop",
+    "Folds moves into swizzles, removes trivial phis and casts, and makes handles direct derefs",
+    |shader, _| Ok(for_each_function(shader, ssa::copy_prop::run)),
+);
+pub(super) const DEAD_CODE: Pass =
+    Pass::single("dead-code", "Removes unused values and locals", |shader, _| {
+        Ok(ssa::dead_code::run(shader))
+    });
 
 type PassFn = fn(&mut Shader, &Options) -> Result<bool, Error>;
 type PipelineFn = fn(&mut Runner<'_>) -> Result<bool, Error>;

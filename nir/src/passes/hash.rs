@@ -1,0 +1,34 @@
+//! A hash table for keys that are made of handles and small numbers.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+/// Much cheaper than the default for short keys. Nothing may depend on its order.
+pub(super) type WordMap<Key, Value> = HashMap<Key, Value, BuildHasherDefault<WordHasher>>;
+
+/// Mixes each word in with one wide multiplication.
+#[derive(Clone, Copy, Default)]
+pub(super) struct WordHasher(u64);
+
+impl Hasher for WordHasher {
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(self.0 ^ word ^ GOLDEN_RATIO >> 1) * u128::from(GOLDEN_RATIO);
+        self.0 = product as u64 ^ (product >> 64) as u64;
+    }
+}

@@ -1,0 +1,127 @@
+//! Turning loads and stores of locals into SSA values.
+//!
+//! Aggregates are taken apart: each scalar, vector or pointer in them is promoted unless a run-time index, a
+//! volatile access or an escaping address can reach it. Where the entry point is all the code there is, private
+//! variables count as its locals, and start with their initializers.
+
+use super::flow::Flow;
+use super::places::{LocalAccess, Places};
+use super::reaching::Reaching;
+use super::{copies, copy_prop};
+use crate::{
+    Builder, Constant, ConstantKind, Cursor, DerefKind, Linkage, Location, Mode, Shader, Shape, Value,
+};
+
+/// Promotes locals, then propagates copies. Nearly linear in the size of the code and of the phis that it needs.
+pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
+    let (has_locals, privates) = (any_left(shader), privates_are_local(shader));
+    crate::passes::for_each_function(shader, |b| {
+        let promoted = has_locals && promote_all(b, privates);
+        promoted | copy_prop::run(b)
+    })
+}
+
+/// Whether there is a variable that might be promoted.
+pub(super) fn any_left(shader: &Shader) -> bool {
+    shader.variables.iter().flatten().any(|variable| matches!(variable.mode, Mode::Function | Mode::Private))
+}
+
+/// Whether only one run of the entry point can see a private variable.
+pub(in crate::passes) fn privates_are_local(shader: &Shader) -> bool {
+    let has_no_code = |id| shader.function(id).linkage == Linkage::Import;
+    shader.entry_point.is_some_and(|entry| shader.function_ids().all(|id| id == entry || has_no_code(id)))
+}
+
+fn promote_all(b: &mut Builder<'_>, privates: bool) -> bool {
+    let mut places = Places::find(b.shader, b, privates, false);
+    let mut has_split = false;
+    if !places.copies.is_empty() {
+        has_split = copies::split(b, &mut places);
+        places = Places::find(b.shader, b, privates, true);
+    }
+    let mut accesses = std::mem::take(&mut places.accesses);
+    accesses.retain(|access| places.is_free(access.place.slot()));
+    if accesses.is_empty() {
+        return has_split;
+    }
+    if !b.locations.is_empty() {
+        b.set_location(Location::default());
+    }
+    let (flow, in_flow) = match places.markers[..] {
+        [] => (Flow::default(), &[][..]),
+        ref markers => (Flow::new(b, markers), &accesses[..]),
+    };
+    let stores =
+        in_flow.iter().filter(|access| access.is_store).map(|access| (access.place.slot(), access.block));
+    let mut reaching = Reaching::new(&flow, places.slot_count(), stores, true);
+    for &access in &accesses {
+        promote(b, &places, &mut reaching, access);
+    }
+    drop(reaching.finish(b));
+    true
+}
+
+#[inline(always)]
+fn promote(b: &mut Builder<'_>, places: &Places, reaching: &mut Reaching<'_>, access: LocalAccess) {
+    let LocalAccess { instr, place, block, is_store } = access;
+    let [pointer, stored, ..] = b.record(instr).words.map(Value);
+    let slot = place.slot();
+    if is_store && !place.is_component() {
+        reaching.write(slot, block, b.current(stored));
+        return b.remove(instr);
+    }
+    let (whole, index, shape) = if place.is_component() {
+        let [vector, index, ..] = b.record(pointer.instr()).words.map(Value);
+        (vector, Some(b.current(index)), b.shader.type_shape(b.shape(vector).pointee()).unwrap_or_default())
+    } else {
+        (pointer, None, b.shape(Value(instr.0)))
+    };
+    if b.shape(whole).mode() == Some(Mode::Private)
+        && let Some(initializer) = b.shader.variable(places.variable(slot)).initializer
+    {
+        reaching.initialize(slot, || b.at_start(|b| initial_value(b, whole, initializer, shape)));
+    }
+    let value = reaching.read(b, slot, block, shape);
+    let Some(index) = index else { return b.replace(Value(instr.0), value) };
+    b.set_cursor(Cursor::Before(instr));
+    if is_store {
+        let scalar = b.current(stored);
+        reaching.write(slot, block, b.insert_dynamic(value, index, scalar));
+        b.remove(instr);
+    } else {
+        let component = b.extract_dynamic(value, index);
+        b.replace(Value(instr.0), component);
+    }
+}
+
+/// The part of a variable's initializer that a deref with constant indices points to.
+pub(in crate::passes) fn initial_value(
+    b: &mut Builder<'_>,
+    mut pointer: Value,
+    initializer: Constant,
+    shape: Shape,
+) -> Value {
+    let mut path = Vec::new();
+    loop {
+        let (parent, index) = match b.as_deref(pointer).map(|deref| deref.kind) {
+            Some(DerefKind::Struct(parent, member)) => (parent, member),
+            Some(DerefKind::Array(parent, index)) => (parent, b.const_bits(index).unwrap_or(0) as u32),
+            _ => break,
+        };
+        path.push(index);
+        pointer = parent;
+    }
+    let part = path.iter().rev().try_fold(initializer, |whole, &index| b.shader.constant_part(whole, index));
+    match part.map(|part| b.shader.constant_kind(part)) {
+        Some(ConstantKind::Null) => b.imm_splat(shape, 0),
+        Some(ConstantKind::Literal(literal)) => b.constant(&literal),
+        Some(ConstantKind::Address(variable)) => {
+            let target = b.deref_var(variable);
+            match shape.mode() {
+                Some(mode) => b.deref_cast(target, mode, shape.pointee()),
+                None => b.deref_address(shape, target),
+            }
+        }
+        _ => b.undef(shape),
+    }
+}

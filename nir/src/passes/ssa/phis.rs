@@ -1,0 +1,26 @@
+//! Phis that choose nothing.
+
+use crate::{Builder, Instr, Marker, Value};
+
+/// Replaces a phi after `marker` that has only one value besides itself, or only one constant besides undefs.
+pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, phi: Value) -> bool {
+    let (mut only, mut has_undef) = (None, false);
+    for value in b.sources(phi.instr()) {
+        if b.is_undef(value) {
+            has_undef = true;
+        } else if value != phi && *only.get_or_insert(value) != value {
+            return false;
+        }
+    }
+    let shape = b.shape(phi);
+    let is_never_entered = b.as_marker(marker) == Some(Marker::Loop) && b.edge_before(marker) != marker;
+    let value = match only.filter(|_| !is_never_entered) {
+        None => b.at_start(|b| b.undef(shape)),
+        Some(value) if !has_undef => value,
+        // It need not dominate the phi.
+        Some(value) if b.as_const(value).is_some() => Value(b.at_start(|b| b.duplicate(value.instr())).0),
+        Some(_) => return false,
+    };
+    b.replace(phi, value);
+    true
+}
