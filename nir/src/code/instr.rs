@@ -230,6 +230,12 @@ impl<'a> Phi<'a> {
         let (values, edges) = self.record.operands(&self.body.pool);
         edges.iter().zip(values).map(|(&edge, &value)| (Instr(edge), self.body.resolve(value)))
     }
+
+    /// The edge of the value at a position.
+    #[inline]
+    pub fn edge(self, position: usize) -> Option<Instr> {
+        self.record.operands(&self.body.pool).1.get(position).copied().map(Instr)
+    }
 }
 
 /// A call instruction.

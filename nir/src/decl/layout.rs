@@ -20,16 +20,17 @@ struct Layout {
     size: u64,
     alignment: u32,
     stride: u64,
+    locations: u32,
     /// Where a struct's run of `member_offsets` starts.
     first_member: u32,
 }
 
 impl Layout {
-    const EMPTY: Self = Self { size: 0, alignment: 1, stride: 0, first_member: 0 };
+    const EMPTY: Self = Self { size: 0, alignment: 1, stride: 0, locations: 0, first_member: 0 };
 
     fn scalar(base: BaseType) -> Self {
         let alignment = if base == BaseType::Bool { 4 } else { u32::from(base.bit_size() / 8) };
-        Self { size: alignment.into(), alignment, ..Self::EMPTY }
+        Self { size: alignment.into(), alignment, locations: 1, ..Self::EMPTY }
     }
 
     /// A run of `count` of these, at a stride that is natural if it is 0.
@@ -39,7 +40,7 @@ impl Layout {
             Some(last) => stride.saturating_mul(last.into()).saturating_add(self.size),
             None => 0,
         };
-        Self { size, stride, ..self }
+        Self { size, stride, locations: self.locations.saturating_mul(count), ..self }
     }
 }
 
@@ -78,6 +79,11 @@ impl Layouts {
         self.get(ty).stride
     }
 
+    /// The number of locations that an input or output of this type takes.
+    pub fn locations(&self, ty: Type) -> u32 {
+        self.get(ty).locations
+    }
+
     /// The offset of a member that a struct has.
     pub fn member_offset(&self, ty: Type, member: u32) -> u64 {
         self.member_offsets.get(self.get(ty).first_member as usize + member as usize).copied().unwrap_or(0)
@@ -96,7 +102,9 @@ impl Layouts {
                 Layout { alignment: packed.size as u32, ..packed }
             }
             TypeKind::Vector(vector) => {
-                Layout::scalar(vector.base()).repeated(vector.components().into(), vector.stride())
+                let (scalar, components) = (Layout::scalar(vector.base()), u32::from(vector.components()));
+                let locations = (scalar.alignment.max(4) * components).div_ceil(16);
+                Layout { locations, ..scalar.repeated(components, vector.stride()) }
             }
             TypeKind::Matrix(matrix) => {
                 let column_stride = if matrix.row_major() && matrix.stride() != 0 {
@@ -122,6 +130,7 @@ impl Layouts {
             self.member_offsets.push(offset);
             next = offset.saturating_add(align_up(part.size, part.alignment));
             whole.size = whole.size.max(offset.saturating_add(part.size));
+            whole.locations = whole.locations.saturating_add(part.locations);
             whole.alignment = whole.alignment.max(alignment);
         }
         whole

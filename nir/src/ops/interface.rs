@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::BuiltIn;
+use crate::{BuiltIn, Decorations, ImageDim, Mode, Shader, Stage, Type, TypeKind};
 
 numbered_enum! {
     /// What a binding holds. The numbers are Vulkan's.
@@ -20,6 +20,38 @@ numbered_enum! {
     }
 }
 
+impl DescriptorType {
+    /// What a variable of this mode and type is bound to, if it is a descriptor or an array of them.
+    pub fn of(shader: &Shader, mode: Mode, ty: Type) -> Option<Self> {
+        let kind = shader.type_kind(shader.without_arrays(ty));
+        Some(match (mode, kind, kind.image().map(|image| image.dim)) {
+            (Mode::Ubo, ..) => Self::UniformBuffer,
+            (Mode::Ssbo, ..) => Self::StorageBuffer,
+            (Mode::Uniform, TypeKind::Sampler, _) => Self::Sampler,
+            (Mode::Uniform, TypeKind::AccelerationStructure, _) => Self::AccelerationStructure,
+            (Mode::Uniform, TypeKind::Image(_), Some(ImageDim::Subpass)) => Self::InputAttachment,
+            (Mode::Uniform, TypeKind::Image(_), Some(ImageDim::Buffer)) => Self::StorageTexelBuffer,
+            (Mode::Uniform, TypeKind::Image(_), _) => Self::StorageImage,
+            (Mode::Uniform, _, Some(ImageDim::Buffer)) => Self::UniformTexelBuffer,
+            (Mode::Uniform, TypeKind::Texture(_), _) => Self::SampledImage,
+            (Mode::Uniform, TypeKind::CombinedSampler(_), _) => Self::CombinedImageSampler,
+            _ => return None,
+        })
+    }
+}
+
+impl BuiltIn {
+    /// Whether an input with this meaning comes from the pipeline itself, and not from an earlier stage.
+    pub const fn is_system_value(self, stage: Stage) -> bool {
+        match self {
+            Self::Position | Self::PointSize | Self::ClipDistance | Self::CullDistance => false,
+            Self::TessLevelOuter | Self::TessLevelInner | Self::Layer | Self::ViewportIndex => false,
+            Self::PrimitiveId => !matches!(stage, Stage::Fragment),
+            _ => true,
+        }
+    }
+}
+
 /// Where an input or an output lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -33,6 +65,13 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// Where an input or output with these decorations starts, if they say.
+    pub fn of(decorations: Decorations) -> Option<Self> {
+        let located = if decorations.blend_index() == Some(1) { Self::SecondSource } else { Self::Location };
+        let location = decorations.location().and_then(|location| location.try_into().ok());
+        decorations.built_in().map(Self::BuiltIn).or(location.map(located))
+    }
+
     pub(super) fn to_word(self) -> u32 {
         match self {
             Self::Location(location) => location.into(),

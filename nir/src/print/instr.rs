@@ -173,6 +173,7 @@ impl Code<'_> {
         let index = |(kind, word): (Kind, u32)| {
             show(move |f| match kind {
                 Kind::Format => write!(f, "{kind}={:?}", short_text(shader, Name(word))),
+                Kind::Type => write!(f, "{kind}={}", shader.display_type(crate::Type(word))),
                 _ => write!(f, "{kind}={}", show(|f| kind.show(word, f))),
             })
         };

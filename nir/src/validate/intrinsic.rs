@@ -2,8 +2,8 @@
 
 use super::Verdict;
 use super::instr::{Rules, is_number};
-use crate::index::Kind;
-use crate::{Intrinsic, IntrinsicInfo, IntrinsicOp, Operand, Shape, TypeKind};
+use crate::index::{self, Kind};
+use crate::{ImageType, Intrinsic, IntrinsicInfo, IntrinsicOp, Operand, Shape, TypeKind};
 
 impl Rules<'_> {
     pub(super) fn intrinsic(self, intrinsic: Intrinsic<'_>) -> Verdict {
@@ -11,6 +11,9 @@ impl Rules<'_> {
         let info = info.ok_or_else(|| fault!("the intrinsic is not declared"))?;
         self.signature(intrinsic, info)?;
         check_indices(intrinsic, info)?;
+        if let Some(image) = intrinsic.get(index::Image) {
+            return self.image_access(intrinsic, info, image);
+        }
         match intrinsic.op() {
             IntrinsicOp::COPY_DEREF => {
                 let [target, source] = [0, 1].map(|position| self.body.shape(intrinsic.src(position)));
@@ -22,6 +25,19 @@ impl Rules<'_> {
                 ensure!(is_array, "only an array has a length");
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    fn image_access(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo, image: ImageType) -> Verdict {
+        let (name, handle) = (info.name(), self.body.shape(intrinsic.src(0)));
+        let fits = match self.pointee_kind(intrinsic.src(0)) {
+            TypeKind::Image(declared) => super::tex::geometry(declared) == super::tex::geometry(image),
+            _ => is_number(handle, 0),
+        };
+        ensure!(fits, "the {image} image of {name} cannot be {}", self.shader.display_shape(handle));
+        if info.source_name(1) == Some("coord") {
+            self.has_shape(intrinsic.src(1), Shape::new(32, image.texel_coordinates()), "the coordinate")?;
         }
         Ok(())
     }

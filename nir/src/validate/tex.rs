@@ -65,7 +65,6 @@ impl Rules<'_> {
     }
 
     fn handle(self, tex: &Tex, role: TexSrc, value: Value) -> Verdict {
-        let geometry = |image: ImageType| (image.dim, image.arrayed, image.multisampled);
         let reads_fragments = matches!(tex.op(), TexOp::FragmentFetch | TexOp::FragmentMaskFetch);
         let fits = match (role, self.pointee_kind(value)) {
             (TexSrc::Sampler, kind) => matches!(kind, TypeKind::Sampler | TypeKind::CombinedSampler(_)),
@@ -76,6 +75,11 @@ impl Rules<'_> {
         ensure!(fits, "the {role} of {} on {} cannot be a {ty}", tex.op(), tex.image());
         Ok(())
     }
+}
+
+/// What an access and the handle that it goes through must agree on.
+pub(super) fn geometry(image: ImageType) -> (ImageDim, bool, bool) {
+    (image.dim, image.arrayed, image.multisampled)
 }
 
 fn suits(op: TexOp, image: ImageType) -> bool {
