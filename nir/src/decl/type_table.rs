@@ -88,3 +88,99 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         &self.members[structure.first_member as usize..][..structure.member_count as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::hash::{BuildHasherDefault, Hasher};
+
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::{BaseType, DepthHint, ImageAccess, ImageDim, ImageFormat, ImageType, Shader, Stage};
+
+    #[derive(Default)]
+    struct Colliding;
+
+    impl Hasher for Colliding {
+        fn write(&mut self, _: &[u8]) {}
+
+        fn finish(&self) -> u64 {
+            0
+        }
+    }
+
+    fn optional<T>(all: impl Iterator<Item = T>) -> impl Iterator<Item = Option<T>> {
+        all.map(Some).chain([None])
+    }
+
+    /// Every image that differs from this one in at most one property.
+    fn neighbours(image: ImageType) -> Vec<ImageType> {
+        let mut all = vec![image.with_arrayed(!image.arrayed), image.with_multisampled(!image.multisampled)];
+        all.extend(ImageDim::all().map(|dim| image.with_dim(dim)));
+        all.extend(optional(BaseType::all()).map(|texel| image.with_texel(texel)));
+        all.extend(DepthHint::all().map(|depth| image.with_depth(depth)));
+        all.extend(ImageFormat::all().map(|format| image.with_format(format)));
+        all.extend(optional(ImageAccess::all()).map(|access| image.with_access(access)));
+        all
+    }
+
+    fn any_image() -> impl Strategy<Value = ImageType> {
+        fn one_of<T: Clone + std::fmt::Debug + 'static>(
+            all: impl Iterator<Item = T>,
+        ) -> impl Strategy<Value = T> {
+            select(all.collect::<Vec<_>>())
+        }
+        let geometry = (one_of(ImageDim::all()), any::<bool>(), any::<bool>());
+        let texels =
+            (one_of(optional(BaseType::all())), one_of(DepthHint::all()), one_of(ImageFormat::all()));
+        (geometry, texels, one_of(optional(ImageAccess::all()))).prop_map(
+            |((dim, arrayed, multisampled), (texel, depth, format), access)| ImageType {
+                dim,
+                texel,
+                arrayed,
+                multisampled,
+                depth,
+                format,
+                access,
+            },
+        )
+    }
+
+    fn handle_kinds(image: ImageType) -> Vec<TypeKind> {
+        let kinds =
+            |image| [TypeKind::Texture(image), TypeKind::Image(image), TypeKind::CombinedSampler(image)];
+        neighbours(image).into_iter().flat_map(kinds).chain([TypeKind::Sampler]).collect()
+    }
+
+    /// Asserts that two kinds get the same key exactly if they are equal.
+    fn assert_one_to_one<Key: PartialEq>(kinds: &[TypeKind], key: impl FnMut(&TypeKind) -> Key) {
+        let keys: Vec<Key> = kinds.iter().chain(kinds).map(key).collect();
+        for (a, first) in kinds.iter().zip(&keys) {
+            for (b, second) in kinds.iter().zip(&keys[kinds.len()..]) {
+                assert_eq!(a == b, first == second, "{a:?} and {b:?}");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(64))]
+
+        #[test]
+        fn interning_merges_only_equal_types(kinds in any_image().prop_map(handle_kinds).prop_shuffle()) {
+            assert!(kinds.len() > 2 * SEARCH_LIMIT, "both the search and the hash table are used");
+            let (mut table, mut colliding) = (<TypeTable>::default(), TypeTable::<BuildHasherDefault<Colliding>>::default());
+            assert_one_to_one(&kinds, |&kind| table.intern(kind));
+            assert_one_to_one(&kinds, |&kind| colliding.intern(kind));
+        }
+
+        #[test]
+        fn distinct_types_print_differently(image in any_image()) {
+            let mut shader = Shader::new(Stage::Fragment);
+            assert_one_to_one(&handle_kinds(image), |&kind| {
+                let ty = shader.add_type(kind);
+                shader.display_type(ty).to_string()
+            });
+        }
+    }
+}
