@@ -185,6 +185,12 @@ impl Shader {
         self.types.members(ty).get(index as usize)
     }
 
+    /// The type of an element, a column or a component.
+    #[inline]
+    pub fn element_type(&self, ty: Type) -> Option<Type> {
+        self.type_kind(ty).element()
+    }
+
     /// The type of a member, an element, a column or a component. Only a struct looks at the index.
     #[inline]
     pub fn part_type(&self, ty: Type, index: u32) -> Option<Type> {

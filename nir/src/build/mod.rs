@@ -142,6 +142,18 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Moves the cursor and keeps the location.
+    #[inline]
+    pub fn move_cursor(&mut self, cursor: Cursor) {
+        self.before = self.instr_after(cursor);
+    }
+
+    /// The instruction or marker just before the cursor.
+    #[inline]
+    pub fn last_built(&self) -> Instr {
+        self.body.prev(self.before)
+    }
+
     #[inline]
     fn instr_after(&self, cursor: Cursor) -> Instr {
         match cursor {

@@ -78,6 +78,8 @@ bitflags::bitflags! {
         const DEVICE_COHERENT = 1 << 12;
         /// The same for the shaders that call each other in a ray-tracing pipeline.
         const SHADER_CALL_COHERENT = 1 << 13;
+        /// The access must be robust, even where the driver does not check the bounds of others.
+        const BOUNDS_CHECKED = 1 << 14;
     }
 }
 

@@ -1,0 +1,192 @@
+//! Errors and warnings, with their place in the module.
+
+use std::{error, fmt};
+
+use spirv::Op;
+
+use crate::declarations::debug_info;
+use crate::fault::Fault;
+use crate::words::{self, Inst, Text};
+
+/// Why a module was refused.
+pub type Error = Diagnostic;
+
+/// What sort of thing is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The words end in the middle of something.
+    Truncated,
+    /// The words are not a sequence of SPIR-V instructions.
+    Malformed,
+    /// The instructions break a rule of SPIR-V.
+    Invalid,
+    /// The module needs a feature that this library, or the driver's [`Options`](crate::Options), lack.
+    Unsupported,
+    /// No entry point, or more than one, matches the options.
+    EntryPoint,
+    /// A specialization value does not fit its constant.
+    Specialization,
+    /// A [`Limit`](crate::Limit) is exceeded.
+    Limit,
+}
+
+/// An error or a warning. Its text is for people and may change.
+///
+/// Names from the module are escaped in `Display`, and raw in the accessors.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Contents>);
+
+#[derive(Clone, Debug)]
+struct Contents {
+    kind: ErrorKind,
+    message: String,
+    byte_offset: Option<usize>,
+    opcode: Option<u16>,
+    opcode_name: Option<String>,
+    id: Option<u32>,
+    id_name: Option<String>,
+    source: Option<(String, u32)>,
+}
+
+impl Diagnostic {
+    /// Places a fault at the instruction at a word offset, or nowhere for 0. It reads the module again, so that
+    /// translation need keep nothing for the sake of errors.
+    #[cold]
+    pub(crate) fn new(fault: Fault, words: &[u32], offset: usize) -> Self {
+        let opcode = words.get(offset).filter(|_| offset != 0).map(|&first| first as u16);
+        let op = opcode.and_then(|opcode| Op::from_u32(opcode.into()));
+        let id = fault.0.id.or_else(|| result_id(op?, Inst::at(words, offset).ok()?));
+        Self(Box::new(Contents {
+            kind: fault.0.kind,
+            message: fault.0.message,
+            byte_offset: (offset != 0).then_some(offset * 4),
+            opcode,
+            opcode_name: op.map(|op| format!("Op{op:?}")),
+            id,
+            id_name: id.and_then(|id| name_of(words, id)),
+            source: debug_info::source_line_at(words, offset),
+        }))
+    }
+
+    /// What sort of thing is wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What is wrong, without its place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The offset of the instruction from the start of the module.
+    pub fn byte_offset(&self) -> Option<usize> {
+        self.0.byte_offset
+    }
+
+    /// The instruction's opcode.
+    pub fn opcode(&self) -> Option<u16> {
+        self.0.opcode
+    }
+
+    /// The opcode's name, such as `OpLoad`.
+    pub fn opcode_name(&self) -> Option<&str> {
+        self.0.opcode_name.as_deref()
+    }
+
+    /// The id at fault, or else the instruction's result.
+    pub fn id(&self) -> Option<u32> {
+        self.0.id
+    }
+
+    /// The name that the module gives that id.
+    pub fn id_name(&self) -> Option<&str> {
+        self.0.id_name.as_deref()
+    }
+
+    /// The source file that the module gives for the instruction.
+    pub fn source_file(&self) -> Option<&str> {
+        self.0.source.as_ref().map(|(file, _)| file.as_str())
+    }
+
+    /// The line in that file.
+    pub fn source_line(&self) -> Option<u32> {
+        self.0.source.as_ref().map(|&(_, line)| line)
+    }
+}
+
+/// The id that an instruction defines: the first operand of a declaration without a type, else the second.
+fn result_id(op: Op, inst: Inst<'_>) -> Option<u32> {
+    let has_no_type =
+        op.is_type() || matches!(op, Op::Label | Op::ExtInstImport | Op::String | Op::DecorationGroup);
+    if has_no_type {
+        return inst.operands.first().copied();
+    }
+    inst.operands.get(1).copied().filter(|_| !defines_nothing(op))
+}
+
+fn defines_nothing(op: Op) -> bool {
+    use Op::*;
+    const STATEMENTS: &[Op] = &[
+        Capability,
+        Extension,
+        MemoryModel,
+        EntryPoint,
+        ExecutionMode,
+        ExecutionModeId,
+        Store,
+        CopyMemory,
+        CopyMemorySized,
+        ImageWrite,
+        AtomicStore,
+        AtomicFlagClear,
+        ControlBarrier,
+        MemoryBarrier,
+        LoopMerge,
+        SelectionMerge,
+        LifetimeStart,
+        LifetimeStop,
+        TraceRayKHR,
+        TraceNV,
+        ExecuteCallableKHR,
+        ExecuteCallableNV,
+        RayQueryInitializeKHR,
+        RayQueryGenerateIntersectionKHR,
+        CooperativeMatrixStoreKHR,
+        SetMeshOutputsEXT,
+        MemberDecorateIdEXT,
+        GroupWaitEvents,
+    ];
+    op.is_debug() || op.is_annotation() || words::ends_block(op) || STATEMENTS.contains(&op)
+}
+
+fn name_of(words: &[u32], id: u32) -> Option<String> {
+    words::instructions(words).find_map(|(_, inst)| match inst.operands {
+        [target, text @ ..] if inst.is(Op::Name) && *target == id => Some(Text(text).decode()),
+        _ => None,
+    })
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((file, line)) = &self.0.source {
+            write!(f, "{}:{line}: ", file.escape_debug())?;
+        }
+        if let Some(offset) = self.byte_offset() {
+            write!(f, "byte {offset}")?;
+            if let Some(name) = self.opcode_name() {
+                write!(f, ", {name}")?;
+            }
+            if let Some(id) = self.id() {
+                write!(f, ", id %{id}")?;
+            }
+            if let Some(name) = self.id_name() {
+                write!(f, " {name:?}")?;
+            }
+            f.write_str(": ")?;
+        }
+        f.write_str(self.message())
+    }
+}
+
+impl error::Error for Diagnostic {}

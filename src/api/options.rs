@@ -1,0 +1,243 @@
+//! What a driver sets for a translation.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use nir::Stage;
+
+/// The client API whose rules a shader follows. A kernel follows OpenCL's whatever this says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Environment {
+    /// Vulkan.
+    #[default]
+    Vulkan,
+    /// OpenGL with `ARB_gl_spirv`.
+    OpenGl,
+}
+
+/// The value of a specialization constant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum SpecValue {
+    /// A Boolean.
+    Bool(bool),
+    /// A number for a constant of any type. It must fit the type's size, as a signed or an unsigned number.
+    Int(i128),
+    /// A number for a floating-point constant, which is rounded to nearest.
+    Float(f64),
+    /// The constant's bits, of which those beyond its size are ignored. A Boolean is true unless all are 0.
+    Bits(u64),
+}
+
+/// A bound on the work that a module can ask for. Going past one gives [`ErrorKind::Limit`](crate::ErrorKind::Limit).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The words in the module.
+    ModuleWords,
+    /// The id bound in the header.
+    IdBound,
+    /// The depth of arrays and structs inside each other.
+    TypeNesting,
+    /// The depth of selections, switches and loops inside each other.
+    ControlFlowNesting,
+    /// The parts of aggregates that are loaded, stored, passed or rebuilt one by one, in the whole module.
+    /// Each word of the module adds 16 to it.
+    Expansion,
+    /// The instructions that inlining and unrolling may grow a function to. It becomes the shader's
+    /// [`instruction_limit`](nir::Shader::instruction_limit).
+    Instructions,
+}
+
+struct LimitRow {
+    name: &'static str,
+    default: u32,
+    /// Indices have 32 bits, and some lend a few to a tag.
+    ceiling: u32,
+}
+
+const LIMITS: [LimitRow; 6] = [
+    LimitRow { name: "module words", default: 1 << 24, ceiling: 1 << 26 },
+    LimitRow { name: "the id bound", default: 1 << 24, ceiling: u32::MAX },
+    LimitRow { name: "type nesting", default: 1024, ceiling: 1 << 16 },
+    LimitRow { name: "control-flow nesting", default: 4096, ceiling: 1 << 24 },
+    LimitRow { name: "expanded aggregates", default: 1 << 19, ceiling: 1 << 27 },
+    LimitRow { name: "instructions", default: nir::Shader::DEFAULT_INSTRUCTION_LIMIT, ceiling: 1 << 30 },
+];
+
+impl Limit {
+    /// The value that [`Options::new`] gives it.
+    pub const fn default_value(self) -> u32 {
+        LIMITS[self as usize].default
+    }
+
+    /// The largest value that it can be set to.
+    pub const fn ceiling(self) -> u32 {
+        LIMITS[self as usize].ceiling
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(LIMITS[*self as usize].name)
+    }
+}
+
+/// The settings of a translation. Each is optional.
+///
+/// ```
+/// use spirv2nir::{Limit, Options, SpecValue, nir::Stage};
+///
+/// let options = Options::new()
+///     .stage(Stage::Compute)
+///     .specialize(0, SpecValue::Int(64))
+///     .limit(Limit::ModuleWords, 1 << 20);
+/// # drop(options);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    pub(crate) stage: Option<Stage>,
+    pub(crate) entry_point: Option<Box<str>>,
+    pub(crate) environment: Environment,
+    /// `None` marks an entry that lies outside its data.
+    pub(crate) specializations: BTreeMap<u32, Option<SpecValue>>,
+    pub(crate) capabilities: Option<Box<[u32]>>,
+    /// The sizes of sampler, image and buffer descriptors.
+    pub(crate) descriptor_sizes: [u32; 3],
+    limits: [u32; LIMITS.len()],
+    pub(crate) switches: Switches,
+}
+
+/// Declares the options that are on or off.
+macro_rules! switches {
+    ($($(#[$meta:meta])* $name:ident = $default:literal,)*) => {
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) struct Switches {
+            $(pub(crate) $name: bool,)*
+        }
+
+        const DEFAULT_SWITCHES: Switches = Switches { $($name: $default,)* };
+
+        impl Options {$(
+            $(#[$meta])*
+            #[doc = concat!("\n\nThe default is `", $default, "`.")]
+            pub fn $name(mut self, on: bool) -> Self {
+                self.switches.$name = on;
+                self
+            }
+        )*}
+    };
+}
+
+switches! {
+    /// Translates the module's exported functions instead of an entry point.
+    library = false,
+    /// Keeps the names of variables, functions, structs and members.
+    names = true,
+    /// Keeps the source file, line and column of each instruction, for [`nir::Body::location`].
+    source_lines = false,
+    /// Keeps the byte offset of the SPIR-V that each instruction came from, for [`nir::Body::location`].
+    spirv_offsets = false,
+    /// Computes in 16 bits what is marked `RelaxedPrecision`.
+    relaxed_precision_as_16_bit = false,
+    /// Treats every texture, sampler and image as non-uniform, for games that forget to say so.
+    non_uniform_textures = false,
+    /// Treats every uniform and storage buffer as non-uniform, for games that forget to say so.
+    non_uniform_buffers = false,
+    /// Translates `OpKill` and `OpTerminateInvocation` as a demotion, for games that take derivatives afterwards.
+    terminate_as_demote = false,
+    /// Makes `FMin`, `FMax` and `FClamp` prefer a number to a NaN, as Direct3D's do.
+    nan_preserving_min_max = false,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Options {
+    /// The defaults: the module's only entry point, for Vulkan, with every capability that is implemented.
+    pub fn new() -> Self {
+        Self {
+            stage: None,
+            entry_point: None,
+            environment: Environment::Vulkan,
+            specializations: BTreeMap::new(),
+            capabilities: None,
+            descriptor_sizes: [64; 3],
+            limits: LIMITS.map(|limit| limit.default),
+            switches: DEFAULT_SWITCHES,
+        }
+    }
+
+    /// Chooses among entry points by stage.
+    pub fn stage(self, stage: Stage) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
+    /// Chooses among entry points by name.
+    pub fn entry_point(self, name: impl AsRef<str>) -> Self {
+        Self { entry_point: Some(name.as_ref().into()), ..self }
+    }
+
+    /// Sets the client API.
+    pub fn environment(self, environment: Environment) -> Self {
+        Self { environment, ..self }
+    }
+
+    /// Sets the specialization constant with this `SpecId`. An id that the module lacks is ignored.
+    pub fn specialize(mut self, id: u32, value: SpecValue) -> Self {
+        self.specializations.insert(id, Some(value));
+        self
+    }
+
+    /// Sets specialization constants as `VkSpecializationInfo` does: each entry is an id, and the offset and size of
+    /// its value in `data`. An entry that reaches beyond the data is an error if the module has that constant.
+    pub fn specialization_data(
+        mut self,
+        entries: impl IntoIterator<Item = (u32, usize, usize)>,
+        data: &[u8],
+    ) -> Self {
+        let read = |offset: usize, size: usize| {
+            let bits = match *data.get(offset..)?.get(..size)? {
+                [a] => a.into(),
+                [a, b] => u16::from_ne_bytes([a, b]).into(),
+                [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]).into(),
+                ref bytes => u64::from_ne_bytes(bytes.try_into().ok()?),
+            };
+            Some(SpecValue::Bits(bits))
+        };
+        self.specializations.extend(entries.into_iter().map(|(id, offset, size)| (id, read(offset, size))));
+        self
+    }
+
+    /// Admits only these capabilities, by their SPIR-V numbers. A module that declares another is refused.
+    pub fn capabilities(self, numbers: impl IntoIterator<Item = u32>) -> Self {
+        Self { capabilities: Some(numbers.into_iter().collect()), ..self }
+    }
+
+    /// Sets the bytes that a descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. Each defaults to 64.
+    pub fn descriptor_sizes(self, sampler: u32, image: u32, buffer: u32) -> Self {
+        Self { descriptor_sizes: [sampler, image, buffer], ..self }
+    }
+
+    /// Sets a limit, to at most its [`ceiling`](Limit::ceiling).
+    pub fn limit(mut self, limit: Limit, value: u32) -> Self {
+        self.limits[limit as usize] = value.min(limit.ceiling());
+        self
+    }
+
+    #[inline]
+    pub(crate) fn limit_of(&self, limit: Limit) -> u32 {
+        self.limits[limit as usize]
+    }
+
+    #[inline]
+    pub(crate) fn check(&self, limit: Limit, amount: usize) -> crate::fault::Result {
+        let most = self.limit_of(limit);
+        if amount <= most as usize { Ok(()) } else { Err(crate::fault::Fault::limit(limit, most)) }
+    }
+}

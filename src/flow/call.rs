@@ -1,0 +1,77 @@
+//! Calls and signatures. Aggregates are passed leaf by leaf, and a result through a pointer to a local.
+
+use nir::{Access, FunctionId, Mode, Shape};
+
+use crate::fault::Result;
+use crate::translator::Translator;
+use crate::values::{Kind, Pointer, Tree, Type, TypeRef};
+use crate::words::Inst;
+
+impl<'a> Translator<'a> {
+    /// The result type of a function type, and the ids of its parameters' types.
+    #[inline]
+    pub(super) fn signature(&self, type_id: u32) -> Result<(TypeRef, &'a [u32])> {
+        let Type::Function { offset } = self.types[self.ty(type_id)?].kind else {
+            bail!(type_id => "is not a function type")
+        };
+        let ([_, result], params) = Inst::at(self.words, offset as usize)?.split()?;
+        Ok((self.ty(result)?, params))
+    }
+
+    pub(crate) fn call(&mut self, inst: Inst<'a>) -> Result {
+        let ([result_type, result, callee_id], args) = inst.split()?;
+        let index = self.ids.payload(callee_id, Kind::Function, "a function")?;
+        let (returned, params) = self.signature(self.functions.list[index as usize].type_id)?;
+        ensure!(args.len() == params.len(), callee_id => "takes {} arguments, not {}", params.len(), args.len());
+        let callee = self.reach(index)?;
+        self.functions.calls.push((self.b.function(), callee));
+
+        let start = self.leaves.len();
+        let slot = (returned != TypeRef::VOID).then(|| self.temporary(self.types[returned].local));
+        self.leaves.extend(slot);
+        for (&arg, &param) in args.iter().zip(params) {
+            let ty = self.ty(param)?;
+            let tree = self.tree_as(arg, ty)?;
+            self.push_leaves(tree, ty)?;
+        }
+        self.b.call(callee, &self.leaves[start..]);
+        self.leaves.truncate(start);
+
+        let Some(deref) = slot else { return self.define_other(result, Kind::Other) };
+        let ty = self.ty(result_type)?;
+        let tree = self.load_tree(Pointer { deref, access: Access::empty() }, 0, ty)?;
+        self.define_tree(ty, result, tree)
+    }
+
+    /// The IR function for a function of the module, which is queued for translation the first time.
+    fn reach(&mut self, index: u32) -> Result<FunctionId> {
+        let function = self.functions.list[index as usize].clone();
+        if let Some(translated) = function.translated {
+            return Ok(translated);
+        }
+        let shapes = self.parameter_shapes(function.type_id)?;
+        let declared = nir::Function::new(&shapes).with_name(self.keep_name(function.id));
+        let translated = self.b.shader_mut().add_function(declared);
+        self.functions.list[index as usize].translated = Some(translated);
+        self.functions.reached.push(index);
+        Ok(translated)
+    }
+
+    fn parameter_shapes(&mut self, type_id: u32) -> Result<bumpalo::collections::Vec<'a, Shape>> {
+        let (result, params) = self.signature(type_id)?;
+        let mut shapes = bumpalo::collections::Vec::with_capacity_in(params.len() + 1, self.arena);
+        if result != TypeRef::VOID {
+            self.make_storable(result);
+            ensure!(self.types[result].local != nir::Type::VOID, type_id => "returns something that is not a value");
+            shapes.push(Shape::pointer(Mode::Function, self.types[result].local));
+        }
+        for &param in params {
+            self.for_each_leaf(Tree::UNDEF, self.ty(param)?, |t, _, leaf| {
+                ensure!(t.types[leaf].shape != Shape::NONE, param => "is not a type that can be passed");
+                shapes.push(t.types[leaf].shape);
+                Ok(())
+            })?;
+        }
+        Ok(shapes)
+    }
+}

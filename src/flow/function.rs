@@ -1,0 +1,150 @@
+//! Translating the functions that the entry point reaches, one after another.
+
+use std::ops::Range;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use nir::FunctionId;
+use spirv::Op;
+
+use crate::fault::Result;
+use crate::translator::Translator;
+use crate::values::{Kind, TypeRef};
+
+/// A function of the module.
+#[derive(Clone, Debug)]
+pub(super) struct Function {
+    pub(super) id: u32,
+    pub(super) type_id: u32,
+    /// From its `OpFunction` to its `OpFunctionEnd`.
+    words: Range<usize>,
+    blocks: Range<u32>,
+    /// The IR function, once something calls it.
+    pub(super) translated: Option<FunctionId>,
+}
+
+impl Function {
+    pub(super) fn new(id: u32, type_id: u32, offset: usize, first_block: usize) -> Self {
+        Self {
+            id,
+            type_id,
+            words: offset..offset,
+            blocks: first_block as u32..first_block as u32,
+            translated: None,
+        }
+    }
+
+    pub(super) fn ended(self, offset: usize, block_count: usize) -> Self {
+        Self { words: self.words.start..offset, blocks: self.blocks.start..block_count as u32, ..self }
+    }
+}
+
+pub(crate) struct Functions<'a> {
+    pub(super) list: BumpVec<'a, Function>,
+    /// Indices into `list`, in the order in which they were first called.
+    pub(super) reached: BumpVec<'a, u32>,
+    /// The caller and the callee of each call, with the calls of one function together.
+    pub(super) calls: BumpVec<'a, (FunctionId, FunctionId)>,
+}
+
+impl<'a> Functions<'a> {
+    pub(crate) fn new(arena: &'a Bump) -> Self {
+        Self { list: BumpVec::new_in(arena), reached: BumpVec::new_in(arena), calls: BumpVec::new_in(arena) }
+    }
+}
+
+impl Translator<'_> {
+    pub(crate) fn translate_reachable_functions(&mut self, entry: u32) -> Result {
+        let index = self.ids.payload(entry, Kind::Function, "the entry point's function")?;
+        let function = &mut self.functions.list[index as usize];
+        function.translated = Some(self.b.function());
+        let (type_id, offset) = (function.type_id, function.words.start);
+        self.at = offset;
+        let (result, params) = self.signature(type_id)?;
+        ensure!(result == TypeRef::VOID && params.is_empty(), entry => "is an entry point, but has parameters or a result");
+
+        self.translate_function(index)?;
+        let mut done = 0;
+        while let Some(&index) = self.functions.reached.get(done) {
+            self.translate_function(index)?;
+            done += 1;
+        }
+        self.refuse_recursion()
+    }
+
+    fn translate_function(&mut self, index: u32) -> Result {
+        let Function { id, type_id, words, blocks, translated } = self.functions.list[index as usize].clone();
+        self.at = words.start;
+        let Some(function) = translated.filter(|_| !blocks.is_empty()) else {
+            bail!(id => "is called, but has no body")
+        };
+        self.b.switch_to(function);
+        // Real code has about four words for each instruction of the IR.
+        self.b.reserve(words.len() / 3 + 16);
+        self.flow.owner = index + 1;
+        self.flow.own_blocks = blocks.clone();
+        self.flow.small_indices = [None; 4];
+
+        self.read_parameters(type_id, words.start)?;
+        self.translate_structured(blocks.start)?;
+        self.b.trim();
+        Ok(())
+    }
+
+    fn read_parameters(&mut self, type_id: u32, start: usize) -> Result {
+        let (result_type, param_types) = self.signature(type_id)?;
+        let mut position = 0..;
+        let mut next_param = |t: &mut Self, _| Ok(t.b.param(position.next().unwrap_or(0)));
+        self.flow.result = None;
+        if result_type != TypeRef::VOID {
+            self.flow.result = Some((next_param(self, result_type)?, result_type));
+        }
+        let (mut offset, mut param_types) = (start + self.go_to(start)?.size(), param_types.iter());
+        loop {
+            let inst = self.go_to(offset)?;
+            offset += inst.size();
+            if inst.is(Op::FunctionParameter) {
+                let [_, result] = inst.first()?;
+                let Some(&ty) = param_types.next() else {
+                    bail!(result => "is one parameter more than the function's type has")
+                };
+                let ty = self.ty(ty)?;
+                let tree = self.build_tree(ty, &mut next_param)?;
+                self.define_tree(ty, result, tree)?;
+            } else if inst.is(Op::Label) {
+                ensure!(param_types.len() == 0, Invalid, "the function has fewer parameters than its type");
+                return Ok(());
+            } else {
+                let is_debug = inst.is(Op::Line)
+                    || inst.is(Op::NoLine)
+                    || inst.is(Op::ExtInst) && self.non_semantic(inst)?;
+                ensure!(is_debug || inst.is(Op::Nop), Invalid, "the instruction is outside any block");
+            }
+        }
+    }
+
+    /// Removes the functions that nothing left calls until none remains, or only those on a cycle.
+    fn refuse_recursion(&mut self) -> Result {
+        let calls = &self.functions.calls;
+        if calls.is_empty() {
+            return Ok(());
+        }
+        let callers = self.arena.alloc_slice_fill_copy(self.b.shader().function_ids().len(), 0u32);
+        calls.iter().for_each(|(_, callee)| callers[callee.index()] += 1);
+        let mut uncalled = BumpVec::from_iter_in(
+            self.b.shader().function_ids().filter(|id| callers[id.index()] == 0),
+            self.arena,
+        );
+        while let Some(function) = uncalled.pop() {
+            let first = calls.partition_point(|&(caller, _)| caller < function);
+            for &(_, callee) in calls[first..].iter().take_while(|&&(caller, _)| caller == function) {
+                callers[callee.index()] -= 1;
+                uncalled.extend((callers[callee.index()] == 0).then_some(callee));
+            }
+        }
+        let is_left = |function: &&Function| function.translated.is_some_and(|id| callers[id.index()] != 0);
+        let Some(function) = self.functions.list.iter().find(is_left) else { return Ok(()) };
+        self.at = function.words.start;
+        bail!(function.id => "is reached by recursion, which shaders may not use")
+    }
+}

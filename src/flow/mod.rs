@@ -1,0 +1,62 @@
+//! Functions and their control flow.
+//!
+//! [`outline`] finds the functions and blocks. [`structure`] then walks one function's blocks in the order in which
+//! the IR nests them, with [`switch`] for switches. A branch out of a construct is a jump that [`exits`] aims once
+//! all constructs are known. [`phi`]s go through locals, and so does any value that [`repair`] finds to be used where
+//! its definition no longer dominates.
+
+mod block;
+mod call;
+mod exits;
+mod function;
+mod outline;
+mod phi;
+mod repair;
+mod structure;
+mod switch;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use nir::Value;
+
+pub(crate) use function::Functions;
+
+use crate::values::TypeRef;
+
+/// The state of the function that is being translated.
+pub(crate) struct Flow<'a> {
+    /// The number that marks this function's values in the table of ids. It is never 0, which marks none.
+    pub(crate) owner: u32,
+    /// The blocks of all functions.
+    blocks: BumpVec<'a, outline::Block>,
+    /// This function's part of `blocks`.
+    own_blocks: std::ops::Range<u32>,
+    /// Where the function stores its result, and its type.
+    result: Option<(Value, TypeRef)>,
+    /// The constants 0 to 3, once something needs them.
+    pub(crate) small_indices: [Option<Value>; 4],
+    /// Every construct that was opened so far. The first is the function itself.
+    scopes: BumpVec<'a, structure::Scope>,
+    innermost: u32,
+    /// The cases of the open switches.
+    cases: BumpVec<'a, switch::Case>,
+    exits: BumpVec<'a, exits::Exit>,
+    phis: BumpVec<'a, phi::Phi>,
+}
+
+impl<'a> Flow<'a> {
+    pub(crate) fn new(arena: &'a Bump) -> Self {
+        Self {
+            owner: u32::MAX >> 1,
+            blocks: BumpVec::new_in(arena),
+            own_blocks: 0..0,
+            result: None,
+            small_indices: [None; 4],
+            scopes: BumpVec::new_in(arena),
+            innermost: 0,
+            cases: BumpVec::new_in(arena),
+            exits: BumpVec::new_in(arena),
+            phis: BumpVec::new_in(arena),
+        }
+    }
+}

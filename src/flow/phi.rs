@@ -1,0 +1,66 @@
+//! `OpPhi`, as a local that each predecessor stores and the block loads.
+//!
+//! The IR's edges are not the module's once switches and deep exits are rewritten, and a local needs no edges.
+
+use nir::{Access, Cursor, Mode, Variable};
+
+use crate::fault::Result;
+use crate::translator::Translator;
+use crate::values::{Entry, Pointer, Tree};
+use crate::words::Inst;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Phi {
+    offset: u32,
+    deref: nir::Value,
+}
+
+impl<'a> Translator<'a> {
+    #[inline]
+    pub(crate) fn phi(&mut self, inst: Inst<'a>) -> Result {
+        let [result_type, result] = inst.first()?;
+        let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
+        self.make_storable(ty);
+        let (local, stored) = (self.types[ty].local, self.types[ty].ir);
+        ensure!(local != nir::Type::VOID, result_type => "is not the type of a value");
+        let variable = self.b.shader_mut().add_variable(Variable::new(Mode::Function, local));
+        let deref = self.b.at_start(|b| b.deref_var(variable));
+        self.flow.phis.push(Phi { offset: self.at as u32, deref });
+        if shape.components() != 0 {
+            let value = self.b.load_deref(shape, deref, Access::empty(), 0);
+            return self.define_unchecked(result, ty, shape, value).map(drop);
+        }
+        if local != stored {
+            self.warn("a phi chooses between textures, samplers or other handles");
+        }
+        let tree = self.load_tree(Pointer { deref, access: Access::empty() }, 0, ty)?;
+        self.define_tree(ty, result, tree)?;
+        // Only the values that come from earlier blocks are known yet. The others are usually made from this one.
+        let kept = Access::NON_UNIFORM | Access::COHERENT | Access::VOLATILE;
+        let access: Access =
+            inst.operands.iter().skip(2).step_by(2).map(|&id| self.ids.get(id).access).collect();
+        self.add_access(result, access & kept)
+    }
+
+    /// Stores each phi's values at the ends of those predecessors that were reached.
+    pub(super) fn store_phi_values(&mut self) -> Result {
+        for index in 0..self.flow.phis.len() {
+            let Phi { offset, deref } = self.flow.phis[index];
+            let ([result_type, _], incoming) = self.go_to(offset as usize)?.split()?;
+            let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
+            for &[value, label] in incoming.as_chunks().0 {
+                let Some(last) = self.flow.blocks[self.block(label)? as usize].last else { continue };
+                self.b.set_cursor(Cursor::After(last));
+                if shape.components() != 0 {
+                    let value = self.value_shaped(value, shape)?;
+                    self.b.store(deref, value, Access::empty());
+                } else {
+                    let tree: Tree = self.tree_as(value, ty)?;
+                    self.store_tree(Pointer { deref, access: Access::empty() }, 0, tree, ty)?;
+                }
+            }
+        }
+        self.flow.phis.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,167 @@
+//! `OpLoad`, `OpStore` and `OpCopyMemory`.
+
+use nir::{Access, Scope, Shape};
+use spirv::MemoryAccess;
+
+use crate::fault::Result;
+use crate::translator::Translator;
+use crate::values::{Pointer, Tree, TypeRef};
+use crate::words::{Inst, take};
+
+/// What an instruction's memory operands add to its pointer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct MemoryOperands {
+    pub(crate) access: Access,
+    /// A power of two, or 0.
+    pub(crate) alignment: u32,
+}
+
+const PLAIN_FLAGS: [(MemoryAccess, Access); 3] = [
+    (MemoryAccess::VOLATILE, Access::VOLATILE),
+    (MemoryAccess::NONTEMPORAL, Access::NON_TEMPORAL),
+    (MemoryAccess::NON_PRIVATE_POINTER, Access::NON_PRIVATE),
+];
+
+impl Pointer {
+    #[inline(always)]
+    fn with(self, operands: MemoryOperands) -> Self {
+        Self { access: self.access | operands.access, ..self }
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// Takes one set of memory operands, if there is one, from the front of `words`.
+    #[inline(always)]
+    pub(crate) fn memory_operands(&self, words: &mut &[u32]) -> Result<MemoryOperands> {
+        if words.is_empty() { Ok(MemoryOperands::default()) } else { self.read_memory_operands(words) }
+    }
+
+    fn read_memory_operands(&self, words: &mut &[u32]) -> Result<MemoryOperands> {
+        let mask = MemoryAccess::from_bits_truncate(take(words)?);
+        let mut access =
+            PLAIN_FLAGS.into_iter().filter(|&(bit, _)| mask.contains(bit)).map(|(_, flag)| flag).collect();
+        let alignment = if mask.contains(MemoryAccess::ALIGNED) { take(words)? } else { 0 };
+        for scoped in [MemoryAccess::MAKE_POINTER_AVAILABLE, MemoryAccess::MAKE_POINTER_VISIBLE] {
+            if mask.contains(scoped) {
+                access |= self.coherence(take(words)?)?;
+            }
+        }
+        for hint in [MemoryAccess::ALIAS_SCOPE_INTEL_MASK, MemoryAccess::NO_ALIAS_INTEL_MASK] {
+            if mask.contains(hint) {
+                take(words)?;
+            }
+        }
+        Ok(MemoryOperands { access, alignment: alignment & alignment.wrapping_neg() })
+    }
+
+    /// The flag of an access that is made available or visible to the scope in a constant.
+    pub(crate) fn coherence(&self, scope: u32) -> Result<Access> {
+        Ok(match Scope::from_number(self.constant_u32(scope)?) {
+            Some(Scope::Invocation) => Access::empty(),
+            Some(Scope::Subgroup) => Access::SUBGROUP_COHERENT,
+            Some(Scope::Workgroup) => Access::WORKGROUP_COHERENT,
+            Some(Scope::QueueFamily) => Access::QUEUE_FAMILY_COHERENT,
+            Some(Scope::ShaderCall) => Access::SHADER_CALL_COHERENT,
+            Some(_) => Access::DEVICE_COHERENT,
+            None => bail!(scope => "is not a scope"),
+        })
+    }
+
+    /// Whether a deref points to exactly this type, which is a scalar or a vector.
+    #[inline(always)]
+    fn points_to_plain(&self, pointer: Shape, ty: TypeRef) -> bool {
+        let info = &self.types[ty];
+        pointer.pointee() == info.ir && info.shape.components() != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn load(&mut self, inst: Inst<'a>) -> Result {
+        let ([result_type, result, source], mut rest) = inst.split()?;
+        let operands = self.memory_operands(&mut rest)?;
+        let (ty, entry) = (self.ty(result_type)?, self.operand(source)?);
+        if !self.points_to_plain(entry.shape, ty) {
+            return self.load_any(ty, result, source, operands);
+        }
+        let shape = self.types[ty].shape;
+        let value = self.b.load_deref(shape, entry.value, entry.access | operands.access, operands.alignment);
+        self.define_unchecked(result, ty, shape, value).map(drop)
+    }
+
+    #[inline(never)]
+    fn load_any(&mut self, ty: TypeRef, result: u32, source: u32, operands: MemoryOperands) -> Result {
+        self.warn_of_other_pointee(source, ty);
+        let pointer = self.pointer_to(source, ty)?.with(operands);
+        let tree = self.load_tree(pointer, operands.alignment, ty)?;
+        self.define_tree(ty, result, tree)?;
+        // A handle is its pointer, with the same qualifiers. A loaded pointer says nothing of where it was kept.
+        let is_handle = self.types[ty].ir != self.types[ty].local;
+        self.add_access(result, if is_handle { pointer.access } else { Access::empty() })
+    }
+
+    #[inline]
+    fn warn_of_other_pointee(&mut self, pointer: u32, ty: TypeRef) {
+        let pointee =
+            self.types.pointer(self.type_of(pointer)).map_or(TypeRef::VOID, |pointer| pointer.pointee);
+        if pointee != ty && pointee != TypeRef::VOID {
+            self.warn("memory is accessed with a type that is not the one that its pointer points to");
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store(&mut self, inst: Inst<'a>) -> Result {
+        let ([target, object], mut rest) = inst.split()?;
+        let operands = self.memory_operands(&mut rest)?;
+        let (ty, entry) = (self.type_of(object), self.operand(target)?);
+        if !self.points_to_plain(entry.shape, ty) {
+            return self.store_any(target, object, operands);
+        }
+        let value = self.value_shaped(object, self.types[ty].shape)?;
+        self.b.store_deref(entry.value, value, entry.access | operands.access, operands.alignment);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn store_any(&mut self, target: u32, object: u32, operands: MemoryOperands) -> Result {
+        let ty = self.type_of(object);
+        self.warn_of_other_pointee(target, ty);
+        let pointer = self.pointer_to(target, ty)?.with(operands);
+        self.store_id(pointer, operands.alignment, object)
+    }
+
+    pub(crate) fn store_id(&mut self, pointer: Pointer, alignment: u32, object: u32) -> Result {
+        let tree: Tree = self.tree(object)?;
+        self.store_tree(pointer, alignment, tree, self.type_of(object))
+    }
+
+    pub(crate) fn copy_memory(&mut self, inst: Inst<'a>) -> Result {
+        let ([target, source], mut rest) = inst.split()?;
+        let pointee = |id| {
+            self.types
+                .pointer(self.type_of(id))
+                .map(|pointer| pointer.pointee)
+                .filter(|&ty| ty != TypeRef::VOID)
+        };
+        let Some(ty) = pointee(source).or(pointee(target)) else {
+            bail!(Invalid, "neither operand is a typed pointer")
+        };
+        self.warn_of_other_pointee(target, ty);
+        let (writing, reading) = self.two_memory_operands(&mut rest)?;
+        let (target, source) =
+            (self.pointer_to(target, ty)?.with(writing), self.pointer_to(source, ty)?.with(reading));
+        let pointee = self.b.shape(source.deref).pointee();
+        let is_whole =
+            pointee == self.b.shape(target.deref).pointee() && self.types[ty].ir == self.types[ty].local;
+        if is_whole && writing.alignment | reading.alignment == 0 {
+            self.b.copy_deref(target.deref, source.deref, target.access, source.access);
+            return Ok(());
+        }
+        let tree = self.load_tree(source, reading.alignment, ty)?;
+        self.store_tree(target, writing.alignment, tree, ty)
+    }
+
+    /// The memory operands of a copy's target and source. One set stands for both.
+    pub(crate) fn two_memory_operands(&self, words: &mut &[u32]) -> Result<(MemoryOperands, MemoryOperands)> {
+        let writing = self.memory_operands(words)?;
+        Ok((writing, if words.is_empty() { writing } else { self.memory_operands(words)? }))
+    }
+}

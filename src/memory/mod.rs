@@ -1,0 +1,6 @@
+//! Pointers and the accesses through them.
+
+mod access_chain;
+mod aggregate;
+mod load_store;
+mod pointer_ops;

@@ -1,0 +1,143 @@
+//! The state of one translation, and its steps from header to finished shader.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as BumpVec;
+use nir::{Builder, Function, Shader, Value};
+
+use crate::api::EntryDeclaration;
+use crate::declarations::{Decoration, Module};
+use crate::fault::{Fault, Result};
+use crate::flow::{Flow, Functions};
+use crate::values::{Ids, Trees, Types};
+use crate::words::{Header, Inst};
+use crate::{Diagnostic, Error, Limit, Options};
+
+type WarningSink<'a> = Option<&'a mut dyn FnMut(Diagnostic)>;
+
+/// Everything that handlers share. Its tables live in one arena, and none of them outlives the call.
+pub(crate) struct Translator<'a> {
+    pub(crate) words: &'a [u32],
+    /// The word offset of the instruction that is being translated, or 0. A fault is placed there.
+    pub(crate) at: usize,
+    pub(crate) options: &'a Options,
+    pub(crate) arena: &'a Bump,
+    pub(crate) b: Builder<'a>,
+    pub(crate) module: Module<'a>,
+    pub(crate) ids: Ids<'a>,
+    pub(crate) types: Types<'a>,
+    pub(crate) trees: Trees<'a>,
+    pub(crate) decorations: BumpVec<'a, Decoration<'a>>,
+    pub(crate) functions: Functions<'a>,
+    pub(crate) flow: Flow<'a>,
+    /// A stack of the leaves of aggregates that are being taken apart.
+    pub(crate) leaves: BumpVec<'a, Value>,
+    /// What is left of [`Limit::Expansion`].
+    budget: u32,
+    sink: WarningSink<'a>,
+    warned: Vec<&'static str>,
+}
+
+pub(crate) fn run(words: &[u32], options: &Options, sink: WarningSink<'_>) -> Result<Shader, Error> {
+    let mut at = 0;
+    translate(words, options, sink, &mut at).map_err(|fault| Error::new(fault, words, at))
+}
+
+fn translate(words: &[u32], options: &Options, sink: WarningSink<'_>, at: &mut usize) -> Result<Shader> {
+    let header = Header::read(words)?;
+    options.check(Limit::ModuleWords, words.len())?;
+    options.check(Limit::IdBound, header.bound as usize)?;
+    ensure!(!options.switches.library, Unsupported, "libraries are not supported");
+    let entry = EntryDeclaration::choose(words, options, at)?;
+
+    let mut shader = Shader::new(entry.stage);
+    shader.set_instruction_limit(options.limit_of(Limit::Instructions));
+    let ids = (header.bound as usize).min(words.len());
+    shader.reserve((ids / 4).min(64), 8, 16, if options.switches.names { words.len().min(1024) } else { 0 });
+    let name = shader.add_packed_text(entry.name.0);
+    let main = shader.add_function(Function::new(&[]).with_name(name));
+    shader.set_entry_point(main);
+
+    let arena = Bump::with_capacity(4096 + ids * 80);
+    let sink = sink.map(|sink| sink as &mut dyn FnMut(Diagnostic));
+    let mut translator = Translator::new(words, header, options, &arena, shader.builder(main), sink);
+    let result = translator.translate_entry_point(entry);
+    *at = translator.at;
+    drop(translator);
+    result.map(|()| shader)
+}
+
+impl<'a> Translator<'a> {
+    #[inline]
+    fn new(
+        words: &'a [u32],
+        header: Header,
+        options: &'a Options,
+        arena: &'a Bump,
+        b: Builder<'a>,
+        sink: WarningSink<'a>,
+    ) -> Self {
+        let ids = (header.bound as usize).min(words.len());
+        let budget = (options.limit_of(Limit::Expansion) as usize + 16 * words.len()).min(1 << 28) as u32;
+        Self {
+            words,
+            at: 0,
+            options,
+            arena,
+            b,
+            module: Module::new(header, options, arena),
+            ids: Ids::new(header.bound, ids, arena),
+            types: Types::new(ids, arena),
+            trees: Trees::new(ids, arena),
+            decorations: BumpVec::with_capacity_in(32 + ids / 8, arena),
+            functions: Functions::new(arena),
+            flow: Flow::new(arena),
+            leaves: BumpVec::with_capacity_in(16, arena),
+            budget,
+            sink,
+            warned: Vec::new(),
+        }
+    }
+
+    fn translate_entry_point(&mut self, entry: EntryDeclaration<'a>) -> Result {
+        let functions_start = self.read_declarations(entry)?;
+        self.find_functions(functions_start)?;
+        self.translate_reachable_functions(entry.function)?;
+        self.at = 0;
+        let types = self.b.shader().type_bound();
+        ensure!(
+            types < nir::Shape::MAX_TYPES,
+            Limit,
+            "the module needs {types} types, which the IR cannot number"
+        );
+        Ok(())
+    }
+
+    /// Reads the instruction at a word offset, and makes it the one that faults are placed at.
+    #[inline(always)]
+    pub(crate) fn go_to(&mut self, offset: usize) -> Result<Inst<'a>> {
+        self.at = offset;
+        Inst::at(self.words, offset)
+    }
+
+    /// Counts work that a number in the module asks for against [`Limit::Expansion`].
+    #[inline]
+    pub(crate) fn spend(&mut self, parts: u32) -> Result {
+        let exceeded = || Fault::limit(Limit::Expansion, self.options.limit_of(Limit::Expansion));
+        self.budget = self.budget.checked_sub(parts).ok_or_else(exceeded)?;
+        Ok(())
+    }
+
+    /// Reports a fault of the current instruction that is tolerated, once for each message.
+    #[cold]
+    pub(crate) fn warn(&mut self, message: &'static str) {
+        if self.sink.is_none() && !log::log_enabled!(log::Level::Warn) || self.warned.contains(&message) {
+            return;
+        }
+        self.warned.push(message);
+        let warning = Diagnostic::new(fault!(Invalid, "{message}"), self.words, self.at);
+        log::warn!("{warning}");
+        if let Some(sink) = &mut self.sink {
+            sink(warning);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What ids stand for: the table of entries, types, aggregate values, and how handlers read and define them.
+
+mod ids;
+mod leaves;
+mod operands;
+mod tree;
+mod types;
+
+pub(crate) use ids::{Entry, ExtSet, Ids, Kind};
+pub(crate) use operands::Pointer;
+pub(crate) use tree::{Node, Tree, Trees};
+pub(crate) use types::{PointerType, Type, TypeInfo, TypeRef, Types};

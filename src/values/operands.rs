@@ -1,0 +1,331 @@
+//! Reading operands and defining results: what every handler uses.
+
+use nir::{Access, AluFlags, BaseType, Literal, Mode, Shape, Value};
+
+use super::{Entry, Kind, Node, Tree, Type, TypeRef};
+use crate::fault::{Fault, Result};
+use crate::translator::Translator;
+
+/// A deref, with the flags that every access through it carries.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pointer {
+    pub(crate) deref: Value,
+    pub(crate) access: Access,
+}
+
+#[cold]
+fn wrong_shape(id: u32, found: Shape, needed: Shape) -> Fault {
+    fault!(id => "has the wrong type: its size is {found}, where {needed} is needed")
+}
+
+/// Types.
+impl Translator<'_> {
+    /// The entry of an id that must be a type.
+    #[inline(always)]
+    pub(crate) fn type_entry(&self, id: u32) -> Result<&Entry> {
+        let entry = self.ids.get(id);
+        if entry.kind == Kind::Type { Ok(entry) } else { Err(self.ids.is_not(id, "a type")) }
+    }
+
+    /// The type that an id declares.
+    #[inline(always)]
+    pub(crate) fn ty(&self, id: u32) -> Result<TypeRef> {
+        Ok(self.type_entry(id)?.ty)
+    }
+
+    /// The shape of a type's values, which is [`Shape::NONE`] for an aggregate.
+    #[inline(always)]
+    pub(crate) fn shape_of_type(&self, id: u32) -> Result<Shape> {
+        Ok(self.type_entry(id)?.shape)
+    }
+
+    /// The base type and component count of a type that must be a scalar or a vector.
+    #[inline]
+    pub(crate) fn numeric_type(&self, id: u32) -> Result<(BaseType, u8)> {
+        match self.types[self.ty(id)?].kind {
+            Type::Numeric(base, components) => Ok((base, components)),
+            _ => bail!(id => "is not a scalar or vector type"),
+        }
+    }
+
+    /// The type of a value, or void.
+    #[inline(always)]
+    pub(crate) fn type_of(&self, id: u32) -> TypeRef {
+        self.ids.get(id).ty
+    }
+}
+
+/// Operands.
+impl Translator<'_> {
+    /// The entry of an operand that is one SSA value, with that value ready in this function.
+    #[inline(always)]
+    pub(crate) fn operand(&mut self, id: u32) -> Result<Entry> {
+        let entry = self.ids.get(id);
+        if entry.owner == self.flow.owner {
+            return Ok(*entry);
+        }
+        self.bring_into_function(id)?;
+        Ok(*self.ids.get(id))
+    }
+
+    /// Emits a constant or a global's deref at the start of the function, where all its uses can share it.
+    #[inline(never)]
+    fn bring_into_function(&mut self, id: u32) -> Result {
+        let entry = *self.ids.get(id);
+        let value = match entry.kind {
+            Kind::Constant if entry.shape != Shape::NONE => {
+                self.at_start(|t| t.leaf_value(entry.tree(), entry.ty))?
+            }
+            Kind::Variable | Kind::UnusedVariable => {
+                let variable = self.global_variable(id)?;
+                self.b.at_start(|b| b.deref_var(variable))
+            }
+            Kind::Value => bail!(id => "belongs to another function"),
+            _ => return Err(self.ids.is_not(id, "a scalar, a vector, a pointer or a handle")),
+        };
+        let (shape, owner) = (self.b.shape(value), self.flow.owner);
+        let entry = self.ids.get_mut(id)?;
+        (entry.value, entry.shape, entry.owner) = (value, shape, owner);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn at_start<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let cursor = self.b.cursor();
+        let first = self.b.next(nir::Instr::START);
+        self.b.move_cursor(nir::Cursor::Before(first));
+        let result = build(self);
+        self.b.move_cursor(cursor);
+        result
+    }
+
+    /// A scalar or a vector. A physical pointer gives its address.
+    #[inline(always)]
+    pub(crate) fn value(&mut self, id: u32) -> Result<Value> {
+        let entry = self.operand(id)?;
+        if entry.shape.is_pointer() { self.address(id) } else { Ok(entry.value) }
+    }
+
+    #[cold]
+    fn address(&mut self, id: u32) -> Result<Value> {
+        let shape = self.types[self.type_of(id)].shape;
+        ensure!(shape.is_bits(), id => "is not a scalar or a vector");
+        self.value_shaped(id, shape)
+    }
+
+    /// An operand that must have this shape, which is not [`Shape::NONE`].
+    #[inline(always)]
+    pub(crate) fn value_shaped(&mut self, id: u32, shape: Shape) -> Result<Value> {
+        let entry = self.operand(id)?;
+        if entry.shape == shape {
+            return Ok(entry.value);
+        }
+        self.coerce(entry.value, shape).ok_or_else(|| wrong_shape(id, entry.shape, shape))
+    }
+
+    /// A scalar of 8 bits or more, such as an index.
+    #[inline(always)]
+    pub(crate) fn scalar(&mut self, id: u32) -> Result<Value> {
+        let Entry { shape, value, .. } = self.operand(id)?;
+        ensure!(shape.components() == 1 && shape.bit_size() >= 8, id => "is not a scalar number");
+        Ok(value)
+    }
+
+    /// A value in the shape that its type gives it. Derefs may differ from that: they know more than the type
+    /// does, such as a matrix's layout, and a physical pointer stays a deref until it is stored.
+    #[inline(never)]
+    pub(crate) fn coerce(&mut self, value: Value, shape: Shape) -> Option<Value> {
+        let found = self.b.shape(value);
+        if found == shape {
+            return Some(value);
+        }
+        let from = found.mode()?;
+        match shape.mode() {
+            Some(_) if self.b.is_undef(value) => Some(self.b.undef(shape)),
+            Some(mode)
+                if mode == from
+                    || matches!((from, mode), (Mode::Ssbo, Mode::Ubo) | (Mode::Ubo, Mode::Ssbo)) =>
+            {
+                Some(self.b.deref_cast(value, mode, shape.pointee()))
+            }
+            None if Some(shape) == self.module.address_shape(from) => {
+                Some(self.b.deref_address(shape, value))
+            }
+            _ => None,
+        }
+    }
+
+    /// A pointer, or a handle, which is a pointer to its descriptor.
+    #[inline(always)]
+    pub(crate) fn pointer(&mut self, id: u32) -> Result<Pointer> {
+        let entry = self.operand(id)?;
+        let deref = if entry.shape.is_pointer() { entry.value } else { self.deref_of_address(id)? };
+        Ok(Pointer { deref, access: entry.access })
+    }
+
+    #[inline(never)]
+    fn deref_of_address(&mut self, id: u32) -> Result<Value> {
+        let entry = self.operand(id)?;
+        let Some(pointer) = self.types.pointer(entry.ty) else { bail!(id => "is not a pointer") };
+        let pointee = self.types[pointer.pointee].stored_in(pointer.mode);
+        Ok(self.b.deref_cast(entry.value, pointer.mode, pointee))
+    }
+
+    /// A pointer through which a value of type `ty` is accessed. An untyped one is cast to that type.
+    #[inline]
+    pub(crate) fn pointer_to(&mut self, id: u32, ty: TypeRef) -> Result<Pointer> {
+        let pointer = self.pointer(id)?;
+        let is_untyped =
+            self.types.pointer(self.type_of(id)).is_some_and(|pointer| pointer.pointee == TypeRef::VOID);
+        Ok(if is_untyped { self.retyped(pointer, ty) } else { pointer })
+    }
+
+    /// The same place as a pointer to `ty`.
+    pub(crate) fn retyped(&mut self, pointer: Pointer, ty: TypeRef) -> Pointer {
+        let shape = self.b.shape(pointer.deref);
+        match shape.mode().map(|mode| (mode, self.types[ty].stored_in(mode))) {
+            Some((mode, pointee)) if pointee != shape.pointee() => {
+                Pointer { deref: self.b.deref_cast(pointer.deref, mode, pointee), ..pointer }
+            }
+            _ => pointer,
+        }
+    }
+
+    /// Any value or constant as a tree.
+    #[inline]
+    pub(crate) fn tree(&mut self, id: u32) -> Result<Tree> {
+        let entry = self.ids.get(id);
+        match entry.kind {
+            Kind::Constant if entry.shape == Shape::NONE => Ok(entry.tree()),
+            Kind::Aggregate if entry.owner == self.flow.owner | Entry::AGGREGATE => Ok(entry.tree()),
+            _ => Ok(self.operand(id)?.value.into()),
+        }
+    }
+
+    /// One part of an aggregate, where that part is one SSA value: a column, or a half of a sampled image.
+    pub(crate) fn part_value(&mut self, id: u32, index: u32) -> Result<Value> {
+        let (tree, ty) = (self.tree(id)?, self.type_of(id));
+        let Some(length) = self.types.length(ty).filter(|&length| index < length) else {
+            bail!(id => "has no part {index}");
+        };
+        self.leaf_value(self.trees.part(tree, length, index), self.types.part(ty, index))
+    }
+
+    /// A constant scalar or vector, if the id is one.
+    #[inline]
+    pub(crate) fn constant(&self, id: u32) -> Option<Literal> {
+        let entry = self.ids.get(id);
+        self.trees.literal(entry.tree(), entry.shape).filter(|_| entry.kind == Kind::Constant)
+    }
+
+    /// The bits of a scalar that must be a constant.
+    #[inline(always)]
+    pub(crate) fn constant_bits(&self, id: u32) -> Result<u64> {
+        let entry = self.ids.get(id);
+        let is_scalar_constant = entry.kind == Kind::Constant && entry.shape.components() == 1;
+        let bits = self.trees.component(entry.tree(), 0).filter(|_| is_scalar_constant);
+        bits.ok_or_else(|| self.ids.is_not(id, "a scalar constant"))
+    }
+
+    /// A scalar constant that must fit in 32 bits.
+    #[inline(always)]
+    pub(crate) fn constant_u32(&self, id: u32) -> Result<u32> {
+        u32::try_from(self.constant_bits(id)?).map_err(|_| fault!(id => "does not fit in 32 bits"))
+    }
+
+    /// Whether a value, or what it was made from, is marked `NonUniform`.
+    #[inline]
+    pub(crate) fn is_non_uniform(&self, id: u32) -> bool {
+        self.ids.get(id).access.contains(Access::NON_UNIFORM)
+    }
+}
+
+/// Results.
+impl Translator<'_> {
+    /// Gives the ALU instructions that are built from now on the flags of a result. `float_bits` is the size of
+    /// the floats that they work on, or 0. Every handler that builds arithmetic calls this first.
+    #[inline(always)]
+    pub(crate) fn use_flags_of(&mut self, result: u32, float_bits: u8) {
+        let own = self.ids.get(result).alu_flags;
+        let defaults = if own.contains(Entry::OWN_FAST_MATH) {
+            AluFlags::empty()
+        } else {
+            self.module.float_flags(float_bits)
+        };
+        self.b.set_alu_flags(own.difference(Entry::OWN_FAST_MATH) | defaults);
+    }
+
+    /// Defines a result whose value is known to fit its type.
+    #[inline(always)]
+    pub(crate) fn define_unchecked(
+        &mut self,
+        result: u32,
+        ty: TypeRef,
+        shape: Shape,
+        value: Value,
+    ) -> Result<&mut Entry> {
+        let entry = self.ids.define(result, Kind::Value, 0)?;
+        (entry.ty, entry.shape, entry.owner, entry.value) = (ty, shape, self.flow.owner, value);
+        Ok(entry)
+    }
+
+    /// Defines a result that is one SSA value.
+    #[inline]
+    pub(crate) fn define(&mut self, result_type: u32, result: u32, value: Value) -> Result {
+        self.define_value(self.ty(result_type)?, result, value)
+    }
+
+    #[inline]
+    fn define_value(&mut self, ty: TypeRef, result: u32, value: Value) -> Result {
+        let (shape, info) = (self.b.shape(value), &self.types[ty]);
+        let is_deref =
+            shape.is_pointer() && (info.shape.is_pointer() || matches!(info.kind, Type::Pointer(_)));
+        if !is_deref && (shape != info.shape || shape == Shape::NONE) {
+            return Err(wrong_shape(result, info.shape, shape));
+        }
+        self.define_unchecked(result, ty, shape, value).map(drop)
+    }
+
+    /// Defines a pointer or a handle, which passes its flags on.
+    #[inline]
+    pub(crate) fn define_pointer(&mut self, result_type: u32, result: u32, pointer: Pointer) -> Result {
+        self.define(result_type, result, pointer.deref)?;
+        self.add_access(result, pointer.access)
+    }
+
+    #[inline]
+    pub(crate) fn add_access(&mut self, result: u32, access: Access) -> Result {
+        self.ids.get_mut(result)?.access |= access;
+        Ok(())
+    }
+
+    /// Defines a result of any type.
+    #[inline]
+    pub(crate) fn define_tree(&mut self, ty: TypeRef, result: u32, tree: Tree) -> Result {
+        if self.types[ty].shape != Shape::NONE {
+            let value = self.leaf_value(tree, ty)?;
+            return self.define_value(ty, result, value);
+        }
+        let is_leaf = matches!(tree.node(), Node::Value(_) | Node::Literal(_) | Node::Global(_));
+        ensure!(!is_leaf && self.types.length(ty).is_some(), result => "has a type that does not fit its value");
+        let entry = self.ids.define(result, Kind::Aggregate, tree.to_word())?;
+        (entry.ty, entry.owner) = (ty, self.flow.owner | Entry::AGGREGATE);
+        Ok(())
+    }
+
+    /// Defines a matrix, a struct or a sampled image whose parts are each one SSA value.
+    pub(crate) fn define_parts(&mut self, result_type: u32, result: u32, parts: &[Value]) -> Result {
+        let ty = self.ty(result_type)?;
+        ensure!(self.types.length(ty) == Some(parts.len() as u32), result_type => "does not have {} parts", parts.len());
+        let start = self.trees.pending.len();
+        for (index, &part) in (0..).zip(parts) {
+            let (found, needed) = (self.b.shape(part), self.types[self.types.part(ty, index)].shape);
+            if found != needed && !(found.is_pointer() && needed.is_pointer()) {
+                return Err(wrong_shape(result, needed, found));
+            }
+            self.trees.pending.push(part.into());
+        }
+        let tree = self.trees.finish(start);
+        self.define_tree(ty, result, tree)
+    }
+}

@@ -1,0 +1,186 @@
+//! The word stream: the header, instructions and literal strings.
+
+use spirv::Op;
+
+use crate::fault::{Fault, Result};
+
+/// The offset of the first instruction.
+pub(crate) const HEADER_WORDS: usize = 5;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header {
+    /// `major << 16 | minor << 8`.
+    pub(crate) version: u32,
+    /// `tool << 16 | tool's version`.
+    pub(crate) generator: u32,
+    pub(crate) bound: u32,
+}
+
+impl Header {
+    pub(crate) fn read(words: &[u32]) -> Result<Self> {
+        let Some(&[magic, version, generator, bound, _]) = words.first_chunk::<HEADER_WORDS>() else {
+            bail!(
+                Truncated,
+                "the module has {} words, and its header alone needs {HEADER_WORDS}",
+                words.len()
+            );
+        };
+        ensure!(
+            magic.swap_bytes() != spirv::MAGIC_NUMBER,
+            Malformed,
+            "the words are not in the host's byte order"
+        );
+        ensure!(magic == spirv::MAGIC_NUMBER, Malformed, "this is not SPIR-V: it starts with {magic:#010x}");
+        let [_, major, minor, _] = version.to_be_bytes();
+        ensure!(
+            major == 1 && minor <= 6,
+            Unsupported,
+            "SPIR-V {major}.{minor} is not supported; 1.0 to 1.6 are"
+        );
+        Ok(Self { version, generator, bound })
+    }
+}
+
+/// One instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Inst<'a> {
+    pub(crate) opcode: u16,
+    pub(crate) operands: &'a [u32],
+}
+
+impl<'a> Inst<'a> {
+    /// The instruction at a word offset.
+    #[inline(always)]
+    pub(crate) fn at(words: &'a [u32], offset: usize) -> Result<Self> {
+        let first = words.get(offset).copied().unwrap_or(0);
+        match words.get(offset + 1..offset + (first >> 16) as usize) {
+            Some(operands) => Ok(Self { opcode: first as u16, operands }),
+            None => Err(unreadable(words, offset)),
+        }
+    }
+
+    /// The number of words, with the first.
+    #[inline(always)]
+    pub(crate) fn size(self) -> usize {
+        self.operands.len() + 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn is(self, op: Op) -> bool {
+        self.opcode == op as u16
+    }
+
+    /// The opcode as an enum. It costs a search, so common instructions use [`match_opcode!`].
+    pub(crate) fn op(self) -> Result<Op> {
+        Op::from_u32(self.opcode.into())
+            .ok_or_else(|| fault!(Unsupported, "opcode {} is unknown", self.opcode))
+    }
+
+    /// The first `N` operands.
+    #[inline(always)]
+    pub(crate) fn first<const N: usize>(self) -> Result<[u32; N]> {
+        self.operands.first_chunk().copied().ok_or_else(Fault::too_few_operands)
+    }
+
+    /// The first `N` operands, and the rest.
+    #[inline(always)]
+    pub(crate) fn split<const N: usize>(self) -> Result<([u32; N], &'a [u32])> {
+        split(self.operands)
+    }
+}
+
+/// The first `N` words, and the rest.
+#[inline(always)]
+pub(crate) fn split<const N: usize>(words: &[u32]) -> Result<([u32; N], &[u32])> {
+    words.split_first_chunk().map(|(first, rest)| (*first, rest)).ok_or_else(Fault::too_few_operands)
+}
+
+/// Takes the next of an instruction's optional operands.
+#[inline]
+pub(crate) fn take(words: &mut &[u32]) -> Result<u32> {
+    words.split_off_first().copied().ok_or_else(Fault::too_few_operands)
+}
+
+#[cold]
+fn unreadable(words: &[u32], offset: usize) -> Fault {
+    match words.get(offset).map(|first| first >> 16) {
+        None => fault!(Truncated, "the module ends too early"),
+        Some(0) => fault!(Malformed, "the instruction claims to have no words"),
+        Some(count) => {
+            fault!(Truncated, "the instruction has {count} words, but only {} remain", words.len() - offset)
+        }
+    }
+}
+
+/// The instructions of a module with their offsets, up to the first that cannot be read.
+pub(crate) fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Inst<'_>)> {
+    let mut next = HEADER_WORDS;
+    std::iter::from_fn(move || {
+        let inst = (next < words.len()).then(|| Inst::at(words, next).ok())??;
+        next += inst.size();
+        Some((next - inst.size(), inst))
+    })
+}
+
+/// Whether an instruction is the last of its block.
+pub(crate) fn ends_block(op: Op) -> bool {
+    use Op::*;
+    let leaves =
+        [Return, ReturnValue, Unreachable, Kill, TerminateInvocation, IgnoreIntersectionKHR, TerminateRayKHR];
+    matches!(op, Branch | BranchConditional | Switch | EmitMeshTasksEXT) || leaves.contains(&op)
+}
+
+/// A literal string, still packed in its words.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Text<'a>(pub(crate) &'a [u32]);
+
+impl<'a> Text<'a> {
+    /// The string that `words` start with, and the words after it.
+    pub(crate) fn split(words: &'a [u32]) -> (Self, &'a [u32]) {
+        let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
+        let (text, rest) = words.split_at(last.map_or(words.len(), |last| last + 1));
+        (Self(text), rest)
+    }
+
+    fn bytes(self) -> impl Iterator<Item = u8> + 'a {
+        self.0.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0)
+    }
+
+    #[inline]
+    fn byte(self, at: usize) -> u8 {
+        self.0.get(at / 4).map_or(0, |word| word.to_le_bytes()[at % 4])
+    }
+
+    #[inline]
+    pub(crate) fn starts_with(self, prefix: &str) -> bool {
+        prefix.bytes().enumerate().all(|(at, byte)| self.byte(at) == byte)
+    }
+
+    #[inline]
+    pub(crate) fn is(self, text: &str) -> bool {
+        self.starts_with(text) && self.byte(text.len()) == 0
+    }
+
+    pub(crate) fn decode(self) -> String {
+        String::from_utf8_lossy(&self.bytes().collect::<Vec<u8>>()).into_owned()
+    }
+}
+
+/// Matches a raw number against names of one of SPIR-V's enums: a jump table with no conversion before it.
+macro_rules! match_number {
+    ($enum:ident as $raw:ty, $number:expr; $($($name:ident)|+ => $arm:expr,)+ _ => $otherwise:expr $(,)?) => {{
+        #[allow(non_upper_case_globals)]
+        mod raw {
+            $($(pub(super) const $name: $raw = ::spirv::$enum::$name as $raw;)+)+
+        }
+        match $number {
+            $($(raw::$name)|+ => $arm,)+
+            _ => $otherwise,
+        }
+    }};
+}
+
+/// Matches a raw opcode against names of [`Op`].
+macro_rules! match_opcode {
+    ($opcode:expr; $($arms:tt)+) => { match_number!(Op as u16, $opcode; $($arms)+) };
+}
