@@ -1,0 +1,45 @@
+//! Turns the library's errors and warnings into what the user sees.
+
+use spirv2nir::{Diagnostic, ErrorKind};
+
+use crate::listing::Listing;
+use crate::problem::Problem;
+
+pub fn refusal(error: &Diagnostic, listing: &Listing<'_>) -> Problem {
+    place(Problem::refusal(error.message()), error, listing).hint(match error.kind() {
+        ErrorKind::Truncated => "the file seems truncated; copy or dump it again",
+        ErrorKind::Malformed => "the file seems damaged; copy or dump it again, in binary mode",
+        ErrorKind::Unsupported => "compile the shader without this feature, or check -g and --capabilities",
+        ErrorKind::EntryPoint => {
+            "choose with -s STAGE and -e NAME, or take all with --all; --library needs none"
+        }
+        ErrorKind::Specialization => {
+            "check the values of --spec; --emit json lists the constants with their types"
+        }
+        ErrorKind::Limit => "if the module is meant to be this large, raise the limit with --limit NAME=N",
+        _ => "the module seems invalid; spirv-val may say more, and its producer is the place for a fix",
+    })
+}
+
+pub fn warning(warning: &Diagnostic, listing: &Listing<'_>) -> Problem {
+    place(Problem::warning(warning.message()), warning, listing)
+}
+
+/// Adds where in the module, and in its source, the problem is.
+fn place(mut problem: Problem, diagnostic: &Diagnostic, listing: &Listing<'_>) -> Problem {
+    if let Some(offset) = diagnostic.byte_offset() {
+        let opcode = diagnostic
+            .opcode_name()
+            .map(str::to_owned)
+            .or(diagnostic.opcode().map(|n| format!("opcode {n}")));
+        let name = diagnostic.id_name().map_or_else(String::new, |name| format!(" \"{name}\""));
+        let parts =
+            [Some(format!("byte {offset}")), opcode, diagnostic.id().map(|id| format!("id %{id}{name}"))];
+        problem.details.position = Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        problem.details.opcode = diagnostic.opcode_name().map(str::to_owned);
+        problem.details.excerpt = listing.excerpt(offset);
+    }
+    let Some((file, line)) = diagnostic.source_file().zip(diagnostic.source_line()) else { return problem };
+    let text = listing.source_line(file, line).map_or_else(String::new, |text| format!(": {text}"));
+    problem.note("source", format!("{file}:{line}{text}"))
+}

@@ -1,0 +1,192 @@
+//! Takes one file through the library. It prints nothing, so that many can run at once.
+
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use spirv2nir::nir::{Shader, passes};
+use spirv2nir::{EntryPoint, Options};
+
+use crate::args::{Args, Emit};
+use crate::diagnose;
+use crate::emit::{self, Origin};
+use crate::input::{self, Input};
+use crate::listing::{self, Listing};
+use crate::problem::{BOLD, Escaped, Problem, Severity};
+use crate::statistics::Statistics;
+
+/// What a job has to say.
+#[derive(Default)]
+pub struct Report {
+    pub events: Vec<Event>,
+    pub statistics: Statistics,
+}
+
+pub enum Event {
+    /// Bytes for the main output.
+    Output(Vec<u8>),
+    /// A file for `--out-dir`.
+    File(PathBuf, Vec<u8>),
+    /// Text for standard error.
+    Trace(String),
+    Problem(Problem),
+    HiddenWarning,
+    /// An entry point is done.
+    Translated,
+    /// The file has no entry point of the wanted stage and name.
+    Unmatched,
+}
+
+/// With `batch`, every matching entry point is taken. Without it, exactly one must match.
+pub fn run(args: &Args, batch: bool, input: &Input) -> Report {
+    let mut job = Job { args, batch, input, subject: input.name(), report: Report::default() };
+    job.attempt(Job::module);
+    job.report
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    batch: bool,
+    input: &'a Input,
+    /// What messages are about: the file, and the entry point if the file has several.
+    subject: String,
+    report: Report,
+}
+
+impl Job<'_> {
+    /// Reports the failure of `step`. A panic is our bug, but must not stop the other files.
+    fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<(), Problem>) {
+        let result = catch_unwind(AssertUnwindSafe(|| step(self)));
+        if let Err(problem) = result.unwrap_or_else(|_| Err(Problem::bug("spirv2nir panicked"))) {
+            self.tell(problem);
+        }
+    }
+
+    fn tell(&mut self, problem: Problem) {
+        let hidden = problem.severity == Severity::Warning && !self.args.verbose;
+        self.report.events.push(if hidden {
+            Event::HiddenWarning
+        } else {
+            Event::Problem(problem.about(&self.subject))
+        });
+    }
+
+    fn module(&mut self) -> Result<(), Problem> {
+        let input::Module { words, warning } = input::read(&self.input.path)?;
+        warning.into_iter().for_each(|warning| self.tell(warning));
+        let selection = &self.args.selection;
+        if !selection.library {
+            let all = spirv2nir::entry_points(&words)
+                .map_err(|error| diagnose::refusal(&error, &Listing::new(&words)))?;
+            let matching: Vec<_> =
+                all.iter().enumerate().filter(|(_, entry)| selection.matches(entry)).collect();
+            if matching.is_empty() && self.input.found && !all.is_empty() {
+                self.report.events.push(Event::Unmatched);
+                return Ok(());
+            }
+            let takes_all = self.batch || selection.list_entry_points;
+            if matching.len() == 1 || (takes_all && !matching.is_empty()) {
+                for (index, entry) in matching {
+                    self.entry_point(&words, entry, (all.len() > 1).then_some(index));
+                }
+                return Ok(());
+            }
+        }
+        // Unless a library is wanted, the frontend refuses this and lists the candidates.
+        self.shader(Origin { words: &words, entry: None, index: None }, &self.args.options())
+    }
+
+    fn entry_point(&mut self, words: &[u32], entry: &EntryPoint, index: Option<usize>) {
+        let (file, stage, name) = (self.input.name(), entry.stage(), entry.name());
+        if self.args.selection.list_entry_points {
+            let line = format!("{}\t{stage}\t{}\n", Escaped(&file), Escaped(name));
+            return self.report.events.push(Event::Output(line.into_bytes()));
+        }
+        if index.is_some() {
+            self.subject = format!("{file} ({stage} {name})");
+        }
+        let options = self.args.options().stage(stage).entry_point(name);
+        self.attempt(|job| job.shader(Origin { words, entry: Some(name), index }, &options));
+    }
+
+    fn shader(&mut self, origin: Origin<'_>, options: &Options) -> Result<(), Problem> {
+        let mut shader = self.translate(origin.words, options)?;
+        self.run_passes(&mut shader)?;
+        if self.args.stats {
+            self.report.statistics.count(listing::instruction_count(origin.words), &shader);
+        }
+        if self.args.emit != Emit::None {
+            let shares_output = self.batch && self.args.out_dir.is_none();
+            let bytes = emit::render(self.args, &shader, origin, &self.input.name(), shares_output)?;
+            self.report.events.push(match &self.args.out_dir {
+                Some(folder) => Event::File(folder.join(self.file_name(origin.index)), bytes),
+                None => Event::Output(bytes),
+            });
+        }
+        self.report.events.push(Event::Translated);
+        Ok(())
+    }
+
+    /// The module chooses no part of this: its entry points appear by their number.
+    fn file_name(&self, index: Option<usize>) -> PathBuf {
+        let mut name = self.input.relative.clone().into_os_string();
+        name.push(index.map_or_else(String::new, |index| format!("-{index}")));
+        name.push(self.args.emit.extension());
+        name.into()
+    }
+
+    fn translate(&mut self, words: &[u32], options: &Options) -> Result<Shader, Problem> {
+        let mut warnings = Vec::new();
+        let start = Instant::now();
+        let result =
+            spirv2nir::translate_with_warnings(words, options, &mut |warning| warnings.push(warning));
+        self.report.statistics.time("translate", start.elapsed());
+        let listing = std::cell::LazyCell::new(|| Listing::new(words));
+        for warning in &warnings {
+            if self.args.verbose {
+                self.tell(diagnose::warning(warning, &listing));
+            } else {
+                self.report.events.push(Event::HiddenWarning);
+            }
+        }
+        let shader = result.map_err(|error| diagnose::refusal(&error, &listing))?;
+        self.trace("translation", Some(&shader));
+        validate(&shader, "translation")?;
+        Ok(shader)
+    }
+
+    fn run_passes(&mut self, shader: &mut Shader) -> Result<(), Problem> {
+        let passes = self.args.passes();
+        if passes.is_empty() {
+            return Ok(());
+        }
+        let (mut start, mut valid) = (Instant::now(), Ok(()));
+        let result = passes::run_with(shader, &passes, &passes::Options::new(), &mut |step| {
+            self.report.statistics.time(step.name(), start.elapsed());
+            self.trace(step.name(), step.progress().then_some(step.shader()));
+            if self.args.validate_each {
+                valid = validate(step.shader(), step.name());
+            }
+            start = Instant::now();
+            if valid.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        valid?;
+        result.map_err(|error| Problem::refusal(error.to_string()))?;
+        validate(shader, &passes)
+    }
+
+    /// `shader` is `None` where the step changed nothing.
+    fn trace(&mut self, step: &str, shader: Option<&Shader>) {
+        if self.args.print_after_each {
+            let (note, text) =
+                shader.map_or((": no change", String::new()), |shader| ("", shader.to_string()));
+            let heading = format!("{BOLD}// {} after {step}{note}{BOLD:#}", Escaped(&self.subject));
+            self.report.events.push(Event::Trace(format!("{heading}\n{text}")));
+        }
+    }
+}
+
+fn validate(shader: &Shader, step: &str) -> Result<(), Problem> {
+    shader.validate().map_err(|error| Problem::bug(format!("the IR is invalid after {step}: {error}")))
+}

@@ -1,0 +1,107 @@
+//! The `spirv2nir` tool: reads modules, translates them, runs passes and writes the result.
+//!
+//! `input` decodes files, `job` takes one through the library, and `session` reports the jobs in order.
+
+#![forbid(unsafe_code)]
+
+mod args;
+mod diagnose;
+mod emit;
+mod input;
+mod job;
+mod json;
+mod listing;
+mod output;
+mod parallel;
+mod problem;
+mod session;
+mod statistics;
+mod summary;
+mod translation_args;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{ColorChoice, CommandFactory, Parser};
+use spirv2nir::nir::passes;
+
+use args::{Args, Emit};
+use input::Input;
+use problem::Severity;
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    match args.color {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+    let worst = if args.files.is_empty() {
+        describe_self(&args).err().and_then(|error| session::report_write_error(&error))
+    } else {
+        let inputs = input::collect(&args.files);
+        if let Err(message) = check_usage(&args, &inputs) {
+            Args::command().error(ErrorKind::ArgumentConflict, message).exit();
+        }
+        session::run(&args, &inputs)
+    };
+    ExitCode::from(match worst {
+        None | Some(Severity::Warning) => 0,
+        Some(Severity::Refusal) => 1,
+        Some(Severity::Bug) => 70,
+    })
+}
+
+/// Answers the options that need no input.
+fn describe_self(args: &Args) -> io::Result<()> {
+    let mut text = Vec::new();
+    if let Some(shell) = args.completions {
+        clap_complete::generate(shell, &mut Args::command(), "spirv2nir", &mut text);
+    } else if args.man {
+        clap_mangen::Man::new(Args::command()).render(&mut text)?;
+    } else {
+        list_passes(&mut text)?;
+    }
+    io::stdout().write_all(&text)
+}
+
+fn list_passes(text: &mut impl Write) -> io::Result<()> {
+    let (pipelines, single): (Vec<_>, Vec<_>) = passes::all().partition(|pass| pass.is_pipeline());
+    let width = passes::all().map(|pass| pass.name().len()).max().unwrap_or(0);
+    for (heading, group) in [("Pipelines", pipelines), ("Passes", single)] {
+        writeln!(text, "{heading}:")?;
+        group.iter().try_for_each(|pass| writeln!(text, "  {:width$}  {}", pass.name(), pass.summary()))?;
+        writeln!(text)?;
+    }
+    writeln!(text, "Settings, which hold for the whole list:")?;
+    passes::settings().try_for_each(|setting| {
+        writeln!(text, "  {:width$}  {}", format!("{}=VALUE", setting.name()), setting.summary())
+    })
+}
+
+/// The rules that depend on more than which options are present.
+fn check_usage(args: &Args, inputs: &[Input]) -> Result<(), String> {
+    if args.annotate && args.emit != Emit::Nir {
+        return Err("--annotate adds to the IR listing, so it needs --emit nir".into());
+    }
+    if args.out_dir.is_some() {
+        let mut names: Vec<&Path> = inputs.iter().map(|input| input.relative.as_path()).collect();
+        names.sort();
+        if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(format!(
+                "two inputs are named {:?}; give --out-dir a folder that holds both",
+                pair[0]
+            ));
+        }
+    } else if args.emit == Emit::Spirv {
+        if args.is_batch() {
+            return Err("--emit spirv writes one module for each entry point; add --out-dir DIR".into());
+        }
+        if args.output_file().is_none() && io::stdout().is_terminal() {
+            return Err("--emit spirv writes binary, and this is a terminal; add -o FILE or a pipe".into());
+        }
+    }
+    Ok(())
+}

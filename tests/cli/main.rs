@@ -1,0 +1,82 @@
+//! Uses the `spirv2nir` tool as a person would.
+
+mod batch;
+#[path = "../common/mod.rs"]
+mod common;
+mod errors;
+mod inputs;
+mod outputs;
+
+use std::path::{Path, PathBuf};
+
+use common::{Run, run, tool};
+
+/// A vertex and a fragment entry point. The second stores specialization constant 7.
+const TWO_STAGES: &str = r#"
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %vertex "first"
+    OpEntryPoint Fragment %fragment "second" %out
+    OpExecutionMode %fragment OriginUpperLeft
+    OpName %out "out"
+    OpDecorate %out Location 0
+    OpDecorate %value SpecId 7
+    %void = OpTypeVoid
+    %function = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %pointer = OpTypePointer Output %float
+    %out = OpVariable %pointer Output
+    %value = OpSpecConstant %float 1.5
+    %vertex = OpFunction %void None %function
+    %a = OpLabel
+    OpReturn
+    OpFunctionEnd
+    %fragment = OpFunction %void None %function
+    %b = OpLabel
+    OpStore %out %value
+    OpReturn
+    OpFunctionEnd
+"#;
+
+fn sample_path(name: &str) -> PathBuf {
+    testkit::repository().join("examples/shaders").join(name)
+}
+
+fn sample(name: &str) -> Vec<u8> {
+    std::fs::read(sample_path(name)).unwrap()
+}
+
+fn assemble(text: &str) -> Vec<u8> {
+    testkit::to_bytes(&testkit::assemble(text, "vulkan1.1").unwrap())
+}
+
+/// Runs the tool with these arguments on a module that it gets through standard input.
+fn run_on(arguments: &str, module: &[u8]) -> Run {
+    run(tool().args(arguments.split_whitespace()).arg("-"), module)
+}
+
+fn run_in(folder: impl AsRef<Path>, arguments: &str) -> Run {
+    run(tool().args(arguments.split_whitespace()).current_dir(folder), &[])
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+impl Run {
+    /// The output of a run that succeeded.
+    #[track_caller]
+    fn output(&self) -> String {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self.text()
+    }
+
+    #[track_caller]
+    fn assert_fails(&self, status: i32, parts: &[&str]) {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        assert_has(&self.stderr, parts);
+    }
+}

@@ -1,0 +1,132 @@
+//! Takes each entry point of the corpus through translation, every pipeline, the back end and `spirv-val`.
+//!
+//! `SPIRV2NIR_CORPUS` names the folder. `SPIRV2NIR_FILTER` and `SPIRV2NIR_SAMPLE` choose rows, and
+//! `SPIRV2NIR_LEVELS=none,ssa` chooses pipelines.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::ops::ControlFlow;
+use std::panic::catch_unwind;
+
+use spirv2nir::Options;
+use spirv2nir::nir::{Shader, passes};
+use testkit::corpus::{Row, Validity};
+
+const LEVELS: &str = "none,ssa,optimize,explicit-io";
+
+/// What real software ships must translate even where it is invalid.
+const SHIPPED: [&str; 4] = ["apps/", "engines/", "d3d/", "gl/"];
+
+/// The share that must pass of the valid Vulkan entry points that Mesa refuses.
+const BEYOND_MESA: (usize, usize) = (27, 40);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fault {
+    /// The frontend or a pass gave an error.
+    Refused,
+    /// The back end gave an error, or SPIR-V that is not valid for Vulkan.
+    NoValidOutput,
+    /// A panic or invalid IR, which no input excuses.
+    Bug,
+}
+
+struct Failure {
+    fault: Fault,
+    message: String,
+}
+
+fn failure<E: Display>(fault: Fault, step: impl Display) -> impl FnOnce(E) -> Failure {
+    move |error| Failure { fault, message: format!("{step}: {error}") }
+}
+
+#[test]
+#[ignore = "needs SPIRV2NIR_CORPUS"]
+fn corpus() {
+    let rows = testkit::corpus::rows();
+    assert!(!rows.is_empty(), "no row matches SPIRV2NIR_FILTER");
+    let levels = std::env::var("SPIRV2NIR_LEVELS").unwrap_or(LEVELS.to_owned());
+    let results = testkit::parallel_map(&rows, |row| {
+        let panicked = |_| Err(failure(Fault::Bug, "panic")("see the messages above"));
+        catch_unwind(|| check(row, &levels)).unwrap_or_else(panicked)
+    });
+    let failures = rows.iter().zip(&results).filter_map(|(row, result)| Some((row, result.as_ref().err()?)));
+    let (excused, wrong): (Vec<_>, Vec<_>) =
+        failures.partition(|(row, failure)| is_excused(row, failure.fault));
+    print_by_cause("refused, as they may be", &excused);
+    print_by_cause("FAILED", &wrong);
+
+    let is_beyond_mesa = |row: &Row| row.validity == Validity::Vulkan && !row.mesa_accepts;
+    let beyond = rows.iter().filter(|row| is_beyond_mesa(row)).count();
+    let passed =
+        rows.iter().zip(&results).filter(|(row, result)| is_beyond_mesa(row) && result.is_ok()).count();
+    let total = results.iter().filter(|result| result.is_ok()).count();
+    println!(
+        "{total} of {} entry points pass, {passed} of them among {beyond} valid ones that Mesa refuses",
+        rows.len()
+    );
+    assert!(wrong.is_empty(), "{} entry points failed", wrong.len());
+    let (wanted, of) = BEYOND_MESA;
+    assert!(beyond < of || passed * of >= beyond * wanted, "too few of those that Mesa refuses pass");
+}
+
+fn is_excused(row: &Row, fault: Fault) -> bool {
+    let is_required = row.mesa_accepts && row.validity == Validity::Vulkan;
+    match fault {
+        Fault::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),
+        Fault::NoValidOutput => !is_required,
+        Fault::Bug => false,
+    }
+}
+
+fn check(row: &Row, levels: &str) -> Result<(), Failure> {
+    let options = Options::new().stage(row.stage.parse().unwrap()).entry_point(&row.entry);
+    let translated =
+        spirv2nir::translate(&row.words(), &options).map_err(failure(Fault::Refused, "translate"))?;
+    translated.validate().map_err(failure(Fault::Bug, "validate after translate"))?;
+    // All IR is checked first, so that a bug cannot hide behind an excused failure of the back end.
+    let shaders = levels.split(',').map(|level| Ok((level, lower(translated.clone(), level)?)));
+    for (level, shader) in shaders.collect::<Result<Vec<_>, _>>()? {
+        let words = spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::default());
+        if row.validity == Validity::Vulkan {
+            let no_output = failure(Fault::NoValidOutput, format!("back end at {level}"));
+            words
+                .map_err(|error| error.to_string())
+                .and_then(|words| testkit::validate(&words))
+                .map_err(no_output)?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs a pipeline, and validates after each of its passes.
+fn lower(mut shader: Shader, level: &str) -> Result<Shader, Failure> {
+    let mut valid = Ok(());
+    let names = if level == "none" { "" } else { level };
+    let ran = passes::run_with(&mut shader, names, &passes::Options::new(), &mut |step| {
+        valid =
+            step.shader().validate().map_err(failure(Fault::Bug, format!("validate after {}", step.name())));
+        if valid.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    valid?;
+    ran.map_err(failure(Fault::Refused, level))?;
+    Ok(shader)
+}
+
+/// Groups by the first line of the message without its ids and numbers, the commonest cause first.
+fn print_by_cause(heading: &str, failures: &[(&Row, &Failure)]) {
+    let particulars = regex_lite::Regex::new(r#"%\w+|\b\d+\b|"[^"]*"|'[^']*'"#).unwrap();
+    let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for &(row, failure) in failures {
+        let first_line = failure.message.lines().next().unwrap_or_default();
+        causes.entry(particulars.replace_all(first_line, "_")).or_default().push((row, failure));
+    }
+    let mut causes: Vec<_> = causes.into_values().collect();
+    causes.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    println!("{} {heading}", failures.len());
+    for mut group in causes {
+        // The smallest module is the easiest to debug.
+        group.sort_by_cached_key(|(row, _)| row.path.metadata().map_or(0, |metadata| metadata.len()));
+        println!("{:>6}  {}", group.len(), group[0].1.message.replace('\n', "\n        "));
+        group.iter().take(3).for_each(|(row, _)| println!("          {row}"));
+    }
+}
