@@ -1,5 +1,7 @@
 //! Changing instructions that are already there.
 
+use std::convert::Infallible;
+
 use crate::code::record::{Class, Record};
 use crate::index::Index;
 use crate::{AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Shape, Value};
@@ -8,17 +10,29 @@ impl Builder<'_> {
     /// Calls `visit` on each instruction and marker in order, with the cursor before it and its ALU flags set.
     /// Instructions that `visit` inserts next to it are not visited. Returns whether any visit did.
     pub fn for_each(&mut self, mut visit: impl FnMut(&mut Self, Instr) -> bool) -> bool {
+        let Ok(progress) = self.try_for_each::<Infallible>(|b, instr| Ok(visit(b, instr)));
+        progress
+    }
+
+    /// Like [`for_each`](Self::for_each), for a visit that may fail.
+    ///
+    /// # Errors
+    /// The first that `visit` gives, which ends the walk.
+    pub fn try_for_each<E>(
+        &mut self,
+        mut visit: impl FnMut(&mut Self, Instr) -> Result<bool, E>,
+    ) -> Result<bool, E> {
         let mut progress = false;
         let mut instr = self.next(Instr::START);
         while instr != Instr::END {
             let next = self.next(instr);
             self.set_cursor(Cursor::Before(instr));
             self.alu_flags = self.as_alu(instr).map_or(AluFlags::empty(), |alu| alu.flags());
-            progress |= visit(self, instr);
+            progress |= visit(self, instr)?;
             instr = if self.contains(next) { next } else { self.next(next) };
         }
         (self.before, self.alu_flags) = (Instr::END, AluFlags::empty());
-        progress
+        Ok(progress)
     }
 
     /// Like [`for_each`](Self::for_each), and replaces each instruction for which `lower` gives a value.
@@ -34,6 +48,14 @@ impl Builder<'_> {
         if old != new && self.contains(old.instr()) {
             self.retire(old.instr(), Class::Forward, new.0);
             self.body.has_forwards = true;
+        }
+    }
+
+    /// Removes an instruction that has been rebuilt. If it has a result, `new` takes its place.
+    pub fn replace_instr(&mut self, instr: Instr, new: Option<Value>) {
+        match self.result(instr).zip(new) {
+            Some((old, new)) => self.replace(old, new),
+            None => self.remove(instr),
         }
     }
 

@@ -82,7 +82,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Inserts a phi at the start of the block after `marker`, wherever the cursor is.
+    /// Inserts a phi just after `marker`, which starts a block or is one of its phis, wherever the cursor is.
     pub fn phi(&mut self, marker: Instr, shape: Shape, incoming: &[(Instr, Value)]) -> Value {
         let record = self.phi_record(shape, incoming);
         Value(self.body.insert(record, self.body.next(marker)).0)

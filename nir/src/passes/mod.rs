@@ -22,6 +22,7 @@ mod ssa;
 use std::ops::ControlFlow;
 
 pub use error::{Error, ErrorKind};
+pub use lower::descriptors::{Descriptor, lower_descriptors};
 pub use lower::options::AddressFormat;
 pub use options::Options;
 pub use registry::{Pass, all, find};

@@ -13,6 +13,9 @@ static PASSES: &[Pass] = &[
     Pass::pipeline("optimize", "Runs ssa, then the optimisations until none makes progress", |runner| {
         runner.run("ssa")
     }),
+    Pass::pipeline("explicit-io", "Runs ssa, then lower-explicit-io", |runner| {
+        runner.run("ssa,lower-explicit-io")
+    }),
     INLINE,
     LOCALS_TO_SSA,
     COPY_PROP,
@@ -25,6 +28,52 @@ static PASSES: &[Pass] = &[
             Ok(false)
         },
     ),
+    Pass::single(
+        "lower-explicit-io",
+        "Reaches buffers, push constants and shared memory by byte offset",
+        lower::explicit_io::run,
+    ),
+    Pass::single(
+        "lower-descriptors",
+        "Names textures, samplers and images by set, binding and index",
+        |shader, _| lower::descriptors::run(shader),
+    ),
+    Pass::single(
+        "lower-non-uniform",
+        "Loops over the descriptors that differ within a subgroup",
+        |shader, _| each_function(shader, lower::non_uniform::run),
+    ),
+    Pass::single("combine-samplers", "Joins a texture and a sampler at one binding", |shader, _| {
+        Ok(lower::samplers::combine(shader))
+    }),
+    Pass::single(
+        "split-samplers",
+        "Parts each combined sampler into a texture and a sampler",
+        |shader, _| lower::samplers::split(shader),
+    ),
+    Pass::single(
+        "readonly-images-to-tex",
+        "Makes textures of the storage images that are only read",
+        |shader, _| Ok(lower::images::readonly_to_tex(shader)),
+    ),
+    Pass::single(
+        "lower-input-attachments",
+        "Makes input attachments textures, fetched at the fragment",
+        lower::images::lower_input_attachments,
+    ),
+    Pass::single(
+        "lower-system-values",
+        "Loads built-in inputs by intrinsics, and computes those that follow from others",
+        lower::interface::system_values::run,
+    ),
+    Pass::single(
+        "remove-unread-varyings",
+        "Removes the outputs that the next stage never reads",
+        lower::interface::varyings::run,
+    ),
+    Pass::single("lower-io", "Reaches inputs and outputs by location and component", |shader, _| {
+        lower::interface::io::run(shader)
+    }),
     Pass::single("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
         each_function(shader, lower::scalar::alu)
     }),

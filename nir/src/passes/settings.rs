@@ -38,6 +38,19 @@ static SETTINGS: &[Setting] = &[
         summary: "The subgroup size that lower-system-values folds in",
         apply: |options, value| Some(options.subgroup_size(value.parse().ok()?)),
     },
+    Setting {
+        name: "multiview",
+        summary: "true or false: whether lower-input-attachments takes the layer from the view index",
+        apply: |options, value| Some(options.multiview(value.parse().ok()?)),
+    },
+    Setting {
+        name: "next-stage-reads",
+        summary: "The locations that remove-unread-varyings keeps, such as 0+2, or nothing",
+        apply: |options, value| {
+            let locations: Result<Vec<u32>, _> = value.split_terminator('+').map(str::parse).collect();
+            Some(options.next_stage_reads(locations.ok()?))
+        },
+    },
 ];
 
 /// One of the [`Options`] that a list of passes can set, for the whole list, by an item `name=value`.

@@ -1,4 +1,4 @@
-//! What a shader asks of the device around it: mesh workgroups, descriptors, the time and a log.
+//! What a shader asks of the device around it: mesh workgroups, the time and a log.
 
 intrinsics! {
     family 8;
@@ -9,9 +9,6 @@ intrinsics! {
     LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF
         = launch_mesh_workgroups_with_payload_deref(grid: Bits(32, 3), payload: Pointer) [],
         READS_MEMORY | BARRIER | CONVERGENT | NO_RETURN;
-    /// A deref of the contents of the buffer that a descriptor in a heap describes.
-    LOAD_BUFFER_PTR_DEREF = load_buffer_ptr_deref(descriptor: Pointer) [access: Access]
-        -> Pointer, CAN_ELIMINATE | CAN_REORDER;
     /// The low and the high word of a clock that the subgroup or the device shares.
     SHADER_CLOCK = shader_clock() [scope: ExecutionScope] -> Bits(32, 2), CAN_ELIMINATE | DIVERGENT;
     /// Logs scalars and vectors, whose types the format gives. The method takes one argument;

@@ -2,30 +2,64 @@
 //!
 //! They use only the crate's public interface, and each takes time linear in the size of the shader.
 
+mod binding;
+mod copies;
+pub(super) mod descriptors;
+pub(super) mod explicit_io;
+mod flow;
+pub(super) mod images;
 pub(super) mod int64;
+pub(super) mod interface;
+pub(super) mod non_uniform;
 pub(super) mod options;
 mod phis;
 pub(super) mod projection;
 pub(super) mod registers;
+pub(super) mod samplers;
 pub(super) mod scalar;
 pub(super) mod small_ints;
+mod types;
 
+use super::ssa::dead_code::run as remove_dead_code;
 use super::{Error, ErrorKind};
-use crate::{AluSrc, Builder, Instr, Shader, Value};
+use crate::{AluSrc, Builder, Instr, InstrKind, Linkage, Shader, Value};
 
-/// Runs a pass on each function, and holds it to the shader's instruction limit.
+/// Runs a pass on each function that has code, and holds it to the shader's instruction limit.
 pub(super) fn each_function(
     shader: &mut Shader,
     mut pass: impl FnMut(&mut Builder<'_>) -> bool,
 ) -> Result<bool, Error> {
-    shader.function_ids().try_fold(false, |progress, function| {
-        let mut b = shader.builder(function);
-        let changed = pass(&mut b);
-        if changed {
-            check_limit(&b)?;
+    try_each_function(shader, |b| Ok(pass(b)))
+}
+
+fn try_each_function(
+    shader: &mut Shader,
+    mut pass: impl FnMut(&mut Builder<'_>) -> Result<bool, Error>,
+) -> Result<bool, Error> {
+    let mut progress = false;
+    for function in shader.function_ids() {
+        if shader.function(function).linkage() != Linkage::Import {
+            let mut b = shader.builder(function);
+            if pass(&mut b)? {
+                check_limit(&b)?;
+                progress = true;
+            }
         }
-        Ok(progress | changed)
-    })
+    }
+    Ok(progress)
+}
+
+/// Runs a pass that may fail half-way on a copy, which is cheap as all storage is flat.
+fn all_or_nothing(
+    shader: &mut Shader,
+    pass: impl FnOnce(&mut Shader) -> Result<bool, Error>,
+) -> Result<bool, Error> {
+    let mut copy = shader.clone();
+    let progress = pass(&mut copy)?;
+    if progress {
+        *shader = copy;
+    }
+    Ok(progress)
 }
 
 fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
@@ -36,10 +70,47 @@ fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
     Err(Error::new(ErrorKind::LimitExceeded, format!("a function grows past {limit} instructions")))
 }
 
+fn unsupported(message: impl Into<Box<str>>) -> Error {
+    Error::new(ErrorKind::Unsupported, message)
+}
+
+/// The error for an instruction that takes or gives a pointer which the pass must get rid of.
+fn unsupported_use(b: &Builder<'_>, instr: Instr) -> Error {
+    let user = match b.kind(instr) {
+        InstrKind::Call(_) | InstrKind::Param(_) => return crosses_call(),
+        InstrKind::Intrinsic(intrinsic) => {
+            b.shader().intrinsic_info(intrinsic.op()).map_or("", |info| info.name())
+        }
+        _ => "a cast or a choice",
+    };
+    unsupported(format!("a pointer cannot be followed through {user}"))
+}
+
+fn crosses_call() -> Error {
+    unsupported("a pointer cannot be followed through a call: run ssa first")
+}
+
 /// The operands of an ALU instruction as values, with their swizzles applied.
 fn operands(b: &mut Builder<'_>, instr: Instr) -> Vec<Value> {
     let Some(alu) = b.as_alu(instr) else { return Vec::new() };
     let srcs: Vec<(AluSrc, u8)> =
         alu.srcs().enumerate().map(|(at, src)| (src, alu.src_components(at))).collect();
     srcs.into_iter().map(|(src, components)| b.swizzled(src, components)).collect()
+}
+
+/// What a walk has worked out about the values that a function had at its start.
+struct ByValue<T>(Vec<Option<T>>);
+
+impl<T: Copy> ByValue<T> {
+    fn new(b: &Builder<'_>) -> Self {
+        Self(vec![None; b.bound()])
+    }
+
+    fn get(&self, value: Value) -> Option<T> {
+        self.0.get(value.index()).copied().flatten()
+    }
+
+    fn set(&mut self, value: Value, known: Option<T>) {
+        self.0[value.index()] = known;
+    }
 }

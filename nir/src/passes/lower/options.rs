@@ -1,7 +1,8 @@
 //! What a driver tells the lowerings.
 
-use crate::Mode;
+use super::interface::varyings::Locations;
 use crate::passes::Options;
+use crate::{Mode, Shader};
 
 /// How `explicit-io` addresses a kind of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +26,8 @@ pub(in crate::passes) struct LowerOptions {
     pub(super) checks_ssbo_bounds: bool,
     pub(super) buffer_alignment: u32,
     pub(super) subgroup_size: Option<u32>,
+    pub(super) is_multiview: bool,
+    pub(super) next_stage_reads: Option<Locations>,
 }
 
 impl Default for LowerOptions {
@@ -35,6 +38,8 @@ impl Default for LowerOptions {
             checks_ssbo_bounds: false,
             buffer_alignment: 16,
             subgroup_size: None,
+            is_multiview: false,
+            next_stage_reads: None,
         }
     }
 }
@@ -85,6 +90,28 @@ impl Options {
     #[must_use]
     pub fn subgroup_size(mut self, size: u32) -> Self {
         self.lower.subgroup_size = Some(size);
+        self
+    }
+
+    /// Whether `lower-input-attachments` takes the layer from the view index, not from the primitive. Off by default.
+    #[must_use]
+    pub fn multiview(mut self, is_multiview: bool) -> Self {
+        self.lower.is_multiview = is_multiview;
+        self
+    }
+
+    /// The stage that follows, whose reads `remove-unread-varyings` keeps. Until one is given, it keeps all.
+    #[must_use]
+    pub fn next_stage(mut self, next: &Shader) -> Self {
+        self.lower.next_stage_reads = Some(Locations::read_by(next));
+        self
+    }
+
+    /// Like [`next_stage`](Self::next_stage), by the locations that it reads: none if there is no such stage.
+    #[must_use]
+    pub fn next_stage_reads(mut self, locations: impl IntoIterator<Item = u32>) -> Self {
+        let each = locations.into_iter().map(|location| Locations::span(location, 1, 0, 4));
+        self.lower.next_stage_reads = Some(each.fold(Locations::default(), Locations::union));
         self
     }
 }

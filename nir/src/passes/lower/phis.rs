@@ -1,6 +1,33 @@
-//! Replacing a phi by one phi for each part of its value.
+//! Replacing a phi by others that carry something derived from its values.
 
 use crate::{Builder, Cursor, Instr, Shape, Value};
+
+/// A new phi beside an old one. Its edges are filled in later, once what a back edge carries is known.
+pub(super) struct DerivedPhi {
+    pub(super) value: Value,
+    original: Vec<(Instr, Value)>,
+}
+
+impl DerivedPhi {
+    pub(super) fn new(b: &mut Builder<'_>, original: Value, shape: Shape) -> Self {
+        let value = b.phi(b.prev(original.instr()), shape, &[]);
+        Self { value, original: b.as_phi(original).into_iter().flat_map(|phi| phi.incoming()).collect() }
+    }
+
+    /// Gives each edge what `derive` builds there from the old phi's value.
+    pub(super) fn connect(
+        self,
+        b: &mut Builder<'_>,
+        mut derive: impl FnMut(&mut Builder<'_>, Value) -> Value,
+    ) {
+        let on_edge = |(edge, value)| {
+            b.set_cursor(Cursor::Before(edge));
+            (edge, derive(b, b.current(value)))
+        };
+        let incoming: Vec<_> = self.original.into_iter().map(on_edge).collect();
+        b.set_incoming(self.value, &incoming);
+    }
+}
 
 /// How the values of some phis are taken apart.
 pub(super) struct Parts {
@@ -17,33 +44,26 @@ pub(super) fn after_phis(b: &Builder<'_>, marker: Instr) -> Cursor {
 
 /// Takes values apart on each edge, and joins the new phis after the last of them.
 pub(super) fn split_phis(b: &mut Builder<'_>, parts: &Parts) -> bool {
+    let mut pending = Vec::new();
     b.for_each(|b, marker| {
         if b.as_marker(marker).is_none() {
             return false;
         }
         let chosen = b.phis_after(marker).filter_map(|phi| Some((phi, (parts.of_shape)(b.shape(phi))?)));
         let chosen: Vec<_> = chosen.collect();
-        let joins = after_phis(b, marker);
-        let mut pending = Vec::new();
-        for &(phi, (shape, count)) in &chosen {
-            let incoming: Vec<_> = b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming()).collect();
-            let part_phis: Vec<Value> = (0..count).map(|_| b.phi(marker, shape, &[])).collect();
-            b.set_cursor(joins);
-            let joined = (parts.join)(b, &part_phis);
+        b.set_cursor(after_phis(b, marker));
+        for (phi, (shape, count)) in chosen {
+            let first = pending.len();
+            pending.extend((0..count).map(|part| (DerivedPhi::new(b, phi, shape), part)));
+            let values: Vec<Value> = pending[first..].iter().map(|(part_phi, _)| part_phi.value).collect();
+            let joined = (parts.join)(b, &values);
             b.replace(phi, joined);
-            pending.push((part_phis, incoming));
         }
-        // The edges come last, as one of them may end the very block that holds the joins.
-        for (part_phis, incoming) in pending {
-            for (part, phi) in (0..).zip(part_phis) {
-                let on_edge = |&(edge, value)| {
-                    b.set_cursor(Cursor::Before(edge));
-                    (edge, (parts.extract)(b, b.current(value), part))
-                };
-                let incoming: Vec<_> = incoming.iter().map(on_edge).collect();
-                b.set_incoming(phi, &incoming);
-            }
-        }
-        !chosen.is_empty()
-    })
+        false
+    });
+    let progress = !pending.is_empty();
+    for (phi, part) in pending {
+        phi.connect(b, |b, whole| (parts.extract)(b, whole, part));
+    }
+    progress
 }

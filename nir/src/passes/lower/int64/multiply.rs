@@ -1,7 +1,8 @@
 //! Products and quotients of pairs.
 
 use super::Pair;
-use crate::{AluOp, Builder, Jump, Shape, Value};
+use crate::passes::lower::flow::CountedLoop;
+use crate::{AluOp, Builder, Value};
 
 fn wide_product(b: &mut Builder<'_>, x: Value, y: Value) -> Pair {
     Pair { low: b.imul(x, y), high: b.umul_high(x, y) }
@@ -38,33 +39,20 @@ pub(super) fn signed_high_product(b: &mut Builder<'_>, x: Pair, y: Pair) -> Pair
 /// The unsigned quotient and remainder, by a loop that brings down one bit at a time. Unrolled, it would be some
 /// two thousand instructions.
 pub(super) fn divide(b: &mut Builder<'_>, dividend: Pair, divisor: Pair) -> (Pair, Pair) {
-    let (zero, first_step) = (dividend.constant(b, 0), b.imm_u32(0));
-    let node = b.push_loop();
-    let shape = b.shape(dividend.low);
-    let step = b.phi(node.start(), Shape::WORD, &[]);
+    let (zero, shape) = (dividend.constant(b, 0), b.shape(dividend.low));
+    let steps = CountedLoop::push(b, 64);
     // The dividend's bits leave `bits` at the top as the quotient's enter at the bottom.
-    let [bits, rest] = [dividend, zero].map(|pair| pair.map(|_| b.phi(node.start(), shape, &[])));
-
-    let is_done = b.ieq_imm(step, 64);
-    let exit = b.push_if(is_done);
-    b.jump(Jump::Break);
-    b.pop_if(exit);
-
-    let (next_step, top_bit) = (b.iadd_imm(step, 1), b.ushr_imm(bits.high, 31));
+    let [bits, rest] = [dividend, zero].map(|pair| pair.map(|_| b.phi(steps.node.start(), shape, &[])));
+    let top_bit = b.ushr_imm(bits.high, 31);
     let trial = shift_in(b, rest, top_bit);
     let (is_short, reduced) = (trial.less(b, AluOp::ULT, divisor), trial.subtract(b, divisor));
     let (next_rest, fits) = (Pair::select(b, is_short, trial, reduced), b.inot(is_short));
     let digit = b.b2i(fits, 32);
     let next_bits = shift_in(b, bits, digit);
-    b.pop_loop(node);
-
-    let mut close = |phi, first, next| {
-        b.set_incoming(phi, &[(node.start(), first), (node.end(), next)]);
-    };
-    close(step, first_step, next_step);
+    steps.pop(b);
     for (phis, first, next) in [(bits, dividend, next_bits), (rest, zero, next_rest)] {
-        close(phis.low, first.low, next.low);
-        close(phis.high, first.high, next.high);
+        steps.carry(b, phis.low, first.low, next.low);
+        steps.carry(b, phis.high, first.high, next.high);
     }
     (bits, rest)
 }

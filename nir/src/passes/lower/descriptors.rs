@@ -1,0 +1,170 @@
+//! Textures, samplers, images and acceleration structures as resources.
+
+use super::binding::Binding;
+use super::phis::DerivedPhi;
+use super::{ByValue, all_or_nothing, each_function, remove_dead_code, try_each_function, unsupported};
+use crate::passes::Error;
+use crate::{
+    Builder, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Operand, Shader, Shape, Value,
+    index,
+};
+
+record! {
+    /// One use of a descriptor, as [`lower_descriptors`] hands it to the driver.
+    pub struct Descriptor {
+        /// The descriptor set.
+        set: u32,
+        /// The binding within the set.
+        binding: u32,
+        /// What the binding holds.
+        descriptor_type: DescriptorType,
+        /// The number of descriptors that the shader declares, or 0 for a runtime array.
+        count: u32,
+        /// Which of them is used: a 32-bit scalar, which is the constant 0 outside an array.
+        index: Value,
+    }
+}
+
+/// Runs `lower-descriptors`, then applies the driver's pipeline layout. Returns whether the shader changed.
+///
+/// For each `resource_index`, also those of buffers that `explicit-io` has lowered, `layout` builds the 32-bit scalar
+/// that stands for the descriptor on this hardware.
+///
+/// ```
+/// # let mut shader = nir::Shader::new(nir::Stage::Compute);
+/// // One table, with 64 entries for each set and 8 for each binding.
+/// nir::passes::lower_descriptors(&mut shader, |b, descriptor| {
+///     b.iadd_imm(descriptor.index(), u64::from(descriptor.set() * 64 + descriptor.binding() * 8))
+/// })?;
+/// # Ok::<(), nir::passes::Error>(())
+/// ```
+///
+/// # Errors
+/// If `layout` gives another shape, or the instruction limit is passed. The shader is then unchanged.
+pub fn lower_descriptors(
+    shader: &mut Shader,
+    mut layout: impl FnMut(&mut Builder<'_>, Descriptor) -> Value,
+) -> Result<bool, Error> {
+    let mut apply = |b: &mut Builder<'_>, instr| {
+        let Some(descriptor) = describe(b, instr) else { return Ok(false) };
+        let resource = layout(b, descriptor);
+        if b.shape(resource) != Shape::WORD {
+            return Err(unsupported("the pipeline layout must give a 32-bit scalar"));
+        }
+        b.replace_instr(instr, Some(resource));
+        Ok(true)
+    };
+    all_or_nothing(shader, |shader| {
+        Ok(run(shader)? | try_each_function(shader, |b| b.try_for_each(&mut apply))?)
+    })
+}
+
+fn describe(b: &Builder<'_>, instr: Instr) -> Option<Descriptor> {
+    let resource = b.as_intrinsic(instr).filter(|intrinsic| intrinsic.op() == IntrinsicOp::RESOURCE_INDEX)?;
+    Some(Descriptor {
+        set: resource.get(index::DescriptorSet)?,
+        binding: resource.get(index::Binding)?,
+        descriptor_type: resource.get(index::DescriptorType)?,
+        count: resource.get(index::Range)?,
+        index: resource.src(0),
+    })
+}
+
+/// Gives each instruction that takes a handle a resource instead. The variables stay, for reflection.
+pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    let progress = each_function(shader, |b| {
+        let mut walk = Walk { handles: ByValue::new(b), phis: Vec::new() };
+        let progress = b.for_each(|b, instr| walk.visit(b, instr));
+        let has_phis = !walk.phis.is_empty();
+        for phi in std::mem::take(&mut walk.phis) {
+            phi.connect(b, |b, handle| walk.resource(b, handle));
+        }
+        progress | has_phis
+    })?;
+    Ok(remove_dead_code(shader) | progress)
+}
+
+#[derive(Clone, Copy)]
+enum Handle {
+    Bound(Binding),
+    Chosen(Value),
+}
+
+struct Walk {
+    handles: ByValue<Handle>,
+    phis: Vec<DerivedPhi>,
+}
+
+/// Whether this is a deref of one descriptor, or of an array of them.
+fn is_handle(b: &Builder<'_>, value: Value) -> bool {
+    let shape = b.shape(value);
+    shape.mode() == Some(Mode::Uniform)
+        && DescriptorType::of(b.shader(), Mode::Uniform, shape.pointee()).is_some()
+}
+
+impl Walk {
+    fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
+        if let Some(pointer) = b.result(instr).filter(|&value| is_handle(b, value)) {
+            let handle = self.follow(b, pointer);
+            self.handles.set(pointer, handle);
+            return false;
+        }
+        let takes_resource = |position| match b.kind(instr) {
+            InstrKind::Intrinsic(intrinsic) => {
+                let operand =
+                    b.shader().intrinsic_info(intrinsic.op()).and_then(|info| info.sources().nth(position));
+                operand == Some(Operand::Any)
+            }
+            kind => matches!(kind, InstrKind::Tex),
+        };
+        let used =
+            b.sources(instr).enumerate().filter(|&(at, source)| is_handle(b, source) && takes_resource(at));
+        let used: Vec<_> = used.collect();
+        // Both halves of a combined sampler are one resource.
+        let mut last = None;
+        for &(position, handle) in &used {
+            let known = last.filter(|&(previous, _)| previous == handle).map(|(_, resource)| resource);
+            let resource = known.unwrap_or_else(|| self.resource(b, handle));
+            b.set_source(instr, position, resource);
+            last = Some((handle, resource));
+        }
+        !used.is_empty()
+    }
+
+    fn follow(&mut self, b: &mut Builder<'_>, pointer: Value) -> Option<Handle> {
+        let is_single = b.shader().type_kind(b.shape(pointer).pointee()).element().is_none();
+        let chosen = match b.kind(pointer) {
+            InstrKind::Deref(deref) => match deref.kind() {
+                DerefKind::Var(variable) => {
+                    b.shader().variable(variable).decorations().binding()?;
+                    return Binding::of(b, variable).map(Handle::Bound);
+                }
+                DerefKind::Array(parent, index) => {
+                    let Handle::Bound(binding) = self.handles.get(parent)? else { return None };
+                    return binding.element(b, index).map(Handle::Bound);
+                }
+                DerefKind::Cast(whole) => return self.handles.get(whole),
+                DerefKind::Select(condition, then, otherwise) if is_single => {
+                    let (then, otherwise) = (self.resource(b, then), self.resource(b, otherwise));
+                    b.bcsel(condition, then, otherwise)
+                }
+                _ => return None,
+            },
+            InstrKind::Phi(_) if is_single => {
+                self.phis.push(DerivedPhi::new(b, pointer, Shape::WORD));
+                self.phis.last()?.value
+            }
+            InstrKind::Undef if is_single => b.undef(Shape::WORD),
+            _ => return None,
+        };
+        Some(Handle::Chosen(chosen))
+    }
+
+    fn resource(&self, b: &mut Builder<'_>, handle: Value) -> Value {
+        match self.handles.get(handle) {
+            Some(Handle::Bound(binding)) => binding.resource(b),
+            Some(Handle::Chosen(resource)) => resource,
+            None => b.deref_resource(Shape::WORD, handle),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Memory by byte offset.
+//!
+//! One walk works out the [`Address`](address::Address) of each deref and rebuilds each access from it. The derefs are
+//! then dead.
+
+mod access;
+mod address;
+mod derefs;
+mod plan;
+
+use plan::Plan;
+
+use super::copies::{expand_copies, expand_initializers};
+use super::types::{Containing, Substitution};
+use super::{all_or_nothing, remove_dead_code, try_each_function};
+use crate::passes::{Error, Options};
+use crate::{BaseType, Mode, Shader, TypeKind, VectorType};
+
+pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
+    all_or_nothing(shader, |shader| {
+        let mut plan = Plan::new(shader, &options.lower)?;
+        let retyped = store_pointers_as_integers(shader, &plan)?;
+        if retyped {
+            plan = Plan::new(shader, &options.lower)?;
+        }
+        let lowered = try_each_function(shader, |b| {
+            Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
+        })?;
+        Ok(remove_dead_code(shader) | plan.finish(shader) | retyped | lowered)
+    })
+}
+
+/// Changes the variables that hold variable pointers. Their loads and stores are mended in the main walk.
+fn store_pointers_as_integers(shader: &mut Shader, plan: &Plan<'_>) -> Result<bool, Error> {
+    let as_integers = |kind| match kind {
+        TypeKind::Pointer(mode, _) if plan.lowers(kind.shape()?) => Some(match mode {
+            Mode::Ubo | Mode::Ssbo => TypeKind::Vector(VectorType::new(BaseType::Uint32, 2)),
+            _ => TypeKind::Scalar(BaseType::uint(plan.offset_bits(mode))?),
+        }),
+        _ => None,
+    };
+    let holders = Containing::new(shader, |kind| as_integers(kind).is_some());
+    if !shader.variables().any(|(_, variable)| holders.has(variable.ty())) {
+        return Ok(false);
+    }
+    expand_initializers(shader, |variable| holders.has(variable.ty()))?;
+    Substitution::new(shader, as_integers).apply_everywhere(shader)
+}

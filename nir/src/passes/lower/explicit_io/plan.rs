@@ -1,0 +1,164 @@
+//! Which memory is lowered, to what format, and where its variables lie.
+
+use crate::passes::lower::options::LowerOptions;
+use crate::passes::lower::types::Containing;
+use crate::passes::lower::unsupported;
+use crate::passes::{AddressFormat, Error};
+use crate::{
+    ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, StructFlags, Type, TypeKind,
+    Variable, VariableId,
+};
+
+pub(super) struct Plan<'a> {
+    pub(super) options: &'a LowerOptions,
+    pub(super) layouts: Layouts,
+    /// The size of every pointer, in a kernel.
+    kernel_bits: Option<u8>,
+    /// Locals that hold ray queries and the like have no bytes to address.
+    opaque: Containing,
+    /// By variable, for those in shared and scratch memory.
+    offsets: Vec<Option<u32>>,
+    /// The shader's, with the sizes of what is laid out.
+    properties: Properties,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(shader: &Shader, options: &'a LowerOptions) -> Result<Self, Error> {
+        use TypeKind::{Array, Matrix, Scalar, Struct, Vector, Void};
+        let properties = *shader.properties();
+        let mut plan = Self {
+            options,
+            layouts: Layouts::new(shader),
+            kernel_bits: properties.pointer_bits().or((shader.stage() == Stage::Kernel).then_some(64)),
+            opaque: Containing::new(shader, |kind| {
+                !matches!(kind, Void | Scalar(_) | Vector(_) | Matrix(_) | Array(_) | Struct(_))
+            }),
+            offsets: vec![None; shader.variable_bound()],
+            properties,
+        };
+        if let Some(mode) = Mode::all().find(|&mode| !admits(mode, plan.format(mode))) {
+            return Err(unsupported(format!("{mode} memory cannot have the format {:?}", plan.format(mode))));
+        }
+        let mut lowered: Vec<_> = shader
+            .variables()
+            .filter(|(_, held)| plan.lowers(Shape::pointer(held.mode(), held.ty())))
+            .collect();
+        // Shared blocks overlap at offset 0, and everything else follows them.
+        lowered.sort_by_key(|(_, variable)| !is_block(shader, variable.ty()));
+        lowered.into_iter().try_for_each(|(id, variable)| plan.place(shader, id, variable))?;
+        Ok(plan)
+    }
+
+    pub(super) fn format(&self, mode: Mode) -> AddressFormat {
+        self.options.format(mode).unwrap_or(match (mode, self.kernel_bits) {
+            (Mode::Ubo | Mode::Ssbo, _) => AddressFormat::IndexOffset,
+            (Mode::PushConstant | Mode::Shared, _) | (Mode::Function, Some(_)) => AddressFormat::Offset32,
+            (Mode::Global | Mode::Constant | Mode::Generic, Some(32)) => AddressFormat::Offset32,
+            (Mode::Global | Mode::Constant | Mode::Generic, _) => AddressFormat::Address64,
+            _ => AddressFormat::Deref,
+        })
+    }
+
+    /// Whether pointers of this shape become addresses.
+    pub(super) fn lowers(&self, shape: Shape) -> bool {
+        shape.mode().is_some_and(|mode| {
+            let is_opaque = mode == Mode::Function && self.opaque.has(shape.pointee());
+            self.format(mode) != AddressFormat::Deref && !is_opaque
+        })
+    }
+
+    /// The size of a device address in this mode's format.
+    pub(super) fn address_bits(&self, mode: Mode) -> u8 {
+        if self.format(mode) == AddressFormat::Address64 { 64 } else { 32 }
+    }
+
+    /// The size of the number that a pointer's steps add to. In a buffer it is always an offset.
+    pub(super) fn offset_bits(&self, mode: Mode) -> u8 {
+        match mode {
+            Mode::Ubo | Mode::Ssbo => 32,
+            _ => self.address_bits(mode).max(self.kernel_bits.unwrap_or(0)),
+        }
+    }
+
+    /// A kernel's pointers to shared and scratch memory have this in their top two bits. That tells them from each
+    /// other, from device addresses and from null, so a cast to or from a generic pointer changes nothing.
+    pub(super) fn tag(&self, mode: Mode) -> Option<u64> {
+        let tag = match mode {
+            Mode::Shared => 1,
+            Mode::Function => 2,
+            _ => return None,
+        };
+        self.kernel_bits.filter(|_| self.format(mode) == AddressFormat::Offset32).map(|_| tag)
+    }
+
+    /// The null pointer. Outside kernels, an offset of 0 is a place like any other.
+    pub(super) fn null(&self, mode: Mode) -> u64 {
+        let is_offset =
+            !matches!(mode, Mode::Global | Mode::Constant | Mode::Generic) && self.kernel_bits.is_none();
+        if is_offset { u32::MAX.into() } else { 0 }
+    }
+
+    pub(super) fn checks_bounds(&self, mode: Mode) -> bool {
+        mode == Mode::Ubo && self.options.checks_ubo_bounds
+            || mode == Mode::Ssbo && self.options.checks_ssbo_bounds
+    }
+
+    pub(super) fn offset(&self, variable: VariableId) -> u32 {
+        self.offsets[variable.index()].unwrap_or(0)
+    }
+
+    fn place(&mut self, shader: &Shader, id: VariableId, variable: &Variable) -> Result<(), Error> {
+        type Resize = fn(Properties, u32) -> Properties;
+        let (mode, ty) = (variable.mode(), variable.ty());
+        let (used, resize): (u32, Resize) = match mode {
+            Mode::Shared => (self.properties.shared_size(), Properties::with_shared_size),
+            Mode::Function => (self.properties.scratch_size(), Properties::with_scratch_size),
+            Mode::PushConstant => (self.properties.push_constant_size(), Properties::with_push_constant_size),
+            _ => return Ok(()),
+        };
+        let declared = variable.decorations().alignment_log2().map_or(1, |log2| 1 << log2.min(31));
+        let overlaps = mode == Mode::PushConstant || mode == Mode::Shared && is_block(shader, ty);
+        let start = if overlaps {
+            0
+        } else {
+            u64::from(used).next_multiple_of(self.layouts.alignment(ty).max(declared).into())
+        };
+        let end = start.saturating_add(self.layouts.size(ty));
+        if end >= 1 << 30 {
+            return Err(unsupported(format!("the {mode} variables take a gibibyte or more")));
+        }
+        self.properties = resize(self.properties, used.max(end as u32));
+        self.offsets[id.index()] = Some(start as u32);
+        match variable.initializer().map(|constant| shader.constant_kind(constant)) {
+            None => {}
+            Some(ConstantKind::Null) if mode == Mode::Shared => {
+                self.properties =
+                    self.properties.with_flags(self.properties.flags() | StageFlags::ZERO_SHARED_MEMORY);
+            }
+            Some(_) => {
+                return Err(unsupported(format!("a {mode} variable has an initializer that is not null")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Trades the variables that were laid out for the sizes of their memory. Returns whether there were any.
+    pub(super) fn finish(self, shader: &mut Shader) -> bool {
+        shader.set_properties(self.properties);
+        let placed = self.offsets.iter().enumerate().filter(|(_, offset)| offset.is_some());
+        placed.map(|(index, _)| shader.remove_variable(VariableId::from_index(index))).count() != 0
+    }
+}
+
+fn admits(mode: Mode, format: AddressFormat) -> bool {
+    match (mode, format) {
+        (_, AddressFormat::Deref) | (Mode::Ubo | Mode::Ssbo, _) => true,
+        (_, AddressFormat::IndexOffset) | (Mode::Function, AddressFormat::Address64) => false,
+        (Mode::PushConstant | Mode::Shared | Mode::Function | Mode::ShaderRecord, _) => true,
+        _ => matches!(mode, Mode::Global | Mode::Constant | Mode::Generic),
+    }
+}
+
+fn is_block(shader: &Shader, ty: Type) -> bool {
+    matches!(shader.type_kind(ty), TypeKind::Struct(structure) if structure.flags().contains(StructFlags::BLOCK))
+}

@@ -1,0 +1,135 @@
+//! Inputs and outputs by location and component.
+
+use super::place::{Place, for_each_access};
+use super::slots::Slots;
+use crate::index::{self, Index};
+use crate::passes::Error;
+use crate::passes::lower::copies::{expand_copies, expand_initializers};
+use crate::passes::lower::{all_or_nothing, remove_dead_code, try_each_function, unsupported_use};
+use crate::{BaseType, Builder, Instr, IntrinsicOp, Mode, Qualifiers, Shader, Shape, Slot, Stage, Value};
+
+const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
+
+/// Lowers all but the system values. The variables stay, for reflection.
+pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    all_or_nothing(shader, |shader| {
+        let initialized = expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?;
+        let slots = Slots::new(shader);
+        let lowered = try_each_function(shader, |b| {
+            let expanded = expand_copies(b, |shape| shape.mode().is_some_and(|mode| MODES.contains(&mode)))?;
+            Ok(for_each_access(b, &slots, &MODES, lower)? | expanded)
+        })?;
+        remove_dead_code(shader);
+        Ok(initialized | lowered)
+    })
+}
+
+fn lower(b: &mut Builder<'_>, instr: Instr, place: Place) -> Result<bool, Error> {
+    if place.system_value(b.shader().stage()).is_some() {
+        return Ok(false);
+    }
+    let (intrinsic, (base, components)) =
+        b.as_intrinsic(instr).zip(place.vector(b.shader())).ok_or_else(|| unsupported_use(b, instr))?;
+    let (op, operand) = (intrinsic.op(), intrinsic.srcs().nth(1));
+    let (op, first) = addressing(b, op, operand, &place, base).ok_or_else(|| unsupported_use(b, instr))?;
+    let vector = Vector { op, first, place, slot: place.slot()?, base };
+    let is_store = op.info().is_some_and(|info| info.result().is_none());
+    let lane =
+        place.lane.map(|lane| (lane, b.const_bits(lane).map(|at| at.min((components - 1).into()) as u8)));
+    let result = match (lane, operand.filter(|_| is_store)) {
+        (None, data) => vector.access(b, 0..components, data),
+        (Some((_, Some(at))), data) => vector.access(b, at..at + 1, data),
+        (Some((lane, None)), None) => {
+            vector.access(b, 0..components, None).map(|whole| b.extract_dynamic(whole, lane))
+        }
+        // Other invocations may own the other components, so those are not written back.
+        (Some((lane, None)), data) => {
+            for at in 0..components {
+                let is_chosen = b.ieq_imm(lane, at.into());
+                let node = b.push_if(is_chosen);
+                vector.access(b, at..at + 1, data);
+                b.pop_if(node);
+            }
+            None
+        }
+    };
+    b.replace_instr(instr, result);
+    Ok(true)
+}
+
+/// The op that stands for one on a deref, and its source before the offset: a vertex or barycentric coordinates.
+fn addressing(
+    b: &mut Builder<'_>,
+    op: IntrinsicOp,
+    operand: Option<Value>,
+    place: &Place,
+    base: BaseType,
+) -> Option<(IntrinsicOp, Option<Value>)> {
+    use IntrinsicOp as Op;
+    let by_vertex =
+        |plain, per_vertex| Some((if place.vertex.is_some() { per_vertex } else { plain }, place.vertex));
+    let qualifiers = place.qualifiers;
+    let (barycentric, sources) = match op {
+        Op::STORE_DEREF if place.mode == Mode::ShaderOut => {
+            return by_vertex(Op::STORE_OUTPUT, Op::STORE_PER_VERTEX_OUTPUT);
+        }
+        Op::LOAD_DEREF if place.mode == Mode::ShaderOut => {
+            return by_vertex(Op::LOAD_OUTPUT, Op::LOAD_PER_VERTEX_OUTPUT);
+        }
+        Op::INTERP_DEREF_AT_VERTEX => return Some((Op::LOAD_PER_VERTEX_INPUT, operand)),
+        Op::LOAD_DEREF if qualifiers.contains(Qualifiers::SAMPLE) => (Op::LOAD_BARYCENTRIC_SAMPLE, None),
+        Op::LOAD_DEREF if !qualifiers.contains(Qualifiers::CENTROID) => (Op::LOAD_BARYCENTRIC_PIXEL, None),
+        Op::LOAD_DEREF | Op::INTERP_DEREF_AT_CENTROID => (Op::LOAD_BARYCENTRIC_CENTROID, None),
+        Op::INTERP_DEREF_AT_SAMPLE => (Op::LOAD_BARYCENTRIC_AT_SAMPLE, operand),
+        Op::INTERP_DEREF_AT_OFFSET => (Op::LOAD_BARYCENTRIC_AT_OFFSET, operand),
+        _ => return None,
+    };
+    let is_flat =
+        qualifiers.intersects(Qualifiers::FLAT | Qualifiers::PER_PRIMITIVE) || place.vertex.is_some();
+    if is_flat
+        || b.shader().stage() != Stage::Fragment
+        || !matches!(base, BaseType::Float16 | BaseType::Float32)
+    {
+        return by_vertex(Op::LOAD_INPUT, Op::LOAD_PER_VERTEX_INPUT);
+    }
+    let no_perspective = qualifiers.contains(Qualifiers::NO_PERSPECTIVE);
+    let coordinates =
+        b.intrinsic(barycentric, Shape::new(32, 2), sources.as_slice(), &[no_perspective.into()]);
+    Some((Op::LOAD_INTERPOLATED_INPUT, b.result(coordinates)))
+}
+
+/// A scalar or a vector in the interface, and how to reach it.
+struct Vector {
+    op: IntrinsicOp,
+    first: Option<Value>,
+    place: Place,
+    slot: Slot,
+    base: BaseType,
+}
+
+impl Vector {
+    /// Loads some components, or stores `data` in them, with one intrinsic for each slot that they lie in.
+    fn access(&self, b: &mut Builder<'_>, lanes: std::ops::Range<u8>, data: Option<Value>) -> Option<Value> {
+        let (place, bit_size) = (&self.place, self.base.bit_size());
+        let position = |lane: u8| place.component + u32::from(lane) * u32::from(bit_size.max(32) / 32);
+        let mut loaded = Vec::new();
+        let all: Vec<u8> = lanes.clone().collect();
+        for run in all.chunk_by(|&x, &y| position(x) / 4 == position(y) / 4) {
+            let (start, count) = (run[0], run.len() as u8);
+            let constant = place.offset.wrapping_add(position(start) / 4);
+            let offset = match place.dynamic_offset {
+                Some(dynamic) => b.iadd_imm(dynamic, constant.into()),
+                None => b.imm_u32(constant),
+            };
+            let part = data.map(|data| b.channels(data, start - lanes.start..start - lanes.start + count));
+            let sources: Vec<Value> = self.first.into_iter().chain([offset]).chain(part).collect();
+            let shape = if data.is_some() { Shape::NONE } else { Shape::new(bit_size, count) };
+            let (slot, qualifiers) =
+                (index::Slot::to_word(self.slot), index::Qualifiers::to_word(place.qualifiers));
+            let indices = [slot, position(start) % 4, place.range, self.base.number(), qualifiers];
+            let instr = b.intrinsic(self.op, shape, &sources, &indices);
+            loaded.extend(b.result(instr));
+        }
+        (!loaded.is_empty()).then(|| b.vec(&loaded))
+    }
+}

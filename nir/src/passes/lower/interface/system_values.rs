@@ -1,0 +1,126 @@
+//! Built-in inputs as intrinsics, and those that follow from others as arithmetic.
+
+use super::place::{Place, for_each_access};
+use super::slots::Slots;
+use crate::passes::lower::copies::expand_copies;
+use crate::passes::lower::{
+    all_or_nothing, remove_dead_code, try_each_function, unsupported, unsupported_use,
+};
+use crate::passes::{Error, Options};
+use crate::{
+    Access, BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Literal, Mode, Shader, Shape, Stage, Value, index,
+};
+
+/// No system value has more elements or columns than a sample mask of 128 samples.
+const MOST_ELEMENTS: u32 = 4;
+
+pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
+    let properties = shader.properties();
+    let known = Known {
+        subgroup_size: options.lower.subgroup_size.or(properties.subgroup_size()),
+        // A kernel's last workgroup may be smaller, and its ids have an offset.
+        workgroup_size: properties.workgroup_size().filter(|_| shader.stage() != Stage::Kernel),
+    };
+    if let Some(size) = known.subgroup_size.filter(|&size| !size.is_power_of_two() || size > 128) {
+        return Err(unsupported(format!("the subgroup size {size} is no power of two up to 128")));
+    }
+    all_or_nothing(shader, |shader| {
+        let slots = Slots::new(shader);
+        let progress = try_each_function(shader, |b| {
+            let expanded = expand_copies(b, |shape| shape.mode() == Some(Mode::ShaderIn))?;
+            Ok(for_each_access(b, &slots, &[Mode::ShaderIn], |b, instr, place| known.lower(b, instr, place))?
+                | expanded)
+        })?;
+        remove_dead_code(shader);
+        Ok(progress)
+    })
+}
+
+/// What is fixed before the shader runs.
+struct Known {
+    subgroup_size: Option<u32>,
+    workgroup_size: Option<[u32; 3]>,
+}
+
+impl Known {
+    fn lower(&self, b: &mut Builder<'_>, instr: Instr, place: Place) -> Result<bool, Error> {
+        let Some(built_in) = place.system_value(b.shader().stage()) else { return Ok(false) };
+        let load = b.as_intrinsic(instr).filter(|load| load.op() == IntrinsicOp::LOAD_DEREF);
+        let (load, (base, components)) =
+            load.zip(place.vector(b.shader())).ok_or_else(|| unsupported_use(b, instr))?;
+        let is_volatile = load.get(index::Access).is_some_and(|access| access.contains(Access::VOLATILE));
+        let shape = Shape::new(base.bit_size(), components);
+        let element = |b: &mut Builder<'_>, at| match is_volatile {
+            true => b.load_volatile_system_value(shape, built_in, at, base),
+            false => b.load_system_value(shape, built_in, at, base),
+        };
+        let derived = if is_volatile { None } else { self.derive(b, built_in) };
+        let derived = derived.filter(|&value| shape.bit_size() == 32 && b.shape(value) == shape);
+        let mut value = derived.unwrap_or_else(|| element(b, place.offset));
+        if let Some(dynamic) = place.dynamic_offset {
+            for at in 1..place.range.min(MOST_ELEMENTS) {
+                let (is_chosen, other) =
+                    (b.ieq_imm(dynamic, at.into()), element(b, place.offset.wrapping_add(at)));
+                value = b.bcsel(is_chosen, other, value);
+            }
+        }
+        let value = place.lane.map_or(value, |lane| b.extract_dynamic(value, lane));
+        b.replace_instr(instr, Some(value));
+        Ok(true)
+    }
+
+    fn derive(&self, b: &mut Builder<'_>, built_in: BuiltIn) -> Option<Value> {
+        let load = |b: &mut Builder<'_>, built_in, components| {
+            b.load_system_value(Shape::new(32, components), built_in, 0, BaseType::Uint32)
+        };
+        let constant = |b: &mut Builder<'_>, size: [u32; 3]| {
+            b.constant(&Literal::new(Shape::new(32, 3), size.map(u64::from)))
+        };
+        Some(match built_in {
+            BuiltIn::SubgroupSize => b.imm_u32(self.subgroup_size?),
+            BuiltIn::WorkgroupSize => constant(b, self.workgroup_size?),
+            BuiltIn::GlobalInvocationId => {
+                let (size, group) = (constant(b, self.workgroup_size?), load(b, BuiltIn::WorkgroupId, 3));
+                let (first, local) = (b.imul(group, size), load(b, BuiltIn::LocalInvocationId, 3));
+                b.iadd(first, local)
+            }
+            BuiltIn::LocalInvocationIndex => {
+                let (size, id) = (self.workgroup_size?, load(b, BuiltIn::LocalInvocationId, 3));
+                [1, 0].into_iter().fold(b.channel(id, 2), |outer, axis| {
+                    let (skipped, inner) =
+                        (b.imul_imm(outer, size[usize::from(axis)].into()), b.channel(id, axis));
+                    b.iadd(skipped, inner)
+                })
+            }
+            BuiltIn::SubgroupEqMask
+            | BuiltIn::SubgroupGeMask
+            | BuiltIn::SubgroupGtMask
+            | BuiltIn::SubgroupLeMask
+            | BuiltIn::SubgroupLtMask => {
+                let (size, id) =
+                    (b.imm_u32(self.subgroup_size?), load(b, BuiltIn::SubgroupLocalInvocationId, 1));
+                let (zero, next) = (b.imm_u32(0), b.iadd_imm(id, 1));
+                let (start, end) = match built_in {
+                    BuiltIn::SubgroupEqMask => (id, next),
+                    BuiltIn::SubgroupGeMask => (id, size),
+                    BuiltIn::SubgroupGtMask => (next, size),
+                    BuiltIn::SubgroupLeMask => (zero, next),
+                    _ => (zero, id),
+                };
+                let (below_start, below_end) = (ballot_below(b, start), ballot_below(b, end));
+                b.ixor(below_start, below_end)
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The ballot of the invocations whose number is less than `end`.
+fn ballot_below(b: &mut Builder<'_>, end: Value) -> Value {
+    let word_starts = b.constant(&Literal::new(Shape::new(32, 4), [0, 32, 64, 96]));
+    let (count, ones) = (b.usub_sat(end, word_starts), b.imm_u32(u32::MAX));
+    let (is_full, shift) = (b.uge_imm(count, 32), b.iand_imm(count, 31));
+    let above = b.ishl(ones, shift);
+    let partial = b.inot(above);
+    b.bcsel(is_full, ones, partial)
+}

@@ -1,0 +1,114 @@
+//! Questions about all types at once, and changing the types of variables.
+//!
+//! A type's parts have smaller handles than the type, so one walk in order needs no recursion.
+
+use super::{crosses_call, each_function};
+use crate::passes::Error;
+use crate::{Builder, DerefKind, Shader, Shape, Type, TypeKind};
+
+fn all(shader: &Shader) -> impl Iterator<Item = Type> + use<> {
+    (0..shader.type_bound()).map(Type::from_index)
+}
+
+/// The types that are, or have among their elements and members, one of some kind.
+pub(super) struct Containing(Vec<bool>);
+
+impl Containing {
+    pub(super) fn new(shader: &Shader, is_of_kind: impl Fn(TypeKind) -> bool) -> Self {
+        let mut set = Self(Vec::with_capacity(shader.type_bound()));
+        for ty in all(shader) {
+            let kind = shader.type_kind(ty);
+            let mut parts = kind.element().into_iter().chain(shader.members(ty).map(|member| member.ty()));
+            let holds = is_of_kind(kind) || parts.any(|part| set.has(part));
+            set.0.push(holds);
+        }
+        set
+    }
+
+    pub(super) fn has(&self, ty: Type) -> bool {
+        self.0.get(ty.index()) == Some(&true)
+    }
+}
+
+/// For each type, the one with some of its leaves replaced.
+pub(super) struct Substitution(Vec<Type>);
+
+impl Substitution {
+    pub(super) fn new(shader: &mut Shader, replace: impl Fn(TypeKind) -> Option<TypeKind>) -> Self {
+        let mut map = Self(Vec::with_capacity(shader.type_bound()));
+        for ty in all(shader) {
+            let new = match replace(shader.type_kind(ty)) {
+                Some(kind) => shader.add_type(kind),
+                None => map.with_new_parts(shader, ty).unwrap_or(ty),
+            };
+            map.0.push(new);
+        }
+        map
+    }
+
+    pub(super) fn get(&self, ty: Type) -> Type {
+        self.0.get(ty.index()).copied().unwrap_or(ty)
+    }
+
+    fn with_new_parts(&self, shader: &mut Shader, ty: Type) -> Option<Type> {
+        let changed = |part| Some(self.get(part)).filter(|&new| new != part);
+        let kind = match shader.type_kind(ty) {
+            TypeKind::Array(array) => TypeKind::Array(array.with_element(changed(array.element())?)),
+            TypeKind::Pointer(mode, pointee) => TypeKind::Pointer(mode, changed(pointee)?),
+            TypeKind::Struct(structure) => {
+                shader.members(ty).find_map(|member| changed(member.ty()))?;
+                let members: Vec<_> =
+                    shader.members(ty).map(|member| member.with_ty(self.get(member.ty()))).collect();
+                return Some(shader.add_struct(structure.name(), structure.flags(), members));
+            }
+            _ => return None,
+        };
+        Some(shader.add_type(kind))
+    }
+
+    /// Changes the types of all variables and pointers. Returns whether any variable changed.
+    pub(super) fn apply_everywhere(&self, shader: &mut Shader) -> Result<bool, Error> {
+        let changed = |ty| Some(self.get(ty)).filter(|&new| new != ty);
+        if shader
+            .function_ids()
+            .flat_map(|function| shader.function(function).params())
+            .any(|param| changed(param.pointee()).is_some())
+        {
+            return Err(crosses_call());
+        }
+        let variables =
+            shader.variables().filter_map(|(id, old)| Some((id, old.with_ty(changed(old.ty())?))));
+        let variables: Vec<_> = variables.collect();
+        variables.iter().for_each(|&(id, variable)| shader.set_variable(id, variable));
+        let reshaped = each_function(shader, |b| {
+            b.for_each(|b, instr| {
+                let new =
+                    b.result(instr).and_then(|pointer| Some((pointer, changed(b.shape(pointer).pointee())?)));
+                new.map(|(pointer, ty)| b.set_shape(pointer, b.shape(pointer).with_pointee(ty))).is_some()
+            })
+        })?;
+        Ok(reshaped || !variables.is_empty())
+    }
+}
+
+/// Gives each chain of derefs the mode and the types that follow from its variable's, which have changed. Casts,
+/// selects and phis keep theirs.
+pub(super) fn mend_derefs(b: &mut Builder<'_>) -> bool {
+    b.for_each(|b, instr| {
+        let part_of = |parent, position| {
+            let whole: Shape = b.shape(parent);
+            Some(whole.with_pointee(b.shader().part_type(whole.pointee(), position)?))
+        };
+        let shape = b.as_deref(instr).and_then(|deref| match deref.kind() {
+            DerefKind::Var(id) => {
+                b.shader().get_variable(id).map(|root| Shape::pointer(root.mode(), root.ty()))
+            }
+            DerefKind::Array(parent, _) => part_of(parent, 0),
+            DerefKind::Struct(parent, member) => part_of(parent, member),
+            DerefKind::PtrAsArray(parent, ..) => Some(b.shape(parent)),
+            _ => None,
+        });
+        let stale = b.result(instr).zip(shape).filter(|&(pointer, shape)| b.shape(pointer) != shape);
+        stale.map(|(pointer, shape)| b.set_shape(pointer, shape)).is_some()
+    })
+}
