@@ -69,7 +69,8 @@ impl Program<'_> {
             library(Part::FRAGMENT_SHADER, fragment)?,
         ];
         let handles = libraries.each_ref().map(|library| library.raw);
-        create(info.push_next(&mut vk::PipelineLibraryCreateInfoKHR::default().libraries(&handles)))
+        Ok(create(info.push_next(&mut vk::PipelineLibraryCreateInfoKHR::default().libraries(&handles)))?
+            .keeping(libraries))
     }
 
     /// Creates a pipeline that has no vertex buffers, culling, depth test or blending.

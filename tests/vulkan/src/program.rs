@@ -79,6 +79,7 @@ impl<'a> Program<'a> {
 pub(crate) struct Pipeline<'d> {
     device: &'d Device,
     pub raw: vk::Pipeline,
+    libraries: Vec<Pipeline<'d>>,
 }
 
 impl<'d> Pipeline<'d> {
@@ -88,7 +89,13 @@ impl<'d> Pipeline<'d> {
         created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
     ) -> Result<Self> {
         let raw = created.map_err(|(_, error)| error).context("cannot create the pipeline")?[0];
-        Ok(Pipeline { device, raw })
+        Ok(Pipeline { device, raw, libraries: Vec::new() })
+    }
+
+    /// Takes over the libraries that it was linked from, which must live as long as it does.
+    pub fn keeping(mut self, libraries: impl IntoIterator<Item = Self>) -> Self {
+        self.libraries.extend(libraries);
+        self
     }
 }
 

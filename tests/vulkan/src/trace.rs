@@ -103,6 +103,7 @@ impl Program<'_> {
         let library = create(info.flags(vk::PipelineCreateFlags::LIBRARY_KHR))?;
         let handles = [library.raw];
         let libraries = vk::PipelineLibraryCreateInfoKHR::default().libraries(&handles);
-        create(vk::RayTracingPipelineCreateInfoKHR::default().library_info(&libraries))
+        Ok(create(vk::RayTracingPipelineCreateInfoKHR::default().library_info(&libraries))?
+            .keeping([library]))
     }
 }
