@@ -1,8 +1,10 @@
 //! What happens to a shader on its way to the driver.
 
 use std::fmt;
+use std::ops::ControlFlow;
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Context, Error, Result};
+use spirv2nir::Options;
 
 use crate::dispatch::Shader;
 
@@ -31,17 +33,42 @@ impl Level {
 
     /// The levels that `SPIRV2NIR_TEST_LEVELS` names, or else the standard ones.
     pub fn selected() -> Vec<Level> {
-        let names = std::env::var(VARIABLE).unwrap_or_else(|_| DEFAULT_LEVELS.to_owned());
+        Level::selected_or(DEFAULT_LEVELS)
+    }
+
+    /// The levels that `SPIRV2NIR_TEST_LEVELS` names, or else those that `default` does.
+    pub fn selected_or(default: &str) -> Vec<Level> {
+        let names = std::env::var(VARIABLE).unwrap_or_else(|_| default.to_owned());
         names.split_whitespace().map(Level::named).collect()
     }
 
     /// The words that the driver gets for `shader`.
     pub(crate) fn apply(&self, shader: &Shader) -> Result<Vec<u32>> {
-        match self {
-            Level::Original => Ok(shader.words.to_vec()),
-            Level::RoundTrip(_) => bail!("the round trip needs the frontend and the back end"),
-        }
+        let Level::RoundTrip(passes) = self else { return Ok(shader.words.to_vec()) };
+        let entries = shader.specialization.iter().map(|it| (it.constant_id, it.offset as usize, it.size));
+        let options = Options::new()
+            .stage(nir::Stage::Compute)
+            .entry_point(shader.entry_point)
+            .specialization_data(entries, &shader.specialization_data);
+        let output = spirv2nir_backend::Options::new().entry_point(shader.entry_point);
+        let words = spirv2nir_backend::emit(&translate(shader.words, &options, passes)?, &output)?;
+        validate(&words)?;
+        Ok(words)
     }
+}
+
+/// Translates a module and runs passes on it. The IR must be valid after each step.
+pub fn translate(words: &[u32], options: &Options, passes: &str) -> Result<nir::Shader> {
+    let mut shader = spirv2nir::translate(words, options)?;
+    shader.validate().context("after translation")?;
+    let mut validity = Ok(());
+    let outcome = nir::passes::run_with(&mut shader, passes, &Default::default(), &mut |step| {
+        validity = step.shader().validate().with_context(|| format!("after {}", step.name()));
+        if validity.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    });
+    validity?;
+    outcome?;
+    Ok(shader)
 }
 
 /// Checks that a module is valid for the device, which has the bit operations of maintenance 9 at every width.

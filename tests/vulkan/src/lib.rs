@@ -26,6 +26,6 @@ pub use device::Device;
 pub use dispatch::Dispatch;
 pub use geometry::Geometry;
 pub use image::Image;
-pub use level::{Level, validate};
+pub use level::{Level, translate, validate};
 pub use program::{Creation, Program, stages_in};
 pub use suite::{at_each, check_all};

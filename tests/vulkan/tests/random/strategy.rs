@@ -123,7 +123,9 @@ fn statement(depth: u32) -> BoxedStrategy<Statement> {
         },
     );
 
-    let targets = vec(option::weighted(0.7, 0..=MAX_CASES), Switch::VALUES as usize);
+    let values = Switch::VALUES as usize;
+    let targets =
+        prop_oneof![1 => Just(vec![None; values]), 5 => vec(option::weighted(0.7, 0..=MAX_CASES), values)];
     let cases = vec((block(0.3), prop::bool::weighted(0.4)), 1..=MAX_CASES);
     let switch = (expression(), targets, 0..=MAX_CASES, cases, prop::bool::weighted(0.1)).prop_map(
         |(selector, targets, default, cases, is_64_bit)| Switch {
