@@ -4,39 +4,18 @@ use nir::{AluOp, Literal, Shape};
 use spirv::Op;
 
 use crate::fault::Result;
+use crate::instructions::alu::{Form, single_op};
 use crate::translator::Translator;
 use crate::values::{Tree, TypeRef};
 use crate::words::{Inst, split};
 
 /// The ALU op of an opcode, and whether it takes the operands in the other order.
 fn alu_op(opcode: u32) -> Option<(AluOp, bool)> {
-    let swapped = match_number! { Op as u32, opcode;
-        UGreaterThan | SGreaterThan | ULessThanEqual | SLessThanEqual => true,
-        _ => false,
-    };
-    let op = match_number! { Op as u32, opcode;
-        IAdd => AluOp::IADD,
-        ISub => AluOp::ISUB,
-        IMul => AluOp::IMUL,
-        UDiv => AluOp::UDIV,
-        SDiv => AluOp::IDIV,
-        UMod => AluOp::UMOD,
-        SRem => AluOp::IREM,
-        SMod => AluOp::IMOD,
-        SNegate => AluOp::INEG,
-        ShiftLeftLogical => AluOp::ISHL,
-        ShiftRightLogical => AluOp::USHR,
-        ShiftRightArithmetic => AluOp::ISHR,
-        BitwiseAnd | LogicalAnd => AluOp::IAND,
-        BitwiseOr | LogicalOr => AluOp::IOR,
-        BitwiseXor => AluOp::IXOR,
-        Not | LogicalNot => AluOp::INOT,
-        IEqual | LogicalEqual => AluOp::IEQ,
-        INotEqual | LogicalNotEqual => AluOp::INE,
-        ULessThan | UGreaterThan => AluOp::ULT,
-        SLessThan | SGreaterThan => AluOp::ILT,
-        UGreaterThanEqual | ULessThanEqual => AluOp::UGE,
-        SGreaterThanEqual | SLessThanEqual => AluOp::IGE,
+    let opcode = u16::try_from(opcode).ok()?;
+    if let Some((op, _, form)) = single_op(opcode) {
+        return Some((op, form == Form::CompareSwapped));
+    }
+    let op = match_opcode! { opcode;
         SConvert => AluOp::I2I,
         UConvert => AluOp::U2U,
         FConvert => AluOp::F2F,
@@ -45,16 +24,9 @@ fn alu_op(opcode: u32) -> Option<(AluOp, bool)> {
         ConvertFToU => AluOp::F2U,
         ConvertSToF => AluOp::I2F,
         ConvertUToF => AluOp::U2F,
-        FNegate => AluOp::FNEG,
-        FAdd => AluOp::FADD,
-        FSub => AluOp::FSUB,
-        FMul => AluOp::FMUL,
-        FDiv => AluOp::FDIV,
-        FRem => AluOp::FREM,
-        FMod => AluOp::FMOD,
         _ => return None,
     };
-    Some((op, swapped))
+    Some((op, false))
 }
 
 /// The ops that widen a float that is not IEEE 754's to 32 bits, and narrow it again.

@@ -1,10 +1,47 @@
 //! The instructions inside a block, one module for each family.
 
+pub(crate) mod alu;
+mod amd;
+mod atomic;
 mod composite;
+mod context;
+mod convert;
+mod cooperative;
+mod expand;
+mod glsl;
+mod handle;
+mod image;
+mod image_operands;
+mod matrix;
+mod numeric;
+mod operands;
+mod ray;
+mod stage;
+mod subgroup;
+mod sync;
+mod texture;
 
 use crate::fault::Result;
 use crate::translator::Translator;
+use crate::values::ExtSet;
 use crate::words::Inst;
+use context::Context;
+
+/// Translates an instruction, unless its opcode belongs to another family.
+type Family = fn(&mut Context<'_, '_>, spirv::Op) -> Option<Result>;
+
+/// The commonest first.
+const FAMILIES: [Family; 9] = [
+    texture::translate,
+    sync::translate,
+    image::translate,
+    atomic::translate,
+    subgroup::translate,
+    stage::translate,
+    cooperative::translate,
+    ray::translate,
+    alu::translate_integer_extension,
+];
 
 impl<'a> Translator<'a> {
     /// Translates an instruction, or returns `false` for one that ends a block or announces its end.
@@ -31,14 +68,11 @@ impl<'a> Translator<'a> {
                 Ok(())
             },
             Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop => Ok(()),
-            ExtInst | ExtInstWithForwardRefsKHR => match self.non_semantic(inst)? {
-                true => Ok(()),
-                false => self.checked(|t| t.uncommon_instruction(inst)),
-            },
+            ExtInst | ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
             Branch | BranchConditional | Switch | SelectionMerge | LoopMerge | Return | ReturnValue | Unreachable
                 | Kill | TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT | Label
                 | FunctionEnd => return Ok(false),
-            _ => self.checked(|t| t.uncommon_instruction(inst)),
+            _ => self.operation(inst),
         }?;
         Ok(true)
     }
@@ -50,6 +84,36 @@ impl<'a> Translator<'a> {
         let result = handler(self)?;
         self.b.check_since(first)?;
         Ok(result)
+    }
+
+    /// Arithmetic checks its own operands, and is most of what remains.
+    #[inline(never)]
+    fn operation(&mut self, inst: Inst<'a>) -> Result {
+        let cx = &mut Context::new(self, inst.operands);
+        alu::translate(cx, inst.opcode)
+            .or_else(|| matrix::translate(cx, inst.opcode))
+            .or_else(|| convert::translate(cx, inst.opcode))
+            .unwrap_or_else(|| self.checked(|t| t.uncommon_instruction(inst)))
+    }
+
+    #[inline(never)]
+    fn extended_instruction(&mut self, inst: Inst<'a>) -> Result {
+        if self.non_semantic(inst)? {
+            return Ok(());
+        }
+        let ([result_type, result, set, number], operands) = inst.split()?;
+        let translate = match self.ext_set(set)? {
+            ExtSet::Glsl450 => {
+                return glsl::translate(&mut Context::extended(self, result_type, result, operands), number);
+            }
+            ExtSet::AmdGcnShader => amd::gcn_shader,
+            ExtSet::AmdShaderBallot => amd::shader_ballot,
+            ExtSet::AmdTrinaryMinMax => amd::trinary_minmax,
+            ExtSet::AmdExplicitVertexParameter => amd::explicit_vertex_parameter,
+            ExtSet::DebugPrintf => stage::debug_printf,
+            _ => bail!(Unsupported, "this instruction set is not supported"),
+        };
+        self.checked(|t| translate(&mut Context::extended(t, result_type, result, operands), number))
     }
 
     #[inline(never)]
@@ -66,7 +130,11 @@ impl<'a> Translator<'a> {
             CopyMemory => self.copy_memory(inst),
             VectorExtractDynamic | VectorInsertDynamic => self.vector_dynamic(inst),
             CompositeConstructReplicateEXT => self.construct_replicated(inst),
-            _ => bail!(Unsupported, "Op{:?} is not supported in a function", inst.op()?),
+            _ => {
+                let (op, cx) = (inst.op()?, &mut Context::new(self, inst.operands));
+                let result = FAMILIES.iter().find_map(|translate| translate(cx, op));
+                result.unwrap_or_else(|| bail!(Unsupported, "Op{op:?} is not supported in a function"))
+            },
         }
     }
 }

@@ -4,3 +4,5 @@ mod access_chain;
 mod aggregate;
 mod load_store;
 mod pointer_ops;
+
+pub(crate) use load_store::MemoryOperands;

@@ -131,6 +131,17 @@ impl Builder<'_> {
         self.emit_gathered(head, sources.iter().map(|source| source.0), indices.iter().copied())
     }
 
+    /// Like [`intrinsic`](Self::intrinsic), for one that has a result.
+    pub fn intrinsic_value(
+        &mut self,
+        op: IntrinsicOp,
+        shape: Shape,
+        sources: &[Value],
+        indices: &[u32],
+    ) -> Value {
+        Value(self.intrinsic(op, shape, sources, indices).0)
+    }
+
     /// A texture operation.
     pub fn tex(&mut self, shape: Shape, tex: &Tex) -> Value {
         let head = Head::new(Class::Tex, tex.op() as u16, shape);

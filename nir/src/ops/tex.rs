@@ -157,6 +157,11 @@ impl Tex {
         self.op = op;
     }
 
+    /// Changes how the result's components are to be read.
+    pub const fn set_result_type(&mut self, result_type: BaseType) {
+        self.result_type = result_type;
+    }
+
     /// Changes the switches.
     pub const fn set_flags(&mut self, flags: TexFlags) {
         self.flags = flags;

@@ -1,0 +1,203 @@
+//! Cooperative matrices. Each result is a new local, which is written once.
+
+use nir::{AluOp, CooperativeMatrixType, MatrixUse, MulAddFlags, Shape, Value};
+use spirv::{CooperativeMatrixLayout, Op};
+
+use super::context::{Context, expected, invalid, unsupported};
+use super::convert::{self, Side};
+use super::numeric::{Class, Numeric};
+use crate::fault::Result;
+use crate::memory::MemoryOperands;
+use crate::values::{Type, TypeRef};
+
+/// A cooperative matrix operand or result.
+#[derive(Clone, Copy)]
+struct Cooperative {
+    id: u32,
+    deref: Value,
+    ty: CooperativeMatrixType,
+}
+
+impl Cooperative {
+    fn element(&self) -> Numeric {
+        Numeric::new(self.ty.base(), 1)
+    }
+
+    fn size(&self) -> [u32; 2] {
+        [self.ty.rows(), self.ty.columns()]
+    }
+
+    fn require(&self, holds: bool) -> Result<Value> {
+        if holds {
+            Ok(self.deref)
+        } else {
+            Err(expected(self.id, "a cooperative matrix that suits the result"))
+        }
+    }
+
+    /// The deref, if the matrix has this size and the scope of `result`.
+    fn sized(&self, size: [u32; 2], result: &Self) -> Result<Value> {
+        self.require(self.size() == size && self.ty.scope() == result.ty.scope())
+    }
+
+    /// The deref, if the type is that of `result` but for the elements' sign.
+    fn like(&self, result: &Self) -> Result<Value> {
+        self.require(
+            self.element().matches(result.element()) && self.ty.with_base(result.ty.base()) == result.ty,
+        )
+    }
+}
+
+impl Context<'_, '_> {
+    /// Whether the result, whose ids are not read yet, can only be a cooperative matrix.
+    #[inline(always)]
+    pub(super) fn gives_cooperative_matrix(&self) -> bool {
+        self.t.ids.get(self.peek()).shape.is_pointer()
+    }
+
+    fn cooperative_type(&self, ty: TypeRef, id: u32) -> Result<CooperativeMatrixType> {
+        match self.t.types[ty].kind {
+            Type::CooperativeMatrix(matrix) => Ok(matrix),
+            _ => Err(self.t.ids.is_not(id, "a cooperative matrix")),
+        }
+    }
+
+    fn cooperative(&mut self) -> Result<Cooperative> {
+        let id = self.word()?;
+        Ok(Cooperative {
+            id,
+            ty: self.cooperative_type(self.t.type_of(id), id)?,
+            deref: self.t.operand(id)?.value,
+        })
+    }
+
+    /// Reads the result's type and id, and makes its local.
+    fn cooperative_result(&mut self) -> Result<Cooperative> {
+        self.result_ids()?;
+        let (id, ty) = (self.result, self.t.ty(self.result_type)?);
+        let matrix = self.cooperative_type(ty, self.result_type)?;
+        Ok(Cooperative { id, deref: self.t.temporary(self.t.types[ty].local), ty: matrix })
+    }
+}
+
+pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
+    Some(match op {
+        Op::CooperativeMatrixLoadKHR => load(cx),
+        Op::CooperativeMatrixStoreKHR => store(cx),
+        Op::CooperativeMatrixLengthKHR => length(cx),
+        Op::CooperativeMatrixMulAddKHR => mul_add(cx),
+        Op::CooperativeMatrixConvertNV => change_use(cx),
+        Op::CooperativeMatrixTransposeNV => transpose(cx),
+        _ => return None,
+    })
+}
+
+/// Reads whether the layout is column-major, and the stride.
+fn layout(cx: &mut Context<'_, '_>) -> Result<(bool, Value)> {
+    let column_major = match CooperativeMatrixLayout::from_u32(cx.constant()?) {
+        Some(CooperativeMatrixLayout::RowMajorKHR) => false,
+        Some(CooperativeMatrixLayout::ColumnMajorKHR) => true,
+        _ => return Err(unsupported("a cooperative matrix layout other than row-major and column-major")),
+    };
+    Ok((column_major, if cx.has_more() { cx.index()? } else { cx.b().imm_u32(0) }))
+}
+
+fn load(cx: &mut Context<'_, '_>) -> Result {
+    let (result, pointer) = (cx.cooperative_result()?, cx.pointer()?.1);
+    let ((column_major, stride), MemoryOperands { access, alignment }) =
+        (layout(cx)?, cx.t.memory_operands(&mut cx.rest)?);
+    cx.b().cmat_load(result.deref, pointer.deref, stride, column_major, pointer.access | access, alignment);
+    cx.define(result.deref)
+}
+
+fn store(cx: &mut Context<'_, '_>) -> Result {
+    let (pointer, matrix) = (cx.pointer()?.1, cx.cooperative()?);
+    let ((column_major, stride), MemoryOperands { access, alignment }) =
+        (layout(cx)?, cx.t.memory_operands(&mut cx.rest)?);
+    cx.b().cmat_store(pointer.deref, matrix.deref, stride, column_major, pointer.access | access, alignment);
+    Ok(())
+}
+
+fn length(cx: &mut Context<'_, '_>) -> Result {
+    cx.result_ids()?;
+    let id = cx.word()?;
+    let ty = cx.t.ty(id)?;
+    cx.cooperative_type(ty, id)?;
+    let value = cx.t.b.cmat_length(Shape::WORD, cx.t.types[ty].ir);
+    cx.define(value)
+}
+
+fn mul_add(cx: &mut Context<'_, '_>) -> Result {
+    let result = cx.cooperative_result()?;
+    let (a, b, c) = (cx.cooperative()?, cx.cooperative()?, cx.cooperative()?);
+    let flags = u8::try_from(cx.optional_word().unwrap_or(0)).ok().and_then(MulAddFlags::from_bits);
+    let flags = flags.ok_or_else(|| invalid("a cooperative matrix operand is unknown"))?;
+    let ([rows, columns], inner) = (result.size(), a.ty.columns());
+    for (matrix, usage) in [(a, MatrixUse::A), (b, MatrixUse::B), (c, MatrixUse::Accumulator)] {
+        matrix.require(matrix.ty.usage() == usage)?;
+    }
+    let (a, b) = (a.sized([rows, inner], &result)?, b.sized([inner, columns], &result)?);
+    let c = c.sized(result.size(), &result)?;
+    cx.b().cmat_muladd(result.deref, a, b, c, flags);
+    cx.define(result.deref)
+}
+
+/// An arithmetic op with one or two operands.
+#[cold]
+pub(super) fn element_wise(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
+    let result = cx.cooperative_result()?;
+    use AluOp as A;
+    let is_defined = matches!(op, A::FNEG | A::FADD | A::FSUB | A::FMUL | A::FDIV)
+        || matches!(op, A::INEG | A::IADD | A::ISUB | A::IMUL | A::IDIV | A::UDIV);
+    if !is_defined || !class.admits(result.ty.base()) {
+        return Err(cx.wrong_result("a type that this instruction takes"));
+    }
+    let first = cx.cooperative()?.like(&result)?;
+    if op.sources().len() == 1 {
+        cx.b().cmat_unary_op(result.deref, first, op);
+    } else {
+        let second = cx.cooperative()?.like(&result)?;
+        cx.b().cmat_binary_op(result.deref, first, second, op);
+    }
+    cx.define(result.deref)
+}
+
+pub(super) fn times_scalar(cx: &mut Context<'_, '_>) -> Result {
+    let result = cx.cooperative_result()?;
+    let (matrix, scalar) = (cx.cooperative()?.like(&result)?, cx.operand(result.element())?);
+    let op = if result.ty.base().is_float() { AluOp::FMUL } else { AluOp::IMUL };
+    cx.b().cmat_scalar_op(result.deref, matrix, scalar, op);
+    cx.define(result.deref)
+}
+
+pub(super) fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result {
+    let (result, operand) = (cx.cooperative_result()?, cx.cooperative()?);
+    let from = from.interpret(operand.ty.base()).ok_or_else(|| expected(operand.id, from.description()))?;
+    let to = to.interpret(result.ty.base()).ok_or_else(|| cx.wrong_result(to.description()))?;
+    let (matrix, (_, saturate)) = (operand.sized(result.size(), &result)?, convert::decorations(cx)?);
+    cx.b().cmat_convert(result.deref, matrix, to, from, saturate);
+    cx.define(result.deref)
+}
+
+fn change_use(cx: &mut Context<'_, '_>) -> Result {
+    let (result, operand) = (cx.cooperative_result()?, cx.cooperative()?);
+    let matrix = operand.require(operand.ty.with_usage(result.ty.usage()) == result.ty)?;
+    cx.b().cmat_convert(result.deref, matrix, result.ty.base(), result.ty.base(), false);
+    cx.define(result.deref)
+}
+
+fn transpose(cx: &mut Context<'_, '_>) -> Result {
+    let (result, operand) = (cx.cooperative_result()?, cx.cooperative()?);
+    operand.require(operand.element().matches(result.element()))?;
+    let matrix = operand.sized([result.ty.columns(), result.ty.rows()], &result)?;
+    cx.b().cmat_transpose(result.deref, matrix);
+    cx.define(result.deref)
+}
+
+pub(super) fn bitcast(cx: &mut Context<'_, '_>) -> Result {
+    let (result, operand) = (cx.cooperative_result()?, cx.cooperative()?);
+    let same_size = operand.element().bit_size() == result.element().bit_size();
+    let matrix = operand.require(same_size && operand.ty.with_base(result.ty.base()) == result.ty)?;
+    cx.b().cmat_bitcast(result.deref, matrix);
+    cx.define(result.deref)
+}

@@ -1,0 +1,92 @@
+//! The types of scalar and vector operands.
+
+use nir::{BaseType, Shape, Value};
+
+/// What an instruction wants an operand's components to be. Signs never matter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// An IEEE 754 float, on which there is arithmetic.
+    Float,
+    Integer,
+    Bool,
+}
+
+impl Class {
+    #[inline]
+    pub(super) const fn admits(self, base: BaseType) -> bool {
+        match self {
+            Self::Float => matches!(base, BaseType::Float16 | BaseType::Float32 | BaseType::Float64),
+            Self::Integer => base.is_integer(),
+            Self::Bool => matches!(base, BaseType::Bool),
+        }
+    }
+
+    pub(super) const fn description(self) -> &'static str {
+        match self {
+            Self::Float => "a scalar or vector of 16-, 32- or 64-bit floats",
+            Self::Integer => "a scalar or vector of integers",
+            Self::Bool => "a scalar or vector of Booleans",
+        }
+    }
+}
+
+/// A scalar or vector type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Numeric {
+    pub(super) base: BaseType,
+    pub(super) components: u8,
+}
+
+impl Numeric {
+    pub(super) const BOOL: Self = Self::new(BaseType::Bool, 1);
+    pub(super) const UINT: Self = Self::new(BaseType::Uint32, 1);
+    pub(super) const FLOAT: Self = Self::new(BaseType::Float32, 1);
+    pub(super) const VEC3: Self = Self::new(BaseType::Float32, 3);
+    pub(super) const BALLOT: Self = Self::new(BaseType::Uint32, 4);
+
+    pub(super) const fn new(base: BaseType, components: u8) -> Self {
+        Self { base, components }
+    }
+
+    #[inline]
+    pub(super) const fn bit_size(self) -> u8 {
+        self.base.bit_size()
+    }
+
+    #[inline]
+    pub(super) const fn shape(self) -> Shape {
+        Shape::new(self.bit_size(), self.components)
+    }
+
+    pub(super) const fn with_base(self, base: BaseType) -> Self {
+        Self { base, ..self }
+    }
+
+    pub(super) const fn with_components(self, components: u8) -> Self {
+        Self { components, ..self }
+    }
+
+    pub(super) const fn scalar(self) -> Self {
+        self.with_components(1)
+    }
+
+    /// Whether the types are equal but for their signs.
+    #[inline]
+    pub(super) fn matches(self, other: Self) -> bool {
+        self == other || self.base.is_integer() && other.base.is_integer() && self.shape() == other.shape()
+    }
+}
+
+/// A scalar or vector operand.
+#[derive(Clone, Copy)]
+pub(super) struct Number {
+    pub(super) id: u32,
+    pub(super) value: Value,
+    pub(super) ty: Numeric,
+}
+
+/// An integer type with another sign. Other types stay as they are.
+pub(super) fn with_sign(base: BaseType, signed: bool) -> BaseType {
+    let sized = if signed { BaseType::int } else { BaseType::uint };
+    sized(base.bit_size()).filter(|_| base.is_integer()).unwrap_or(base)
+}

@@ -1,0 +1,146 @@
+//! Reading scalar and vector operands, with the checks that keep the IR valid.
+
+use nir::{AluOp, AluSrc, Value};
+
+use super::context::{Context, expected};
+use super::numeric::{Class, Number, Numeric};
+use crate::fault::Result;
+
+impl Context<'_, '_> {
+    /// Reads the result's type and id. The type is a scalar or vector of this class.
+    #[inline]
+    pub(super) fn result_of(&mut self, class: Class) -> Result<Numeric> {
+        let ty = self.result()?;
+        if class.admits(ty.base) { Ok(ty) } else { Err(self.wrong_result(class.description())) }
+    }
+
+    /// Reads an operand of this class.
+    #[inline]
+    pub(super) fn number_of(&mut self, class: Class) -> Result<Number> {
+        let number = self.number()?;
+        if class.admits(number.ty.base) { Ok(number) } else { Err(expected(number.id, class.description())) }
+    }
+
+    /// Reads an operand of this type.
+    #[inline]
+    pub(super) fn operand(&mut self, ty: Numeric) -> Result<Value> {
+        let number = self.number()?;
+        if number.ty.matches(ty) { Ok(number.value) } else { self.repeat_scalar(number, ty) }
+    }
+
+    /// Reads `N` operands of this type.
+    #[inline]
+    pub(super) fn operands<const N: usize>(&mut self, ty: Numeric) -> Result<[Value; N]> {
+        let mut values = [self.operand(ty)?; N];
+        for value in &mut values[1..] {
+            *value = self.operand(ty)?;
+        }
+        Ok(values)
+    }
+
+    /// Reads `N` operands of the first one's type, which is of this class.
+    #[inline]
+    pub(super) fn alike<const N: usize>(&mut self, class: Class) -> Result<(Numeric, [Value; N])> {
+        let first = self.number_of(class)?;
+        let mut values = [first.value; N];
+        for value in &mut values[1..] {
+            *value = self.operand(first.ty)?;
+        }
+        Ok((first.ty, values))
+    }
+
+    #[cold]
+    fn repeat_scalar(&mut self, number: Number, ty: Numeric) -> Result<Value> {
+        if !number.ty.matches(ty.scalar()) {
+            return Err(expected(number.id, "of the type that this operand must have"));
+        }
+        self.t.warn("a scalar stands where a vector is needed");
+        Ok(self.b().swizzled(AluSrc::component(number.value, 0), ty.components))
+    }
+
+    /// Reads integers of any size, with this many components.
+    pub(super) fn integers(&mut self, components: u8) -> Result<Value> {
+        let number = self.number_of(Class::Integer)?;
+        self.operand_as(number, number.ty.with_components(components))
+    }
+
+    /// An operand that was read already, which must have this type.
+    pub(super) fn operand_as(&mut self, number: Number, ty: Numeric) -> Result<Value> {
+        if number.ty.matches(ty) { Ok(number.value) } else { self.repeat_scalar(number, ty) }
+    }
+
+    /// Reads an integer scalar of any size as an unsigned 32-bit one.
+    pub(super) fn index(&mut self) -> Result<Value> {
+        let value = self.integers(1)?;
+        Ok(self.resized(AluOp::U2U, value, 32))
+    }
+
+    /// Reads the first components of floats or signed integers, at 32 bits.
+    pub(super) fn leading(&mut self, class: Class, components: u8) -> Result<Value> {
+        let number = self.number_of(class)?;
+        self.leading_of(number, components)
+    }
+
+    /// The first components of floats or signed integers, at 32 bits.
+    pub(super) fn leading_of(&mut self, number: Number, components: u8) -> Result<Value> {
+        if number.ty.components < components {
+            return Err(expected(number.id, "a vector with enough components for this image"));
+        }
+        let value = self.b().swizzled(number.value.into(), components);
+        Ok(self.resized(if number.ty.base.is_float() { AluOp::F2F } else { AluOp::I2I }, value, 32))
+    }
+
+    /// Converts to a bit size. A constant stays one, as texel offsets and quad indices must.
+    #[inline]
+    pub(super) fn resized(&mut self, op: AluOp, value: Value, bit_size: u8) -> Value {
+        let b = self.b();
+        let shape = b.shape(value);
+        if shape.bit_size() == bit_size {
+            return value;
+        }
+        match b.as_const(value).and_then(|known| op.fold(shape.with_bit_size(bit_size), &[known.literal()])) {
+            Some(folded) => b.constant(&folded),
+            None => b.convert(op, value, bit_size),
+        }
+    }
+
+    /// Reads the result's type and id, and defines it as what `build` makes of `N` operands of that type.
+    #[inline]
+    pub(super) fn map<const N: usize>(
+        &mut self,
+        class: Class,
+        build: impl FnOnce(&mut nir::Builder<'_>, [Value; N]) -> Value,
+    ) -> Result {
+        let ty = self.result_of(class)?;
+        let operands = self.operands(ty)?;
+        self.compute(ty, operands, build)
+    }
+
+    /// Defines the result as what `build` makes of operands of type `ty`, with the result's flags. Floats of
+    /// relaxed precision are computed in 16 bits if the driver asks for that.
+    #[inline]
+    pub(super) fn compute<const N: usize>(
+        &mut self,
+        ty: Numeric,
+        operands: [Value; N],
+        build: impl FnOnce(&mut nir::Builder<'_>, [Value; N]) -> Value,
+    ) -> Result {
+        self.set_alu_flags(ty.base);
+        let narrow = self.t.options.switches.relaxed_precision_as_16_bit
+            && self.is_relaxed()
+            && ty.base == nir::BaseType::Float32;
+        let b = self.b();
+        let operands = if narrow { operands.map(|operand| b.f2f(operand, 16)) } else { operands };
+        let mut value = build(b, operands);
+        if narrow && b.shape(value).bit_size() == 16 {
+            value = b.f2f(value, 32);
+        }
+        self.define(value)
+    }
+
+    /// Defines an integer result of any size by a 32-bit value, which `op` extends.
+    pub(super) fn define_resized(&mut self, op: AluOp, value: Value, ty: Numeric) -> Result {
+        let value = self.resized(op, value, ty.bit_size());
+        self.define(value)
+    }
+}
