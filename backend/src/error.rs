@@ -8,7 +8,7 @@ use std::fmt;
 pub enum ErrorKind {
     /// The shader holds something that Vulkan's SPIR-V cannot express.
     Unsupported,
-    /// The module would pass one of SPIR-V's limits.
+    /// The module would pass one of SPIR-V's limits, or the shader its instruction limit.
     Limit,
     /// The shader breaks a rule of the IR.
     Invalid,
@@ -24,6 +24,20 @@ pub struct Error {
 impl Error {
     pub(crate) fn unsupported(what: impl fmt::Display) -> Self {
         Self { kind: ErrorKind::Unsupported, message: format!("Vulkan SPIR-V cannot express {what}").into() }
+    }
+
+    pub(crate) fn limit(what: &str, limit: impl fmt::Display) -> Self {
+        Self { kind: ErrorKind::Limit, message: format!("the output would have over {limit} {what}").into() }
+    }
+
+    pub(crate) fn invalid(why: impl fmt::Display) -> Self {
+        Self { kind: ErrorKind::Invalid, message: format!("invalid IR: {why}").into() }
+    }
+
+    pub(crate) fn of_pass(error: &nir::passes::Error) -> Self {
+        let is_limit = error.kind() == nir::passes::ErrorKind::LimitExceeded;
+        let kind = if is_limit { ErrorKind::Limit } else { ErrorKind::Unsupported };
+        Self { kind, message: error.to_string().into() }
     }
 
     /// The cause.

@@ -1,19 +1,62 @@
 //! The reference back end: turns a [`nir::Shader`] into SPIR-V for Vulkan.
+//!
+//! It reads the IR through the public API alone, so it is also the worked example of a driver's back end.
+//!
+//! ```
+//! let mut shader = nir::Shader::new(nir::Stage::Vertex);
+//! let main = shader.add_function(nir::Function::new(&[]));
+//! shader.set_entry_point(main);
+//!
+//! let options = spirv2nir_backend::Options::new().spirv_version(1, 3);
+//! let words = spirv2nir_backend::emit(&shader, &options)?;
+//! assert_eq!(words[..2], [0x0723_0203, 0x0001_0300]);
+//! # Ok::<(), spirv2nir_backend::Error>(())
+//! ```
+//!
+//! The work has four parts, each of which uses only those after it:
+//!
+//! - `prepare` rewrites, in a copy of the shader, the few things that SPIR-V has no words for.
+//! - `code` walks each function once and selects instructions.
+//! - `declare` writes types, constants and variables when code first asks for them.
+//! - `module` holds the words, and knows which extension each capability needs.
 
 #![forbid(unsafe_code)]
 
+mod code;
+mod declare;
 mod error;
+mod module;
 mod options;
+mod prepare;
 
 pub use error::{Error, ErrorKind};
 pub use options::Options;
 
-/// Writes a shader as a SPIR-V module with one entry point.
+use declare::Declarations;
+use module::{Module, Version};
+
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Writes a shader as a SPIR-V module with one entry point. Equal shaders give equal words.
 ///
 /// # Errors
-/// If Vulkan's SPIR-V cannot express the shader.
+/// If Vulkan's SPIR-V cannot express the shader, as for a kernel or a driver's own intrinsic.
 pub fn emit(shader: &nir::Shader, options: &Options) -> Result<Vec<u32>, Error> {
-    let (major, minor) = options.version;
-    let name = &options.entry_point;
-    Err(Error::unsupported(format_args!("the {} shader {name:?} as SPIR-V {major}.{minor}", shader.stage())))
+    let shader = prepare::prepare(shader)?;
+    let mut version = options.version;
+    loop {
+        let module = write(&shader, version, &options.entry_point)?;
+        // The version steers many choices, so a shader that outgrows it is written anew.
+        if module.needed_version() == version {
+            return module.into_words();
+        }
+        version = module.needed_version();
+    }
+}
+
+fn write(shader: &nir::Shader, version: Version, name: &str) -> Result<Module> {
+    let entry = shader.entry_point().ok_or_else(|| Error::unsupported("a shader without an entry point"))?;
+    let mut declarations = Declarations::new(shader, version)?;
+    let function = code::write_functions(&mut declarations, entry)?;
+    declarations.finish(function, name)
 }

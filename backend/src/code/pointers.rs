@@ -1,0 +1,322 @@
+//! Derefs.
+//!
+//! Array and struct derefs write nothing where they stand. Each access walks its chain back to a root and
+//! writes one access chain. A deref of global memory that is a root is held as its address.
+
+use nir::{
+    Access, BaseType, Deref, DerefKind, InstrKind, Layouts, Mode, Shape, Type, TypeKind, Value, VariableId,
+};
+use spirv::{Capability, Decoration, Op};
+
+use super::{Emitter, Typed};
+use crate::module::{Id, Target};
+use crate::{Error, Result};
+
+const MAX_STEPS: usize = 255;
+
+/// A deref, as a root and the way from there.
+pub(super) struct Chain {
+    pub(super) root: Value,
+    /// The array and struct derefs, from the root on.
+    steps: Vec<DerefKind>,
+    /// What the chain points to. A cast to one half of a combined sampler does not change that.
+    pub(super) shape: Shape,
+}
+
+/// A pointer in the output.
+#[derive(Clone, Copy)]
+pub(super) struct Pointer {
+    pub(super) id: Id,
+    pub(super) mode: Mode,
+    pub(super) pointee: Type,
+    pub(super) is_untyped: bool,
+}
+
+impl Emitter<'_, '_> {
+    /// Computes a deref that is a root. The others give nothing.
+    pub(super) fn deref(&mut self, value: Value, deref: Deref) -> Result<Option<Typed>> {
+        let id = match deref.kind() {
+            _ if self.is_transparent(deref) => return Ok(None),
+            DerefKind::Select(condition, then, otherwise) => {
+                let ty = self.value_type(self.body.shape(value), BaseType::Uint64)?;
+                let operands =
+                    [self.get_uint(condition), self.pointer_value(then)?, self.pointer_value(otherwise)?];
+                self.op(Op::Select, ty, &operands)
+            }
+            DerefKind::PtrAsArray(parent, index, stride) => self.step_pointer(parent, index, stride)?,
+            DerefKind::Cast(source) => return self.cast_pointer(source, deref),
+            _ => return Ok(None),
+        };
+        Ok(Some(Typed::pointer(id)))
+    }
+
+    /// Whether a deref points to just what its parent does.
+    fn is_transparent(&self, deref: Deref) -> bool {
+        match deref.kind() {
+            DerefKind::PtrAsArray(_, index, _) => self.body.const_bits(index) == Some(0),
+            DerefKind::Cast(source) => {
+                let source = self.body.shape(source);
+                let is_combined =
+                    matches!(self.shader.type_kind(source.pointee()), TypeKind::CombinedSampler(_));
+                source.mode() == Some(deref.mode()) && (source.pointee() == deref.ty() || is_combined)
+            }
+            _ => false,
+        }
+    }
+
+    fn cast_pointer(&mut self, source: Value, cast: Deref) -> Result<Option<Typed>> {
+        let (from, to) = (self.body.shape(source), cast.mode());
+        let id = match from.mode() {
+            None if to == Mode::Global => self.address(source)?,
+            // The ray instructions convert the address themselves.
+            None if self.shader.type_kind(cast.ty()) == TypeKind::AccelerationStructure => return Ok(None),
+            Some(_) if self.shader.type_kind(from.pointee()) == TypeKind::BufferDescriptor(to) => {
+                let (ty, descriptor) =
+                    (self.decls.pointer_type(to, cast.ty(), 0)?, self.pointer_value(source)?);
+                self.op(Op::BufferPointerEXT, ty, &[descriptor])
+            }
+            Some(mode)
+                if mode == to
+                    && (matches!(mode, Mode::Global | Mode::Uniform) || self.decls.is_untyped(mode)) =>
+            {
+                self.pointer_value(source)?
+            }
+            _ => {
+                return Err(Error::unsupported(format_args!(
+                    "a cast from {from} to {to} memory of another type"
+                )));
+            }
+        };
+        Ok(Some(Typed::pointer(id)))
+    }
+
+    /// A 64-bit address from one integer or from two halves.
+    pub(super) fn address(&mut self, value: Value) -> Result<Id> {
+        let (shape, id) = (self.body.shape(value), self.get_uint(value));
+        match (shape.bit_size(), shape.components()) {
+            (64, 1) => Ok(id),
+            (32, 2) => Ok(self.compute(Op::Bitcast, BaseType::Uint64, 1, &[id]).id),
+            _ => Err(Error::unsupported(format_args!("an address of {shape} bits"))),
+        }
+    }
+
+    /// Moves a pointer by whole elements.
+    fn step_pointer(&mut self, parent: Value, index: Value, stride: u32) -> Result<Id> {
+        let shape = self.body.shape(parent);
+        if shape.mode() == Some(Mode::Global) {
+            let stride = self.stride_of(shape, stride);
+            let (index, stride) =
+                (self.get_converted(index, BaseType::Int64), self.decls.scalar(BaseType::Uint64, stride));
+            let operands = [
+                self.pointer_value(parent)?,
+                self.compute(Op::IMul, BaseType::Uint64, 1, &[index.id, stride]).id,
+            ];
+            return Ok(self.compute(Op::IAdd, BaseType::Uint64, 1, &operands).id);
+        }
+        let base = self.strided_pointer(parent, stride)?;
+        let (ty, index) = (self.decls.pointer_type(base.mode, base.pointee, 0)?, self.get_uint(index));
+        if base.is_untyped {
+            let element = self.decls.memory_type(base.mode, base.pointee)?;
+            return Ok(self.op(Op::UntypedPtrAccessChainKHR, ty, &[element, base.id, index]));
+        }
+        self.decls.require_variable_pointers(base.mode)?;
+        Ok(self.op(Op::PtrAccessChain, ty, &[base.id, index]))
+    }
+
+    /// A stride in bytes, where 0 stands for the pointee's own.
+    pub(super) fn stride_of(&mut self, pointer: Shape, stride: u32) -> u64 {
+        match stride {
+            0 => self
+                .functions
+                .layouts
+                .get_or_insert_with(|| Layouts::new(self.shader))
+                .padded_size(pointer.pointee()),
+            _ => stride.into(),
+        }
+    }
+
+    /// A pointer whose type has a stride, which is where SPIR-V's pointer arithmetic looks for it.
+    pub(super) fn strided_pointer(&mut self, value: Value, stride: u32) -> Result<Pointer> {
+        let chain = self.chain(value)?;
+        let has_layout = chain.shape.mode().is_some_and(|mode| self.decls.has_explicit_layout(mode));
+        let stride = if has_layout { self.stride_of(chain.shape, stride) } else { 0 };
+        self.follow(
+            &chain,
+            Access::empty(),
+            u32::try_from(stride).map_err(|_| Error::limit("bytes in a stride", u32::MAX))?,
+        )
+    }
+
+    /// Walks a deref back to its root.
+    pub(super) fn chain(&self, value: Value) -> Result<Chain> {
+        let mut chain = Chain { root: value, steps: Vec::new(), shape: self.body.shape(value) };
+        for _ in 0..=MAX_STEPS {
+            let deref = self.body.as_deref(chain.root);
+            match deref.and_then(|deref| Some((deref, deref.parent()?))) {
+                Some((deref, parent))
+                    if matches!(deref.kind(), DerefKind::Array(..) | DerefKind::Struct(..)) =>
+                {
+                    chain.steps.push(deref.kind());
+                    chain.root = parent;
+                }
+                Some((deref, parent)) if self.is_transparent(deref) => {
+                    chain.root = parent;
+                    if chain.steps.is_empty() {
+                        chain.shape = self.body.shape(parent);
+                    }
+                }
+                _ => {
+                    chain.steps.reverse();
+                    return Ok(chain);
+                }
+            }
+        }
+        Err(Error::limit("steps in an access chain", MAX_STEPS))
+    }
+
+    /// Whether a value is a deref of nothing, so that an access through it may do anything or nothing.
+    pub(super) fn is_undefined_pointer(&self, value: Value) -> bool {
+        self.body.shape(value).is_pointer()
+            && self.chain(value).is_ok_and(|chain| self.body.is_undef(chain.root))
+    }
+
+    /// The pointer for one access.
+    pub(super) fn pointer(&mut self, value: Value, access: Access) -> Result<Pointer> {
+        let chain = self.chain(value)?;
+        self.follow(&chain, access, 0)
+    }
+
+    /// A deref as a value that is stored, passed on or merged.
+    pub(super) fn pointer_value(&mut self, value: Value) -> Result<Id> {
+        let chain = self.chain(value)?;
+        if chain.shape.mode() != Some(Mode::Global) {
+            return Ok(self.follow(&chain, Access::empty(), 0)?.id);
+        }
+        if chain.steps.is_empty() {
+            return self.root_value(chain.root);
+        }
+        let pointer = self.follow(&chain, Access::empty(), 0)?;
+        Ok(self.compute(Op::ConvertPtrToU, BaseType::Uint64, 1, &[pointer.id]).id)
+    }
+
+    /// Writes a chain. A stride other than 0 goes into the type of the result.
+    fn follow(&mut self, chain: &Chain, access: Access, stride: u32) -> Result<Pointer> {
+        let mut indices = Vec::new();
+        let root = self.root(chain.root, &mut indices)?;
+        for &step in &chain.steps {
+            indices.push(self.index(step));
+        }
+        let (mode, pointee) = (root.mode, chain.shape.pointee());
+        let is_untyped = root.is_untyped || self.decls.is_untyped(mode);
+        let mut pointer = Pointer { pointee, is_untyped, ..root };
+        if !indices.is_empty() || stride != 0 || is_untyped != root.is_untyped {
+            let ty = self.decls.pointer_type(mode, if is_untyped { Type::VOID } else { pointee }, stride)?;
+            pointer.id = if is_untyped {
+                let head = [self.decls.memory_type(mode, root.pointee)?, root.id];
+                self.op(Op::UntypedAccessChainKHR, ty, &[&head, &indices[..]].concat())
+            } else {
+                self.op(Op::AccessChain, ty, &[&[root.id], &indices[..]].concat())
+            };
+            self.mark_descriptor_index(chain, pointer, access);
+        }
+        Ok(pointer)
+    }
+
+    fn index(&mut self, step: DerefKind) -> Id {
+        match step {
+            DerefKind::Struct(parent, index) => {
+                let member = self.shader.member(self.body.shape(parent).pointee(), index);
+                member
+                    .and_then(|member| member.decorations().built_in())
+                    .inspect(|&it| self.decls.access_built_in(it));
+                self.decls.word(index)
+            }
+            // An index is signed whatever its type, so any integer will do.
+            DerefKind::Array(_, index) => match self.base_of(index) {
+                Some(base) if base.is_integer() => self.get(index, base),
+                _ => self.get_uint(index),
+            },
+            _ => unreachable!("a chain holds only array and struct derefs"),
+        }
+    }
+
+    /// Allows the way in which a chain picks from an array of descriptors, if it does.
+    fn mark_descriptor_index(&mut self, chain: &Chain, pointer: Pointer, access: Access) {
+        let root = self.body.shape(chain.root).pointee();
+        let Some([dynamic, non_uniform]) = self.decls.indexing_capabilities(pointer.mode, root) else {
+            return;
+        };
+        let is_variable = self.variable_of(chain.root).is_some();
+        let is_dynamic = matches!(chain.steps.first(), Some(&DerefKind::Array(_, index)) if self.body.as_const(index).is_none());
+        if is_variable && is_dynamic {
+            self.require(dynamic);
+        }
+        if access.contains(Access::NON_UNIFORM) && (is_dynamic || !is_variable) {
+            self.require(non_uniform);
+            self.mark_non_uniform(pointer.id);
+        }
+    }
+
+    pub(super) fn mark_non_uniform(&mut self, id: Id) {
+        self.require(Capability::ShaderNonUniform);
+        self.decorate(id, Decoration::NonUniform);
+    }
+
+    pub(super) fn variable_of(&self, root: Value) -> Option<VariableId> {
+        match self.body.as_deref(root)?.kind() {
+            DerefKind::Var(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// The pointer that a chain starts from. It may point to a wrapper, whose index then goes into `indices`.
+    fn root(&mut self, root: Value, indices: &mut Vec<Id>) -> Result<Pointer> {
+        let shape = self.body.shape(root);
+        let (mode, pointee) =
+            (shape.mode().ok_or_else(|| Error::invalid("a number is used as a deref"))?, shape.pointee());
+        let mut id = self.root_value(root)?;
+        let is_cast =
+            self.body.as_deref(root).is_some_and(|deref| matches!(deref.kind(), DerefKind::Cast(_)));
+        let is_untyped = match self.variable_of(root) {
+            Some(_) => pointee == Type::VOID,
+            None => pointee == Type::VOID || self.decls.is_untyped(mode) || is_cast && mode == Mode::Uniform,
+        };
+        if mode == Mode::Global {
+            let (target, is_wrapped) = self.decls.standalone_type(mode, pointee)?;
+            let ty = self.decls.pointer_to(mode, Some(target), 0)?;
+            id = self.op(Op::ConvertUToPtr, ty, &[id]);
+            indices.extend(is_wrapped.then(|| self.decls.word(0)));
+        }
+        Ok(Pointer { id, mode, pointee, is_untyped })
+    }
+
+    fn root_value(&mut self, root: Value) -> Result<Id> {
+        if let Some(variable) = self.variable_of(root) {
+            return self.variable(variable);
+        }
+        if let Some(held) = self.held(root) {
+            return Ok(held.id);
+        }
+        let ty = self.value_type(self.body.shape(root), BaseType::Uint64)?;
+        let op =
+            if matches!(self.body.kind(root), InstrKind::Const(_)) { Op::ConstantNull } else { Op::Undef };
+        Ok(self.decls.module.constant(op, ty, &[]))
+    }
+
+    fn variable(&mut self, variable: VariableId) -> Result<Id> {
+        let declaration = self.shader.variable(variable);
+        if declaration.mode() != Mode::Function {
+            declaration.decorations().built_in().inspect(|&built_in| self.decls.access_built_in(built_in));
+            return self.decls.variable(variable);
+        }
+        if let Some(&id) = self.local_ids.get(&variable) {
+            return Ok(id);
+        }
+        let ty = self.decls.memory_type(Mode::Function, declaration.ty())?;
+        let id = self.new_local(ty)?;
+        self.decls.module.name(Target::Id(id), self.shader.text(declaration.name()));
+        self.decls.decorate_variable(id, declaration)?;
+        self.local_ids.insert(variable, id);
+        Ok(id)
+    }
+}

@@ -1,0 +1,233 @@
+//! Texture instructions.
+
+use nir::{
+    Access, BaseType, ImageDim, ImageType, Shape, Swizzle, Tex, TexFlags, TexOp, TexSrc, TypeKind, Value,
+};
+use spirv::{Capability, Decoration, ImageOperands, Op};
+
+use super::images::Options;
+use super::{Emitter, Typed};
+use crate::module::Id;
+use crate::{Error, Result};
+
+/// The sampling instructions by `projective * 4 + shadow * 2 + explicit level`.
+const SAMPLES: [Op; 8] = [
+    Op::ImageSampleImplicitLod,
+    Op::ImageSampleExplicitLod,
+    Op::ImageSampleDrefImplicitLod,
+    Op::ImageSampleDrefExplicitLod,
+    Op::ImageSampleProjImplicitLod,
+    Op::ImageSampleProjExplicitLod,
+    Op::ImageSampleProjDrefImplicitLod,
+    Op::ImageSampleProjDrefExplicitLod,
+];
+
+/// A loaded texture, sampler or image.
+#[derive(Clone, Copy)]
+pub(super) struct Handle {
+    pub(super) id: Id,
+    kind: TypeKind,
+    is_non_uniform: bool,
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn handle(&mut self, deref: Value, access: Access) -> Result<Handle> {
+        if !self.body.shape(deref).is_pointer() {
+            return Err(Error::unsupported("a descriptor that is lowered to a number"));
+        }
+        let pointer = self.pointer(deref, access)?;
+        let id = self.read(pointer, Access::empty(), 0)?;
+        let is_non_uniform = access.contains(Access::NON_UNIFORM);
+        Ok(self.new_handle(id, self.shader.type_kind(pointer.pointee), is_non_uniform))
+    }
+
+    /// Vulkan looks for `NonUniform` on the very operand of an access, so each step on the way there gets it.
+    fn new_handle(&mut self, id: Id, kind: TypeKind, is_non_uniform: bool) -> Handle {
+        if is_non_uniform {
+            self.mark_non_uniform(id);
+        }
+        Handle { id, kind, is_non_uniform }
+    }
+
+    fn tex_handle(&mut self, tex: &Tex, role: TexSrc, non_uniform: TexFlags) -> Result<Handle> {
+        let access = if tex.flags().intersects(non_uniform) { Access::NON_UNIFORM } else { Access::empty() };
+        self.handle(source(tex, role)?, access)
+    }
+
+    fn texture(&mut self, tex: &Tex) -> Result<Handle> {
+        let handle = self.tex_handle(tex, TexSrc::Texture, TexFlags::TEXTURE_NON_UNIFORM)?;
+        match handle.kind {
+            TypeKind::CombinedSampler(image) if image.dim() != ImageDim::Buffer => {
+                let ty = self.decls.handle_type(TypeKind::Texture(image))?;
+                let id = self.op(Op::Image, ty, &[handle.id]);
+                Ok(self.new_handle(id, TypeKind::Texture(image), handle.is_non_uniform))
+            }
+            _ => Ok(handle),
+        }
+    }
+
+    fn sampled_texture(&mut self, tex: &Tex) -> Result<Handle> {
+        let (texture, sampler) =
+            (self.chain(source(tex, TexSrc::Texture)?)?, self.chain(source(tex, TexSrc::Sampler)?)?);
+        if matches!(self.shader.type_kind(sampler.shape.pointee()), TypeKind::CombinedSampler(_)) {
+            if self.variable_of(texture.root) != self.variable_of(sampler.root) {
+                return Err(Error::unsupported("the sampler of a combined sampler with another texture"));
+            }
+            return self.tex_handle(
+                tex,
+                TexSrc::Sampler,
+                TexFlags::TEXTURE_NON_UNIFORM | TexFlags::SAMPLER_NON_UNIFORM,
+            );
+        }
+        let (texture, sampler) =
+            (self.texture(tex)?, self.tex_handle(tex, TexSrc::Sampler, TexFlags::SAMPLER_NON_UNIFORM)?);
+        let kind = TypeKind::CombinedSampler(texture.kind.image().unwrap_or(tex.image()));
+        let ty = self.decls.handle_type(kind)?;
+        let id = self.op(Op::SampledImage, ty, &[texture.id, sampler.id]);
+        Ok(self.new_handle(id, kind, texture.is_non_uniform || sampler.is_non_uniform))
+    }
+
+    /// Writes a texture instruction. With an undefined handle, its result is left undefined.
+    pub(super) fn tex(&mut self, value: Value) -> Result<Option<Typed>> {
+        let tex =
+            self.body.as_tex(value).ok_or_else(|| Error::invalid("a texture instruction is malformed"))?;
+        if tex.sources().any(|(_, source)| self.is_undefined_pointer(source)) {
+            return Ok(None);
+        }
+        let handle = if tex.op().needs_sampler() { self.sampled_texture(&tex)? } else { self.texture(&tex)? };
+        let (image, shape) = (handle.kind.image().unwrap_or(tex.image()), self.body.shape(value));
+        let result = match tex.op() {
+            TexOp::Txs => self.query_size(handle.id, image, tex.source(TexSrc::Lod), has_levels(image)),
+            TexOp::QueryLevels => self.query(Op::ImageQueryLevels, BaseType::Uint32, 1, &[handle.id]),
+            TexOp::TextureSamples => self.query(Op::ImageQuerySamples, BaseType::Uint32, 1, &[handle.id]),
+            TexOp::Lod => {
+                let operands = [handle.id, self.coordinate(&tex)?];
+                self.query(Op::ImageQueryLod, BaseType::Float32, 2, &operands)
+            }
+            TexOp::FragmentFetch | TexOp::FragmentMaskFetch => self.fetch_fragment(
+                handle.id,
+                image,
+                source(&tex, TexSrc::Coord)?,
+                tex.source(TexSrc::MsIndex),
+            ),
+            _ => return self.read_texture(&tex, handle.id, image, shape).map(Some),
+        };
+        Ok(Some(self.fit(result, tex.result_type(), shape.components())))
+    }
+
+    fn read_texture(&mut self, tex: &Tex, handle: Id, image: ImageType, shape: Shape) -> Result<Typed> {
+        let mut operands = vec![handle, self.coordinate(tex)?];
+        operands.extend(
+            tex.source(TexSrc::Comparator).map(|depth| self.get_converted(depth, BaseType::Float32).id),
+        );
+        let op = match tex.op() {
+            TexOp::Txf | TexOp::TxfMs => Op::ImageFetch,
+            TexOp::Tg4 if tex.is_shadow() => Op::ImageDrefGather,
+            TexOp::Tg4 => {
+                operands.push(self.decls.word(tex.component().into()));
+                Op::ImageGather
+            }
+            op => {
+                let choices = [
+                    tex.source(TexSrc::Projector).is_some(),
+                    tex.is_shadow(),
+                    matches!(op, TexOp::Txl | TexOp::Txd),
+                ];
+                SAMPLES[choices.into_iter().fold(0, |index, choice| index * 2 + usize::from(choice))]
+            }
+        };
+        let mut options = self.tex_options(tex, image)?;
+        self.extend_texels(&mut options, image, tex.result_type());
+        options.append_to(&mut operands);
+        let components = if tex.is_shadow() && tex.op() != TexOp::Tg4 { 1 } else { 4 };
+        let (texel, code) =
+            self.read_texel(op, image, components, tex.flags().contains(TexFlags::SPARSE), &operands)?;
+        if tex.flags().contains(TexFlags::RELAXED_PRECISION) && texel.base.bit_size() == 32 {
+            self.decorate(texel.id, Decoration::RelaxedPrecision);
+        }
+        Ok(self.texel_result(texel, code, tex.result_type(), shape))
+    }
+
+    /// The coordinates, with the projector after them.
+    fn coordinate(&mut self, tex: &Tex) -> Result<Id> {
+        let base = if tex.op().needs_sampler() { BaseType::Float32 } else { BaseType::Int32 };
+        let coordinate = self.get_converted(source(tex, TexSrc::Coord)?, base);
+        let Some(projector) = tex.source(TexSrc::Projector) else { return Ok(coordinate.id) };
+        let parts = [coordinate.id, self.get_converted(projector, base).id];
+        Ok(self.compute(Op::CompositeConstruct, base, coordinate.components + 1, &parts).id)
+    }
+
+    /// The sources come in the order of their bits in the mask.
+    fn tex_options(&mut self, tex: &Tex, image: ImageType) -> Result<Options> {
+        let mut options = Options::default();
+        let level = if tex.op().needs_sampler() { BaseType::Float32 } else { BaseType::Int32 };
+        for (role, value) in tex.sources() {
+            if tex.op() == TexOp::Tg4 && matches!(role, TexSrc::Bias | TexSrc::Lod) {
+                self.require(Capability::ImageGatherBiasLodAMD);
+            }
+            let (bit, id) = match role {
+                TexSrc::Bias => (ImageOperands::BIAS, self.get_converted(value, BaseType::Float32).id),
+                TexSrc::Lod if has_levels(image) => (ImageOperands::LOD, self.get_converted(value, level).id),
+                TexSrc::Ddx | TexSrc::Ddy => {
+                    (ImageOperands::GRAD, self.get_converted(value, BaseType::Float32).id)
+                }
+                TexSrc::Offset => self.offset(value),
+                TexSrc::GatherOffsets => (ImageOperands::CONST_OFFSETS, self.gather_offsets(value)?),
+                TexSrc::MsIndex => (ImageOperands::SAMPLE, self.get_converted(value, BaseType::Int32).id),
+                TexSrc::MinLod => {
+                    self.require(Capability::MinLod);
+                    (ImageOperands::MIN_LOD, self.get_converted(value, BaseType::Float32).id)
+                }
+                _ => continue,
+            };
+            options.add(bit, Some(id));
+        }
+        if tex.flags().contains(TexFlags::NON_TEMPORAL) && self.has_version(1, 6) {
+            options.add(ImageOperands::NONTEMPORAL, None);
+        }
+        Ok(options)
+    }
+
+    /// A vector of constants as 32-bit integers, even if it is only gathered from constants.
+    fn constant_offsets(&self, value: Value) -> Option<nir::Literal> {
+        let literal = match self.body.as_alu(value) {
+            Some(alu) => {
+                let constant = |src: nir::AluSrc| {
+                    Some(self.body.as_const(src.value())?.literal().swizzled(src.swizzle(), 16))
+                };
+                alu.op().fold(alu.shape(), &alu.srcs().map(constant).collect::<Option<Vec<_>>>()?)?
+            }
+            None => self.body.as_const(value)?.literal(),
+        };
+        let shape = literal.shape().with_bit_size(32);
+        Some(nir::Literal::new(shape, (0..shape.components()).map(|component| literal.int(component) as u64)))
+    }
+
+    fn offset(&mut self, value: Value) -> (ImageOperands, Id) {
+        if let Some(offset) = self.constant_offsets(value) {
+            return (ImageOperands::CONST_OFFSET, self.decls.literal(BaseType::Int32, &offset));
+        }
+        self.require(Capability::ImageGatherExtended);
+        (ImageOperands::OFFSET, self.get_converted(value, BaseType::Int32).id)
+    }
+
+    fn gather_offsets(&mut self, value: Value) -> Result<Id> {
+        let offsets = self
+            .constant_offsets(value)
+            .ok_or_else(|| Error::unsupported("four gather offsets that vary"))?;
+        self.require(Capability::ImageGatherExtended);
+        let pairs = [0, 2, 4, 6]
+            .map(|x| self.decls.literal(BaseType::Int32, &offsets.swizzled(Swizzle::new([x, x + 1]), 2)));
+        let operands = [self.decls.vector_type(BaseType::Int32, 2), self.decls.word(4)];
+        let ty = self.decls.module.ty(Op::TypeArray, &operands);
+        Ok(self.decls.module.constant(Op::ConstantComposite, ty, &pairs))
+    }
+}
+
+fn source(tex: &Tex, role: TexSrc) -> Result<Value> {
+    tex.source(role).ok_or_else(|| Error::invalid(format_args!("{} has no {role}", tex.op())))
+}
+
+fn has_levels(image: ImageType) -> bool {
+    !image.multisampled() && image.dim() != ImageDim::Buffer
+}

@@ -1,0 +1,85 @@
+//! What built-in variables need.
+
+use nir::BuiltIn::{self, *};
+use nir::Stage;
+use spirv::Capability;
+
+use super::Declarations;
+use crate::{Error, Result};
+
+impl Declarations<'_> {
+    /// Allows a built-in to be declared, and gives its number.
+    pub(super) fn declare_built_in(&mut self, built_in: BuiltIn) -> Result<u32> {
+        match built_in {
+            InstanceId if self.shader.stage().is_ray_tracing() => {}
+            VertexId
+            | InstanceId
+            | WorkgroupSize
+            | WorkDim
+            | GlobalSize
+            | EnqueuedWorkgroupSize
+            | GlobalOffset
+            | GlobalLinearId
+            | SubgroupMaxSize
+            | NumEnqueuedSubgroups => {
+                return Err(Error::unsupported(format_args!("the built-in {built_in}")));
+            }
+            HitT => return Ok(RayTmax.number()),
+            _ if (BaryCoordNoPerspAmd..=BaryCoordPullModelAmd).contains(&built_in) => {
+                self.module.require_extension("SPV_AMD_shader_explicit_vertex_parameter");
+            }
+            _ => self
+                .capability_of(built_in)
+                .into_iter()
+                .for_each(|capability| self.module.require(capability)),
+        }
+        Ok(built_in.number())
+    }
+
+    /// Allows a built-in to be accessed. These few sit in every vertex block, so declaring them is free.
+    pub(crate) fn access_built_in(&mut self, built_in: BuiltIn) {
+        self.module.require(match (built_in, self.shader.stage()) {
+            (ClipDistance, _) => Capability::ClipDistance,
+            (CullDistance, _) => Capability::CullDistance,
+            (PointSize, Stage::Geometry) => Capability::GeometryPointSize,
+            (PointSize, Stage::TessControl | Stage::TessEval) => Capability::TessellationPointSize,
+            _ => return,
+        });
+    }
+
+    /// The capability that a built-in needs beyond that of the stage.
+    fn capability_of(&self, built_in: BuiltIn) -> Option<Capability> {
+        let stage = self.shader.stage();
+        let is_early = matches!(stage, Stage::Vertex | Stage::TessEval);
+        Some(match built_in {
+            Layer | ViewportIndex if is_early && self.module.version() < (1, 5) => {
+                Capability::ShaderViewportIndexLayerEXT
+            }
+            Layer if is_early => Capability::ShaderLayer,
+            ViewportIndex if is_early => Capability::ShaderViewportIndex,
+            ViewportIndex if stage != Stage::Mesh => Capability::MultiViewport,
+            Layer | PrimitiveId if stage == Stage::Fragment => Capability::Geometry,
+            SampleId | SamplePosition => Capability::SampleRateShading,
+            SubgroupSize | NumSubgroups | SubgroupId | SubgroupLocalInvocationId => {
+                Capability::GroupNonUniform
+            }
+            SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
+                Capability::GroupNonUniformBallot
+            }
+            CoreIdArm | CoreCountArm | CoreMaxIdArm | WarpIdArm | WarpMaxIdArm => Capability::CoreBuiltinsARM,
+            BaseVertex | BaseInstance | DrawIndex if stage == Stage::Vertex => Capability::DrawParameters,
+            PrimitiveShadingRate | ShadingRate => Capability::FragmentShadingRateKHR,
+            DeviceIndex => Capability::DeviceGroup,
+            ViewIndex => Capability::MultiView,
+            FragStencilRef => Capability::StencilExportEXT,
+            SamplerHeap | ResourceHeap => Capability::DescriptorHeapEXT,
+            FullyCovered => Capability::FragmentFullyCoveredEXT,
+            BaryCoord | BaryCoordNoPersp => Capability::FragmentBarycentricKHR,
+            FragSize | FragInvocationCount => Capability::FragmentDensityEXT,
+            HitTriangleVertexPositions => Capability::RayTracingPositionFetchKHR,
+            WarpsPerSm | SmCount | WarpId | SmId => Capability::ShaderSMBuiltinsNV,
+            CullMask => Capability::RayCullMaskKHR,
+            _ => return None,
+        })
+    }
+}

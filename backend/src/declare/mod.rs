@@ -1,0 +1,75 @@
+//! Everything outside functions. Each item is declared when it is first asked for, and brings its capabilities.
+
+mod built_ins;
+mod constants;
+mod decorations;
+mod entry_point;
+mod handles;
+mod memory;
+mod scalars;
+mod types;
+mod variables;
+
+use std::collections::{BTreeSet, HashMap};
+
+use nir::{Constant, Mode, Shader, StageFlags};
+pub(crate) use scalars::{MAX_VECTOR, float, uint};
+use spirv::Capability;
+
+use crate::module::{Id, Module, Version};
+use crate::{Error, Result};
+
+/// The module, and what the shader's declarations became in it.
+pub(crate) struct Declarations<'a> {
+    pub(crate) shader: &'a Shader,
+    pub(crate) module: Module,
+    types: types::Types,
+    scalars: scalars::Scalars,
+    /// The initializers, by the id of their type.
+    constants: HashMap<(Constant, Id), Id>,
+    /// The structs that wrap what casts point to.
+    wrappers: HashMap<nir::Type, Id>,
+    /// The global variables, by index.
+    variables: Vec<Option<Id>>,
+    /// How many shared variables are blocks. If any is, shared memory has an explicit layout.
+    shared_blocks: usize,
+    /// The modes whose memory some cast reads as another type, so that their pointers must be untyped.
+    untyped_modes: BTreeSet<Mode>,
+    /// The sizes of float to which some conversion must round to nearest even.
+    pub(crate) rounds_to_even: BTreeSet<u8>,
+}
+
+impl<'a> Declarations<'a> {
+    /// Starts a module with the shader's inputs and outputs, which count even where no code uses them.
+    pub(crate) fn new(shader: &'a Shader, version: Version) -> Result<Self> {
+        if shader.stage() == nir::Stage::Kernel {
+            return Err(Error::unsupported("a kernel"));
+        }
+        let is_shared_block = |variable: &nir::Variable| {
+            variable.mode() == Mode::Shared && types::is_block(shader, variable.ty())
+        };
+        let mut this = Self {
+            shader,
+            module: Module::new(version),
+            types: types::Types::new(shader),
+            scalars: scalars::Scalars::default(),
+            constants: HashMap::new(),
+            wrappers: HashMap::new(),
+            variables: vec![None; shader.variable_bound()],
+            shared_blocks: shader.variables().filter(|(_, variable)| is_shared_block(variable)).count(),
+            untyped_modes: memory::reinterpreted_modes(shader),
+            rounds_to_even: BTreeSet::new(),
+        };
+        this.module.require(Capability::Shader);
+        for (id, variable) in shader.variables() {
+            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) {
+                this.variable(id)?;
+            }
+        }
+        Ok(this)
+    }
+
+    pub(crate) fn uses_vulkan_memory_model(&self) -> bool {
+        self.shader.properties().flags().contains(StageFlags::VULKAN_MEMORY_MODEL)
+    }
+}

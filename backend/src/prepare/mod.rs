@@ -1,0 +1,69 @@
+//! Rewrites what SPIR-V has no words for. Most shaders have none of it, and are not even copied.
+
+mod choices;
+mod expand;
+
+use std::borrow::Cow;
+
+use nir::{Body, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
+
+use crate::{Error, Result};
+
+/// The shader, or a copy of it, in a form that instruction selection takes as it is.
+pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
+    shader.validate().map_err(Error::invalid)?;
+    let mut shader = Cow::Borrowed(shader);
+    if any_instr(&shader, needs_one_function) {
+        nir::passes::to_ssa(shader.to_mut()).map_err(|error| Error::of_pass(&error))?;
+        choices::branch_on_choices(shader.to_mut())?;
+    }
+    if any_instr(&shader, |_, body, instr| expand::is_lacking(body, instr)) {
+        expand::expand_lacking_ops(shader.to_mut());
+    }
+    Ok(shader)
+}
+
+fn any_instr(shader: &Shader, test: impl Fn(&Shader, &Body, Instr) -> bool) -> bool {
+    let mut bodies = shader.function_ids().map(|function| shader.function(function).body());
+    bodies.any(|body| body.instrs().any(|instr| test(shader, body, instr)))
+}
+
+/// Whether a value is a pointer that SPIR-V cannot choose at run time or store, as it can one into a buffer.
+fn is_fixed_pointer(body: &Body, value: Value) -> bool {
+    body.shape(value).mode().is_some_and(|mode| !matches!(mode, Mode::Ssbo | Mode::Shared | Mode::Global))
+}
+
+/// Whether an instruction can be written only after inlining, with locals in SSA form.
+fn needs_one_function(shader: &Shader, body: &Body, instr: Instr) -> bool {
+    match body.kind(instr) {
+        InstrKind::Call(call) => {
+            call.args().any(|argument| is_fixed_pointer(body, argument) && !is_passable(body, argument))
+        }
+        InstrKind::Jump(Jump::Halt) => {
+            let before = body
+                .as_intrinsic(body.prev(instr))
+                .and_then(|intrinsic| shader.intrinsic_info(intrinsic.op()));
+            !before.is_some_and(|info| info.effects().contains(Effects::NO_RETURN))
+        }
+        InstrKind::Intrinsic(intrinsic) if intrinsic.op() == nir::IntrinsicOp::STORE_DEREF => {
+            is_fixed_pointer(body, intrinsic.src(1))
+        }
+        InstrKind::Intrinsic(intrinsic) if intrinsic.op() == nir::IntrinsicOp::LOAD_DEREF => {
+            body.result(instr).is_some_and(|value| is_fixed_pointer(body, value))
+        }
+        _ => body.result(instr).is_some_and(|value| choices::is_choice(body, value)),
+    }
+}
+
+/// Whether a call may take a fixed pointer: a whole variable, or one of an array of handles.
+fn is_passable(body: &Body, pointer: Value) -> bool {
+    let is_whole = |pointer: Value| match body.kind(pointer) {
+        InstrKind::Deref(deref) => matches!(deref.kind(), DerefKind::Var(_)),
+        kind => matches!(kind, InstrKind::Param(_)),
+    };
+    match (body.shape(pointer).mode(), body.as_deref(pointer).map(|deref| deref.kind())) {
+        (Some(Mode::Uniform), Some(DerefKind::Array(parent, _))) => is_whole(parent),
+        (Some(Mode::Function | Mode::Private | Mode::Uniform), _) => is_whole(pointer),
+        _ => false,
+    }
+}
