@@ -28,6 +28,7 @@ mod api;
 mod declarations;
 mod flow;
 mod instructions;
+mod kernel;
 mod memory;
 mod translator;
 mod values;

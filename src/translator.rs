@@ -8,6 +8,7 @@ use crate::api::EntryDeclaration;
 use crate::declarations::{Decoration, Module};
 use crate::fault::{Fault, Result};
 use crate::flow::{Flow, Functions};
+use crate::kernel::Kernel;
 use crate::values::{Ids, Trees, Types};
 use crate::words::{Header, Inst};
 use crate::{Diagnostic, Error, Limit, Options};
@@ -29,6 +30,7 @@ pub(crate) struct Translator<'a> {
     pub(crate) decorations: BumpVec<'a, Decoration<'a>>,
     pub(crate) functions: Functions<'a>,
     pub(crate) flow: Flow<'a>,
+    pub(crate) kernel: Kernel,
     /// A stack of the leaves of aggregates that are being taken apart.
     pub(crate) leaves: BumpVec<'a, Value>,
     /// What is left of [`Limit::Expansion`].
@@ -46,8 +48,10 @@ fn translate(words: &[u32], options: &Options, sink: WarningSink<'_>, at: &mut u
     let header = Header::read(words)?;
     options.check(Limit::ModuleWords, words.len())?;
     options.check(Limit::IdBound, header.bound as usize)?;
-    ensure!(!options.switches.library, Unsupported, "libraries are not supported");
-    let entry = EntryDeclaration::choose(words, options, at)?;
+    let entry = match options.switches.library {
+        true => EntryDeclaration::of_library(words, options),
+        false => EntryDeclaration::choose(words, options, at)?,
+    };
 
     let mut shader = Shader::new(entry.stage);
     shader.set_instruction_limit(options.limit_of(Limit::Instructions));
@@ -55,7 +59,9 @@ fn translate(words: &[u32], options: &Options, sink: WarningSink<'_>, at: &mut u
     shader.reserve((ids / 4).min(64), 8, 16, if options.switches.names { words.len().min(1024) } else { 0 });
     let name = shader.add_packed_text(entry.name.0);
     let main = shader.add_function(Function::new(&[]).with_name(name));
-    shader.set_entry_point(main);
+    if !options.switches.library {
+        shader.set_entry_point(main);
+    }
 
     let arena = Bump::with_capacity(4096 + ids * 80);
     let sink = sink.map(|sink| sink as &mut dyn FnMut(Diagnostic));
@@ -91,6 +97,7 @@ impl<'a> Translator<'a> {
             decorations: BumpVec::with_capacity_in(32 + ids / 8, arena),
             functions: Functions::new(arena),
             flow: Flow::new(arena),
+            kernel: Kernel::default(),
             leaves: BumpVec::with_capacity_in(16, arena),
             budget,
             sink,
@@ -101,7 +108,11 @@ impl<'a> Translator<'a> {
     fn translate_entry_point(&mut self, entry: EntryDeclaration<'a>) -> Result {
         let functions_start = self.read_declarations(entry)?;
         self.find_functions(functions_start)?;
-        self.translate_reachable_functions(entry.function)?;
+        if self.options.switches.library {
+            self.translate_exported_functions()?;
+        } else {
+            self.translate_reachable_functions(entry.function)?;
+        }
         self.at = 0;
         let types = self.b.shader().type_bound();
         ensure!(

@@ -48,9 +48,9 @@ pub use code::{
 pub use decl::{
     Access, ArrayType, BaseType, BuiltIn, Constant, ConstantKind, CooperativeMatrixType, Decorations,
     DepthHint, DepthLayout, FloatControls, Function, FunctionId, ImageAccess, ImageDim, ImageFormat,
-    ImageType, Layouts, Linkage, MatrixType, MatrixUse, Member, Mode, Name, Primitive, Properties,
-    Qualifiers, Scope, SpecConstant, Stage, StageFlags, StructFlags, StructType, TessSpacing, Type, TypeKind,
-    UnknownStage, Variable, VariableId, VectorType,
+    ImageType, Layouts, Linkage, LiteralSampler, MatrixType, MatrixUse, Member, Mode, Name, Primitive,
+    Properties, Qualifiers, SamplerAddressing, Scope, SpecConstant, Stage, StageFlags, StructFlags,
+    StructType, TessSpacing, Type, TypeKind, UnknownStage, Variable, VariableId, VectorType,
 };
 pub use ops::alu::{AluClass, AluOp, AluProperties, AluType, Literal};
 pub use ops::attributes::{AtomicOp, MemorySemantics, MulAddFlags, RayQueryValue};

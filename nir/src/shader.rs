@@ -233,9 +233,9 @@ impl Shader {
         self.constants.add_splat(part)
     }
 
-    /// Stores the address of a variable.
-    pub fn add_address_constant(&mut self, variable: VariableId) -> Constant {
-        self.constants.add_address(variable)
+    /// Stores the address of a variable plus a number of bytes, which is 0 outside kernels.
+    pub fn add_address_constant(&mut self, variable: VariableId, offset: i32) -> Constant {
+        self.constants.add_address(variable, offset)
     }
 }
 
@@ -317,6 +317,11 @@ impl Shader {
     pub fn add_function(&mut self, function: Function) -> FunctionId {
         self.functions.push(function);
         FunctionId::from_index(self.functions.len() - 1)
+    }
+
+    /// Replaces a function. If its parameters change, the caller mends the calls.
+    pub fn set_function(&mut self, id: FunctionId, function: Function) {
+        self.functions[id.index()] = function;
     }
 
     /// A builder for a function, with its cursor at the end.

@@ -89,6 +89,14 @@ impl<'a> EntryDeclaration<'a> {
         Ok(())
     }
 
+    /// What stands for an entry point in a library: only a stage, which says whose rules hold.
+    pub(crate) fn of_library(words: &[u32], options: &Options) -> Self {
+        let mut capabilities = words::instructions(words).take_while(|(_, inst)| inst.is(Op::Capability));
+        let is_kernel = capabilities.any(|(_, inst)| inst.operands == [spirv::Capability::Kernel as u32]);
+        let stage = options.stage.unwrap_or(if is_kernel { Stage::Kernel } else { Stage::Compute });
+        Self { stage, function: 0, name: Text(&[]), interface: &[] }
+    }
+
     /// The one entry point that matches the options.
     pub(crate) fn choose(words: &'a [u32], options: &Options, at: &mut usize) -> Result<Self> {
         let (mut chosen, mut matches) = (None, 0);

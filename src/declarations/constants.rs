@@ -97,7 +97,7 @@ impl<'a> Translator<'a> {
 
     /// A constant or a global's address, as a part of a constant that must have type `ty`.
     #[inline]
-    pub(super) fn constant_tree(&mut self, id: u32, ty: TypeRef) -> Result<Tree> {
+    pub(crate) fn constant_tree(&mut self, id: u32, ty: TypeRef) -> Result<Tree> {
         let entry = self.ids.get(id);
         let tree = match entry.kind {
             Kind::Constant => entry.tree(),

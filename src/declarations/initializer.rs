@@ -72,8 +72,9 @@ impl Translator<'_> {
             (Node::Null | Node::Undef, _) => Constant::NULL,
             _ if holds_handles => bail!(Invalid, "a handle cannot be initialized"),
             (Node::Global(id), _) => {
-                let variable = self.addressed_global(id, info.shape, pending)?;
-                self.b.shader_mut().add_address_constant(variable)
+                let (global, offset) = self.pointed_to(id);
+                let variable = self.addressed_global(global, info.shape, pending)?;
+                self.b.shader_mut().add_address_constant(variable, offset)
             }
             (Node::Splat(_), &[part]) if self.types.length(ty) != Some(1) => {
                 self.b.shader_mut().add_splat_constant(part)

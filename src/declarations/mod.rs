@@ -135,6 +135,9 @@ impl<'a> Translator<'a> {
             TypeSampledImage => self.type_sampled_image(inst),
             TypeCooperativeMatrixKHR => self.type_cooperative_matrix(inst),
             TypeAccelerationStructureKHR | TypeRayQueryKHR | TypeBufferEXT => self.type_opaque(inst),
+            TypeEvent => self.type_event(inst),
+            TypeOpaque => self.type_incomplete_struct(inst),
+            ConstantSampler => self.literal_sampler(inst),
             Constant => self.scalar_constant(inst),
             ConstantTrue | ConstantFalse => self.bool_constant(inst),
             SpecConstant | SpecConstantTrue | SpecConstantFalse => self.spec_constant(inst),
@@ -194,8 +197,17 @@ impl<'a> Translator<'a> {
         let [addressing, model] = inst.first()?;
         self.module.kernel_pointer_bits = match AddressingModel::from_u32(addressing) {
             Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64) => 0,
-            _ => bail!(Unsupported, "addressing model {addressing} is not supported"),
+            Some(_) if !self.is_kernel() => bail!(Unsupported, "only kernels can have physical addressing"),
+            Some(AddressingModel::Physical32) => 32,
+            Some(AddressingModel::Physical64) => 64,
+            None => bail!(Unsupported, "addressing model {addressing} is unknown"),
         };
+        if self.is_kernel() {
+            let bits = Some(self.module.kernel_pointer_bits).filter(|&bits| bits != 0);
+            let properties = self.b.shader().properties().with_pointer_bits(bits);
+            self.b.shader_mut().set_properties(properties);
+            self.module.float_flags[1..].fill(crate::kernel::FLOAT_FLAGS);
+        }
         match MemoryModel::from_u32(model) {
             Some(MemoryModel::Vulkan) => self.add_stage_flags(StageFlags::VULKAN_MEMORY_MODEL),
             Some(_) => {}

@@ -43,6 +43,11 @@ impl<'a> Translator<'a> {
     pub(super) fn spec_constant_op(&mut self, inst: Inst<'a>) -> Result {
         let ([result_type, result, opcode], operands) = inst.split()?;
         let ty = self.ty(result_type)?;
+        if self.is_kernel()
+            && let Some(address) = self.fold_address(ty, result, opcode, operands)?
+        {
+            return self.define_constant(ty, result, address);
+        }
         let tree = match_number! { Op as u32, opcode;
             CompositeExtract => self.fold_extract(ty, operands)?,
             CompositeInsert => self.fold_insert(ty, operands)?,

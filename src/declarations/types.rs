@@ -17,14 +17,14 @@ const FORWARD: u32 = 1;
 
 impl<'a> Translator<'a> {
     #[inline(always)]
-    pub(super) fn define_type(&mut self, result: u32, info: TypeInfo) -> Result {
+    pub(crate) fn define_type(&mut self, result: u32, info: TypeInfo) -> Result {
         let entry = self.ids.define(result, Kind::Type, 0)?;
         (entry.ty, entry.shape) = (self.types.add(info), info.shape);
         Ok(())
     }
 
     #[inline(always)]
-    fn define_numeric(&mut self, result: u32, base: BaseType, components: u8) -> Result {
+    pub(crate) fn define_numeric(&mut self, result: u32, base: BaseType, components: u8) -> Result {
         let (shape, ir) = (Shape::new(base.bit_size(), components), nir::Type::vector(base, components));
         self.define_type(result, TypeInfo::new(Type::Numeric(base, components), shape, ir))
     }

@@ -122,7 +122,7 @@ impl<'a> Translator<'a> {
         ensure!(mode == Mode::Function, result => "is in a function, but its storage class is not Function");
         let (ty, stored) = (self.types[data_type].local, self.types[data_type].ir);
         ensure!(ty != nir::Type::VOID, result => "has a type that memory cannot hold");
-        if ty != stored {
+        if ty != stored && !self.is_kernel() {
             self.warn("a local variable holds a texture, a sampler or another handle");
         }
         let variable = self.new_variable(result, mode, ty)?;

@@ -24,6 +24,7 @@ impl<'a> Translator<'a> {
         let (returned, params) = self.signature(self.functions.list[index as usize].type_id)?;
         ensure!(args.len() == params.len(), callee_id => "takes {} arguments, not {}", params.len(), args.len());
         let callee = self.reach(index)?;
+        ensure!(Some(callee) != self.b.shader().entry_point(), callee_id => "is the entry point, so calling it is recursion");
         self.functions.calls.push((self.b.function(), callee));
 
         let start = self.leaves.len();
@@ -44,16 +45,24 @@ impl<'a> Translator<'a> {
     }
 
     /// The IR function for a function of the module, which is queued for translation the first time.
-    fn reach(&mut self, index: u32) -> Result<FunctionId> {
+    pub(super) fn reach(&mut self, index: u32) -> Result<FunctionId> {
         let function = self.functions.list[index as usize].clone();
         if let Some(translated) = function.translated {
             return Ok(translated);
         }
         let shapes = self.parameter_shapes(function.type_id)?;
-        let declared = nir::Function::new(&shapes).with_name(self.keep_name(function.id));
-        let translated = self.b.shader_mut().add_function(declared);
+        let (name, linkage) = self.name_and_linkage(index);
+        let declared = nir::Function::new(&shapes).with_name(name).with_linkage(linkage);
+        // A library's first export takes the place of the function that the builder was opened on.
+        let translated = if self.options.switches.library && self.functions.reached.is_empty() {
+            let first = self.b.function();
+            self.b.shader_mut().set_function(first, declared);
+            first
+        } else {
+            self.b.shader_mut().add_function(declared)
+        };
         self.functions.list[index as usize].translated = Some(translated);
-        self.functions.reached.push(index);
+        self.functions.reached.extend((linkage != nir::Linkage::Import).then_some(index));
         Ok(translated)
     }
 

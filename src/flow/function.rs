@@ -17,8 +17,8 @@ pub(super) struct Function {
     pub(super) id: u32,
     pub(super) type_id: u32,
     /// From its `OpFunction` to its `OpFunctionEnd`.
-    words: Range<usize>,
-    blocks: Range<u32>,
+    pub(super) words: Range<usize>,
+    pub(super) blocks: Range<u32>,
     /// The IR function, once something calls it.
     pub(super) translated: Option<FunctionId>,
 }
@@ -61,9 +61,18 @@ impl Translator<'_> {
         let (type_id, offset) = (function.type_id, function.words.start);
         self.at = offset;
         let (result, params) = self.signature(type_id)?;
-        ensure!(result == TypeRef::VOID && params.is_empty(), entry => "is an entry point, but has parameters or a result");
-
+        let fits = result == TypeRef::VOID && (params.is_empty() || self.is_kernel());
+        ensure!(fits, entry => "is an entry point, but has parameters or a result");
         self.translate_function(index)?;
+        self.translate_queued_functions()
+    }
+
+    pub(crate) fn translate_exported_functions(&mut self) -> Result {
+        self.reach_exports()?;
+        self.translate_queued_functions()
+    }
+
+    fn translate_queued_functions(&mut self) -> Result {
         let mut done = 0;
         while let Some(&index) = self.functions.reached.get(done) {
             self.translate_function(index)?;
@@ -85,8 +94,18 @@ impl Translator<'_> {
         self.flow.own_blocks = blocks.clone();
         self.flow.small_indices = [None; 4];
 
+        let variables = self.b.shader().variable_bound();
         self.read_parameters(type_id, words.start)?;
-        self.translate_structured(blocks.start)?;
+        if self.is_kernel() {
+            self.translate_unstructured(words)?;
+        } else if let Err(fault) = self.translate_structured(blocks.start) {
+            if !fault.0.unstructured {
+                return Err(fault);
+            }
+            self.start_again(words.clone(), variables)?;
+            self.read_parameters(type_id, words.start)?;
+            self.translate_unstructured(words)?;
+        }
         self.b.trim();
         Ok(())
     }
@@ -99,20 +118,31 @@ impl Translator<'_> {
         if result_type != TypeRef::VOID {
             self.flow.result = Some((next_param(self, result_type)?, result_type));
         }
-        let (mut offset, mut param_types) = (start + self.go_to(start)?.size(), param_types.iter());
+        let (mut offset, mut param_types) = (start + self.go_to(start)?.size(), (0..).zip(param_types));
+        let is_entry_point = self.b.shader().entry_point() == Some(self.b.function());
         loop {
             let inst = self.go_to(offset)?;
             offset += inst.size();
             if inst.is(Op::FunctionParameter) {
                 let [_, result] = inst.first()?;
-                let Some(&ty) = param_types.next() else {
+                let Some((index, &ty)) = param_types.next() else {
                     bail!(result => "is one parameter more than the function's type has")
                 };
                 let ty = self.ty(ty)?;
-                let tree = self.build_tree(ty, &mut next_param)?;
+                let tree = match is_entry_point {
+                    true => self.kernel_argument(result, ty, index)?,
+                    false => self.build_tree(ty, &mut next_param)?,
+                };
                 self.define_tree(ty, result, tree)?;
+                if self.is_kernel() && !is_entry_point {
+                    self.copy_if_by_value(result)?;
+                }
             } else if inst.is(Op::Label) {
-                ensure!(param_types.len() == 0, Invalid, "the function has fewer parameters than its type");
+                ensure!(
+                    param_types.next().is_none(),
+                    Invalid,
+                    "the function has fewer parameters than its type"
+                );
                 return Ok(());
             } else {
                 let is_debug = inst.is(Op::Line)

@@ -3,17 +3,19 @@
 //! [`outline`] finds the functions and blocks. [`structure`] then walks one function's blocks in the order in which
 //! the IR nests them, with [`switch`] for switches. A branch out of a construct is a jump that [`exits`] aims once
 //! all constructs are known. [`phi`]s go through locals, and so does any value that [`repair`] finds to be used where
-//! its definition no longer dominates.
+//! its definition no longer dominates. Without merge information, [`unstructured`] finds the nesting itself.
 
 mod block;
 mod call;
 mod exits;
 mod function;
+mod linkage;
 mod outline;
 mod phi;
 mod repair;
 mod structure;
 mod switch;
+mod unstructured;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;

@@ -30,7 +30,7 @@ impl<'a> Translator<'a> {
             let value = self.b.load_deref(shape, deref, Access::empty(), 0);
             return self.define_unchecked(result, ty, shape, value).map(drop);
         }
-        if local != stored {
+        if local != stored && !self.is_kernel() {
             self.warn("a phi chooses between textures, samplers or other handles");
         }
         let tree = self.load_tree(Pointer { deref, access: Access::empty() }, 0, ty)?;

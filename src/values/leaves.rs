@@ -46,9 +46,8 @@ impl Translator<'_> {
             (Node::Null, Type::Pointer(_)) => Some(self.b.imm_splat(info.shape, 0)),
             // No descriptor is null, so a null handle is as good as an undefined one.
             (Node::Null, _) if info.shape.is_pointer() => Some(self.b.undef(info.shape)),
-            (Node::Global(id), Type::Pointer(_)) => {
-                let variable = self.global_variable(id)?;
-                Some(self.b.deref_var(variable))
+            (Node::Global(id), _) if is_pointer || self.pointed_to(id).0 != id => {
+                Some(self.global_address(id, ty)?)
             }
             _ => self.trees.literal(tree, info.shape).map(|literal| self.b.constant(&literal)),
         };

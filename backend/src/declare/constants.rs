@@ -91,7 +91,7 @@ impl Declarations<'_> {
             (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) => {
                 self.module.constant(Op::ConstantComposite, type_id, parts)
             }
-            (ConstantKind::Address(variable), TypeKind::Pointer(Mode::Ssbo | Mode::Shared, _))
+            (ConstantKind::Address(variable, _), TypeKind::Pointer(Mode::Ssbo | Mode::Shared, _))
                 if self
                     .shader
                     .variable(variable)
@@ -100,7 +100,7 @@ impl Declarations<'_> {
             {
                 self.variable(variable)?
             }
-            (ConstantKind::Address(_), _) => return Err(Error::unsupported("an address as an initializer")),
+            (ConstantKind::Address(..), _) => return Err(Error::unsupported("an address as an initializer")),
             _ => return Err(misfit()),
         })
     }

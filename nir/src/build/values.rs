@@ -68,6 +68,20 @@ impl Builder<'_> {
         self.value(Class::Deref, deref_op::VAR, Shape::pointer(variable.mode, variable.ty), &[], &[id.0])
     }
 
+    /// What a [`ConstantKind::Address`](crate::ConstantKind::Address) means as a value of this shape: a deref, or an
+    /// integer, which alone can have an offset.
+    pub fn address_of(&mut self, variable: VariableId, offset: i32, shape: Shape) -> Value {
+        let whole = self.deref_var(variable);
+        match shape.mode() {
+            Some(_) if self.shape(whole) == shape => whole,
+            Some(mode) => self.deref_cast(whole, mode, shape.pointee()),
+            None => {
+                let start = self.deref_address(shape, whole);
+                self.iadd_imm(start, i64::from(offset) as u64)
+            }
+        }
+    }
+
     /// A deref of an element, a column or a component.
     #[inline]
     pub fn deref_array(&mut self, parent: Value, index: Value) -> Value {

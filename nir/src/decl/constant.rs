@@ -26,8 +26,8 @@ pub enum ConstantKind {
     Aggregate(u32),
     /// An array, a matrix or a cooperative matrix whose parts all equal this one.
     Splat(Constant),
-    /// The address of a variable.
-    Address(VariableId),
+    /// The address of a variable, plus a number of bytes that is 0 outside kernels.
+    Address(VariableId, i32),
 }
 
 record! {
@@ -79,8 +79,8 @@ impl Constants {
         self.push(SPLAT, part.0, std::iter::empty())
     }
 
-    pub(crate) fn add_address(&mut self, variable: VariableId) -> Constant {
-        self.push(ADDRESS, variable.0, std::iter::empty())
+    pub(crate) fn add_address(&mut self, variable: VariableId, offset: i32) -> Constant {
+        self.push(ADDRESS, variable.0, std::iter::once(offset as u32))
     }
 
     /// The variables whose addresses are stored.
@@ -115,7 +115,7 @@ impl Constants {
             }
             [AGGREGATE, count, ..] => ConstantKind::Aggregate(count),
             [SPLAT, part, ..] => ConstantKind::Splat(Constant(part)),
-            [ADDRESS, variable, ..] => ConstantKind::Address(VariableId(variable)),
+            [ADDRESS, variable, offset, ..] => ConstantKind::Address(VariableId(variable), offset as i32),
             _ => ConstantKind::Null,
         }
     }

@@ -159,3 +159,46 @@ impl ImageType {
         })
     }
 }
+
+numbered_enum! {
+    /// What a kernel's sampler does with coordinates outside the image. The numbers are Khronos's.
+    pub enum SamplerAddressing: u8 {
+        /// The kernel promises that there are none.
+        None = 0 "none",
+        ClampToEdge = 1 "clamp_to_edge",
+        /// They give the border colour.
+        Clamp = 2 "clamp",
+        Repeat = 3 "repeat",
+        RepeatMirrored = 4 "repeat_mirrored",
+    }
+}
+
+record! {
+    /// A sampler whose state a kernel spells out.
+    pub struct LiteralSampler {
+        /// What happens outside the image.
+        addressing: SamplerAddressing,
+        /// Whether coordinates run from 0 to 1, and do not count texels.
+        normalized: bool,
+        /// Whether it blends the nearest texels.
+        linear: bool,
+    }
+}
+
+impl LiteralSampler {
+    /// Describes a sampler.
+    pub const fn new(addressing: SamplerAddressing, normalized: bool, linear: bool) -> Self {
+        Self { addressing, normalized, linear }
+    }
+}
+
+impl std::fmt::Display for LiteralSampler {
+    /// Writes `repeat|normalized|linear`.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (scale, filter) = (
+            if self.normalized { "|normalized" } else { "" },
+            if self.linear { "linear" } else { "nearest" },
+        );
+        write!(f, "{}{scale}|{filter}", self.addressing)
+    }
+}

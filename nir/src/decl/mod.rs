@@ -18,7 +18,9 @@ pub use built_in::BuiltIn;
 pub(crate) use constant::Constants;
 pub use constant::{Constant, ConstantKind, SpecConstant};
 pub use function::{Function, FunctionId, Linkage};
-pub use image::{DepthHint, ImageAccess, ImageDim, ImageFormat, ImageType};
+pub use image::{
+    DepthHint, ImageAccess, ImageDim, ImageFormat, ImageType, LiteralSampler, SamplerAddressing,
+};
 pub use layout::Layouts;
 pub use names::Name;
 pub(crate) use names::Names;

@@ -1,6 +1,6 @@
 //! Variables, and the decorations that they share with struct members.
 
-use super::{BuiltIn, Constant, Name, Type};
+use super::{BuiltIn, Constant, LiteralSampler, Name, Type};
 
 handle! {
     /// A variable of a shader.
@@ -126,6 +126,7 @@ macro_rules! decorations {
         pub struct Decorations {
             $($field: $stored,)*
             built_in: Option<BuiltIn>,
+            literal_sampler: Option<LiteralSampler>,
             access: Access,
             qualifiers: Qualifiers,
         }
@@ -135,7 +136,7 @@ macro_rules! decorations {
             #[inline]
             pub const fn new() -> Self {
                 let (access, qualifiers) = (Access::empty(), Qualifiers::empty());
-                Self { $($field: <$stored>::MAX,)* built_in: None, access, qualifiers }
+                Self { $($field: <$stored>::MAX,)* built_in: None, literal_sampler: None, access, qualifiers }
             }
             $(
                 $(#[$meta])*
@@ -193,6 +194,18 @@ impl Decorations {
     #[inline]
     pub const fn built_in(&self) -> Option<BuiltIn> {
         self.built_in
+    }
+
+    /// The state of a sampler that a kernel spells out, so that nothing is bound to it.
+    #[inline]
+    pub const fn literal_sampler(&self) -> Option<LiteralSampler> {
+        self.literal_sampler
+    }
+
+    /// A copy with another [`literal_sampler`](Self::literal_sampler).
+    #[must_use]
+    pub const fn with_literal_sampler(self, literal_sampler: Option<LiteralSampler>) -> Self {
+        Self { literal_sampler, ..self }
     }
 
     /// The memory qualifiers.

@@ -86,7 +86,10 @@ impl Printer<'_> {
         match self.shader.constant_kind(constant) {
             ConstantKind::Null => f.write_str("null"),
             ConstantKind::Literal(value) => write!(f, "{}", literal(value)),
-            ConstantKind::Address(variable) => write!(f, "&{}", self.variable_label(variable)),
+            ConstantKind::Address(variable, 0) => write!(f, "&{}", self.variable_label(variable)),
+            ConstantKind::Address(variable, offset) => {
+                write!(f, "&{}{offset:+}", self.variable_label(variable))
+            }
             _ if sharing.is_shared(constant) => write!(f, "const#{}", constant.index()),
             _ => self.write_parts(f, sharing, constant),
         }

@@ -136,7 +136,7 @@ impl Printer<'_> {
             write!(f, "{qualifiers}{access}{} {name}", self.shader.display_type(ty))?;
             let placements = placements!(
                 built_in set binding input_attachment location component blend_index offset stream xfb_buffer
-                xfb_stride alignment_log2
+                xfb_stride alignment_log2 literal_sampler
             );
             if placements.iter().any(Option::is_some) {
                 write!(f, " ({})", show(|f| join(f, ", ", placements.iter().flatten())))?;

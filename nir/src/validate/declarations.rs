@@ -83,10 +83,12 @@ fn constant_fits(shader: &Shader, constant: Constant, ty: Type, parts: &mut Vec<
     match shader.constant_kind(constant) {
         ConstantKind::Null => true,
         ConstantKind::Literal(literal) => kind.shape() == Some(literal.shape()),
-        ConstantKind::Address(variable) => {
+        ConstantKind::Address(variable, offset) => {
             let is_address =
                 matches!(kind, TypeKind::Pointer(..) | TypeKind::Scalar(BaseType::Uint32 | BaseType::Uint64));
-            is_address && shader.get_variable(variable).is_some()
+            is_address
+                && (offset == 0 || !matches!(kind, TypeKind::Pointer(..)))
+                && shader.get_variable(variable).is_some()
         }
         _ if kind.shape().is_some() => false,
         ConstantKind::Splat(part) => kind.element().map(|element| parts.push((part, element))).is_some(),

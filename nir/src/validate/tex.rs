@@ -2,7 +2,7 @@
 
 use super::Verdict;
 use super::instr::{Rules, is_number};
-use crate::{ImageDim, ImageType, Instr, Shape, Tex, TexFlags, TexOp, TexSrc, TypeKind, Value};
+use crate::{ImageDim, ImageType, Instr, Shape, Stage, Tex, TexFlags, TexOp, TexSrc, TypeKind, Value};
 
 /// The sources that an op needs besides its texture, and those that it may have.
 const fn roles(op: TexOp) -> (&'static [TexSrc], &'static [TexSrc]) {
@@ -68,7 +68,8 @@ impl Rules<'_> {
         let reads_fragments = matches!(tex.op(), TexOp::FragmentFetch | TexOp::FragmentMaskFetch);
         let fits = match (role, self.pointee_kind(value)) {
             (TexSrc::Sampler, kind) => matches!(kind, TypeKind::Sampler | TypeKind::CombinedSampler(_)),
-            (_, TypeKind::Image(_)) if !reads_fragments => false,
+            // A kernel samples the same images that it reads.
+            (_, TypeKind::Image(_)) if !reads_fragments && self.shader.stage() != Stage::Kernel => false,
             (_, kind) => kind.image().map(geometry) == Some(geometry(tex.image())),
         };
         let ty = self.shader.display_type(self.body.shape(value).pointee());

@@ -74,7 +74,7 @@ impl Source {
             Self::Memory(pointer, access) => b.load(pointer, access),
             Self::Constant(constant) => match b.shader().constant_kind(constant) {
                 ConstantKind::Literal(literal) => b.constant(&literal),
-                ConstantKind::Address(variable) => b.deref_var(variable),
+                ConstantKind::Address(variable, offset) => b.address_of(variable, offset, shape),
                 _ => b.imm_splat(shape, 0),
             },
         }

@@ -115,13 +115,7 @@ pub(in crate::passes) fn initial_value(
     match part.map(|part| b.shader.constant_kind(part)) {
         Some(ConstantKind::Null) => b.imm_splat(shape, 0),
         Some(ConstantKind::Literal(literal)) => b.constant(&literal),
-        Some(ConstantKind::Address(variable)) => {
-            let target = b.deref_var(variable);
-            match shape.mode() {
-                Some(mode) => b.deref_cast(target, mode, shape.pointee()),
-                None => b.deref_address(shape, target),
-            }
-        }
+        Some(ConstantKind::Address(variable, offset)) => b.address_of(variable, offset, shape),
         _ => b.undef(shape),
     }
 }

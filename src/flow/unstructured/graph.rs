@@ -1,0 +1,37 @@
+//! A control-flow graph as plain numbers.
+
+use std::ops::Range;
+
+/// Blocks are numbered from 0, which is the entry. Edges are numbered too, block by block.
+#[derive(Debug, Default)]
+pub(super) struct Graph {
+    /// Where each block's edges end.
+    ends: Vec<usize>,
+    targets: Vec<u32>,
+}
+
+impl Graph {
+    /// Adds the next block.
+    pub(super) fn push(&mut self, successors: impl IntoIterator<Item = u32>) {
+        self.targets.extend(successors);
+        self.ends.push(self.targets.len());
+    }
+
+    pub(super) fn block_count(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(super) fn edge_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The edges that leave a block.
+    pub(super) fn edges(&self, block: u32) -> Range<usize> {
+        let start = block.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        start..self.ends[block as usize]
+    }
+
+    pub(super) fn target(&self, edge: usize) -> u32 {
+        self.targets[edge]
+    }
+}
