@@ -38,6 +38,7 @@ impl<'a> Translator<'a> {
     pub(super) fn declare_global(&mut self, inst: Inst<'a>) -> Result {
         let Declared { result, pointer_type, mode, .. } = self.read_variable(inst)?;
         ensure!(mode != Mode::Function, result => "is outside a function, but has the storage class Function");
+        ensure!(mode != Mode::Generic, result => "has the storage class Generic, which only pointers may have");
         if matches!(
             mode,
             Mode::RayPayload | Mode::IncomingRayPayload | Mode::CallableData | Mode::IncomingCallableData

@@ -1,0 +1,108 @@
+//! What must hold for any words. Each function panics where a promise is broken.
+
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::ControlFlow;
+
+use fastrand::Rng;
+use spirv2nir::nir::{self, Shader, passes};
+use spirv2nir::{Environment, Limit, Options, SpecValue};
+
+/// Choices come from the words, so that a saved input repeats its finding.
+fn choices(words: &[u32]) -> Rng {
+    let mut hasher = DefaultHasher::new();
+    words.hash(&mut hasher);
+    Rng::with_seed(hasher.finish())
+}
+
+fn random_options(words: &[u32], rng: &mut Rng) -> Options {
+    let mut options = Options::new();
+    if let Some(entry) = spirv2nir::entry_points(words).ok().and_then(|entries| rng.choice(entries)) {
+        options = options.stage(entry.stage()).entry_point(entry.name());
+    } else {
+        options = options.library(rng.bool());
+    }
+    if rng.bool() {
+        return options;
+    }
+    let mut rarely = || rng.u8(..4) == 0;
+    options = options
+        .environment(if rarely() { Environment::OpenGl } else { Environment::Vulkan })
+        .names(!rarely())
+        .source_lines(rarely())
+        .spirv_offsets(rarely())
+        .relaxed_precision_as_16_bit(rarely())
+        .non_uniform_textures(rarely())
+        .non_uniform_buffers(rarely())
+        .terminate_as_demote(rarely())
+        .nan_preserving_min_max(rarely());
+    (0..rng.u8(..3)).fold(options, |options, _| {
+        options.specialize(rng.u32(..4), SpecValue::Bits(rng.u64(..) >> rng.u8(..64)))
+    })
+}
+
+fn assert_valid(shader: &Shader, after: &str) {
+    if let Err(error) = shader.validate() {
+        panic!("invalid IR after {after}: {error}");
+    }
+}
+
+/// Formats without keeping the text.
+fn print(what: impl std::fmt::Display) {
+    struct Discard;
+    impl Write for Discard {
+        fn write_str(&mut self, _: &str) -> std::fmt::Result {
+            Ok(())
+        }
+    }
+    write!(Discard, "{what}").expect("printing does not fail");
+}
+
+fn translate(words: &[u32], options: &Options) -> Option<Shader> {
+    let shader = spirv2nir::translate_with_warnings(words, options, &mut print).map_err(print).ok()?;
+    assert_valid(&shader, "translation");
+    Some(shader)
+}
+
+/// The words give an error or valid IR, which prints and reaches SSA form. Returns whether they translated.
+pub fn check_frontend(words: &[u32]) -> bool {
+    let Some(mut shader) = translate(words, &random_options(words, &mut choices(words))) else {
+        return false;
+    };
+    print(&shader);
+    passes::to_ssa(&mut shader).map_err(print).ok();
+    assert_valid(&shader, "to_ssa");
+    true
+}
+
+/// The words give an error, or IR that stays valid through a pipeline and some passes, and that the analyses, the
+/// printer and the back end take. Returns whether they translated.
+pub fn check_pipelines(words: &[u32]) -> bool {
+    let mut rng = choices(words);
+    // Validating after each pass is slow on the largest shaders, and they show nothing that small ones do not.
+    let options =
+        random_options(words, &mut rng).limit(Limit::Expansion, 1 << 12).limit(Limit::Instructions, 1 << 16);
+    let Some(mut shader) = translate(words, &options) else { return false };
+    let (pipelines, singles): (Vec<_>, Vec<_>) = passes::all().partition(|pass| pass.is_pipeline());
+    let mut list = Vec::new();
+    for (group, count) in [
+        (&singles, rng.u8(..4) / 3),
+        (&pipelines, rng.u8(..8).min(1)),
+        (&singles, rng.u8(..4)),
+        (&pipelines, rng.u8(..2)),
+    ] {
+        list.extend((0..count).filter_map(|_| rng.choice(group)).map(|pass| pass.name()));
+    }
+    let list = list.join(",");
+    let mut observer = |step: passes::Step<'_>| {
+        assert_valid(step.shader(), &format!("{} in {list}", step.name()));
+        ControlFlow::Continue(())
+    };
+    passes::run_with(&mut shader, &list, &passes::Options::new(), &mut observer).map_err(print).ok();
+    assert_valid(&shader, &list);
+    print(&shader);
+    print(shader.display_dot());
+    nir::analysis::ShaderInfo::new(&shader);
+    spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new()).map_err(print).ok();
+    true
+}
