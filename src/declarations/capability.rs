@@ -62,6 +62,18 @@ impl Translator<'_> {
         let is_admitted =
             self.options.capabilities.as_ref().is_none_or(|admitted| admitted.contains(&number));
         ensure!(is_admitted, Unsupported, "the driver does not have the capability {:?}", IMPLEMENTED[index]);
+        let bytes = match IMPLEMENTED[index] {
+            StorageBuffer8BitAccess
+            | UniformAndStorageBuffer8BitAccess
+            | StoragePushConstant8
+            | WorkgroupMemoryExplicitLayout8BitAccessKHR => 1,
+            StorageBuffer16BitAccess
+            | UniformAndStorageBuffer16BitAccess
+            | StoragePushConstant16
+            | WorkgroupMemoryExplicitLayout16BitAccessKHR => 2,
+            _ => 4,
+        };
+        self.module.narrowest_access = self.module.narrowest_access.min(bytes);
         Ok(())
     }
 }

@@ -32,6 +32,8 @@ pub(crate) struct Module<'a> {
     pub(crate) header: Header,
     /// The size of a pointer of any storage class under physical addressing, else 0.
     pub(crate) kernel_pointer_bits: u8,
+    /// The bytes of the narrowest access to a buffer or to shared memory that its capabilities allow.
+    pub(crate) narrowest_access: u8,
     /// The flags of float operations that have no `FPFastMathMode`, by bit size divided by 16.
     float_flags: [AluFlags; 8],
     /// Whether instructions are given locations.
@@ -52,6 +54,7 @@ impl<'a> Module<'a> {
         Self {
             header,
             kernel_pointer_bits: 0,
+            narrowest_access: 4,
             float_flags: [AluFlags::empty(); 8],
             keeps_locations: options.switches.source_lines || options.switches.spirv_offsets,
             location: nir::Location::default(),

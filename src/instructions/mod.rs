@@ -14,6 +14,7 @@ mod image;
 mod image_operands;
 mod matrix;
 mod numeric;
+mod opencl;
 mod operands;
 mod ray;
 mod stage;
@@ -31,7 +32,7 @@ use context::Context;
 type Family = fn(&mut Context<'_, '_>, spirv::Op) -> Option<Result>;
 
 /// The commonest first.
-const FAMILIES: [Family; 9] = [
+const FAMILIES: [Family; 10] = [
     texture::translate,
     sync::translate,
     image::translate,
@@ -41,6 +42,7 @@ const FAMILIES: [Family; 9] = [
     cooperative::translate,
     ray::translate,
     alu::translate_integer_extension,
+    opencl::translate,
 ];
 
 impl<'a> Translator<'a> {
@@ -106,6 +108,7 @@ impl<'a> Translator<'a> {
             ExtSet::Glsl450 => {
                 return glsl::translate(&mut Context::extended(self, result_type, result, operands), number);
             }
+            ExtSet::OpenCl => opencl::translate_extended,
             ExtSet::AmdGcnShader => amd::gcn_shader,
             ExtSet::AmdShaderBallot => amd::shader_ballot,
             ExtSet::AmdTrinaryMinMax => amd::trinary_minmax,

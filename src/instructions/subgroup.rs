@@ -10,7 +10,7 @@ use super::sync;
 use crate::fault::Result;
 
 /// The ops that combine values, and what they take.
-const fn combining_op(op: Op) -> Option<(Class, AluOp)> {
+pub(super) const fn combining_op(op: Op) -> Option<(Class, AluOp)> {
     use Op::*;
     Some(match op {
         GroupNonUniformIAdd | GroupIAdd | GroupIAddNonUniformAMD => (Integer, AluOp::IADD),
@@ -102,13 +102,15 @@ const fn form(op: Op) -> Option<(bool, Form)> {
 }
 
 pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    form(op).map(|(has_scope, form)| translate_form(cx, has_scope, form))
+    form(op).map(|(has_scope, form)| translate_form(cx, op, has_scope, form))
 }
 
-fn translate_form(cx: &mut Context<'_, '_>, has_scope: bool, form: Form) -> Result {
+fn translate_form(cx: &mut Context<'_, '_>, op: Op, has_scope: bool, form: Form) -> Result {
     cx.result_ids()?;
-    if has_scope && sync::scope(cx)? != Scope::Subgroup {
-        return Err(unsupported("a group operation in a scope other than the subgroup"));
+    match if has_scope { sync::scope(cx)? } else { Scope::Subgroup } {
+        Scope::Subgroup => {}
+        Scope::Workgroup if cx.t.is_kernel() => return super::opencl::in_workgroup(cx, op),
+        _ => return Err(unsupported("a group operation in a scope other than the subgroup")),
     }
     match form {
         Form::Fixed(op, types) => fixed(cx, op, types),
@@ -195,7 +197,7 @@ fn partition(cx: &mut Context<'_, '_>) -> Result {
     cx.define(value)
 }
 
-fn group_operation(cx: &mut Context<'_, '_>) -> Result<GroupOperation> {
+pub(super) fn group_operation(cx: &mut Context<'_, '_>) -> Result<GroupOperation> {
     GroupOperation::from_u32(cx.word()?).ok_or_else(|| invalid("the group operation is unknown"))
 }
 

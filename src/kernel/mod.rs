@@ -6,8 +6,8 @@ mod arguments;
 use std::collections::BTreeMap;
 
 use nir::{
-    AluFlags, BaseType, Decorations, Layouts, LiteralSampler, Mode, SamplerAddressing, Shape, Stage,
-    StructFlags, Variable,
+    AluFlags, BaseType, BuiltIn, Decorations, FunctionId, Layouts, LiteralSampler, Mode, SamplerAddressing,
+    Shape, Stage, StructFlags, Variable, VariableId,
 };
 
 use crate::fault::Result;
@@ -22,6 +22,10 @@ pub(crate) struct Kernel {
     addresses: BTreeMap<u32, (u32, i32)>,
     /// With the type bound that it covers.
     layouts: Option<(usize, Layouts)>,
+    /// The functions of libclc that are imported, by symbol.
+    pub(crate) imports: BTreeMap<String, FunctionId>,
+    /// The inputs that expansions read.
+    built_ins: BTreeMap<BuiltIn, VariableId>,
 }
 
 /// OpenCL's arithmetic is IEEE 754's, and its math library depends on the order of operations.
@@ -48,6 +52,20 @@ impl<'a> Translator<'a> {
             self.spend(bound as u32 / 16)?;
         }
         Ok(&self.kernel.layouts.get_or_insert_with(|| (bound, Layouts::new(self.b.shader()))).1)
+    }
+
+    /// Loads a built-in input of unsigned integers that the module need not declare.
+    pub(crate) fn load_built_in(&mut self, built_in: BuiltIn, shape: Shape) -> nir::Value {
+        let ty = nir::Type::vector(
+            BaseType::uint(shape.bit_size()).unwrap_or(BaseType::Uint32),
+            shape.components(),
+        );
+        let input = Variable::new(Mode::ShaderIn, ty)
+            .with_decorations(Decorations::new().with_built_in(Some(built_in)));
+        let variable =
+            *self.kernel.built_ins.entry(built_in).or_insert_with(|| self.b.shader_mut().add_variable(input));
+        let deref = self.b.deref_var(variable);
+        self.b.load(deref, nir::Access::empty())
     }
 
     /// Copies are done when they are started, so an event carries nothing. It only needs its size in memory.

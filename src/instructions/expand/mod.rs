@@ -11,13 +11,13 @@ pub(crate) mod matrix;
 use nir::{AluFlags, AluOp, AluSrc, Builder, Shape, Value};
 
 /// A scalar float of the same size as `like`.
-fn float_like(b: &mut Builder<'_>, value: f64, like: Value) -> Value {
+pub(crate) fn float_like(b: &mut Builder<'_>, value: f64, like: Value) -> Value {
     let bit_size = b.shape(like).bit_size();
     b.imm_float(value, bit_size)
 }
 
 /// A scalar integer of the same size as `like`.
-fn int_like(b: &mut Builder<'_>, bits: u64, like: Value) -> Value {
+pub(crate) fn int_like(b: &mut Builder<'_>, bits: u64, like: Value) -> Value {
     let bit_size = b.shape(like).bit_size();
     b.imm(bits, bit_size)
 }

@@ -21,4 +21,6 @@ intrinsics! {
     /// The number of elements from `b` to `a`, which point into the same array.
     DEREF_DIFFERENCE = deref_difference(a: Pointer, b: Like(0)) [stride: Stride] -> SCALAR,
         CAN_ELIMINATE | CAN_REORDER;
+    /// Whether a generic pointer points into memory of a mode.
+    DEREF_MODE_IS = deref_mode_is(pointer: Pointer) [mode: Mode] -> BOOL, CAN_ELIMINATE | CAN_REORDER;
 }

@@ -14,4 +14,6 @@ intrinsics! {
     /// Logs scalars and vectors, whose types the format gives. The method takes one argument;
     /// `Builder::intrinsic` takes any number.
     DEBUG_PRINTF = debug_printf(arguments: Rest) [format: Format];
+    /// OpenCL's `printf`, which gives 0 or, on failure, -1. A string argument is an address in constant memory.
+    PRINTF = printf(arguments: Rest) [format: Format] -> WORD, READS_MEMORY | DIVERGENT;
 }

@@ -65,6 +65,23 @@ impl Address {
         }
     }
 
+    /// Whether a generic pointer points into memory of this mode. What has no tag is global.
+    pub(super) fn is_in(self, b: &mut Builder<'_>, plan: &Plan<'_>, mode: Mode) -> Value {
+        if self.mode != Mode::Generic {
+            return b.imm_bool(self.mode == mode);
+        }
+        let pointer = self.offset(b, plan);
+        let top_bits = b.ushr_imm(pointer, u64::from(b.shape(pointer).bit_size() - 2));
+        if let Some(tag) = plan.tag(mode) {
+            return b.ieq_imm(top_bits, tag);
+        }
+        let tags = [Mode::Shared, Mode::Function].into_iter().filter_map(|mode| plan.tag(mode));
+        tags.fold(b.imm_bool(true), |so_far, tag| {
+            let differs = b.ine_imm(top_bits, tag);
+            b.iand(so_far, differs)
+        })
+    }
+
     pub(super) fn plus(self, plan: &Plan<'_>, bytes: u64) -> Self {
         let add = if plan.checks_bounds(self.mode) { u64::saturating_add } else { u64::wrapping_add };
         Self { constant: add(self.constant, bytes), ..self }

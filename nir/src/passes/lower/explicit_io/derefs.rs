@@ -191,6 +191,10 @@ impl Walk<'_> {
                 return Ok(None);
             }
             IntrinsicOp::DEREF_ADDRESS if address.buffer.is_none() => address.offset(b, plan),
+            IntrinsicOp::DEREF_MODE_IS => {
+                let mode = intrinsic.get(index::Mode).unwrap_or(Mode::Global);
+                return Ok(Some(address.is_in(b, plan, mode)));
+            }
             IntrinsicOp::DEREF_EQUAL => {
                 let second = intrinsic.src(1);
                 let [x, y] = [self.parts(b, first)?, self.parts(b, second)?];
