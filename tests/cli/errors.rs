@@ -18,9 +18,10 @@ fn stage_and_entry_choose_and_an_unclear_choice_lists_the_candidates() {
     let module = assemble(TWO_STAGES);
     let fragment = run_on("-e second", &module).output();
     assert_has(&fragment, &["store"]);
-    for arguments in ["-s fs", "--stage FRAGMENT --entry second", "-g -s Fs"] {
+    for arguments in ["-s fs", "--stage FRAGMENT --entry second", "-s Fs"] {
         assert_eq!(run_on(arguments, &module).output(), fragment);
     }
+    assert_has(&run_on("-g -s fs", &module).output(), &["opengl"]);
     assert!(!run_on("-s vertex", &module).output().contains("store"));
     for arguments in ["", "-s cs", "-e third", "-s vs -e second"] {
         run_on(arguments, &module).assert_fails(1, &["first", "second", "hint:"]);
@@ -38,6 +39,14 @@ fn spec_sets_a_constant_in_each_spelling() {
 }
 
 #[test]
+fn a_driver_s_capabilities_and_limits_refuse_by_name() {
+    let module = sample("textured.frag.spv");
+    run_on("--capabilities Shader,Float16", &module).output();
+    run_on("--capabilities Float16", &module).assert_fails(1, &["Shader", "OpCapability"]);
+    run_on("--limit id-bound=5", &module).assert_fails(1, &["id bound", "--limit"]);
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let cases = [
         ("--nonsense", "--nonsense"),
@@ -46,6 +55,9 @@ fn wrong_usage_exits_with_2() {
         ("--spec 7", "ID=VALUE"),
         ("--spec x=1", "SpecId"),
         ("--spec 7=many", "an integer"),
+        ("--passes robust=maybe", "ubo or ssbo"),
+        ("--limit size=1", "id-bound"),
+        ("--capabilities Magic", "capability"),
         ("--emit wgsl", "spirv"),
         ("--emit spirv --all", "--out-dir"),
         ("--emit none --annotate", "--emit nir"),
@@ -62,7 +74,7 @@ fn an_error_shows_the_instruction_its_neighbours_and_its_source() {
     let store = testkit::to_words(&module).iter().rposition(|&word| word == 3 << 16 | 62).unwrap() * 4;
     let result = run_on("-s fs", &module);
     let parts = [
-        "error: <stdin>:",
+        "error: <stdin> (fs second):",
         &format!("byte {store}"),
         "OpLabel",
         "OpReturn",

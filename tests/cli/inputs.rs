@@ -57,7 +57,7 @@ fn zero_padding_is_accepted_with_a_warning() {
         let padded = [&module[..], &vec![0; padding]].concat();
         let (quiet, verbose) = (run_on("", &padded), run_on("-v", &padded));
         assert_eq!((quiet.output(), quiet.stderr), (run_on("", &module).output(), String::new()));
-        assert_has(&verbose.stderr, &["warning:", "padding"]);
+        assert_has(&verbose.stderr, &["warning:", "zero"]);
     }
 }
 

@@ -56,7 +56,7 @@ fn run_on(arguments: &str, module: &[u8]) -> Run {
 }
 
 fn run_in(folder: impl AsRef<Path>, arguments: &str) -> Run {
-    run(tool().args(arguments.split_whitespace()).current_dir(folder), &[])
+    run(tool().args(arguments.split_whitespace()).current_dir(&folder), &[])
 }
 
 #[track_caller]

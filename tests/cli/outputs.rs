@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::Stdio;
 
+use serde_json::json;
+
 use super::*;
 
 #[test]
@@ -78,6 +80,31 @@ fn emit_spirv_is_valid_and_emit_none_is_silent() {
 }
 
 #[test]
+fn json_describes_the_interface() {
+    let json = |name| {
+        serde_json::from_str::<serde_json::Value>(&run_on("--emit json", &sample(name)).output()).unwrap()
+    };
+    let (fragment, vertex, compute) =
+        (json("textured.frag.spv"), json("transform.vert.spv"), json("blur.comp.spv"));
+    let albedo = json!({
+        "name": "albedo", "type": "texture2D", "set": 0, "binding": 0,
+        "descriptor_type": "sampled_image", "count": 1, "usage": ["sample"],
+    });
+    assert_eq!(fragment["bindings"][0], albedo);
+    assert_eq!(fragment["features"], json!(["discard", "derivatives"]));
+    assert_eq!(vertex["inputs"][1]["name"], "texcoord");
+    assert_eq!(vertex["inputs"][1]["location"], 1);
+    assert_eq!(vertex["push_constants"], json!({ "offset": 0, "size": 12 }));
+    assert_eq!(compute["workgroup_size"], json!([64, 1, 1]));
+    assert_eq!(compute["system_values"], json!(["global_invocation_id"]));
+    assert_eq!(
+        compute["spec_constants"],
+        json!([{ "name": "RADIUS", "type": "int", "id": 0, "value": 2, "bits": "0x2" }])
+    );
+    assert_eq!(run_in(sample_path(""), "--emit json .").output().lines().count(), 3);
+}
+
+#[test]
 fn annotate_shows_where_an_instruction_came_from() {
     let listing = run_on("--annotate", &sample("textured.frag.spv")).output();
     assert_has(&listing, &["OpImageSampleImplicitLod", "OpKill"]);
@@ -91,7 +118,15 @@ fn reports_go_to_standard_error() {
     let words = result.stderr.split_whitespace().collect::<Vec<_>>().join(" ");
     assert_has(
         &words,
-        &["// <stdin> after translation", "after inline", "functions 1", "loops 1", "translate 1", "total"],
+        &[
+            "// <stdin> after translation",
+            "after inline",
+            "functions 1",
+            "tex 0",
+            "call 0",
+            "translate 1",
+            "total",
+        ],
     );
 }
 

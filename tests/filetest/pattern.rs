@@ -1,7 +1,8 @@
 //! Matches checks against lines of output.
 //!
 //! A pattern is text to find within one line. Any run of spaces matches any other, `...` matches anything,
-//! `{{regex}}` is a regular expression, and `$name` matches a value such as `%12`: the same one wherever it recurs.
+//! `{{regex}}` is a regular expression, and `$name` matches a value (`%12`) or an unnamed variable (`#3`):
+//! the same one wherever it recurs.
 
 use std::collections::BTreeMap;
 
@@ -40,7 +41,7 @@ impl Check {
                 (Some(regex), _) => format!("(?:{})", regex.as_str()),
                 (_, Some(name)) => {
                     variables.push(name.as_str().to_owned());
-                    format!(r"(?<v{}>%\d+)\b", variables.len() - 1)
+                    format!(r"(?<v{}>[%#]\d+)\b", variables.len() - 1)
                 }
                 _ if token[0].trim() == "..." => ".*?".to_owned(),
                 _ if token[0].trim().is_empty() => r"\s+".to_owned(),
