@@ -13,9 +13,10 @@
 //! # Ok::<(), spirv2nir_backend::Error>(())
 //! ```
 //!
-//! The work has four parts, each of which uses only those after it:
+//! The work has five parts, each of which uses only those after it:
 //!
 //! - `prepare` rewrites, in a copy of the shader, the few things that SPIR-V has no words for.
+//! - `lowered` turns what the lowerings leave, such as accesses by offset, back into variables and derefs.
 //! - `code` walks each function once and selects instructions.
 //! - `declare` writes types, constants and variables when code first asks for them.
 //! - `module` holds the words, and knows which extension each capability needs.
@@ -25,6 +26,7 @@
 mod code;
 mod declare;
 mod error;
+mod lowered;
 mod module;
 mod options;
 mod prepare;

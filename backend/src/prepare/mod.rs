@@ -7,12 +7,17 @@ use std::borrow::Cow;
 
 use nir::{Body, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
 
-use crate::{Error, Result};
+use crate::{Error, Result, lowered};
 
 /// The shader, or a copy of it, in a form that instruction selection takes as it is.
 pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
     shader.validate().map_err(Error::invalid)?;
     let mut shader = Cow::Borrowed(shader);
+    if any_instr(&shader, |_, body, instr| {
+        body.as_intrinsic(instr).is_some_and(|found| lowered::is_lowered(found.op()))
+    }) {
+        lowered::raise(shader.to_mut())?;
+    }
     if any_instr(&shader, needs_one_function) {
         nir::passes::to_ssa(shader.to_mut()).map_err(|error| Error::of_pass(&error))?;
         choices::branch_on_choices(shader.to_mut())?;

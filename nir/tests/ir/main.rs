@@ -1,7 +1,8 @@
-//! Tests of the validator, the printer and the analyses, through the public API.
+//! Tests of the validator, the printer, the analyses and the lowerings, through the public API.
 
 mod analyses;
 mod info;
+mod integer_lowering;
 mod op_reference;
 mod printer;
 mod validator;

@@ -30,11 +30,10 @@ pub(super) fn from_unsigned(b: &mut Builder<'_>, x: Pair, bit_size: u8) -> Value
 }
 
 pub(super) fn from_signed(b: &mut Builder<'_>, x: Pair, bit_size: u8) -> Value {
-    let is_negative = x.is_negative(b);
-    let magnitude = x.negate_if(b, is_negative);
-    let positive = from_unsigned(b, magnitude, bit_size);
-    let negative = b.fneg(positive);
-    b.bcsel(is_negative, negative, positive)
+    let (magnitude, sign_bits) = (x.magnitude(b), b.ishr_imm(x.high, 31));
+    let (positive, unit) = (from_unsigned(b, magnitude, bit_size), b.ior_imm(sign_bits, 1));
+    let sign = b.i2f(unit, bit_size);
+    b.fmul(positive, sign)
 }
 
 pub(super) fn to_unsigned(b: &mut Builder<'_>, x: Value) -> Pair {

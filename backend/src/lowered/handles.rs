@@ -1,0 +1,136 @@
+//! Resources of textures, samplers, images and acceleration structures, as derefs.
+
+use std::collections::HashMap;
+
+use nir::{
+    Builder, Decorations, DescriptorType as D, ImageType, Instr, IntrinsicOp, Mode, Shape, TexSrc, Type,
+    TypeKind, Value, VariableId, index,
+};
+
+use super::replace_each;
+use super::resources::{Binding, Descriptor, Resources};
+use crate::{Error, Result};
+
+pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
+    // No intrinsic says what an input attachment's index is, or that an image is never read.
+    let declared = b.shader().variables().filter_map(|(_, variable)| {
+        let (decorations, ty) = (variable.decorations(), b.shader().without_arrays(variable.ty()));
+        Some(((decorations.set().unwrap_or(0), decorations.binding()?, ty), decorations))
+    });
+    let mut handles = Handles { resources, declared: declared.collect(), variables: HashMap::new() };
+    replace_each(b, |b, instr| {
+        let uses = uses(b, instr);
+        (!uses.is_empty()).then(|| handles.rebuild(b, instr, &uses, &[]))
+    })
+}
+
+/// A resource that an instruction takes.
+#[derive(Clone, Copy)]
+struct Use {
+    resource: Value,
+    /// The positions among the sources. A combined sampler has two.
+    positions: [usize; 2],
+    role: Role,
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Texture(ImageType),
+    Sampler,
+    Image(ImageType),
+    Scene,
+}
+
+impl Role {
+    /// The type of a variable that plays this role in a binding of this type, if it can.
+    fn type_in(self, descriptor_type: D) -> Option<TypeKind> {
+        Some(match (self, descriptor_type) {
+            (Self::Texture(image), D::CombinedImageSampler) => TypeKind::CombinedSampler(image),
+            (Self::Texture(image), D::SampledImage | D::UniformTexelBuffer) => TypeKind::Texture(image),
+            (Self::Sampler, D::Sampler | D::CombinedImageSampler) => TypeKind::Sampler,
+            (Self::Image(image), D::StorageImage | D::StorageTexelBuffer | D::InputAttachment) => {
+                TypeKind::Image(image)
+            }
+            (Self::Scene, D::AccelerationStructure) => TypeKind::AccelerationStructure,
+            _ => return None,
+        })
+    }
+}
+
+fn uses(b: &Builder<'_>, instr: Instr) -> Vec<Use> {
+    let roles = match (b.as_tex(instr), b.as_intrinsic(instr)) {
+        (Some(tex), _) => match tex.source(TexSrc::Sampler) {
+            None => vec![([0, 0], Role::Texture(tex.image()))],
+            sampler if sampler == tex.source(TexSrc::Texture) => vec![([0, 1], Role::Texture(tex.image()))],
+            _ => vec![([0, 0], Role::Texture(tex.image())), ([1, 1], Role::Sampler)],
+        },
+        (_, Some(intrinsic)) => match intrinsic.op() {
+            IntrinsicOp::TRACE_RAY => vec![([0, 0], Role::Scene)],
+            IntrinsicOp::RQ_INITIALIZE => vec![([1, 1], Role::Scene)],
+            _ => intrinsic.get(index::Image).map(|image| ([0, 0], Role::Image(image))).into_iter().collect(),
+        },
+        _ => Vec::new(),
+    };
+    let with_resource = |(positions, role): ([usize; 2], Role)| {
+        let resource = b.sources(instr).nth(positions[0]).filter(|&source| b.shape(source) == Shape::WORD)?;
+        Some(Use { resource, positions, role })
+    };
+    roles.into_iter().filter_map(with_resource).collect()
+}
+
+struct Handles<'a> {
+    resources: &'a Resources,
+    declared: HashMap<(u32, u32, Type), Decorations>,
+    variables: HashMap<(Binding, Type), VariableId>,
+}
+
+impl Handles<'_> {
+    /// Copies an instruction with a deref for each of its at most two `uses`. `derefs` are those settled so far.
+    fn rebuild(
+        &mut self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        uses: &[Use],
+        derefs: &[Value],
+    ) -> Result<Option<Value>> {
+        let Some(&next) = uses.get(derefs.len()) else {
+            let copy = b.duplicate(instr);
+            for (used, &deref) in uses.iter().zip(derefs) {
+                used.positions.into_iter().for_each(|position| b.set_source(copy, position, deref));
+            }
+            return Ok(b.result(copy));
+        };
+        let shape = b.result(instr).map_or(Shape::NONE, |result| b.shape(result));
+        if b.is_undef(next.resource) && matches!(next.role, Role::Sampler) {
+            let sampler = b.shader_mut().add_type(TypeKind::Sampler);
+            let undefined = b.undef(Shape::pointer(Mode::Uniform, sampler));
+            return self.rebuild(b, instr, uses, &[derefs, &[undefined]].concat());
+        }
+        self.resources.resolve(
+            b,
+            (next.resource, shape),
+            |found| next.role.type_in(found).is_some(),
+            |b, descriptor| {
+                let deref = self.deref(b, descriptor, next.role)?;
+                self.rebuild(b, instr, uses, &[derefs, &[deref]].concat())
+            },
+        )
+    }
+
+    fn deref(&mut self, b: &mut Builder<'_>, descriptor: Descriptor, role: Role) -> Result<Value> {
+        let (binding, index) = match descriptor {
+            Descriptor::Deref(deref) => return Ok(deref),
+            Descriptor::Bound(binding, index) => (binding, index),
+        };
+        let misuse =
+            || Error::invalid(format_args!("a {} is used as another descriptor", binding.descriptor_type));
+        let ty = b.shader_mut().add_type(role.type_in(binding.descriptor_type).ok_or_else(misuse)?);
+        let variable = *self.variables.entry((binding, ty)).or_insert_with(|| {
+            let decorations =
+                self.declared.get(&(binding.set, binding.binding, ty)).copied().unwrap_or_default();
+            let variable = binding.variable(b, Mode::Uniform, ty, decorations);
+            b.shader_mut().add_variable(variable)
+        });
+        Ok(binding.element(b, variable, index))
+    }
+}

@@ -1,0 +1,145 @@
+//! Accesses by offset or address, as accesses to the elements of [`Arrays`].
+
+use nir::{
+    Access, AtomicOp, BaseType, Builder, DescriptorType, Instr, IntrinsicOp as I, Mode, Shape, Value, index,
+};
+
+use super::arrays::{Arrays, Element};
+use super::resources::{Descriptor, Resources};
+use super::{load_or_store, replace_each};
+use crate::{Error, Result};
+
+pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
+    let mut arrays = Arrays::default();
+    b.instrs()
+        .filter_map(|instr| Operation::of(b, instr))
+        .for_each(|access| arrays.want(access.mode, access.element));
+    replace_each(b, |b, instr| {
+        let mut operation = Operation::of(b, instr)?;
+        operation.element = arrays.granted(operation.mode, operation.element);
+        let Some(resource) = operation.resource else { return Some(operation.build(b, &mut arrays, None)) };
+        let wanted = if operation.mode == Mode::Ubo {
+            DescriptorType::UniformBuffer
+        } else {
+            DescriptorType::StorageBuffer
+        };
+        let build = |b: &mut Builder<'_>, descriptor| operation.build(b, &mut arrays, Some(descriptor));
+        Some(resources.resolve(b, (resource, operation.shape), |found| found == wanted, build))
+    })
+}
+
+/// An access by address, taken apart.
+struct Operation {
+    /// The deref form.
+    op: I,
+    mode: Mode,
+    shape: Shape,
+    resource: Option<Value>,
+    /// The sources of the deref form, with the offset or address in the pointer's place.
+    sources: Vec<Value>,
+    indices: Vec<u32>,
+    access: Access,
+    element: Element,
+}
+
+impl Operation {
+    fn of(b: &Builder<'_>, instr: Instr) -> Option<Self> {
+        let intrinsic = b.as_intrinsic(instr)?;
+        let (op, mode) = match intrinsic.op() {
+            I::BUFFER_SIZE => (I::DEREF_ARRAY_LENGTH, intrinsic.get(index::Mode)?),
+            op => op.by_deref()?,
+        };
+        let mut sources: Vec<Value> = intrinsic.srcs().collect();
+        let resource =
+            matches!(mode, Mode::Ubo | Mode::Ssbo).then(|| sources.remove(usize::from(op == I::CMAT_LOAD)));
+        let data = sources.get(1).map_or(intrinsic.shape(), |&data| b.shape(data));
+        let aligned_bits = intrinsic.get(index::Alignment).map_or(32, |bytes| bytes.clamp(1, 4) as u8 * 8);
+        let element = match (op, intrinsic.get(index::AtomicOp)) {
+            (I::LOAD_DEREF | I::STORE_DEREF, _) => Element::uint(data.bit_size().min(aligned_bits)),
+            (I::DEREF_ARRAY_LENGTH, _) => Element::uint(aligned_bits),
+            (I::CMAT_LOAD | I::CMAT_STORE, _) => {
+                let matrix = b.shape(sources[usize::from(op == I::CMAT_STORE)]).pointee();
+                Element::uint(b.shader().type_shape(b.shader().part_type(matrix, 0)?)?.bit_size())
+            }
+            (_, op)
+                if data.bit_size() == 16
+                    || matches!(op, Some(AtomicOp::Fadd | AtomicOp::Fmin | AtomicOp::Fmax)) =>
+            {
+                Element { base: BaseType::float(data.bit_size())?, components: data.components() }
+            }
+            _ => Element { components: data.components(), ..Element::uint(data.bit_size()) },
+        };
+        let (shape, indices, access) =
+            (intrinsic.shape(), intrinsic.index_words().collect(), intrinsic.get(index::Access)?);
+        Some(Self { op, mode, shape, resource, sources, indices, access, element })
+    }
+
+    fn build(
+        &self,
+        b: &mut Builder<'_>,
+        arrays: &mut Arrays,
+        descriptor: Option<Descriptor>,
+    ) -> Result<Option<Value>> {
+        let (bytes, shift) = (u64::from(self.element.bytes()), self.element.bytes().ilog2().into());
+        let is_global = matches!(self.mode, Mode::Global | Mode::Constant);
+        let writes = self.op.info().is_some_and(|info| info.effects().contains(nir::Effects::WRITES_MEMORY))
+            && self.op != I::CMAT_LOAD;
+        let flags = if writes { self.access - Access::NON_WRITEABLE } else { self.access };
+        let array = (!is_global).then(|| arrays.deref(b, (self.mode, descriptor), self.element, flags));
+        if self.op == I::DEREF_ARRAY_LENGTH {
+            let array = array
+                .filter(|_| self.mode == Mode::Ssbo)
+                .ok_or_else(|| Error::unsupported("the size of a uniform buffer"))?;
+            let length = b.deref_array_length(Shape::WORD, array, self.access);
+            return Ok(Some(b.ishl_imm(length, shift)));
+        }
+        let position = usize::from(self.op == I::CMAT_LOAD);
+        let address = self.sources[position];
+        let first = if is_global { address } else { b.ushr_imm(address, shift) };
+        let element_at = |b: &mut Builder<'_>, at: u64| match array {
+            Some(array) => {
+                let index = b.iadd_imm(first, at);
+                b.deref_array(array, index)
+            }
+            None => {
+                let address = b.iadd_imm(first, at * bytes);
+                b.deref_cast(address, Mode::Global, self.element.ty())
+            }
+        };
+        if matches!(self.op, I::LOAD_DEREF | I::STORE_DEREF) {
+            return Ok(self.element_by_element(b, element_at));
+        }
+        let mut sources = self.sources.clone();
+        sources[position] = element_at(b, 0);
+        if matches!(self.op, I::CMAT_LOAD | I::CMAT_STORE) {
+            sources[2] = b.ushr_imm(sources[2], shift);
+        }
+        let instr = b.intrinsic(self.op, self.shape, &sources, &self.indices);
+        Ok(b.result(instr))
+    }
+
+    /// A load or a store, in which each component takes one element or several.
+    fn element_by_element(
+        &self,
+        b: &mut Builder<'_>,
+        element_at: impl Fn(&mut Builder<'_>, u64) -> Value,
+    ) -> Option<Value> {
+        let (data, element_bits) = (self.sources.get(1).copied(), self.element.base.bit_size());
+        let shape = data.map_or(self.shape, |data| b.shape(data));
+        let per_component = shape.bit_size() / element_bits;
+        let mut components = Vec::new();
+        for component in 0..shape.components() {
+            let stored =
+                data.map(|data| b.channel(data, component)).map(|whole| b.bitcast(whole, element_bits));
+            let mut pieces = Vec::new();
+            for piece in 0..per_component {
+                let pointer = element_at(b, u64::from(component * per_component + piece));
+                let stored = stored.map(|all| b.channel(all, piece));
+                pieces.extend(load_or_store(b, pointer, stored, self.access));
+            }
+            components
+                .extend(data.is_none().then(|| b.vec(&pieces)).map(|all| b.bitcast(all, shape.bit_size())));
+        }
+        data.is_none().then(|| b.vec(&components))
+    }
+}

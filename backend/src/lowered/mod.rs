@@ -1,0 +1,116 @@
+//! Lowered forms. SPIR-V has only variables and derefs, so each form is turned back into those, in a copy of the shader.
+//!
+//! The new variables are made from what the intrinsics say alone, never from the shader's old ones. So running the
+//! result tests every offset, binding and location that a pass worked out.
+
+mod arrays;
+mod handles;
+mod interface;
+mod memory;
+mod resources;
+
+use std::collections::HashMap;
+
+use nir::{Access, BaseType, Builder, Instr, IntrinsicOp, Mode, Shader, Type, Value, Variable};
+
+use crate::{Error, Result};
+
+/// Whether an intrinsic is one that a lowering brings in.
+pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
+    op.by_deref().is_some()
+        || interface::is_io(op)
+        || matches!(
+            op,
+            IntrinsicOp::RESOURCE_INDEX
+                | IntrinsicOp::DEREF_RESOURCE
+                | IntrinsicOp::BUFFER_SIZE
+                | IntrinsicOp::LOAD_SYSTEM_VALUE
+                | IntrinsicOp::LOAD_VOLATILE_SYSTEM_VALUE
+                | IntrinsicOp::DECL_REG
+        )
+}
+
+/// Replaces all lowered intrinsics.
+pub(crate) fn raise(shader: &mut Shader) -> Result<()> {
+    let run =
+        |shader: &mut Shader, list| nir::passes::run(shader, list).map_err(|error| Error::of_pass(&error));
+    run(shader, "inline")?;
+    let entry = shader.entry_point().ok_or_else(|| Error::unsupported("a shader without an entry point"))?;
+    let mut b = shader.builder(entry);
+    raise_registers(&mut b);
+    interface::raise(&mut b)?;
+    let resources = resources::Resources::new(&b);
+    memory::raise(&mut b, &resources)?;
+    handles::raise(&mut b, &resources)?;
+    resources.number(&mut b)?;
+    drop(b);
+    run(shader, "dead-code").map(drop)
+}
+
+/// Makes each register a local.
+fn raise_registers(b: &mut Builder<'_>) {
+    let mut locals = HashMap::new();
+    b.for_each(|b, instr| {
+        let Some(access) = b.as_intrinsic(instr) else { return false };
+        if !matches!(access.op(), IntrinsicOp::LOAD_REG | IntrinsicOp::STORE_REG) {
+            return false;
+        }
+        let (register, data) = (access.src(0), access.srcs().nth(1));
+        let local = *locals.entry(register).or_insert_with(|| {
+            let shape = b.shape(register);
+            let ty =
+                Type::vector(BaseType::uint(shape.bit_size()).unwrap_or(BaseType::Bool), shape.components());
+            b.shader_mut().add_variable(Variable::new(Mode::Function, ty))
+        });
+        let pointer = b.deref_var(local);
+        let result = load_or_store(b, pointer, data, Access::empty());
+        b.replace_instr(instr, result);
+        true
+    });
+}
+
+/// Stores `data`, or loads if there is none.
+fn load_or_store(b: &mut Builder<'_>, pointer: Value, data: Option<Value>, access: Access) -> Option<Value> {
+    let Some(data) = data else { return Some(b.load(pointer, access)) };
+    b.store(pointer, data, access);
+    None
+}
+
+/// Builds `case` for each number in `cases`, under an if that `selector` has that value. The last is also the default.
+fn switch(
+    b: &mut Builder<'_>,
+    selector: Value,
+    cases: &[u32],
+    mut case: impl FnMut(&mut Builder<'_>, u32) -> Result<Option<Value>>,
+) -> Result<Option<Value>> {
+    let Some((&last, others)) = cases.split_last() else {
+        return Err(Error::invalid("a choice among nothing"));
+    };
+    let mut open = Vec::new();
+    for &number in others {
+        let limit = b.shader().instruction_limit();
+        if b.bound() > limit as usize {
+            return Err(Error::limit("instructions", limit));
+        }
+        let is_chosen = b.ieq_imm(selector, number.into());
+        let node = b.push_if(is_chosen);
+        open.push((node, case(b, number)?));
+        b.push_else(node);
+    }
+    let innermost = case(b, last)?;
+    Ok(open.into_iter().rev().fold(innermost, |otherwise, (node, then)| {
+        b.pop_if(node);
+        then.zip(otherwise).map(|(then, otherwise)| b.if_phi(node, then, otherwise))
+    }))
+}
+
+/// Replaces each instruction for which `raise` gives something: its new result, or `None` if it has none.
+fn replace_each(
+    b: &mut Builder<'_>,
+    mut raise: impl FnMut(&mut Builder<'_>, Instr) -> Option<Result<Option<Value>>>,
+) -> Result<()> {
+    let replace = |b: &mut Builder<'_>, instr| {
+        Ok(raise(b, instr).transpose()?.map(|new| b.replace_instr(instr, new)).is_some())
+    };
+    b.try_for_each(replace).map(drop)
+}

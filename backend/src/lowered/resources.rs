@@ -1,0 +1,182 @@
+//! Which bindings a resource may stand for.
+//!
+//! Most come straight from a `resource_index`. One that is chosen at run time becomes the number of its binding above
+//! its array index, and each use branches on that number.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use nir::{
+    AluOp, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Shape,
+    Type, TypeKind, Value, Variable, index,
+};
+
+use super::{replace_each, switch};
+use crate::{Error, Result};
+
+const INDEX_BITS: u64 = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Binding {
+    pub(super) set: u32,
+    pub(super) binding: u32,
+    pub(super) descriptor_type: DescriptorType,
+    count: u32,
+}
+
+impl Binding {
+    fn of(body: &Body, instr: Instr) -> Option<(Self, Value)> {
+        let resource =
+            body.as_intrinsic(instr).filter(|resource| resource.op() == IntrinsicOp::RESOURCE_INDEX)?;
+        let binding = Self {
+            set: resource.get(index::DescriptorSet)?,
+            binding: resource.get(index::Binding)?,
+            descriptor_type: resource.get(index::DescriptorType)?,
+            count: resource.get(index::Range)?,
+        };
+        Some((binding, resource.src(0)))
+    }
+
+    /// A variable for this binding, whose descriptors have this type.
+    pub(super) fn variable(
+        self,
+        b: &mut Builder<'_>,
+        mode: Mode,
+        element: Type,
+        decorations: Decorations,
+    ) -> Variable {
+        let array = TypeKind::Array(ArrayType::new(element, self.count));
+        let ty = if self.count == 1 { element } else { b.shader_mut().add_type(array) };
+        Variable::new(mode, ty).with_decorations(decorations.with_set(self.set).with_binding(self.binding))
+    }
+
+    /// One descriptor of such a variable.
+    pub(super) fn element(self, b: &mut Builder<'_>, variable: nir::VariableId, index: Value) -> Value {
+        let whole = b.deref_var(variable);
+        if self.count == 1 { whole } else { b.deref_array(whole, index) }
+    }
+}
+
+/// What a resource turned out to be.
+#[derive(Clone, Copy)]
+pub(super) enum Descriptor {
+    /// An index in a binding.
+    Bound(Binding, Value),
+    /// A deref, of a descriptor in a heap for instance.
+    Deref(Value),
+}
+
+pub(super) struct Resources {
+    /// All bindings, by their number.
+    bindings: Vec<Binding>,
+    /// Values that may pass a resource on to each other are in one class. By value.
+    classes: Vec<usize>,
+    /// The numbers of the bindings that enter each class. `None` stands for a resource without a binding.
+    sources: HashMap<usize, BTreeSet<Option<u32>>>,
+    numbers: BTreeMap<Binding, u32>,
+}
+
+impl Resources {
+    pub(super) fn new(body: &Body) -> Self {
+        let classes = classify(body);
+        let mut resources =
+            Self { bindings: Vec::new(), classes, sources: HashMap::new(), numbers: BTreeMap::new() };
+        for instr in body.instrs() {
+            let number = Binding::of(body, instr).map(|(binding, _)| {
+                *resources.numbers.entry(binding).or_insert_with(|| {
+                    resources.bindings.push(binding);
+                    resources.bindings.len() as u32 - 1
+                })
+            });
+            if number.is_some() || unbound(body, instr).is_some() {
+                resources.sources.entry(resources.classes[instr.index()]).or_default().insert(number);
+            }
+        }
+        resources
+    }
+
+    /// Builds `access` for each descriptor of a type that `fits` which `resource` may stand for.
+    ///
+    /// A resource that nothing gives a meaning is undefined or null, so that the access may do nothing.
+    pub(super) fn resolve(
+        &self,
+        b: &mut Builder<'_>,
+        (resource, result): (Value, Shape),
+        fits: impl Fn(DescriptorType) -> bool,
+        mut access: impl FnMut(&mut Builder<'_>, Descriptor) -> Result<Option<Value>>,
+    ) -> Result<Option<Value>> {
+        if let Some((binding, index)) = Binding::of(b, resource.instr()) {
+            return access(b, Descriptor::Bound(binding, index));
+        }
+        if let Some(descriptor) = unbound(b, resource.instr()) {
+            return access(b, Descriptor::Deref(descriptor));
+        }
+        let sources = self.classes.get(resource.index()).and_then(|class| self.sources.get(class));
+        let numbers: Option<Vec<u32>> = sources.into_iter().flatten().copied().collect();
+        let mut numbers =
+            numbers.ok_or_else(|| Error::unsupported("a choice of descriptors without a binding"))?;
+        numbers.retain(|&number| fits(self.bindings[number as usize].descriptor_type));
+        if numbers.is_empty() {
+            let is_meaningless = b.is_undef(resource) || b.const_bits(resource) == Some(u32::MAX.into());
+            let nothing = is_meaningless.then(|| (result != Shape::NONE).then(|| b.undef(result)));
+            return nothing.ok_or_else(|| Error::unsupported("a resource in a driver's own layout"));
+        }
+        let (number, index) = (b.ushr_imm(resource, INDEX_BITS), b.iand_imm(resource, (1 << INDEX_BITS) - 1));
+        switch(b, number, &numbers, |b, number| {
+            access(b, Descriptor::Bound(self.bindings[number as usize], index))
+        })
+    }
+
+    /// Gives each `resource_index` its value, for the choices that are left.
+    pub(super) fn number(&self, b: &mut Builder<'_>) -> Result<()> {
+        const MOST_BINDINGS: usize = (1 << (32 - INDEX_BITS)) - 1;
+        if self.bindings.len() > MOST_BINDINGS {
+            return Err(Error::limit("lowered bindings", MOST_BINDINGS));
+        }
+        replace_each(b, |b, instr| {
+            let (binding, index) = Binding::of(b, instr)?;
+            let index = b.iand_imm(index, (1 << INDEX_BITS) - 1);
+            Some(Ok(Some(b.ior_imm(index, u64::from(*self.numbers.get(&binding)?) << INDEX_BITS))))
+        })
+    }
+}
+
+fn unbound(body: &Body, instr: Instr) -> Option<Value> {
+    body.as_intrinsic(instr)
+        .filter(|resource| resource.op() == IntrinsicOp::DEREF_RESOURCE)
+        .map(|resource| resource.src(0))
+}
+
+/// Joins each value with those that it copies. All variables count as one value, that of the start marker.
+fn classify(body: &Body) -> Vec<usize> {
+    fn find(parents: &mut [usize], mut at: usize) -> usize {
+        while parents[at] != at {
+            parents[at] = parents[parents[at]];
+            at = parents[at];
+        }
+        at
+    }
+    let mut parents: Vec<usize> = (0..body.bound()).collect();
+    for instr in body.instrs() {
+        let (copies_sources, touches_variable) = match body.kind(instr) {
+            InstrKind::Phi(_) => (true, false),
+            InstrKind::Alu(alu) => {
+                (alu.op().is_vec() || matches!(alu.op(), AluOp::MOV | AluOp::BCSEL), false)
+            }
+            InstrKind::Intrinsic(intrinsic) => match intrinsic.op() {
+                IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF => (true, true),
+                op => (op == IntrinsicOp::READ_FIRST_INVOCATION, false),
+            },
+            _ => (false, false),
+        };
+        let may_be_resource = |&value: &Value| {
+            body.shape(value).bit_size() == 32 && body.as_const(value).is_none() && !body.is_undef(value)
+        };
+        let sources =
+            body.sources(instr).filter(|_| copies_sources).filter(may_be_resource).map(Value::index);
+        for other in sources.chain(touches_variable.then_some(Instr::START.index())) {
+            let (root, other) = (find(&mut parents, instr.index()), find(&mut parents, other));
+            parents[root.max(other)] = root.min(other);
+        }
+    }
+    (0..parents.len()).map(|at| find(&mut parents, at)).collect()
+}
