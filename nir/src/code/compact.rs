@@ -76,12 +76,12 @@ impl Body {
             let (sources, attributes) = original.operands(pool);
             record = Record::new(record.head(), sources, attributes, &mut self.pool);
         }
-        let has_links = record.has_links();
-        let (sources, attributes) = record.operands_mut(&mut self.pool);
-        let links = if has_links { attributes } else { &mut [] };
-        for word in sources.iter_mut().chain(links) {
-            *word = new_index[*word as usize];
-        }
+        record.renumber(&mut self.pool, new_index);
         record
+    }
+
+    /// Renumbers the instructions that one of this body's names.
+    pub(crate) fn renumber(&mut self, instr: Instr, new_index: &[u32]) {
+        self.records[instr.index()].renumber(&mut self.pool, new_index);
     }
 }

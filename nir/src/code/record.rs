@@ -161,9 +161,15 @@ impl Record {
         (self.class, self.counts, self.words[0]) = (class, 0, target);
     }
 
-    /// Whether the attributes name instructions.
+    /// Renumbers the instructions that it names: its sources, a marker's links and a phi's edges.
     #[inline(always)]
-    pub(crate) const fn has_links(&self) -> bool {
-        matches!(self.class, Class::Marker | Class::Phi)
+    pub(crate) fn renumber(&mut self, pool: &mut [u32], new_index: &[u32]) {
+        let has_links = matches!(self.class, Class::Marker | Class::Phi);
+        let (sources, attributes) = self.operands_mut(pool);
+        let renumber = |word: &mut u32| *word = new_index[*word as usize];
+        sources.iter_mut().for_each(renumber);
+        if has_links {
+            attributes.iter_mut().for_each(renumber);
+        }
     }
 }

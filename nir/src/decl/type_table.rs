@@ -82,6 +82,11 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         self.push(TypeKind::Struct(StructType { name, flags, first_member, member_count }))
     }
 
+    /// The members of all structs.
+    pub(crate) fn all_members(&self) -> &[Member] {
+        &self.members
+    }
+
     #[inline]
     pub(crate) fn members(&self, ty: Type) -> &[Member] {
         let TypeKind::Struct(structure) = self.kind(ty) else { return &[] };

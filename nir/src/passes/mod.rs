@@ -13,6 +13,7 @@
 mod error;
 mod hash;
 mod lower;
+mod optimize;
 mod options;
 mod registry;
 mod runner;

@@ -4,6 +4,7 @@
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    pub(super) hardware: super::optimize::hardware::Hardware,
     pub(super) lower: super::lower::options::LowerOptions,
 }
 

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::lower::{self, each_function};
+use super::optimize::{self, memory, simplify};
 use super::runner::Runner;
 use super::{Error, Options, for_each_function, ssa};
 use crate::Shader;
@@ -10,9 +11,11 @@ use crate::Shader;
 /// One row for each pass and pipeline, in the order in which they are listed.
 static PASSES: &[Pass] = &[
     SSA,
-    Pass::pipeline("optimize", "Runs ssa, then the optimisations until none makes progress", |runner| {
-        runner.run("ssa")
-    }),
+    Pass::pipeline(
+        "optimize",
+        "Runs ssa, then the optimisations until none makes progress",
+        optimize::pipeline,
+    ),
     Pass::pipeline("explicit-io", "Runs ssa, then lower-explicit-io", |runner| {
         runner.run("ssa,lower-explicit-io")
     }),
@@ -20,14 +23,34 @@ static PASSES: &[Pass] = &[
     LOCALS_TO_SSA,
     COPY_PROP,
     DEAD_CODE,
-    Pass::single(
-        "compact",
-        "Frees the room of removed instructions and numbers the rest in order",
-        |shader, _| {
-            shader.function_ids().for_each(|function| shader.builder(function).compact());
-            Ok(false)
-        },
-    ),
+    SIMPLIFY,
+    Pass::single("fold-constants", "Computes arithmetic on constants", |shader, options| {
+        Ok(simplify::run(shader, options, simplify::Steps::FOLD))
+    }),
+    Pass::single("algebraic", "Rewrites arithmetic by a table of rules", |shader, options| {
+        Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC))
+    }),
+    Pass::single("cse", "Merges equal instructions", |shader, options| {
+        Ok(simplify::run(shader, options, simplify::Steps::CSE))
+    }),
+    SIMPLIFY_MEMORY,
+    Pass::single("copy-prop-vars", "Removes loads whose results are known", |shader, options| {
+        Ok(memory::run(shader, options, memory::Steps::LOADS))
+    }),
+    Pass::single("dead-stores", "Removes stores that are overwritten unseen", |shader, options| {
+        Ok(memory::run(shader, options, memory::Steps::STORES))
+    }),
+    DEAD_VARIABLES,
+    DEAD_FLOW,
+    UNWRAP_LOOPS,
+    IF_TO_SELECT,
+    UNROLL_LOOPS,
+    EXPAND_OPS,
+    FUSE_MULTIPLY_ADD,
+    Pass::single("remove-continue-lists", "Leaves loops that have only a body", |shader, _| {
+        Ok(optimize::continues::run(shader))
+    }),
+    COMPACT,
     Pass::single(
         "lower-explicit-io",
         "Reaches buffers, push constants and shared memory by byte offset",
@@ -116,6 +139,53 @@ pub(super) const DEAD_CODE: Pass =
     Pass::single("dead-code", "Removes unused values and locals", |shader, _| {
         Ok(ssa::dead_code::run(shader))
     });
+pub(super) const SIMPLIFY: Pass = Pass::single(
+    "simplify",
+    "Does copy-prop, fold-constants, algebraic and cse in one walk",
+    |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all())),
+);
+pub(super) const SIMPLIFY_MEMORY: Pass =
+    Pass::single("simplify-memory", "Does copy-prop-vars and dead-stores in one walk", |shader, options| {
+        Ok(memory::run(shader, options, memory::Steps::all()))
+    });
+pub(super) const DEAD_VARIABLES: Pass =
+    Pass::single("dead-variables", "Removes variables that nothing reads, with their stores", |shader, _| {
+        Ok(optimize::dead_variables::run(shader))
+    });
+pub(super) const DEAD_FLOW: Pass = Pass::single(
+    "dead-flow",
+    "Removes unreachable code, constant ifs, and whatever no side effect needs",
+    |shader, _| Ok(optimize::dead_flow::run(shader)),
+);
+pub(super) const UNWRAP_LOOPS: Pass =
+    Pass::single("unwrap-loops", "Turns loops of one trip into plain code and ifs", |shader, _| {
+        Ok(for_each_function(shader, optimize::unwrap::run))
+    });
+pub(super) const IF_TO_SELECT: Pass =
+    Pass::single("if-to-select", "Turns small ifs into selects", |shader, options| {
+        Ok(for_each_function(shader, |b| optimize::select::run(b, options)))
+    });
+pub(super) const UNROLL_LOOPS: Pass =
+    Pass::single("unroll-loops", "Unrolls short loops that make a constant number of trips", |shader, _| {
+        Ok(optimize::unroll::run(shader))
+    });
+pub(super) const EXPAND_OPS: Pass =
+    Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", optimize::expand::run);
+pub(super) const FUSE_MULTIPLY_ADD: Pass = Pass::single(
+    "fuse-multiply-add",
+    "Joins multiplications and additions into ffma, if the options ask for it",
+    |shader, options| Ok(optimize::fuse::run(shader, options)),
+);
+pub(super) const COMPACT: Pass = Pass::single(
+    "compact",
+    "Frees the room of removed instructions and numbers the rest in order",
+    |shader, _| {
+        Ok(for_each_function(shader, |b| {
+            b.compact();
+            false
+        }))
+    },
+);
 
 type PassFn = fn(&mut Shader, &Options) -> Result<bool, Error>;
 type PipelineFn = fn(&mut Runner<'_>) -> Result<bool, Error>;

@@ -1,9 +1,23 @@
 //! Options as `name=value` items in a list of passes.
 
 use super::{AddressFormat, Error, ErrorKind, Options};
-use crate::Mode;
+use crate::{AluOp, Mode};
 
 static SETTINGS: &[Setting] = &[
+    Setting {
+        name: "without",
+        summary: "An ALU operation that the hardware lacks, or several, such as fdiv+flrp",
+        apply: |options, value| {
+            value.split('+').try_fold(options, |options, name| {
+                Some(options.without_op(AluOp::all().find(|op| op.name() == name)?))
+            })
+        },
+    },
+    Setting {
+        name: "fuse",
+        summary: "true or false: whether optimize joins multiplications and additions into ffma",
+        apply: |options, value| Some(options.fuse_multiply_add(value.parse().ok()?)),
+    },
     Setting {
         name: "address-format",
         summary: "MODE:FORMAT, such as ssbo:address64. The formats are deref, index-offset, offset32 and address64",

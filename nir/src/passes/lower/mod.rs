@@ -62,7 +62,7 @@ fn all_or_nothing(
     Ok(progress)
 }
 
-fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
+pub(super) fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
     let limit = b.shader().instruction_limit();
     if b.bound() <= limit as usize {
         return Ok(());
@@ -91,7 +91,7 @@ fn crosses_call() -> Error {
 }
 
 /// The operands of an ALU instruction as values, with their swizzles applied.
-fn operands(b: &mut Builder<'_>, instr: Instr) -> Vec<Value> {
+pub(super) fn operands(b: &mut Builder<'_>, instr: Instr) -> Vec<Value> {
     let Some(alu) = b.as_alu(instr) else { return Vec::new() };
     let srcs: Vec<(AluSrc, u8)> =
         alu.srcs().enumerate().map(|(at, src)| (src, alu.src_components(at))).collect();

@@ -23,7 +23,7 @@ pub(in crate::passes) struct LowerOptions {
     /// The last choice for a mode holds.
     formats: Vec<(Mode, AddressFormat)>,
     pub(super) checks_ubo_bounds: bool,
-    pub(super) checks_ssbo_bounds: bool,
+    pub(in crate::passes) checks_ssbo_bounds: bool,
     pub(super) buffer_alignment: u32,
     pub(super) subgroup_size: Option<u32>,
     pub(super) is_multiview: bool,

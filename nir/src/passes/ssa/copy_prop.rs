@@ -12,18 +12,28 @@ const MAX_HANDLE_ROUNDS: usize = 4;
 
 /// Linear in the size of the function.
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    let (mut progress, mut choices) = walk(b);
+    run_with(b, |_, _| false)
+}
+
+/// Also calls `then` on each instruction that is left, which tells whether it changed anything. What it inserts before
+/// the instruction, in its place, is visited in turn.
+#[inline(always)]
+pub(in crate::passes) fn run_with(
+    b: &mut Builder<'_>,
+    then: impl FnMut(&mut Builder<'_>, Instr) -> bool,
+) -> bool {
+    let (mut progress, mut choices) = walk(b, then);
     for _ in 0..MAX_HANDLE_ROUNDS {
         if choices.is_empty() || !handles::resolve_choices(b, &choices) {
             break;
         }
-        (progress, choices) = (true, walk(b).1);
+        (progress, choices) = (true, walk(b, |_, _| false).1);
     }
     progress
 }
 
 /// Returns whether it changed anything, and the phis and selects of handles.
-fn walk(b: &mut Builder<'_>) -> (bool, Vec<Value>) {
+fn walk(b: &mut Builder<'_>, mut then: impl FnMut(&mut Builder<'_>, Instr) -> bool) -> (bool, Vec<Value>) {
     let (mut progress, mut choices) = (false, Vec::new());
     let (mut loop_phis, mut marker) = (Vec::new(), Instr::START);
     let mut instr = b.next(Instr::START);
@@ -52,7 +62,10 @@ fn walk(b: &mut Builder<'_>) -> (bool, Vec<Value>) {
             let in_header = class == Class::Phi && b.as_marker(marker) == Some(Marker::Loop);
             loop_phis.extend(in_header.then_some((marker, value)));
         }
-        instr = Instr(next);
+        let first_new = Instr(b.bound() as u32);
+        let changed = b.contains(instr) && then(b, instr);
+        progress |= changed;
+        instr = if changed && b.contains(first_new) { first_new } else { Instr(next) };
     }
     // What loops carry back was not final when their phis were visited.
     let mut has_forwards = false;

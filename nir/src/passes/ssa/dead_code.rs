@@ -45,7 +45,7 @@ fn mark(shader: &Shader, body: &Body, needed: &mut [bool]) {
 
 /// Whether an instruction must stay even if nothing uses its result.
 #[inline(always)]
-fn has_effect(shader: &Shader, body: &Body, instr: Instr) -> bool {
+pub(in crate::passes) fn has_effect(shader: &Shader, body: &Body, instr: Instr) -> bool {
     let record = body.record(instr);
     match record.class {
         Class::Marker | Class::Jump | Class::Call => true,

@@ -7,11 +7,11 @@
 use std::mem;
 
 use super::call_graph::{Summary, summarize};
+use super::flags::{break_if_set, new_flag, set_flag};
 use crate::code::record::{Class, Record, deref_op};
 use crate::passes::{Error, ErrorKind};
 use crate::{
-    Access, Body, Builder, Cursor, FunctionId, Instr, Jump, Linkage, Loop, Marker, Mode, Shader, Type, Value,
-    Variable, VariableId,
+    Body, Builder, Cursor, FunctionId, Instr, Jump, Linkage, Loop, Marker, Mode, Shader, Value, VariableId,
 };
 
 /// Leaves the entry point, the exports and the imports. A library also keeps the functions that nothing calls.
@@ -210,10 +210,7 @@ impl<'a> Inliner<'a> {
 
     fn leave(&mut self, b: &mut Builder<'_>, frame: &Frame<'_>) {
         let map = &self.map[frame.callee.map_start..];
-        for phi in self.phis.drain(frame.first_phi..) {
-            let (values, edges) = b.body.records[phi.index()].operands_mut(&mut b.body.pool);
-            values.iter_mut().chain(edges).for_each(|word| *word = map[*word as usize]);
-        }
+        self.phis.drain(frame.first_phi..).for_each(|phi| b.body.renumber(phi, map));
         self.args.truncate(frame.first_arg);
         if let Some(wrapper) = frame.wrapper {
             if b.edge_before(wrapper.end) == wrapper.end {
@@ -272,25 +269,4 @@ impl Frame<'_> {
         }
         b.jump(Jump::Break)
     }
-}
-
-/// Passes a jump on from the loop that has just ended to the one around it.
-pub(in crate::passes) fn break_if_set(b: &mut Builder<'_>, flag: Value) {
-    let is_set = b.load(flag, Access::empty());
-    let node = b.push_if(is_set);
-    b.jump(Jump::Break);
-    b.pop_if(node);
-}
-
-/// Makes a Boolean local that starts as false here, and gives its deref.
-pub(in crate::passes) fn new_flag(b: &mut Builder<'_>) -> Value {
-    let variable = b.shader.add_variable(Variable::new(Mode::Function, Type::BOOL));
-    let flag = b.deref_var(variable);
-    set_flag(b, flag, false);
-    flag
-}
-
-pub(in crate::passes) fn set_flag(b: &mut Builder<'_>, flag: Value, value: bool) {
-    let value = b.imm_bool(value);
-    b.store(flag, value, Access::empty());
 }

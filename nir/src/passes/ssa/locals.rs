@@ -7,7 +7,7 @@
 use super::flow::Flow;
 use super::places::{LocalAccess, Places};
 use super::reaching::Reaching;
-use super::{copies, copy_prop};
+use super::{access, copies, copy_prop};
 use crate::{
     Builder, Constant, ConstantKind, Cursor, DerefKind, Linkage, Location, Mode, Shader, Shape, Value,
 };
@@ -15,14 +15,15 @@ use crate::{
 /// Promotes locals, then propagates copies. Nearly linear in the size of the code and of the phis that it needs.
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let (has_locals, privates) = (any_left(shader), privates_are_local(shader));
+    let has_access_flags = access::may_be_missing(shader);
     crate::passes::for_each_function(shader, |b| {
         let promoted = has_locals && promote_all(b, privates);
-        promoted | copy_prop::run(b)
+        promoted | copy_prop::run(b) | (has_access_flags && access::inherit(b))
     })
 }
 
 /// Whether there is a variable that might be promoted.
-pub(super) fn any_left(shader: &Shader) -> bool {
+pub(in crate::passes) fn any_left(shader: &Shader) -> bool {
     shader.variables.iter().flatten().any(|variable| matches!(variable.mode, Mode::Function | Mode::Private))
 }
 
@@ -95,12 +96,7 @@ fn promote(b: &mut Builder<'_>, places: &Places, reaching: &mut Reaching<'_>, ac
 }
 
 /// The part of a variable's initializer that a deref with constant indices points to.
-pub(in crate::passes) fn initial_value(
-    b: &mut Builder<'_>,
-    mut pointer: Value,
-    initializer: Constant,
-    shape: Shape,
-) -> Value {
+fn initial_value(b: &mut Builder<'_>, mut pointer: Value, initializer: Constant, shape: Shape) -> Value {
     let mut path = Vec::new();
     loop {
         let (parent, index) = match b.as_deref(pointer).map(|deref| deref.kind) {

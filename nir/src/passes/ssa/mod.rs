@@ -2,10 +2,12 @@
 //!
 //! Every shader takes it, so these passes read records directly, and each skips what a shader does not need.
 
+mod access;
 mod call_graph;
 mod copies;
 pub(super) mod copy_prop;
 pub(super) mod dead_code;
+pub(super) mod flags;
 mod flow;
 mod handles;
 pub(super) mod inline;

@@ -1,6 +1,6 @@
 //! Phis that choose nothing.
 
-use crate::{Builder, Instr, Marker, Value};
+use crate::{Body, Builder, Instr, Marker, Value};
 
 /// Replaces a phi after `marker` that has only one value besides itself, or only one constant besides undefs.
 pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, phi: Value) -> bool {
@@ -23,4 +23,22 @@ pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, p
     };
     b.replace(phi, value);
     true
+}
+
+/// What a phi gives when control comes by an edge, or the phi itself if it has no such edge.
+pub(in crate::passes) fn value_on(body: &Body, phi: Value, edge: Instr) -> Value {
+    let mut incoming = body.as_phi(phi).into_iter().flat_map(|phi| phi.incoming());
+    incoming.find(|known| known.0 == edge).map_or(phi, |known| known.1)
+}
+
+/// Replaces the phis after `marker` with what they give on the one edge that control can come by.
+pub(in crate::passes) fn take_edge(b: &mut Builder<'_>, marker: Instr, edge: Instr) -> bool {
+    let mut progress = false;
+    while let Some(phi) = { b.phis_after(marker).next() } {
+        let (value, shape) = (value_on(b, phi, edge), b.shape(phi));
+        let value = if value == phi { b.at_start(|b| b.undef(shape)) } else { value };
+        b.replace(phi, value);
+        progress = true;
+    }
+    progress
 }

@@ -1,0 +1,61 @@
+//! What must be kept of each float operation's result.
+
+use crate::{Alu, AluFlags, FloatControls, Mode, Properties, Qualifiers, Shader};
+
+bitflags::bitflags! {
+    /// What a rewrite may change, or what an instruction demands to be kept.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(super) struct Care: u8 {
+        const ROUNDING = AluFlags::EXACT.bits();
+        const NAN = AluFlags::PRESERVE_NAN.bits();
+        const INF = AluFlags::PRESERVE_INF.bits();
+        const SIGNED_ZERO = AluFlags::PRESERVE_SIGNED_ZERO.bits();
+        /// That denormals are flushed.
+        const FLUSH = 1 << 7;
+    }
+}
+
+/// The demands that hold for a whole shader.
+#[derive(Clone, Copy)]
+pub(super) struct FloatRules {
+    properties: Properties,
+    /// An invariant output must not depend on what else its shader holds, and inexact rewrites do.
+    has_invariant_output: bool,
+}
+
+impl FloatRules {
+    pub(super) fn new(shader: &Shader) -> Self {
+        let has_invariant_output = shader.variables().any(|(_, variable)| {
+            let members =
+                || shader.members(shader.without_arrays(variable.ty)).map(|member| member.decorations);
+            variable.mode == Mode::ShaderOut
+                && members()
+                    .chain([variable.decorations])
+                    .any(|own| own.qualifiers().contains(Qualifiers::INVARIANT))
+        });
+        Self { properties: *shader.properties(), has_invariant_output }
+    }
+
+    pub(super) fn controls(&self, bit_size: u8) -> FloatControls {
+        self.properties.float_controls(bit_size)
+    }
+
+    /// What an instruction that works on floats of this size demands. An exact one demands all but flushing.
+    pub(super) fn demands(&self, alu: Alu<'_>, bit_size: u8) -> Care {
+        let controls = self.controls(bit_size);
+        let mut care = Care::from_bits_truncate(alu.flags().bits());
+        if self.has_invariant_output || care.contains(Care::ROUNDING) {
+            care = Care::FLUSH.complement();
+        }
+        if controls.contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {
+            care |= Care::NAN | Care::INF | Care::SIGNED_ZERO;
+        }
+        if controls.intersects(
+            FloatControls::ROUND_TO_EVEN | FloatControls::ROUND_TO_ZERO | FloatControls::DENORM_PRESERVE,
+        ) {
+            care |= Care::ROUNDING;
+        }
+        care.set(Care::FLUSH, controls.contains(FloatControls::DENORM_FLUSH_TO_ZERO));
+        care
+    }
+}

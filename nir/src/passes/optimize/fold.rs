@@ -1,0 +1,79 @@
+//! Constant folding, by the table of ALU operations.
+
+use super::float_rules::FloatRules;
+use crate::code::record::Class;
+use crate::{Alu, AluClass, AluFlags, AluOp, AluType, Builder, Cursor, FloatControls, Instr, Literal, Value};
+
+/// The float operations whose results need no rounding, or that say how they round.
+const ROUND_ALIKE: [AluOp; 13] = [
+    AluOp::FNEG,
+    AluOp::FABS,
+    AluOp::FSIGN,
+    AluOp::FSAT,
+    AluOp::FMIN,
+    AluOp::FMAX,
+    AluOp::FFLOOR,
+    AluOp::FCEIL,
+    AluOp::FTRUNC,
+    AluOp::FROUND_EVEN,
+    AluOp::B2F,
+    AluOp::F2F_RTNE,
+    AluOp::F2F_RTZ,
+];
+
+/// Replaces an ALU instruction whose operands are all constant. An undef counts as 0 in a vector of constants.
+#[inline]
+pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
+    let Some(alu) = b.as_alu(instr) else { return false };
+    let is_copy = alu.op() <= AluOp::VEC16;
+    let class = |value: Value| b.record(value.instr()).class;
+    if !b.sources(instr).all(|value| class(value) == Class::Const || is_copy && class(value) == Class::Undef)
+    {
+        return false;
+    }
+    let (shape, is_undefined) = (alu.shape(), b.sources(instr).all(|value| b.is_undef(value)));
+    let operand =
+        |value: Value| b.as_const(value).map_or(Literal::splat(b.shape(value), 0), |known| known.literal());
+    let Some(result) = evaluate(rules, alu, operand) else { return false };
+    b.set_cursor(Cursor::Before(instr));
+    let value = if is_undefined { b.undef(shape) } else { b.constant(&result) };
+    b.replace(Value(instr.0), value);
+    true
+}
+
+/// The result for these values of the sources, unless the hardware might be bound to give another.
+pub(super) fn evaluate(
+    rules: &FloatRules,
+    alu: Alu<'_>,
+    mut value: impl FnMut(Value) -> Literal,
+) -> Option<Literal> {
+    let (op, shape) = (alu.op(), alu.shape());
+    let operands = alu
+        .srcs()
+        .enumerate()
+        .map(|(at, src)| value(src.value).swizzled(src.swizzle, alu.src_components(at)));
+    let operands: Vec<Literal> = operands.collect();
+    let result = op.fold(shape, &operands)?;
+    let has_control = |ty: AluType, literal: &Literal, control| {
+        ty.class == AluClass::Float && rules.controls(literal.shape().bit_size()).contains(control)
+    };
+    let would_flush = |(ty, literal)| {
+        has_control(ty, literal, FloatControls::DENORM_FLUSH_TO_ZERO) && has_denormal(literal)
+    };
+    if op.sources().zip(&operands).chain([(op.result(), &result)]).any(would_flush)
+        || has_control(op.result(), &result, FloatControls::ROUND_TO_ZERO) && !ROUND_ALIKE.contains(&op)
+    {
+        return None;
+    }
+    if op == AluOp::FFMA && alu.flags().contains(AluFlags::EXACT) {
+        let product = AluOp::FMUL.fold(shape, &operands[..2])?;
+        return AluOp::FADD.fold(shape, &[product, operands[2]]).filter(|unfused| *unfused == result);
+    }
+    Some(result)
+}
+
+fn has_denormal(literal: &Literal) -> bool {
+    let bit_size = literal.shape().bit_size();
+    let smallest_normal = 1 << super::expand::fraction_bits(bit_size);
+    literal.components().any(|bits| (1..smallest_normal).contains(&Literal::truncate(bits, bit_size - 1)))
+}

@@ -1,0 +1,49 @@
+//! Joining multiplications and additions.
+
+use super::float_rules::{Care, FloatRules};
+use crate::passes::{Options, for_each_function};
+use crate::{AluOp, AluSrc, Builder, Instr, Shader, Value};
+
+/// Fuses each product that only additions read. Others would have to be computed twice.
+pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> bool {
+    let hardware = &options.hardware;
+    if !hardware.fuses_multiply_add || !hardware.has(AluOp::FFMA) {
+        return false;
+    }
+    let rules = FloatRules::new(shader);
+    let is_loose = |b: &Builder<'_>, instr: Instr, op| {
+        b.as_alu(instr).is_some_and(|alu| {
+            alu.op() == op && !rules.demands(alu, alu.shape().bit_size()).contains(Care::ROUNDING)
+        })
+    };
+    let is_sum = |b: &Builder<'_>, instr| {
+        is_loose(b, instr, AluOp::FADD) || hardware.has(AluOp::FNEG) && is_loose(b, instr, AluOp::FSUB)
+    };
+    for_each_function(shader, |b| {
+        let mut is_needed = vec![false; b.bound()];
+        for instr in b.instrs().filter(|&instr| !is_sum(b, instr)) {
+            b.sources(instr).for_each(|source| is_needed[source.index()] = true);
+        }
+        b.for_each(|b, instr| {
+            let can_go =
+                |source: Value| is_loose(b, source.instr(), AluOp::FMUL) && !is_needed[source.index()];
+            let position = is_sum(b, instr).then(|| b.sources(instr).position(can_go)).flatten();
+            position.and_then(|position| fuse(b, instr, position)).is_some()
+        })
+    })
+}
+
+/// Makes a sum or a difference, whose operand at `position` is a product, an `ffma`.
+fn fuse(b: &mut Builder<'_>, instr: Instr, position: usize) -> Option<()> {
+    let sum = b.as_alu(instr)?;
+    let (shape, term) = (sum.shape(), sum.src(position));
+    let product = b.as_alu(term.value)?;
+    let factor = |src: AluSrc| src.with_swizzle(src.swizzle.then(term.swizzle, shape.components()));
+    let mut srcs = [factor(product.src(0)), factor(product.src(1)), sum.src(1 - position)];
+    if sum.op() == AluOp::FSUB {
+        let negated = &mut srcs[if position == 0 { 2 } else { 0 }];
+        *negated = b.alu_with(AluOp::FNEG, shape, &[*negated]).into();
+    }
+    b.set_alu(Value(instr.0), AluOp::FFMA, &srcs);
+    Some(())
+}

@@ -1,0 +1,41 @@
+//! The hardware's choice of ALU operations.
+
+use crate::AluOp;
+use crate::passes::Options;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::passes) struct Hardware {
+    /// A bit for each op.
+    lacking: [u64; 4],
+    pub(super) fuses_multiply_add: bool,
+}
+
+impl Hardware {
+    pub(super) fn has(&self, op: AluOp) -> bool {
+        self.lacking[usize::from(op.0 / 64)] >> (op.0 % 64) & 1 == 0
+    }
+
+    pub(super) fn has_every_op(&self) -> bool {
+        self.lacking == [0; 4]
+    }
+}
+
+/// The settings of the optimiser.
+impl Options {
+    /// Names an operation that the hardware lacks. By default it has all.
+    ///
+    /// `optimize` never brings such an operation in, and expands those that are there. It fails if one has no
+    /// expansion into operations that the hardware has.
+    #[must_use]
+    pub fn without_op(mut self, op: AluOp) -> Self {
+        self.hardware.lacking[usize::from(op.0 / 64)] |= 1 << (op.0 % 64);
+        self
+    }
+
+    /// Whether `optimize` joins a multiplication and an addition into `ffma` where neither is exact. Off by default.
+    #[must_use]
+    pub fn fuse_multiply_add(mut self, fuses: bool) -> Self {
+        self.hardware.fuses_multiply_add = fuses;
+        self
+    }
+}

@@ -1,0 +1,35 @@
+//! Constant folding, algebraic rules and common subexpressions, in the one walk of copy propagation.
+//!
+//! Each instruction is looked at when its sources are final, so a chain of any length folds in one go.
+
+use super::cse::Subexpressions;
+use super::float_rules::FloatRules;
+use super::{algebraic, fold};
+use crate::Shader;
+use crate::code::record::Class;
+use crate::passes::ssa::copy_prop;
+use crate::passes::{Options, for_each_function};
+
+bitflags::bitflags! {
+    /// What the walk does.
+    #[derive(Clone, Copy)]
+    pub(in crate::passes) struct Steps: u8 {
+        const FOLD = 1;
+        const ALGEBRAIC = 1 << 1;
+        const CSE = 1 << 2;
+    }
+}
+
+pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Steps) -> bool {
+    let rules = FloatRules::new(shader);
+    for_each_function(shader, |b| {
+        let mut subexpressions = Subexpressions::new(b.bound() / 2);
+        copy_prop::run_with(b, |b, instr| {
+            let rewritten = b.record(instr).class == Class::Alu
+                && (steps.contains(Steps::FOLD) && fold::instr(b, &rules, instr)
+                    || steps.contains(Steps::ALGEBRAIC)
+                        && algebraic::apply(b, &rules, &options.hardware, instr));
+            rewritten || steps.contains(Steps::CSE) && subexpressions.visit(b, instr)
+        })
+    })
+}
