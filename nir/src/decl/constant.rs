@@ -95,6 +95,7 @@ impl Constants {
                         data.get(usize::from(shape.components()) << u8::from(shape.bit_size() == 64)..)?
                     }
                     AGGREGATE => data.get(argument as usize..)?,
+                    ADDRESS => data.get(1..)?,
                     _ => data,
                 };
                 if tag == ADDRESS {
