@@ -59,6 +59,10 @@ impl Shader {
         self.stage
     }
 
+    pub(crate) fn set_stage(&mut self, stage: Stage) {
+        self.stage = stage;
+    }
+
     /// The execution modes.
     #[inline]
     pub fn properties(&self) -> &Properties {

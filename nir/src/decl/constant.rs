@@ -30,6 +30,17 @@ pub enum ConstantKind {
     Address(VariableId, i32),
 }
 
+impl ConstantKind {
+    /// How many distinct parts are stored: all of an aggregate's, and one of a splat's.
+    pub(crate) const fn stored_parts(&self) -> u32 {
+        match *self {
+            Self::Aggregate(count) => count,
+            Self::Splat(_) => 1,
+            _ => 0,
+        }
+    }
+}
+
 record! {
     /// A specialization constant, with the value that translation gave it.
     pub struct SpecConstant {

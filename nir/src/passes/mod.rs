@@ -12,6 +12,7 @@
 
 mod error;
 mod hash;
+mod link;
 mod lower;
 mod optimize;
 mod options;
@@ -24,6 +25,7 @@ use std::ops::ControlFlow;
 
 pub use error::{Error, ErrorKind};
 pub use lower::descriptors::{Descriptor, lower_descriptors};
+pub use lower::kernel::{KernelLayout, kernel_to_compute};
 pub use lower::options::AddressFormat;
 pub use options::Options;
 pub use registry::{Pass, all, find};
@@ -38,6 +40,15 @@ use crate::Shader;
 /// If inlining would pass the shader's [`instruction_limit`](Shader::instruction_limit).
 pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
     registry::SSA.run(shader, &Options::new())
+}
+
+/// The pass `link`: gives each function that the shader imports the body that one of the libraries exports, with all
+/// that it needs. Returns whether there were imports.
+///
+/// # Errors
+/// If no library exports one of them with the same parameters. The error names it, and the shader is unchanged.
+pub fn link(shader: &mut Shader, libraries: &[&Shader]) -> Result<bool, Error> {
+    link::run(shader, libraries).map_err(|error| error.in_pass("link"))
 }
 
 /// Runs the passes and pipelines of a comma-separated list, with the default options. Returns whether any

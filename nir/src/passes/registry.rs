@@ -19,6 +19,9 @@ static PASSES: &[Pass] = &[
     Pass::pipeline("explicit-io", "Runs ssa, then lower-explicit-io", |runner| {
         runner.run("ssa,lower-explicit-io")
     }),
+    Pass::single("link", "Gives imported functions their bodies from libraries", |shader, options| {
+        super::link(shader, &options.libraries.iter().map(|library| &**library).collect::<Vec<_>>())
+    }),
     INLINE,
     LOCALS_TO_SSA,
     COPY_PROP,
@@ -97,6 +100,7 @@ static PASSES: &[Pass] = &[
     Pass::single("lower-io", "Reaches inputs and outputs by location and component", |shader, _| {
         lower::interface::io::run(shader)
     }),
+    Pass::single("kernel-to-compute", "Makes a Vulkan compute shader of a linked kernel", lower::kernel::run),
     Pass::single("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
         each_function(shader, lower::scalar::alu)
     }),

@@ -53,6 +53,19 @@ static SETTINGS: &[Setting] = &[
         apply: |options, value| Some(options.subgroup_size(value.parse().ok()?)),
     },
     Setting {
+        name: "workgroup-size",
+        summary: "The size, such as 8x8x1, that kernel-to-compute gives a kernel which requires none",
+        apply: |options, value| {
+            let sides: Vec<u32> = value.split('x').map(|side| side.parse().ok()).collect::<Option<_>>()?;
+            Some(options.workgroup_size(sides.try_into().ok()?))
+        },
+    },
+    Setting {
+        name: "local-memory",
+        summary: "The bytes that kernel-to-compute sets aside for a kernel's local pointer arguments",
+        apply: |options, value| Some(options.local_memory(value.parse().ok()?)),
+    },
+    Setting {
         name: "multiview",
         summary: "true or false: whether lower-input-attachments takes the layer from the view index",
         apply: |options, value| Some(options.multiview(value.parse().ok()?)),

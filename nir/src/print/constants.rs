@@ -45,9 +45,14 @@ impl Sharing {
         let mut pending: Vec<Constant> =
             shader.variables().filter_map(|(_, variable)| variable.initializer).collect();
         while let Some(constant) = pending.pop() {
-            let Some(parts) = part_count(shader, constant) else { continue };
+            let kind = shader.constant_kind(constant);
+            if !matches!(kind, ConstantKind::Aggregate(_) | ConstantKind::Splat(_)) {
+                continue;
+            }
             if *counts.entry(constant).and_modify(|count| *count += 1).or_insert(1) == 1 {
-                pending.extend((0..parts).map_while(|index| shader.constant_part(constant, index)));
+                pending.extend(
+                    (0..kind.stored_parts()).map_while(|index| shader.constant_part(constant, index)),
+                );
             }
         }
         Self(counts)
@@ -55,15 +60,6 @@ impl Sharing {
 
     fn is_shared(&self, constant: Constant) -> bool {
         self.0.get(&constant).is_some_and(|&count| count > 1)
-    }
-}
-
-/// The number of parts that are stored for an aggregate or a splat.
-fn part_count(shader: &Shader, constant: Constant) -> Option<u32> {
-    match shader.constant_kind(constant) {
-        ConstantKind::Aggregate(count) => Some(count),
-        ConstantKind::Splat(_) => Some(1),
-        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use std::mem;
 
 use super::constants::{Sharing, guess};
 use super::names::label;
-use super::types::{SPELLED_LEVELS, type_number, wrapped};
+use super::types::{SPELLED_LEVELS, type_number, used_types, wrapped};
 use super::{Annotate, Printer, flag_words, flags, join, show};
 use crate::{Decorations, DerefKind, FunctionId, Linkage, Literal, Mode, Shape, Type, TypeKind, VariableId};
 
@@ -91,8 +91,9 @@ impl Printer<'_> {
     fn write_types(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let shader = self.shader;
         let deep = |ty| std::iter::successors(Some(ty), |&ty| wrapped(shader, ty)).nth(SPELLED_LEVELS);
-        let numbered: BTreeSet<Type> = shader.declared_types().filter_map(deep).collect();
-        for ty in shader.declared_types() {
+        let used = used_types(shader);
+        let numbered: BTreeSet<Type> = used.iter().copied().filter_map(deep).collect();
+        for ty in used {
             if let TypeKind::Struct(structure) = shader.type_kind(ty) {
                 writeln!(f, "decl_struct {}{} {{", flag_words(structure.flags), shader.display_type(ty))?;
                 for (index, member) in shader.members(ty).enumerate() {

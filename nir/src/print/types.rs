@@ -38,6 +38,23 @@ pub(super) fn wrapped(shader: &Shader, ty: Type) -> Option<Type> {
     }
 }
 
+/// The declared types that a variable, a parameter or an instruction reaches, parts first.
+pub(super) fn used_types(shader: &Shader) -> Vec<Type> {
+    let shapes = shader.functions.iter().flat_map(|function| {
+        let results = super::code::listed(&function.body).map(|instr| function.body.record(instr).shape);
+        function.params().chain(results)
+    });
+    let mut pending: Vec<Type> = shader.variables().map(|(_, variable)| variable.ty).collect();
+    pending.extend(shapes.filter(|shape| shape.is_pointer()).map(Shape::pointee));
+    let mut is_used = vec![false; shader.type_bound()];
+    while let Some(ty) = pending.pop() {
+        if is_used.get_mut(ty.index()).is_some_and(|is_used| !std::mem::replace(is_used, true)) {
+            pending.extend(shader.members(ty).map(|member| member.ty).chain(wrapped(shader, ty)));
+        }
+    }
+    shader.declared_types().filter(|ty| is_used[ty.index()]).collect()
+}
+
 pub(super) fn type_number(ty: Type) -> usize {
     ty.index() - Type::FIRST_DECLARED as usize
 }

@@ -10,6 +10,7 @@ mod flow;
 pub(super) mod images;
 pub(super) mod int64;
 pub(super) mod interface;
+pub(super) mod kernel;
 pub(super) mod non_uniform;
 pub(super) mod options;
 mod phis;

@@ -26,6 +26,8 @@ pub(in crate::passes) struct LowerOptions {
     pub(in crate::passes) checks_ssbo_bounds: bool,
     pub(super) buffer_alignment: u32,
     pub(super) subgroup_size: Option<u32>,
+    pub(super) workgroup_size: Option<[u32; 3]>,
+    pub(super) local_memory: u32,
     pub(super) is_multiview: bool,
     pub(super) next_stage_reads: Option<Locations>,
 }
@@ -38,6 +40,8 @@ impl Default for LowerOptions {
             checks_ssbo_bounds: false,
             buffer_alignment: 16,
             subgroup_size: None,
+            workgroup_size: None,
+            local_memory: 0,
             is_multiview: false,
             next_stage_reads: None,
         }
@@ -90,6 +94,20 @@ impl Options {
     #[must_use]
     pub fn subgroup_size(mut self, size: u32) -> Self {
         self.lower.subgroup_size = Some(size);
+        self
+    }
+
+    /// The workgroup size that `kernel-to-compute` gives a kernel which requires none. The default is its hint, or 1.
+    #[must_use]
+    pub fn workgroup_size(mut self, size: [u32; 3]) -> Self {
+        self.lower.workgroup_size = Some(size.map(|side| side.max(1)));
+        self
+    }
+
+    /// The bytes of shared memory that `kernel-to-compute` sets aside for all of a kernel's local pointer arguments.
+    #[must_use]
+    pub fn local_memory(mut self, bytes: u32) -> Self {
+        self.lower.local_memory = bytes;
         self
     }
 
