@@ -122,7 +122,10 @@ impl<'a> Translator<'a> {
         let Declared { result, pointer_type, mode, data_type, initializer } = self.read_variable(inst)?;
         ensure!(mode == Mode::Function, result => "is in a function, but its storage class is not Function");
         let (ty, stored) = (self.types[data_type].local, self.types[data_type].ir);
-        ensure!(ty != nir::Type::VOID, result => "has a type that memory cannot hold");
+        if ty == nir::Type::VOID {
+            self.warn("a local variable has a type that memory cannot hold");
+            return self.define_other(result, Kind::Other);
+        }
         if ty != stored && !self.is_kernel() {
             self.warn("a local variable holds a texture, a sampler or another handle");
         }

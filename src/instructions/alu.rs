@@ -172,7 +172,17 @@ pub(super) fn translate_integer_extension(cx: &mut Context<'_, '_>, op: Op) -> O
 /// One op on `N` operands of the result's type.
 #[inline(never)]
 pub(super) fn plain<const N: usize>(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
-    cx.map::<N>(class, |b, operands| b.alu_plain(op, b.shape(operands[0]), operands))
+    let ty = cx.result_of(class)?;
+    let operands: [Value; N] = cx.operands(ty)?;
+    let build = |b: &mut Builder<'_>, operands: [Value; N]| b.alu_plain(op, b.shape(operands[0]), operands);
+    // The low bits of these depend only on the operands' low bits.
+    if cx.wants_16_bits()
+        && ty.bit_size() == 32
+        && matches!(op, AluOp::IADD | AluOp::ISUB | AluOp::IMUL | AluOp::INEG)
+    {
+        return cx.compute_in_16_bits(integer::resize_op(ty.base.is_signed()), operands, build);
+    }
+    cx.compute(ty, operands, build)
 }
 
 fn vector_times_scalar(cx: &mut Context<'_, '_>) -> Result {

@@ -184,6 +184,12 @@ impl Context<'_, '_> {
         self.t.ids.get(self.result).alu_flags.contains(AluFlags::RELAXED_PRECISION)
     }
 
+    /// Whether the result is to be computed in 16 bits.
+    #[inline(always)]
+    pub(super) fn wants_16_bits(&self) -> bool {
+        self.t.options.switches.relaxed_precision_as_16_bit && self.is_relaxed()
+    }
+
     #[inline(always)]
     pub(super) fn define(&mut self, value: Value) -> Result {
         self.t.define(self.result_type, self.result, value)

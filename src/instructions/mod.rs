@@ -69,7 +69,7 @@ impl<'a> Translator<'a> {
                 self.source_line(inst);
                 Ok(())
             },
-            Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop => Ok(()),
+            Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop | UntypedPrefetchKHR => Ok(()),
             ExtInst | ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
             Branch | BranchConditional | Switch | SelectionMerge | LoopMerge | Return | ReturnValue | Unreachable
                 | Kill | TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT | Label

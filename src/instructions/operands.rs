@@ -1,6 +1,6 @@
 //! Reading scalar and vector operands, with the checks that keep the IR valid.
 
-use nir::{AluOp, AluSrc, Value};
+use nir::{AluFlags, AluOp, AluSrc, BaseType, Value};
 
 use super::context::{Context, expected};
 use super::numeric::{Class, Number, Numeric};
@@ -126,15 +126,26 @@ impl Context<'_, '_> {
         build: impl FnOnce(&mut nir::Builder<'_>, [Value; N]) -> Value,
     ) -> Result {
         self.set_alu_flags(ty.base);
-        let narrow = self.t.options.switches.relaxed_precision_as_16_bit
-            && self.is_relaxed()
-            && ty.base == nir::BaseType::Float32;
-        let b = self.b();
-        let operands = if narrow { operands.map(|operand| b.f2f(operand, 16)) } else { operands };
-        let mut value = build(b, operands);
-        if narrow && b.shape(value).bit_size() == 16 {
-            value = b.f2f(value, 32);
+        if self.wants_16_bits() && ty.base == BaseType::Float32 {
+            return self.compute_in_16_bits(AluOp::F2F, operands, build);
         }
+        let value = build(self.b(), operands);
+        self.define(value)
+    }
+
+    /// Narrows the operands, and widens the result again, with `resize`.
+    #[cold]
+    pub(super) fn compute_in_16_bits<const N: usize>(
+        &mut self,
+        resize: AluOp,
+        operands: [Value; N],
+        build: impl FnOnce(&mut nir::Builder<'_>, [Value; N]) -> Value,
+    ) -> Result {
+        let b = self.b();
+        b.set_alu_flags(b.alu_flags() - AluFlags::NO_SIGNED_WRAP - AluFlags::NO_UNSIGNED_WRAP);
+        let operands = operands.map(|operand| b.convert(resize, operand, 16));
+        let narrow = build(b, operands);
+        let value = b.convert(resize, narrow, 32);
         self.define(value)
     }
 

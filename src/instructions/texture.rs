@@ -96,8 +96,8 @@ fn read_texel(cx: &mut Context<'_, '_>, op: TexOp, form: Form) -> Result {
     if form.contains(Form::SHADOW) {
         tex.set_source(TexSrc::Comparator, cx.leading(Class::Float, 1)?);
     } else if op == TexOp::Tg4 {
-        let component = cx.constant()?;
-        tex.set_component(u8::try_from(component).ok().filter(|&at| at < 4).unwrap_or(0));
+        // Another component gives an undefined value, in a valid module.
+        tex.set_component(cx.constant()? as u8);
     }
     let level = if op == TexOp::Txf { Class::Integer } else { Class::Float };
     let texel = image_operands::read(cx, handle.image, level, |role, value| tex.set_source(role, value))?;
