@@ -54,7 +54,9 @@ impl Case {
     }
 
     fn levels(&self) -> Vec<Level> {
-        let mut levels = Level::selected();
+        let only: Vec<_> =
+            self.values("only-levels").flat_map(str::split_whitespace).map(Level::named).collect();
+        let mut levels = if only.is_empty() { Level::selected() } else { only };
         levels.retain(|level| *level != Level::Original || !self.has("round-trip-only"));
         levels.extend(self.values("levels").flat_map(str::split_whitespace).map(Level::named));
         levels

@@ -59,11 +59,14 @@ pub(super) fn lower(
         operation.shape =
             if operation.shape == Shape::NONE { Shape::NONE } else { operation.shape.with_bit_size(32) };
     }
+    // A row-major column is scattered, and a raw access chain checks the bounds of each component.
+    let is_piecewise = operation.access.contains(Access::BOUNDS_CHECKED)
+        && matches!(op, IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF);
     let result = match kind {
-        TypeKind::Vector(column) if column.stride() != 0 => {
+        TypeKind::Vector(vector) if vector.stride() != 0 || is_piecewise => {
             let mut components = Vec::new();
-            for at in 0..column.components() {
-                let place = address.plus(plan, u64::from(at) * u64::from(column.stride()));
+            for at in 0..vector.components() {
+                let place = address.plus(plan, u64::from(at) * plan.layouts.stride(pointee));
                 components.extend(operation.component(b, at).at(b, plan, place)?);
             }
             (!components.is_empty()).then(|| b.vec(&components))
