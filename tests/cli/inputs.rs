@@ -32,6 +32,7 @@ fn every_form_of_a_module_gives_the_same_ir() {
         format!("unsigned char spv[] = {{\n{}\n}}; /* {{ */\nunsigned spv_len = 1;\n", bytes.join(", ")),
         words.iter().map(|word| format!("{word:08X}\n")).collect(),
         words.iter().map(|word| format!("{word}u, ")).collect(),
+        format!("{words:?}"),
     ];
     let saved = texts.iter().flat_map(|text| {
         let crlf = text.replace('\n', "\r\n");

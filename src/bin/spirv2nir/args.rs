@@ -11,15 +11,15 @@ use crate::translation_args::Translation;
 
 const AFTER_HELP: &str = "\
 Examples:
-  spirv2nir shader.spv                          Print the IR as translated
-  spirv2nir -s fs -e main --optimize shader.spv Pick an entry point and optimise it
-  spirv2nir --passes ssa --emit none dumps/     Check a whole folder and print a summary
+  spirv2nir shader.spv                       Print the IR as translated
+  spirv2nir -s fs --optimize shader.spv      Pick an entry point and optimise it
+  spirv2nir --passes ssa --emit none dumps/  Check a whole folder and print a summary
 
 Exit status: 0 done, 1 input refused, 2 wrong usage, 70 a bug in spirv2nir.";
 
 /// Translate SPIR-V to a compact NIR-style IR
 #[derive(Parser)]
-#[command(name = "spirv2nir", version, after_help = AFTER_HELP, arg_required_else_help = true)]
+#[command(name = "spirv2nir", version, after_help = AFTER_HELP, arg_required_else_help = true, max_term_width = 120)]
 pub struct Args {
     /// SPIR-V as a binary, a C array, hex words or assembly; a folder of such files; or - for standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]

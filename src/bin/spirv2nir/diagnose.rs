@@ -2,14 +2,18 @@
 
 use spirv2nir::{Diagnostic, ErrorKind};
 
+use crate::input::DAMAGED_HINT;
 use crate::listing::Listing;
 use crate::problem::Problem;
 
 pub fn refusal(error: &Diagnostic, listing: &Listing<'_>) -> Problem {
     place(Problem::refusal(error.message()), error, listing).hint(match error.kind() {
         ErrorKind::Truncated => "the file seems truncated; copy or dump it again",
-        ErrorKind::Malformed => "the file seems damaged; copy or dump it again, in binary mode",
-        ErrorKind::Unsupported => "compile the shader without this feature, or check -g and --capabilities",
+        ErrorKind::Malformed => DAMAGED_HINT,
+        ErrorKind::Unsupported if error.opcode().is_some() && error.opcode_name().is_none() => {
+            "the module is damaged, or uses an extension that is newer than this spirv2nir"
+        }
+        ErrorKind::Unsupported => "compile the shader without this feature; if it is for OpenGL, add -g",
         ErrorKind::EntryPoint => {
             "choose with -s STAGE and -e NAME, or take all with --all; --library needs none"
         }

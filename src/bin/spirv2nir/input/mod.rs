@@ -19,6 +19,10 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// How much of a file decides what it is.
 const HEAD_BYTES: u64 = 1 << 16;
 
+/// What to do about a binary whose bytes were changed on the way.
+pub const DAMAGED_HINT: &str =
+    "copy or dump it again in binary mode; converting line ends, as Git may, damages a module";
+
 /// A decoded file.
 pub struct Module {
     pub words: Vec<u32>,
@@ -81,7 +85,7 @@ fn decode_binary(bytes: &[u8], to_word: fn([u8; 4]) -> u32) -> Result<Module, Pr
     if rest.iter().any(|&byte| byte != 0) {
         let message =
             format!("the module is truncated or damaged: {} bytes are not whole words", bytes.len());
-        return Err(Problem::refusal(message).hint("copy or dump it again, in binary mode"));
+        return Err(Problem::refusal(message).hint(DAMAGED_HINT));
     }
     let warning = (!rest.is_empty()).then(|| Problem::warning("zero padding after the last word is ignored"));
     Ok(Module { words: words.iter().map(|&word| to_word(word)).collect(), warning })

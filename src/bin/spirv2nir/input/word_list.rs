@@ -1,4 +1,4 @@
-//! Lists of numbers, bare or as a C array: what `glslang -x`, `glslang --vn`, `glslc -mfmt=c|num` and `xxd -i` write.
+//! Lists of numbers, bare or as an array: what `glslang -x`, `glslang --vn`, `glslc -mfmt=c|num` and `xxd -i` write.
 
 use crate::problem::Problem;
 
@@ -56,9 +56,9 @@ pub fn parse(text: &str) -> Result<Vec<u8>, Problem> {
     Ok(bytes)
 }
 
-/// The lists that hold a module: the whole text, or what stands between braces.
+/// The lists that hold a module: the whole text, or what stands between braces or brackets.
 fn lists(code: &str) -> impl Iterator<Item = (Layout, &str)> {
-    code.split(['{', '}']).filter_map(|list| Some((Layout::of(list)?, list)))
+    code.split(['{', '}', '[', ']']).filter_map(|list| Some((Layout::of(list)?, list)))
 }
 
 fn tokens(list: &str) -> impl Iterator<Item = &str> {
