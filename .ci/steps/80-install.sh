@@ -7,7 +7,8 @@ check_installed() {
     "$1/bin/spirv2nir" --optimize textured.frag.spv | grep 'texture2D albedo'
 }
 
-cargo package --quiet --workspace --allow-dirty --target-dir target
+# Installing from the packages, below, is what verifies them.
+cargo package --quiet --workspace --allow-dirty --no-verify --target-dir target
 cd "$SCRATCH"
 
 "${install[@]}" --locked --root from-git --git "file://$repository" spirv2nir
