@@ -32,43 +32,55 @@ enum Home {
     Extension(&'static CStr),
 }
 
+const fn since(minor: u32, structure: Type, offset: usize) -> Home {
+    Home::Core { version: vk::make_api_version(0, 1, minor, 0), structure, offset }
+}
+
 macro_rules! groups {
-    (@home $minor:literal $core:ident $first:ident) => {
-        Home::Core {
-            version: vk::make_api_version(0, 1, $minor, 0),
-            structure: $core::STRUCTURE_TYPE,
-            offset: offset_of!($core, $first),
-        }
-    };
-    (@home $extension:ident) => { Home::Extension(vk::$extension) };
-    ($($structure:ident[$count:literal] in ($($home:tt)*),)*) => {
-        &[$(Group { structure: Type::$structure, count: $count, home: groups!(@home $($home)*) }),*]
+    (@home 1.1 $first:ident) => { since(1, Vulkan11::STRUCTURE_TYPE, offset_of!(Vulkan11, $first)) };
+    (@home 1.2 $first:ident) => { since(2, Vulkan12::STRUCTURE_TYPE, offset_of!(Vulkan12, $first)) };
+    (@home 1.3 $first:ident) => { since(3, Vulkan13::STRUCTURE_TYPE, offset_of!(Vulkan13, $first)) };
+    (@home $extension:literal) => { Home::Extension($extension) };
+    ($($structure:expr, $count:literal in ($($home:tt)*);)*) => {
+        &[$(Group { structure: $structure, count: $count, home: groups!(@home $($home)*) }),*]
     };
 }
 
+/// Newer than ash.
+const UNTYPED_POINTERS_FEATURES: Type = Type::from_raw(1_000_387_000);
+
 const GROUPS: &[Group] = groups! {
-    PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES[4] in (1 Vulkan11 storage_buffer16_bit_access),
-    PHYSICAL_DEVICE_VARIABLE_POINTERS_FEATURES[2] in (1 Vulkan11 variable_pointers_storage_buffer),
-    PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES[1] in (1 Vulkan11 shader_draw_parameters),
-    PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES[3] in (2 Vulkan12 storage_buffer8_bit_access),
-    PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES[2] in (2 Vulkan12 shader_float16),
-    PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES[1] in (2 Vulkan12 scalar_block_layout),
-    PHYSICAL_DEVICE_UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES[1] in (2 Vulkan12 uniform_buffer_standard_layout),
-    PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES[1] in (2 Vulkan12 shader_subgroup_extended_types),
-    PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES[2] in (2 Vulkan12 vulkan_memory_model),
-    PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES[1] in (3 Vulkan13 shader_demote_to_helper_invocation),
-    PHYSICAL_DEVICE_SHADER_TERMINATE_INVOCATION_FEATURES[1] in (3 Vulkan13 shader_terminate_invocation),
-    PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES[1] in (3 Vulkan13 shader_integer_dot_product),
-    PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES[1] in (3 Vulkan13 maintenance4),
-    PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES_KHR[1] in (KHR_SHADER_FLOAT_CONTROLS2_NAME),
-    PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR[4] in (KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_NAME),
+    Type::PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, 4 in (1.1 storage_buffer16_bit_access);
+    Type::PHYSICAL_DEVICE_VARIABLE_POINTERS_FEATURES, 2 in (1.1 variable_pointers_storage_buffer);
+    Type::PHYSICAL_DEVICE_SHADER_DRAW_PARAMETERS_FEATURES, 1 in (1.1 shader_draw_parameters);
+    Type::PHYSICAL_DEVICE_8BIT_STORAGE_FEATURES, 3 in (1.2 storage_buffer8_bit_access);
+    Type::PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES, 2 in (1.2 shader_float16);
+    Type::PHYSICAL_DEVICE_DESCRIPTOR_INDEXING_FEATURES, 10 in (1.2 shader_input_attachment_array_dynamic_indexing);
+    Type::PHYSICAL_DEVICE_SCALAR_BLOCK_LAYOUT_FEATURES, 1 in (1.2 scalar_block_layout);
+    Type::PHYSICAL_DEVICE_UNIFORM_BUFFER_STANDARD_LAYOUT_FEATURES, 1 in (1.2 uniform_buffer_standard_layout);
+    Type::PHYSICAL_DEVICE_SHADER_SUBGROUP_EXTENDED_TYPES_FEATURES, 1 in (1.2 shader_subgroup_extended_types);
+    Type::PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES, 2 in (1.2 vulkan_memory_model);
+    Type::PHYSICAL_DEVICE_SHADER_DEMOTE_TO_HELPER_INVOCATION_FEATURES, 1 in (1.3 shader_demote_to_helper_invocation);
+    Type::PHYSICAL_DEVICE_SHADER_TERMINATE_INVOCATION_FEATURES, 1 in (1.3 shader_terminate_invocation);
+    Type::PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES, 1 in (1.3 shader_integer_dot_product);
+    Type::PHYSICAL_DEVICE_MAINTENANCE_4_FEATURES, 1 in (1.3 maintenance4);
+    Type::PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES_KHR, 1 in (c"VK_KHR_shader_float_controls2");
+    Type::PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, 4 in (c"VK_KHR_workgroup_memory_explicit_layout");
+    UNTYPED_POINTERS_FEATURES, 1 in (c"VK_KHR_shader_untyped_pointers");
 };
 
 /// Where the wanted features of Vulkan 1.0 lie in their structure.
-const BASE_FEATURES: [usize; 3] = [
+const BASE_FEATURES: &[usize] = &[
+    offset_of!(Vulkan10, image_cube_array),
     offset_of!(Vulkan10, shader_image_gather_extended),
-    offset_of!(Vulkan10, shader_int16),
+    offset_of!(Vulkan10, shader_uniform_buffer_array_dynamic_indexing),
+    offset_of!(Vulkan10, shader_sampled_image_array_dynamic_indexing),
+    offset_of!(Vulkan10, shader_storage_buffer_array_dynamic_indexing),
+    offset_of!(Vulkan10, shader_storage_image_array_dynamic_indexing),
+    offset_of!(Vulkan10, shader_clip_distance),
+    offset_of!(Vulkan10, shader_cull_distance),
     offset_of!(Vulkan10, shader_int64),
+    offset_of!(Vulkan10, shader_int16),
 ];
 
 /// Every feature structure is a header and a run of booleans, so one shape serves for all groups.
@@ -77,12 +89,12 @@ const BASE_FEATURES: [usize; 3] = [
 struct Features {
     structure: Type,
     next: *const c_void,
-    enabled: [vk::Bool32; 4],
+    enabled: [vk::Bool32; 20],
 }
 
 impl Features {
     fn none(structure: Type) -> Self {
-        Features { structure, next: std::ptr::null(), enabled: [vk::FALSE; 4] }
+        Features { structure, next: std::ptr::null(), enabled: [vk::FALSE; 20] }
     }
 }
 
@@ -169,7 +181,7 @@ impl<'a> Request<'a> {
 
     fn add_base(&mut self, supported: &Vulkan10) {
         let chained = self.chained(Type::PHYSICAL_DEVICE_FEATURES_2);
-        for offset in BASE_FEATURES {
+        for &offset in BASE_FEATURES {
             // SAFETY: the offset is that of a boolean in `Vulkan10`, and a structure's tag tells its type.
             unsafe {
                 match chained {

@@ -1,0 +1,10 @@
+# piglit's OpenGL tests through zink and the layer: all at one level, and a different sample at each of the others.
+need_shared
+need_packages piglit
+cargo build --workspace
+export SPIRV2NIR_LAYER_DIR=${CARGO_TARGET_DIR:-target}/debug
+
+# The passes, and the distance between the tests that run.
+for level in optimize/1 /23 ssa/29 explicit-io/13; do
+    backend/layer/checks/logged "${level%/*}" "$SPIRV2NIR_SHARED/tools/piglit" --every "${level#*/}"
+done

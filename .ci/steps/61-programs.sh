@@ -1,0 +1,17 @@
+# Real programs under the layer: vkcube shows its cube, and ncnn computes the same numbers as without it.
+need_packages vulkan-tools xvfb xauth x11-apps netpbm
+cargo build --workspace
+python3 -m pip install -q --no-deps --target "$SCRATCH/python" ncnn==1.0.20261020 numpy
+SPIRV2NIR_LAYER_DIR=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
+export SPIRV2NIR_LAYER_DIR
+layer=$PWD/backend/layer
+cd "$SCRATCH" || exit
+
+for passes in "" ssa optimize explicit-io; do
+    "$layer/checks/logged" "$passes" xvfb-run -a -s "-screen 0 400x400x24" "$layer/checks/cube"
+done
+
+export PYTHONPATH=$SCRATCH/python NCNN_VULKAN_DRIVER=libvulkan.so.1 GALLIVM_PERF=nopt
+python3 "$layer/checks/network.py" >expected
+"$layer/checks/logged" optimize,explicit-io python3 "$layer/checks/network.py" >found
+cmp expected found

@@ -1,0 +1,7 @@
+//! Runs small programs under the layer on lavapipe, and checks their results and what the layer reports.
+
+mod child;
+mod compute;
+mod creation;
+mod failure;
+mod settings;
