@@ -50,7 +50,11 @@ impl Emitter<'_, '_> {
         Ok(match op {
             _ if from == to => source,
             AluOp::F2F_RTNE | AluOp::F2F_RTZ if to < from => self.round(lanes, source)?,
-            AluOp::F2F | AluOp::F2F_RTNE | AluOp::F2F_RTZ => self.resize(Op::FConvert, source, float(to)),
+            AluOp::F2F | AluOp::F2F_RTNE | AluOp::F2F_RTZ => {
+                let result = self.resize(Op::FConvert, source, float(to));
+                self.decorate_alu(result.id, lanes.alu);
+                result
+            }
             // Only the signed instruction can give either type, and it truncates as well as the other.
             AluOp::I2I | AluOp::U2U if op == AluOp::I2I || to < from => {
                 self.resize(Op::SConvert, source, wanted.filter(|base| base.is_integer()).unwrap_or(uint(to)))
@@ -72,6 +76,7 @@ impl Emitter<'_, '_> {
     fn round(&mut self, lanes: Lanes<'_>, source: Typed) -> Result<Typed> {
         let (bit_size, is_toward_zero) = (lanes.shape().bit_size(), lanes.alu.op() == AluOp::F2F_RTZ);
         let result = self.resize(Op::FConvert, source, float(bit_size));
+        self.decorate_exact(result.id);
         // Vulkan allows the decoration only on the way to 16-bit storage.
         if bit_size == 16
             && self.demands.is_only_stored(lanes.value)
@@ -94,6 +99,7 @@ impl Emitter<'_, '_> {
     fn step_toward_zero(&mut self, lanes: Lanes<'_>, exact: Typed, rounded: Typed) -> Typed {
         let (bits, components) = (uint(rounded.base.bit_size()), rounded.components);
         let widened = self.resize(Op::FConvert, rounded, exact.base);
+        self.decorate_exact(widened.id);
         let magnitudes = [widened, exact].map(|number| {
             let operands = self.glsl(GlslStd450Op::FAbs, &[number.id]);
             self.compute(Op::ExtInst, exact.base, components, &operands).id

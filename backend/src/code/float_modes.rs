@@ -72,6 +72,11 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Keeps the driver from taking a narrowing and a widening to cancel out.
+    pub(super) fn decorate_exact(&mut self, id: Id) {
+        self.decorate_float(id, PRESERVE_ALL | AluFlags::EXACT);
+    }
+
     fn decorate_float(&mut self, id: Id, flags: AluFlags) {
         if !self.functions.use_fast_math_modes {
             if flags.contains(AluFlags::EXACT) {

@@ -43,7 +43,7 @@ impl<'a> Declarations<'a> {
     /// Starts a module with the shader's inputs and outputs, which count even where no code uses them.
     pub(crate) fn new(shader: &'a Shader, version: Version) -> Result<Self> {
         if shader.stage() == nir::Stage::Kernel {
-            return Err(Error::unsupported("a kernel"));
+            return Err(Error::unsupported("a kernel that has not been through kernel-to-compute"));
         }
         let is_shared_block = |variable: &nir::Variable| {
             variable.mode() == Mode::Shared && types::is_block(shader, variable.ty())

@@ -33,6 +33,10 @@ impl Rules<'_> {
         let (name, handle) = (info.name(), self.body.shape(intrinsic.src(0)));
         let fits = match self.pointee_kind(intrinsic.src(0)) {
             TypeKind::Image(declared) => super::tex::geometry(declared) == super::tex::geometry(image),
+            // A kernel asks for the channels of any image, also of one that has become a texture.
+            TypeKind::Texture(_) => {
+                matches!(intrinsic.op(), IntrinsicOp::IMAGE_DEREF_FORMAT | IntrinsicOp::IMAGE_DEREF_ORDER)
+            }
             _ => is_number(handle, 0),
         };
         ensure!(fits, "the {image} image of {name} cannot be {}", self.shader.display_shape(handle));

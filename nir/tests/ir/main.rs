@@ -3,6 +3,7 @@
 mod analyses;
 mod info;
 mod integer_lowering;
+mod link;
 mod op_reference;
 mod printer;
 mod validator;

@@ -36,6 +36,10 @@ pub struct Args {
     #[arg(long, value_name = "A,B", value_parser = pass_list, help_heading = "Passes")]
     passes: Vec<String>,
 
+    /// Link imported functions against this library, such as libclc, before any other pass
+    #[arg(long, value_name = "LIBRARY", value_hint = ValueHint::FilePath, help_heading = "Passes")]
+    pub link: Vec<PathBuf>,
+
     /// Run the optimize pipeline, after any other passes
     #[arg(long, help_heading = "Passes")]
     optimize: bool,
@@ -164,10 +168,15 @@ impl Args {
         entry.iter().fold(stage.iter().copied().fold(options, Options::stage), Options::entry_point)
     }
 
+    /// The options for a library of `--link`.
+    pub fn library_options(&self) -> Options {
+        self.translation.options().library(true)
+    }
+
     /// The passes to run, as one list.
     pub fn passes(&self) -> String {
         let lists = self.passes.iter().map(String::as_str).chain(self.optimize.then_some("optimize"));
-        lists.collect::<Vec<_>>().join(",")
+        (!self.link.is_empty()).then_some("link").into_iter().chain(lists).collect::<Vec<_>>().join(",")
     }
 
     /// The file of `-o`, unless that is standard output.

@@ -39,14 +39,27 @@ pub enum Event {
 }
 
 /// With `batch`, every matching entry point is taken. Without it, exactly one must match.
-pub fn run(args: &Args, batch: bool, input: &Input) -> Report {
-    let mut job = Job { args, batch, input, subject: input.name(), report: Report::default() };
+pub fn run(args: &Args, pass_options: &passes::Options, batch: bool, input: &Input) -> Report {
+    let mut job = Job { args, pass_options, batch, input, subject: input.name(), report: Report::default() };
     job.attempt(Job::module);
     job.report
 }
 
+/// The options of the passes, with the libraries of `--link` translated once for all files.
+pub fn pass_options(args: &Args) -> Result<passes::Options, Problem> {
+    args.link.iter().try_fold(passes::Options::new(), |options, path| {
+        let translate = |input::Module { words, .. }| {
+            let library = spirv2nir::translate(&words, &args.library_options());
+            library.map_err(|error| diagnose::refusal(&error, &Listing::new(&words)))
+        };
+        let library = input::read(path).and_then(translate);
+        Ok(options.library(library.map_err(|problem| problem.about(path.display().to_string()))?.into()))
+    })
+}
+
 struct Job<'a> {
     args: &'a Args,
+    pass_options: &'a passes::Options,
     batch: bool,
     input: &'a Input,
     /// What messages are about: the file, and the entry point if the file has several.
@@ -162,7 +175,7 @@ impl Job<'_> {
             return Ok(());
         }
         let (mut start, mut valid) = (Instant::now(), Ok(()));
-        let result = passes::run_with(shader, &passes, &passes::Options::new(), &mut |step| {
+        let result = passes::run_with(shader, &passes, self.pass_options, &mut |step| {
             self.report.statistics.time(step.name(), start.elapsed());
             self.trace(step.name(), step.progress().then_some(step.shader()));
             if self.args.validate_each {

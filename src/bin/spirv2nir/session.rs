@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use spirv2nir::nir::passes;
 
 use crate::args::{Args, Emit};
 use crate::input::Input;
@@ -22,6 +23,7 @@ pub fn run(args: &Args, inputs: &[Input]) -> Option<Severity> {
         show(Problem::refusal("found no SPIR-V files").hint(hint));
         return Some(Severity::Refusal);
     }
+    let Ok(pass_options) = job::pass_options(args).map_err(show) else { return Some(Severity::Refusal) };
     let mut session = Session {
         args,
         progress: progress_bar(inputs.len()),
@@ -29,7 +31,7 @@ pub fn run(args: &Args, inputs: &[Input]) -> Option<Severity> {
         statistics: Statistics::default(),
         worst: None,
     };
-    let written = session.work(inputs);
+    let written = session.work(inputs, &pass_options);
     session.progress.finish_and_clear();
     match written {
         Ok(()) => session.conclude(),
@@ -72,7 +74,7 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn work(&mut self, inputs: &[Input]) -> io::Result<()> {
+    fn work(&mut self, inputs: &[Input], pass_options: &passes::Options) -> io::Result<()> {
         let args = self.args;
         let mut output = match args.output_file() {
             Some(path) => Output::file(path).map_err(naming(path))?,
@@ -80,7 +82,7 @@ impl Session<'_> {
         };
         let threads = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let batch = args.is_batch();
-        let work = |input: &Input| job::run(args, batch, input);
+        let work = |input: &Input| job::run(args, pass_options, batch, input);
         parallel::for_each_in_order(inputs, threads, work, |_, report| self.deliver(report, &mut output))?;
         // With nothing to say, an earlier file of that name stays.
         let produced =

@@ -166,7 +166,7 @@ fn note_usage(body: &Body, usage: &mut [Usage]) {
             is_query || AS_TEX.iter().any(|row| row.0 == intrinsic.op()) && !may_change
         });
         for variable in body.sources(instr).filter_map(|source| roots[source.index()]) {
-            let used = if only_reads { Usage::Reads } else { Usage::More };
+            let used = if only_reads || body.as_tex(instr).is_some() { Usage::Reads } else { Usage::More };
             usage[variable.index()] = usage[variable.index()].max(used);
         }
     }

@@ -78,6 +78,9 @@ fn unsupported(message: impl Into<Box<str>>) -> Error {
 /// The error for an instruction that takes or gives a pointer which the pass must get rid of.
 fn unsupported_use(b: &Builder<'_>, instr: Instr) -> Error {
     let user = match b.kind(instr) {
+        InstrKind::Call(call) if b.shader().function(call.callee()).linkage() == Linkage::Import => {
+            return super::link::unresolved(b.shader().text(b.shader().function(call.callee()).name()));
+        }
         InstrKind::Call(_) | InstrKind::Param(_) => return crosses_call(),
         InstrKind::Intrinsic(intrinsic) => {
             b.shader().intrinsic_info(intrinsic.op()).map_or("", |info| info.name())

@@ -1,10 +1,8 @@
 //! Making a Vulkan compute shader of an OpenCL kernel.
 //!
 //! [`interface`] moves what the OpenCL runtime would supply into push constants, with [`data`] for the program's own
-//! variables and [`built_ins`] for the work-item functions. Once memory is reached by address, [`accesses`] rewrites
-//! those that Vulkan cannot make.
+//! variables and [`built_ins`] for the work-item functions.
 
-mod accesses;
 mod built_ins;
 mod data;
 mod interface;
@@ -12,9 +10,9 @@ mod interface;
 use std::collections::BTreeMap;
 
 use self::data::Data;
-use super::{all_or_nothing, explicit_io, unsupported};
+use super::{all_or_nothing, explicit_io, try_each_function, unsupported};
 use crate::passes::{Error, Options, link, to_ssa};
-use crate::{Linkage, Shader, Stage};
+use crate::{Builder, Instr, IntrinsicOp, Linkage, MemorySemantics, Scope, Shader, Stage, index};
 
 /// What a kernel that has become a compute shader expects in its push constants, and in a buffer of its own.
 #[derive(Clone, Debug, Default)]
@@ -76,10 +74,8 @@ pub fn kernel_to_compute(shader: &mut Shader, options: &Options) -> Result<Kerne
     if shader.stage() != Stage::Kernel || shader.properties().pointer_bits() != Some(64) {
         return Err(unsupported("only a kernel with 64-bit addresses can become a compute shader"));
     }
-    let entry = shader.entry_point().ok_or_else(|| unsupported("a library has no entry point"))?;
-    if let Some(import) =
-        shader.function_ids().find(|&id| shader.function(id).linkage() == Linkage::Import && id != entry)
-    {
+    shader.entry_point().ok_or_else(|| unsupported("a library has no entry point"))?;
+    if let Some(import) = shader.function_ids().find(|&id| shader.function(id).linkage() == Linkage::Import) {
         return Err(link::unresolved(shader.text(shader.function(import).name())));
     }
     let mut layout = KernelLayout::default();
@@ -93,10 +89,10 @@ pub fn kernel_to_compute(shader: &mut Shader, options: &Options) -> Result<Kerne
         built_ins::lower(shader, size)?;
         to_ssa(shader)?;
         explicit_io::run(shader, &Options::new())?;
-        accesses::lower(shader)?;
+        try_each_function(shader, |b| b.try_for_each(restate_for_vulkan))?;
         shader.set_stage(Stage::Compute);
-        shader.set_properties(shader.properties().with_pointer_bits(None).with_scratch_size(0));
-        to_ssa(shader).map(|_| true)
+        shader.set_properties(shader.properties().with_pointer_bits(None));
+        Ok(true)
     })?;
     Ok(layout)
 }
@@ -104,4 +100,26 @@ pub fn kernel_to_compute(shader: &mut Shader, options: &Options) -> Result<Kerne
 /// The pass, which leaves other stages as they are.
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     if shader.stage() == Stage::Kernel { kernel_to_compute(shader, options).map(|_| true) } else { Ok(false) }
+}
+
+/// Global memory is a buffer, there is one device, and no order is total.
+fn restate_for_vulkan(b: &mut Builder<'_>, instr: Instr) -> Result<bool, Error> {
+    let Some(intrinsic) = b.as_intrinsic(instr) else { return Ok(false) };
+    if intrinsic.op() == IntrinsicOp::PRINTF {
+        return Err(unsupported("a kernel with printf cannot become a compute shader"));
+    }
+    let Some((mut semantics, scope)) = intrinsic.get(index::Semantics).zip(intrinsic.get(index::MemoryScope))
+    else {
+        return Ok(false);
+    };
+    semantics.set(
+        MemorySemantics::BUFFER,
+        semantics.intersects(MemorySemantics::BUFFER | MemorySemantics::GLOBAL),
+    );
+    b.set_index(instr, index::Semantics, semantics - MemorySemantics::GLOBAL - MemorySemantics::SEQUENTIAL);
+    Ok(b.set_index(
+        instr,
+        index::MemoryScope,
+        if scope == Scope::CrossDevice { Scope::Device } else { scope },
+    ))
 }
