@@ -86,13 +86,17 @@ fn check(row: &Row, levels: &str) -> Result<(), Failure> {
     // All IR is checked first, so that a bug cannot hide behind an excused failure of the back end.
     let shaders = levels.split(',').map(|level| Ok((level, lower(translated.clone(), level)?)));
     for (level, shader) in shaders.collect::<Result<Vec<_>, _>>()? {
-        let words = spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::default());
-        if row.validity == Validity::Vulkan {
-            let no_output = failure(Fault::NoValidOutput, format!("back end at {level}"));
-            words
-                .map_err(|error| error.to_string())
-                .and_then(|words| testkit::validate(&words))
-                .map_err(no_output)?;
+        // The oldest version needs every extension spelled out, and lets locals have layouts.
+        for minor in if level == "none" { &[6, 0][..] } else { &[6] } {
+            let words =
+                spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new().spirv_version(1, *minor));
+            if row.validity == Validity::Vulkan {
+                let no_output = failure(Fault::NoValidOutput, format!("back end at {level} for 1.{minor}"));
+                words
+                    .map_err(|error| error.to_string())
+                    .and_then(|words| testkit::validate(&words))
+                    .map_err(no_output)?;
+            }
         }
     }
     Ok(())

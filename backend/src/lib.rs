@@ -45,20 +45,30 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 /// If Vulkan's SPIR-V cannot express the shader, as for a kernel or a driver's own intrinsic.
 pub fn emit(shader: &nir::Shader, options: &Options) -> Result<Vec<u32>, Error> {
     let shader = prepare::prepare(shader)?;
-    let mut version = options.version;
+    // The target steers many choices, so a shader that outgrows it is written anew. Each step only widens it.
+    let mut target = Target { version: options.version, has_int64: false };
     loop {
-        let module = write(&shader, version, &options.entry_point)?;
-        // The version steers many choices, so a shader that outgrows it is written anew.
-        if module.needed_version() == version {
+        let module = write(&shader, target, &options.entry_point)?;
+        let has_int64 = target.has_int64 || module.has(spirv::Capability::Int64);
+        let needed = Target { version: module.needed_version(), has_int64 };
+        if needed == target {
             return module.into_words();
         }
-        version = module.needed_version();
+        target = needed;
     }
 }
 
-fn write(shader: &nir::Shader, version: Version, name: &str) -> Result<Module> {
+/// What the output may rely on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Target {
+    version: Version,
+    /// Without 64-bit integers, an address is a pair of words.
+    has_int64: bool,
+}
+
+fn write(shader: &nir::Shader, target: Target, name: &str) -> Result<Module> {
     let entry = shader.entry_point().ok_or_else(|| Error::unsupported("a shader without an entry point"))?;
-    let mut declarations = Declarations::new(shader, version)?;
+    let mut declarations = Declarations::new(shader, target)?;
     let function = code::write_functions(&mut declarations, entry)?;
     declarations.finish(function, name)
 }

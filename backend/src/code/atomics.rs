@@ -53,7 +53,7 @@ impl Emitter<'_, '_> {
         let execution = barrier.get(index::ExecutionScope).unwrap_or(Scope::Invocation);
         let memory = barrier.get(index::MemoryScope).filter(|_| semantics != 0).unwrap_or(Scope::Invocation);
         if [execution, memory].contains(&Scope::Subgroup) {
-            self.require(GroupNonUniform);
+            self.decls.module.require_version((1, 3));
         }
         let operands = [self.scope(execution), self.scope(memory), self.decls.word(semantics)];
         match barrier.op() {

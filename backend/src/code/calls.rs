@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use nir::{BaseType, Call, DerefKind, FunctionId, InstrKind, Linkage, Mode, Shape, Value};
+use nir::{BaseType, Call, FunctionId, InstrKind, Linkage, Mode, Shape};
 use spirv::Op;
 
 use super::demand::Demands;
 use super::{Emitter, Typed, float_modes, flow};
 use crate::declare::{Declarations, uint};
 use crate::module::{Id, Section};
+use crate::prepare::is_whole_object;
 use crate::{Error, Result};
 
 /// What callers and the function itself agree on.
@@ -112,7 +113,7 @@ impl Emitter<'_, '_> {
 
     fn param_type(&mut self, shape: Shape, base: BaseType) -> Result<Id> {
         match shape.mode() {
-            Some(mode @ (Mode::Function | Mode::Private | Mode::Uniform | Mode::Shared)) => {
+            Some(mode @ (Mode::Function | Mode::Private | Mode::Uniform | Mode::Shared | Mode::Ssbo)) => {
                 self.decls.pointer_type(mode, shape.pointee(), 0)
             }
             _ => self.value_type(shape, base),
@@ -127,20 +128,15 @@ impl Emitter<'_, '_> {
         let callee = self.functions.signature(self.decls, call.callee());
         let mut operands = vec![callee.id];
         for (argument, &(shape, base)) in call.args().zip(&callee.params) {
-            if shape.mode() == Some(Mode::Shared) && !self.is_whole_object(argument) {
-                self.decls.require_variable_pointers(Mode::Shared)?;
+            match shape.mode() {
+                Some(Mode::Shared) if is_whole_object(self.body, argument) => {}
+                Some(mode @ (Mode::Shared | Mode::Ssbo)) => self.decls.require_variable_pointers(mode)?,
+                _ => {}
             }
             operands.push(self.get_any(argument, base)?);
         }
         let void = self.void();
         self.op(Op::FunctionCall, void, &operands);
         Ok(())
-    }
-
-    fn is_whole_object(&self, pointer: Value) -> bool {
-        match self.body.kind(pointer) {
-            InstrKind::Deref(deref) => matches!(deref.kind(), DerefKind::Var(_)),
-            kind => matches!(kind, InstrKind::Param(_)),
-        }
     }
 }

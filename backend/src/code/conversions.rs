@@ -30,6 +30,9 @@ impl Emitter<'_, '_> {
     }
 
     fn resize(&mut self, op: Op, source: Typed, base: BaseType) -> Typed {
+        if [source.base, base].contains(&BaseType::Uint64) {
+            self.decls.require_arithmetic(BaseType::Uint64);
+        }
         let ty = self.decls.vector_type(base, source.components);
         Typed { id: self.op(op, ty, &[source.id]), base, ..source }
     }
@@ -60,15 +63,7 @@ impl Emitter<'_, '_> {
                 self.resize(Op::SConvert, source, wanted.filter(|base| base.is_integer()).unwrap_or(uint(to)))
             }
             AluOp::U2U => self.resize(Op::UConvert, source, uint(to)),
-            _ => {
-                self.decls.require_arithmetic(base);
-                self.compute(
-                    Op::Bitcast,
-                    wanted.unwrap_or(self.any_base(to)),
-                    shape.components(),
-                    &[source.id],
-                )
-            }
+            _ => self.bitcast(source, wanted.unwrap_or(self.any_base(to)), shape.components()),
         })
     }
 
@@ -99,7 +94,8 @@ impl Emitter<'_, '_> {
     fn step_toward_zero(&mut self, lanes: Lanes<'_>, exact: Typed, rounded: Typed) -> Typed {
         let (bits, components) = (uint(rounded.base.bit_size()), rounded.components);
         let widened = self.resize(Op::FConvert, rounded, exact.base);
-        self.decorate_exact(widened.id);
+        // Otherwise the driver may take the way there and back for no change.
+        [rounded, widened].into_iter().for_each(|number| self.decorate_exact(number.id));
         let magnitudes = [widened, exact].map(|number| {
             let operands = self.glsl(GlslStd450Op::FAbs, &[number.id]);
             self.compute(Op::ExtInst, exact.base, components, &operands).id

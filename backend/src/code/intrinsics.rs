@@ -165,6 +165,7 @@ impl Emitter<'_, '_> {
                 Some('a' | 'e' | 'f' | 'g') => float(bit_size),
                 _ => uint(bit_size),
             };
+            self.decls.require_arithmetic(base);
             operands.push(self.get_any(argument, base)?);
         }
         let void = self.void();

@@ -12,8 +12,8 @@ use std::collections::HashMap;
 use nir::{BaseType, Body, If, Instr, InstrKind, Jump, Loop, Marker};
 use spirv::Op;
 
-use super::Emitter;
 use super::flow::{Join, misplaced};
+use super::{Emitter, Typed};
 use crate::Result;
 use crate::module::Id;
 
@@ -82,7 +82,7 @@ pub(super) struct OpenLoop {
     /// The continue target. Without a continue list, it merges what the back edges carry to `start`.
     pub(super) latch: Join,
     pub(super) exit: Join,
-    /// For each phi of `start`, where its back edge's operands go in the code. In a rotated loop, its local.
+    /// For each phi of `start`, where its back edge's operands go in the code.
     back_edges: Vec<usize>,
     /// The block in which a rotated loop's continue list starts.
     list: Id,
@@ -112,7 +112,7 @@ impl Emitter<'_, '_> {
             open.latch.phis.clone_from(&open.start.phis);
         }
         match open.kind {
-            Latch::Rotated => self.write_rotated_header(&mut open, before, &first_values)?,
+            Latch::Rotated => self.write_rotated_header(&open, before, &first_values)?,
             _ => self.write_header(&mut open, before, first_values)?,
         }
         self.flow.loops.push(open);
@@ -140,13 +140,9 @@ impl Emitter<'_, '_> {
         self.start_block(body);
     }
 
-    fn write_rotated_header(&mut self, open: &mut OpenLoop, before: Id, first_values: &[Id]) -> Result<()> {
+    fn write_rotated_header(&mut self, open: &OpenLoop, before: Id, first_values: &[Id]) -> Result<()> {
         self.flow.rotated += 1;
-        for (&(phi, base), &first) in open.start.phis.iter().zip(first_values) {
-            let variable = self.spill(phi, base.ok_or_else(misplaced)?)?;
-            self.effect(Op::Store, &[variable, first]);
-            open.back_edges.push(variable as usize);
-        }
+        self.assign_phis(&open.start, first_values)?;
         self.terminate(Op::Branch, &[open.header]);
         self.start_block(open.header);
         let [no, yes] = [0, 1].map(|bit| self.decls.scalar(BaseType::Bool, bit));
@@ -156,6 +152,13 @@ impl Emitter<'_, '_> {
         self.terminate(Op::BranchConditional, &[is_first.id, open.start.label, open.list]);
         self.start_block(open.start.label);
         Ok(())
+    }
+
+    /// Sets the locals that stand for the first phis of a rotated loop.
+    fn assign_phis(&mut self, start: &Join, ids: &[Id]) -> Result<()> {
+        start.phis.iter().zip(ids).try_for_each(|(&(phi, base), &id)| {
+            self.define(phi, Typed::new(id, self.body.shape(phi), base.ok_or_else(misplaced)?))
+        })
     }
 
     pub(super) fn start_continue_list(&mut self, edge: Instr) -> Result<()> {
@@ -226,10 +229,7 @@ impl Emitter<'_, '_> {
                 self.terminate(Op::BranchConditional, &operands);
             }
             Latch::Rotated => {
-                open.back_edges
-                    .iter()
-                    .zip(ids)
-                    .for_each(|(&variable, id)| self.effect(Op::Store, &[variable as Id, id]));
+                self.assign_phis(&open.start, &ids)?;
                 self.terminate(Op::Branch, &[open.start.label]);
             }
         }

@@ -162,6 +162,7 @@ impl Emitter<'_, '_> {
         self.value_type(self.body.shape(query.src(0)), BaseType::Uint64)?;
         let operands = [self.pointer_value(query.src(0))?, self.pointer_value(query.src(1))?];
         if self.is_global(query.src(0)) {
+            self.decls.require_arithmetic(BaseType::Uint64);
             return Ok(self.compute(Op::IEqual, BaseType::Bool, 1, &operands));
         }
         self.decls.module.require_version((1, 4));

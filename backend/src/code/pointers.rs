@@ -92,35 +92,36 @@ impl Emitter<'_, '_> {
 
     /// A 64-bit address from one integer or from two halves.
     pub(super) fn address(&mut self, value: Value) -> Result<Id> {
-        let (shape, id) = (self.body.shape(value), self.get_uint(value));
+        let shape = self.body.shape(value);
         match (shape.bit_size(), shape.components()) {
-            (64, 1) => Ok(id),
-            (32, 2) => Ok(self.compute(Op::Bitcast, BaseType::Uint64, 1, &[id]).id),
+            (64, 1) => self.get_any(value, BaseType::Uint64),
+            (32, 2) => {
+                let halves = self.get_converted(value, BaseType::Uint32);
+                Ok(self.bitcast(halves, BaseType::Uint64, 1).id)
+            }
             _ => Err(Error::unsupported(format_args!("an address of {shape} bits"))),
         }
     }
 
     /// Moves a pointer by whole elements.
     fn step_pointer(&mut self, parent: Value, index: Value, stride: u32) -> Result<Id> {
-        let shape = self.body.shape(parent);
-        if shape.mode() == Some(Mode::Global) {
-            let stride = self.stride_of(shape, stride);
-            let (index, stride) =
-                (self.get_converted(index, BaseType::Int64), self.decls.scalar(BaseType::Uint64, stride));
-            let operands = [
-                self.pointer_value(parent)?,
-                self.compute(Op::IMul, BaseType::Uint64, 1, &[index.id, stride]).id,
-            ];
-            return Ok(self.compute(Op::IAdd, BaseType::Uint64, 1, &operands).id);
-        }
         let base = self.strided_pointer(parent, stride)?;
         let (ty, index) = (self.decls.pointer_type(base.mode, base.pointee, 0)?, self.get_uint(index));
         if base.is_untyped {
             let element = self.decls.memory_type(base.mode, base.pointee)?;
             return Ok(self.op(Op::UntypedPtrAccessChainKHR, ty, &[element, base.id, index]));
         }
+        let moved = self.op(Op::PtrAccessChain, ty, &[base.id, index]);
+        if base.mode == Mode::Global {
+            return Ok(self.address_of_pointer(moved));
+        }
         self.decls.require_variable_pointers(base.mode)?;
-        Ok(self.op(Op::PtrAccessChain, ty, &[base.id, index]))
+        Ok(moved)
+    }
+
+    fn address_of_pointer(&mut self, pointer: Id) -> Id {
+        let ty = self.decls.vector_type(BaseType::Uint64, 1);
+        self.op(if self.decls.has_int64 { Op::ConvertPtrToU } else { Op::Bitcast }, ty, &[pointer])
     }
 
     /// A stride in bytes, where 0 stands for the pointee's own.
@@ -196,7 +197,7 @@ impl Emitter<'_, '_> {
             return self.root_value(chain.root);
         }
         let pointer = self.follow(&chain, Access::empty(), 0)?;
-        Ok(self.compute(Op::ConvertPtrToU, BaseType::Uint64, 1, &[pointer.id]).id)
+        Ok(self.address_of_pointer(pointer.id))
     }
 
     /// Writes a chain. A stride other than 0 goes into the type of the result.
@@ -248,12 +249,12 @@ impl Emitter<'_, '_> {
         };
         let is_variable = self.variable_of(chain.root).is_some();
         let is_dynamic = matches!(chain.steps.first(), Some(&DerefKind::Array(_, index)) if self.body.as_const(index).is_none());
-        if is_variable && is_dynamic {
-            self.require(dynamic);
-        }
+
         if access.contains(Access::NON_UNIFORM) && (is_dynamic || !is_variable) {
             self.require(non_uniform);
             self.mark_non_uniform(pointer.id);
+        } else if is_variable && is_dynamic {
+            self.require(dynamic);
         }
     }
 
@@ -284,7 +285,7 @@ impl Emitter<'_, '_> {
         if mode == Mode::Global {
             let (target, is_wrapped) = self.decls.standalone_type(mode, pointee)?;
             let ty = self.decls.pointer_to(mode, Some(target), 0)?;
-            id = self.op(Op::ConvertUToPtr, ty, &[id]);
+            id = self.op(if self.decls.has_int64 { Op::ConvertUToPtr } else { Op::Bitcast }, ty, &[id]);
             indices.extend(is_wrapped.then(|| self.decls.word(0)));
         }
         Ok(Pointer { id, mode, pointee, is_untyped })

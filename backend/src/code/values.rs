@@ -41,22 +41,19 @@ pub(super) enum Slot {
 impl Emitter<'_, '_> {
     /// Records what an instruction gave.
     pub(super) fn define(&mut self, value: Value, result: Typed) -> Result<()> {
-        if self.flow.is_spilling() {
-            let variable = self.spill(value, result.base)?;
-            self.effect(Op::Store, &[variable, result.id]);
-        } else {
-            self.slots[value.index()] = Some(Slot::Direct(result));
+        let slot = match self.slots[value.index()] {
+            Some(slot) => slot,
+            None if self.flow.is_spilling() => {
+                let ty = self.value_type(self.body.shape(value), result.base)?;
+                Slot::Spilled(Typed { id: self.new_local(ty)?, ..result }, ty)
+            }
+            None => Slot::Direct(result),
+        };
+        if let Slot::Spilled(variable, _) = slot {
+            self.effect(Op::Store, &[variable.id, result.id]);
         }
+        self.slots[value.index()] = Some(slot);
         Ok(())
-    }
-
-    /// Gives a value a local to live in.
-    pub(super) fn spill(&mut self, value: Value, base: BaseType) -> Result<Id> {
-        let shape = self.body.shape(value);
-        let ty = self.value_type(shape, base)?;
-        let variable = self.new_local(ty)?;
-        self.slots[value.index()] = Some(Slot::Spilled(Typed::new(variable, shape, base), ty));
-        Ok(variable)
     }
 
     pub(super) fn new_local(&mut self, ty: Id) -> Result<Id> {
@@ -70,7 +67,7 @@ impl Emitter<'_, '_> {
         match shape.mode() {
             Some(mode) => self.decls.stored_pointer_type(mode, shape.pointee()),
             None => {
-                self.decls.require_arithmetic(base);
+                self.decls.require_values(base);
                 Ok(self.decls.vector_type(base, shape.components()))
             }
         }
@@ -161,7 +158,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn undef(&mut self, base: BaseType, components: u8) -> Typed {
-        self.decls.require_arithmetic(base);
+        self.decls.require_values(base);
         let ty = self.decls.vector_type(base, components);
         Typed { id: self.decls.module.constant(Op::Undef, ty, &[]), base, components }
     }
@@ -198,14 +195,22 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// The same bits as up to four components of any size.
+    pub(super) fn bitcast(&mut self, typed: Typed, base: BaseType, components: u8) -> Typed {
+        self.decls.require_values(typed.base);
+        self.decls.require_values(base);
+        let ty = self.decls.vector_type(base, components);
+        let is_same = ty == self.decls.vector_type(typed.base, typed.components);
+        Typed { id: if is_same { typed.id } else { self.op(Op::Bitcast, ty, &[typed.id]) }, base, components }
+    }
+
     /// The same bits as another type of the same size.
     pub(super) fn cast(&mut self, typed: Typed, base: BaseType) -> Typed {
         if typed.base == base {
             return typed;
         }
-        self.decls.require_arithmetic(typed.base);
         if typed.components <= MAX_VECTOR {
-            return self.compute(Op::Bitcast, base, typed.components, &[typed.id]);
+            return self.bitcast(typed, base, typed.components);
         }
         let mut parts = self.components(typed);
         parts.iter_mut().for_each(|part| *part = self.compute(Op::Bitcast, base, 1, &[*part]).id);

@@ -15,7 +15,7 @@ impl Declarations<'_> {
 
     /// The constant of a type with these bits.
     pub(crate) fn scalar(&mut self, base: BaseType, bits: u64) -> Id {
-        self.require_arithmetic(base);
+        self.require_values(base);
         let ty = self.vector_type(base, 1);
         let spare = 64 - base.bit_size();
         // A word's spare bits repeat the sign of a signed type, and are otherwise clear.
@@ -23,6 +23,10 @@ impl Declarations<'_> {
             if base.is_signed() { ((bits << spare) as i64 >> spare) as u64 } else { bits << spare >> spare };
         match base.bit_size() {
             1 => self.module.constant(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, ty, &[]),
+            64 if self.is_pair(base) => {
+                let halves = [self.word(bits as u32), self.word((bits >> 32) as u32)];
+                self.module.constant(Op::ConstantComposite, ty, &halves)
+            }
             64 => self.module.constant(Op::Constant, ty, &[bits as u32, (bits >> 32) as u32]),
             _ => self.module.constant(Op::Constant, ty, &[bits as u32]),
         }

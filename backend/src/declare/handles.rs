@@ -63,6 +63,7 @@ impl Declarations<'_> {
             ),
         ];
         needs.into_iter().filter(|need| need.0).for_each(|(_, capability)| self.module.require(capability));
+        self.require_arithmetic(texel);
         let operands = [
             self.vector_type(texel, 1),
             image.dim().number(),

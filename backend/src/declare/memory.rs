@@ -29,6 +29,14 @@ pub(super) fn storage_capabilities(bit_size: u8) -> impl Iterator<Item = Capabil
     SMALL_STORAGE.iter().filter(move |row| row.1 == bit_size).map(|row| row.2)
 }
 
+/// Whether a shader has more than one storage buffer.
+pub(super) fn has_many_buffers(shader: &Shader) -> bool {
+    let mut buffers =
+        shader.variables().map(|(_, variable)| variable).filter(|variable| variable.mode() == Mode::Ssbo);
+    buffers.next().is_none_or(|first| shader.without_arrays(first.ty()) != first.ty())
+        || buffers.next().is_some()
+}
+
 /// The modes of buffers in which a cast changes the type of a pointer.
 pub(super) fn reinterpreted_modes(shader: &Shader) -> BTreeSet<Mode> {
     let mut modes = BTreeSet::new();
@@ -99,8 +107,13 @@ impl Declarations<'_> {
 
     /// A type as it is in memory of this mode.
     pub(crate) fn memory_type(&mut self, mode: Mode, ty: Type) -> Result<Id> {
-        for base in self.types.bases(ty).filter(|base| matches!(base.bit_size(), 8 | 16)) {
-            self.require_storage(mode, base);
+        for base in self.types.bases(ty) {
+            match base.bit_size() {
+                8 | 16 => self.require_storage(mode, base),
+                // The stage at the other end must see the same type.
+                64 if matches!(mode, Mode::ShaderIn | Mode::ShaderOut) => self.require_arithmetic(base),
+                _ => {}
+            }
         }
         self.ty(ty, self.layout_of(mode))
     }
@@ -145,7 +158,7 @@ impl Declarations<'_> {
 
     /// Allows a whole aggregate to be a value, which a storage capability alone does not.
     pub(crate) fn require_arithmetic_within(&mut self, ty: Type) {
-        self.types.bases(ty).for_each(|base| self.require_arithmetic(base));
+        self.types.bases(ty).for_each(|base| self.require_values(base));
     }
 
     /// A pointer to a type that is declared already, or an untyped one. Stride 0 is none.
@@ -173,6 +186,10 @@ impl Declarations<'_> {
             return Ok(self.vector_type(BaseType::Uint64, 1));
         }
         self.require_variable_pointers(mode)?;
+        if self.has_many_buffers {
+            // The lesser capability confines a choice to one buffer.
+            self.module.require(VariablePointers);
+        }
         self.pointer_type(mode, pointee, 0)
     }
 

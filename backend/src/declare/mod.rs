@@ -16,13 +16,15 @@ use nir::{Constant, Mode, Shader, StageFlags};
 pub(crate) use scalars::{MAX_VECTOR, float, uint};
 use spirv::Capability;
 
-use crate::module::{Id, Module, Version};
-use crate::{Error, Result};
+use crate::module::{Id, Module};
+use crate::{Error, Result, Target};
 
 /// The module, and what the shader's declarations became in it.
 pub(crate) struct Declarations<'a> {
     pub(crate) shader: &'a Shader,
     pub(crate) module: Module,
+    /// Whether a `uint64_t` is one, and not a pair of words.
+    pub(crate) has_int64: bool,
     types: types::Types,
     scalars: scalars::Scalars,
     /// The initializers, by the id of their type.
@@ -33,6 +35,7 @@ pub(crate) struct Declarations<'a> {
     variables: Vec<Option<Id>>,
     /// How many shared variables are blocks. If any is, shared memory has an explicit layout.
     shared_blocks: usize,
+    has_many_buffers: bool,
     /// The modes whose memory some cast reads as another type, so that their pointers must be untyped.
     untyped_modes: BTreeSet<Mode>,
     /// The sizes of float to which some conversion must round to nearest even.
@@ -41,7 +44,7 @@ pub(crate) struct Declarations<'a> {
 
 impl<'a> Declarations<'a> {
     /// Starts a module with the shader's inputs and outputs, which count even where no code uses them.
-    pub(crate) fn new(shader: &'a Shader, version: Version) -> Result<Self> {
+    pub(crate) fn new(shader: &'a Shader, target: Target) -> Result<Self> {
         if shader.stage() == nir::Stage::Kernel {
             return Err(Error::unsupported("a kernel that has not been through kernel-to-compute"));
         }
@@ -50,13 +53,15 @@ impl<'a> Declarations<'a> {
         };
         let mut this = Self {
             shader,
-            module: Module::new(version),
+            module: Module::new(target.version),
+            has_int64: target.has_int64,
             types: types::Types::new(shader),
             scalars: scalars::Scalars::default(),
             constants: HashMap::new(),
             wrappers: HashMap::new(),
             variables: vec![None; shader.variable_bound()],
             shared_blocks: shader.variables().filter(|(_, variable)| is_shared_block(variable)).count(),
+            has_many_buffers: memory::has_many_buffers(shader),
             untyped_modes: memory::reinterpreted_modes(shader),
             rounds_to_even: BTreeSet::new(),
         };

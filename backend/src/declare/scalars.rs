@@ -1,7 +1,8 @@
 //! Scalar and vector types, and the capabilities that their sizes need.
 //!
 //! An 8- or 16-bit type that is only loaded, stored and converted needs no more than a storage capability. So
-//! declaring one requires nothing, and whatever computes with it says so.
+//! declaring one requires nothing, and whatever computes with it says so. In the same way, a device
+//! address that is only moved needs no 64-bit integers.
 
 use nir::BaseType::{self, *};
 use spirv::{Capability, FPEncoding, Op};
@@ -39,6 +40,9 @@ impl Declarations<'_> {
             Some(id) => id,
             None if column == 0 => self.declare_scalar(base),
             None => {
+                if base == Uint64 {
+                    self.require_arithmetic(base);
+                }
                 let component = self.vector_type(base, 1);
                 self.module.ty(Op::TypeVector, &[component, components.into()])
             }
@@ -47,6 +51,9 @@ impl Declarations<'_> {
     }
 
     fn declare_scalar(&mut self, base: BaseType) -> Id {
+        if self.is_pair(base) {
+            return self.vector_type(Uint32, 2);
+        }
         let bits = base.bit_size().into();
         let encoded = |encoding: FPEncoding| (Op::TypeFloat, vec![bits, encoding as u32]);
         let (op, operands) = match base {
@@ -68,6 +75,18 @@ impl Declarations<'_> {
         self.scalars.0[base.number() as usize][0].is_some()
     }
 
+    /// Whether a scalar is held as two words.
+    pub(crate) fn is_pair(&self, base: BaseType) -> bool {
+        base == Uint64 && !self.has_int64
+    }
+
+    /// Allows values of a type to be constants, phis, arguments and operands of casts.
+    pub(crate) fn require_values(&mut self, base: BaseType) {
+        if !self.is_pair(base) {
+            self.require_arithmetic(base);
+        }
+    }
+
     /// Allows any use of a type.
     pub(crate) fn require_arithmetic(&mut self, base: BaseType) {
         self.module.require(match base {
@@ -87,7 +106,7 @@ impl Declarations<'_> {
         for base in BaseType::all() {
             let mut storage = super::memory::storage_capabilities(base.bit_size());
             if self.has_scalar(base) && !storage.any(|capability| self.module.has(capability)) {
-                self.require_arithmetic(base);
+                self.require_values(base);
             }
         }
     }

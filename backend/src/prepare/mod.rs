@@ -62,13 +62,17 @@ fn needs_one_function(shader: &Shader, body: &Body, instr: Instr) -> bool {
 
 /// Whether a call may take a fixed pointer: a whole variable, or one of an array of handles.
 fn is_passable(body: &Body, pointer: Value) -> bool {
-    let is_whole = |pointer: Value| match body.kind(pointer) {
+    match (body.shape(pointer).mode(), body.as_deref(pointer).map(|deref| deref.kind())) {
+        (Some(Mode::Uniform), Some(DerefKind::Array(parent, _))) => is_whole_object(body, parent),
+        (Some(Mode::Function | Mode::Private | Mode::Uniform), _) => is_whole_object(body, pointer),
+        _ => false,
+    }
+}
+
+/// Whether a pointer is a variable or a parameter.
+pub(crate) fn is_whole_object(body: &Body, pointer: Value) -> bool {
+    match body.kind(pointer) {
         InstrKind::Deref(deref) => matches!(deref.kind(), DerefKind::Var(_)),
         kind => matches!(kind, InstrKind::Param(_)),
-    };
-    match (body.shape(pointer).mode(), body.as_deref(pointer).map(|deref| deref.kind())) {
-        (Some(Mode::Uniform), Some(DerefKind::Array(parent, _))) => is_whole(parent),
-        (Some(Mode::Function | Mode::Private | Mode::Uniform), _) => is_whole(pointer),
-        _ => false,
     }
 }
