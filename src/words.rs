@@ -53,7 +53,9 @@ impl<'a> Inst<'a> {
     #[inline(always)]
     pub(crate) fn at(words: &'a [u32], offset: usize) -> Result<Self> {
         let first = words.get(offset).copied().unwrap_or(0);
-        match words.get(offset + 1..offset + (first >> 16) as usize) {
+        // A count of 0 wraps to a length that no module has.
+        let operand_count = ((first >> 16) as usize).wrapping_sub(1);
+        match words.get(offset + 1..).and_then(|rest| rest.get(..operand_count)) {
             Some(operands) => Ok(Self { opcode: first as u16, operands }),
             None => Err(unreadable(words, offset)),
         }

@@ -114,13 +114,13 @@ impl Shader {
 impl Shader {
     /// Stores a text, up to any zero byte in it.
     pub fn add_text(&mut self, text: &str) -> Name {
-        self.names.add(text.bytes())
+        self.names.add_text(text)
     }
 
     /// Stores a text that is packed four bytes to a word, lowest first, up to its first zero byte.
     #[inline]
     pub fn add_packed_text(&mut self, words: &[u32]) -> Name {
-        self.names.add(words.iter().flat_map(|word| word.to_le_bytes()))
+        self.names.add(words.iter().map(|word| word.to_le_bytes()))
     }
 
     /// A stored text, up to any byte that is not UTF-8. It comes from the input: escape it for display.
@@ -184,15 +184,15 @@ impl Shader {
     }
 
     /// One member of a struct.
-    #[inline]
+    #[inline(always)]
     pub fn member(&self, ty: Type, index: u32) -> Option<&Member> {
         self.types.members(ty).get(index as usize)
     }
 
     /// The type of an element, a column or a component.
-    #[inline]
+    #[inline(always)]
     pub fn element_type(&self, ty: Type) -> Option<Type> {
-        self.type_kind(ty).element()
+        self.types.element(ty)
     }
 
     /// The type of a member, an element, a column or a component. Only a struct looks at the index.
@@ -224,7 +224,13 @@ impl Shader {
 
     /// Stores a scalar or a vector.
     pub fn add_literal_constant(&mut self, literal: &Literal) -> Constant {
-        self.constants.add_literal(literal)
+        self.add_bits_constant(literal.shape().bit_size(), literal.as_slice())
+    }
+
+    /// Stores a scalar or a vector of 1 to 16 components, each given by its zero-extended bits.
+    #[inline]
+    pub fn add_bits_constant(&mut self, bit_size: u8, components: &[u64]) -> Constant {
+        self.constants.add_bits(bit_size, components)
     }
 
     /// Stores a matrix, an array or a struct.

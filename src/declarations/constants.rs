@@ -131,7 +131,7 @@ impl<'a> Translator<'a> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn component_bits(&self, id: u32, base: BaseType) -> Result<u64> {
         ensure!(self.ids.get(id).shape.bit_size() == base.bit_size(), id => "is not a constant of the component type");
         self.constant_bits(id)

@@ -35,7 +35,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Copies the text of an `OpName` or an `OpString` into the shader.
-    #[inline]
+    #[inline(always)]
     fn keep_text_of(&mut self, offset: u32) -> Name {
         match Inst::at(self.words, offset as usize).map(|inst| inst.operands) {
             Ok([_, text @ ..]) => self.b.shader_mut().add_packed_text(text),

@@ -127,7 +127,7 @@ fn built_in(number: u32) -> Result<BuiltIn> {
 }
 
 impl<'a> Translator<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn decorate(&mut self, inst: Inst<'a>) -> Result {
         let ([target, number], operands) = inst.split()?;
         self.add_decoration(target, number, operands)
@@ -135,6 +135,17 @@ impl<'a> Translator<'a> {
 
     #[inline(always)]
     fn add_decoration(&mut self, target: u32, number: u32, operands: &'a [u32]) -> Result {
+        let is_layout = match_decoration! { number;
+            Location | Binding | DescriptorSet | Block | ArrayStride | SpecId => true,
+            _ => false,
+        };
+        if !is_layout {
+            self.set_entry_flags(target, number, operands)?;
+        }
+        self.push_decoration(target, Decoration::WHOLE, number, operands)
+    }
+
+    fn set_entry_flags(&mut self, target: u32, number: u32, operands: &[u32]) -> Result {
         let entry = self.ids.get_mut(target)?;
         entry.access |= access_flag(number);
         entry.alu_flags |= match_decoration! { number;
@@ -148,10 +159,10 @@ impl<'a> Translator<'a> {
         if number == D::BuiltIn as u32 && operands == [spirv::BuiltIn::WorkgroupSize as u32] {
             self.module.workgroup_size = Some(target);
         }
-        self.push_decoration(target, Decoration::WHOLE, number, operands)
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn member_decorate(&mut self, inst: Inst<'a>) -> Result {
         let ([target, member, number], operands) = inst.split()?;
         self.push_decoration(target, member.min(Decoration::WHOLE - 1), number, operands)

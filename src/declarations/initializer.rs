@@ -13,7 +13,7 @@ type Pending = (VariableId, (u32, TypeRef));
 
 impl Translator<'_> {
     /// Sets the initializer of a global, and of each global whose address that brings into the shader.
-    pub(super) fn initialize(&mut self, variable: VariableId, initializer: (u32, TypeRef)) -> Result {
+    pub(crate) fn initialize(&mut self, variable: VariableId, initializer: (u32, TypeRef)) -> Result {
         let mut pending = vec![(variable, initializer)];
         while let Some((id, (initializer, ty))) = pending.pop() {
             let tree = self.constant_tree(initializer, ty)?;
@@ -35,15 +35,36 @@ impl Translator<'_> {
                 continue;
             }
             let parts = self.distinct_parts(key)?;
-            if !parts_are_kept && !parts.is_empty() {
+            // Scalars and vectors are most of a table, and cost less to copy than to look up.
+            let is_aggregate = |t: &Self, (_, ty): (Tree, TypeRef)| t.types[ty].shape == nir::Shape::NONE;
+            if !parts_are_kept && parts.iter().any(|&part| is_aggregate(self, part)) {
                 work.push((key, true));
-                work.extend(parts.into_iter().rev().map(|part| (part, false)));
+                work.extend(
+                    parts
+                        .into_iter()
+                        .rev()
+                        .filter(|&part| is_aggregate(self, part))
+                        .map(|part| (part, false)),
+                );
                 continue;
             }
-            let parts: Vec<Constant> = parts.iter().filter_map(|part| kept.get(part).copied()).collect();
+            let mut keep = |part| match is_aggregate(self, part) {
+                true => Ok(kept.get(&part).copied().unwrap_or(Constant::NULL)),
+                false => self.keep_leaf(part, pending),
+            };
+            let parts = parts.into_iter().map(&mut keep).collect::<Result<Vec<Constant>>>()?;
             kept.insert(key, self.keep_node(key, &parts, pending)?);
         }
         Ok(kept.get(&(root, ty)).copied().unwrap_or(Constant::NULL))
+    }
+
+    #[inline]
+    fn keep_leaf(&mut self, (tree, ty): (Tree, TypeRef), pending: &mut Vec<Pending>) -> Result<Constant> {
+        let shape = self.types[ty].shape;
+        match self.trees.components(tree, shape) {
+            Some(components) => Ok(self.b.shader_mut().add_bits_constant(shape.bit_size(), components)),
+            None => self.keep_node((tree, ty), &[], pending),
+        }
     }
 
     fn distinct_parts(&mut self, (tree, ty): (Tree, TypeRef)) -> Result<Vec<(Tree, TypeRef)>> {

@@ -41,6 +41,8 @@ pub(crate) struct Module<'a> {
     pub(crate) location: nir::Location,
     /// The strings that are in the shader already, by id.
     strings: BTreeMap<u32, nir::Name>,
+    /// The variables that hold constant tables, by the id of the constant.
+    pub(crate) tables: BTreeMap<u32, nir::VariableId>,
     /// The constant that is decorated as the workgroup size.
     workgroup_size: Option<u32>,
     /// The offsets of the entry point's execution modes. They are read last, because some name constants.
@@ -59,6 +61,7 @@ impl<'a> Module<'a> {
             keeps_locations: options.switches.source_lines || options.switches.spirv_offsets,
             location: nir::Location::default(),
             strings: BTreeMap::new(),
+            tables: BTreeMap::new(),
             workgroup_size: None,
             execution_modes: BumpVec::with_capacity_in(4, arena),
             payloads: BumpVec::new_in(arena),
@@ -101,9 +104,10 @@ impl<'a> Translator<'a> {
         if self.options.environment == Environment::OpenGl {
             self.add_stage_flags(StageFlags::OPENGL);
         }
-        let mut offset = HEADER_WORDS;
-        while offset < self.words.len() {
-            let inst = self.go_to(offset)?;
+        let (words, mut offset) = (self.words, HEADER_WORDS);
+        while offset < words.len() {
+            self.at = offset;
+            let inst = Inst::at(words, offset)?;
             if inst.is(Op::Function) {
                 break;
             }
@@ -120,8 +124,12 @@ impl<'a> Translator<'a> {
         match_opcode! { inst.opcode;
             Name => self.name(inst),
             MemberName => self.member_name(inst),
-            Decorate | DecorateId => self.decorate(inst),
-            MemberDecorate | MemberDecorateIdEXT => self.member_decorate(inst),
+            Decorate => self.decorate(inst),
+            MemberDecorate => self.member_decorate(inst),
+            Constant => self.scalar_constant(inst),
+            ConstantComposite => self.composite_constant(inst),
+            Variable => self.declare_global(inst),
+            TypePointer => self.type_pointer(inst),
             TypeVoid => self.type_void(inst),
             TypeBool => self.type_bool(inst),
             TypeInt => self.type_int(inst),
@@ -130,9 +138,19 @@ impl<'a> Translator<'a> {
             TypeMatrix => self.type_matrix(inst),
             TypeArray | TypeRuntimeArray => self.type_array(inst),
             TypeStruct => self.type_struct(inst),
-            TypePointer | TypeUntypedPointerKHR => self.type_pointer(inst),
-            TypeForwardPointer => self.type_forward_pointer(inst),
             TypeFunction => self.type_function(inst),
+            _ => self.other_declaration(inst, entry_function),
+        }
+    }
+
+    /// Apart from the commonest, whose opcodes are close enough for one jump table.
+    #[inline(never)]
+    fn other_declaration(&mut self, inst: Inst<'a>, entry_function: u32) -> Result {
+        match_opcode! { inst.opcode;
+            DecorateId => self.decorate(inst),
+            MemberDecorateIdEXT => self.member_decorate(inst),
+            TypeUntypedPointerKHR => self.type_pointer(inst),
+            TypeForwardPointer => self.type_forward_pointer(inst),
             TypeImage => self.type_image(inst),
             TypeSampler => self.type_sampler(inst),
             TypeSampledImage => self.type_sampled_image(inst),
@@ -141,15 +159,14 @@ impl<'a> Translator<'a> {
             TypeEvent => self.type_event(inst),
             TypeOpaque => self.type_incomplete_struct(inst),
             ConstantSampler => self.literal_sampler(inst),
-            Constant => self.scalar_constant(inst),
             ConstantTrue | ConstantFalse => self.bool_constant(inst),
             SpecConstant | SpecConstantTrue | SpecConstantFalse => self.spec_constant(inst),
-            ConstantComposite | SpecConstantComposite => self.composite_constant(inst),
+            SpecConstantComposite => self.composite_constant(inst),
             ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT => self.replicated_constant(inst),
             ConstantNull | Undef => self.null_or_undef(inst),
             ConstantSizeOfEXT => self.descriptor_size(inst),
             SpecConstantOp => self.spec_constant_op(inst),
-            Variable | UntypedVariableKHR => self.declare_global(inst),
+            UntypedVariableKHR => self.declare_global(inst),
             Capability => self.capability(inst),
             ExtInstImport => self.import_ext_set(inst),
             MemoryModel => self.memory_model(inst),

@@ -93,7 +93,7 @@ impl<'a> Translator<'a> {
         Ok(ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn array_stride(&self, id: u32) -> Result<u32> {
         if self.ids.get(id).decorations == 0 {
             return Ok(0);
@@ -134,6 +134,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The mode of a storage class, for a pointee that is or is not a `BufferBlock`.
+    #[inline(always)]
     pub(crate) fn mode(&self, class: u32, buffer_block: bool) -> Result<Mode> {
         Ok(match_number! { StorageClass as u32, class;
             Function => Mode::Function,
@@ -184,6 +185,7 @@ impl<'a> Translator<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn type_pointer(&mut self, inst: Inst<'a>) -> Result {
         let [result, class] = inst.first()?;
         let pointee = if inst.is(Op::TypePointer) { self.ty(inst.first::<3>()?[2])? } else { TypeRef::VOID };

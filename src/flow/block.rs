@@ -29,12 +29,15 @@ pub(super) enum Terminator<'a> {
 
 impl<'a> Translator<'a> {
     /// Translates a block at the cursor. Gives its terminator, and the merge block if it heads a selection.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn translate_block(&mut self, block: BlockRef) -> Result<(Terminator<'a>, Option<BlockRef>)> {
         let (mut offset, mut merge) = (self.flow.blocks[block as usize].start as usize, None);
+        self.flow.visibility.start_region();
+        let (words, keeps_locations) = (self.words, self.module.keeps_locations);
         let inst = loop {
-            let inst = self.go_to(offset)?;
-            if self.module.keeps_locations {
+            self.at = offset;
+            let inst = Inst::at(words, offset)?;
+            if keeps_locations {
                 self.update_location();
             }
             offset += inst.size();
@@ -52,7 +55,8 @@ impl<'a> Translator<'a> {
             // Constants go to the very start, and a phi's store must be able to follow them.
             last = self.b.undef(Shape::BOOL).instr();
         }
-        self.flow.blocks[block as usize].last = Some(last);
+        let block = &mut self.flow.blocks[block as usize];
+        (block.last, block.region) = (Some(last), self.flow.visibility.current);
         Ok((terminator, merge))
     }
 

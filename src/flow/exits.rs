@@ -57,6 +57,8 @@ impl Translator<'_> {
         }
         self.flow.exits.clear();
         if let Some(selector) = selector {
+            // The tests add paths that the walk did not see.
+            self.flow.visibility.needs_repair = true;
             // Scopes come after their parents, so this goes from the inside out.
             (1..passages.len())
                 .rev()

@@ -90,7 +90,7 @@ impl Translator<'_> {
         self.b.switch_to(function);
         // Real code has about four words for each instruction of the IR.
         self.b.reserve(words.len() / 3 + 16);
-        self.flow.owner = index + 1;
+        self.flow.visibility.start_function(blocks.len());
         self.flow.own_blocks = blocks.clone();
         self.flow.small_indices = [None; 4];
 

@@ -16,6 +16,7 @@ mod repair;
 mod structure;
 mod switch;
 mod unstructured;
+mod visibility;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
@@ -27,8 +28,7 @@ use crate::values::TypeRef;
 
 /// The state of the function that is being translated.
 pub(crate) struct Flow<'a> {
-    /// The number that marks this function's values in the table of ids. It is never 0, which marks none.
-    pub(crate) owner: u32,
+    pub(crate) visibility: visibility::Visibility<'a>,
     /// The blocks of all functions.
     blocks: BumpVec<'a, outline::Block>,
     /// This function's part of `blocks`.
@@ -49,7 +49,7 @@ pub(crate) struct Flow<'a> {
 impl<'a> Flow<'a> {
     pub(crate) fn new(arena: &'a Bump) -> Self {
         Self {
-            owner: u32::MAX >> 1,
+            visibility: visibility::Visibility::new(arena),
             blocks: BumpVec::new_in(arena),
             own_blocks: 0..0,
             result: None,

@@ -1,9 +1,11 @@
 //! Finding the functions and blocks, so that branches and calls can go forward.
 
 use nir::Instr;
+use spirv::Op;
 
 use super::function::Function;
 use super::structure::Role;
+use super::visibility::Region;
 use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::Kind;
@@ -22,6 +24,28 @@ pub(super) struct Block {
     pub(super) role: Role,
     /// Its last instruction in the IR, once it is translated.
     pub(super) last: Option<Instr>,
+    /// The region of its values, once it is translated.
+    pub(super) region: Region,
+}
+
+/// The offset and the first word of the next instruction that bounds a function or a block, heads a loop or cannot
+/// be read.
+#[inline(always)]
+fn next_landmark(words: &[u32], mut offset: usize) -> Option<(usize, u32)> {
+    static IS_LANDMARK: [bool; 256] = {
+        let mut table = [false; 256];
+        (table[Op::Function as usize], table[Op::FunctionEnd as usize]) = (true, true);
+        (table[Op::Label as usize], table[Op::LoopMerge as usize]) = (true, true);
+        table
+    };
+    let mut first = *words.get(offset)?;
+    // A larger opcode may share a landmark's low byte. The caller ignores it.
+    while !IS_LANDMARK[first as u8 as usize] && first >> 16 != 0 {
+        let next = offset + (first >> 16) as usize;
+        let Some(&word) = words.get(next) else { break };
+        (offset, first) = (next, word);
+    }
+    Some((offset, first))
 }
 
 impl Translator<'_> {
@@ -29,8 +53,9 @@ impl Translator<'_> {
     pub(crate) fn find_functions(&mut self, mut offset: usize) -> Result {
         self.flow.blocks.reserve((self.words.len() - offset) / 32 + 1);
         let mut open: Option<Function> = None;
-        while let Some(&first) = self.words.get(offset) {
+        while let Some((found, first)) = next_landmark(self.words, offset) {
             let size = (first >> 16) as usize;
+            offset = found;
             match_opcode! { first as u16;
                 Label => self.note_block(offset)?,
                 LoopMerge => self.flow.blocks.last_mut().into_iter().for_each(|block| block.loop_merge = offset as u32),
@@ -69,7 +94,14 @@ impl Translator<'_> {
         let [label] = inst.first()?;
         self.ids.define(label, Kind::Label, self.flow.blocks.len() as u32)?;
         let start = (offset + inst.size()) as u32;
-        self.flow.blocks.push(Block { label, start, loop_merge: 0, role: Role::Plain, last: None });
+        self.flow.blocks.push(Block {
+            label,
+            start,
+            loop_merge: 0,
+            role: Role::Plain,
+            last: None,
+            region: 0,
+        });
         Ok(())
     }
 

@@ -4,9 +4,10 @@
 
 use nir::{Access, Cursor, Mode, Variable};
 
+use super::outline::Block;
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Entry, Pointer, Tree};
+use crate::values::{Entry, Kind, Pointer, Tree};
 use crate::words::Inst;
 
 #[derive(Clone, Copy, Debug)]
@@ -44,23 +45,32 @@ impl<'a> Translator<'a> {
 
     /// Stores each phi's values at the ends of those predecessors that were reached.
     pub(super) fn store_phi_values(&mut self) -> Result {
+        // Reading these operands here finds them hidden, but what counts is whether each predecessor saw them.
+        let mut needs_repair = self.flow.visibility.needs_repair;
         for index in 0..self.flow.phis.len() {
             let Phi { offset, deref } = self.flow.phis[index];
             let ([result_type, _], incoming) = self.go_to(offset as usize)?.split()?;
             let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
             for &[value, label] in incoming.as_chunks().0 {
-                let Some(last) = self.flow.blocks[self.block(label)? as usize].last else { continue };
+                let Block { last: Some(last), region, .. } = self.flow.blocks[self.block(label)? as usize]
+                else {
+                    continue;
+                };
                 self.b.set_cursor(Cursor::After(last));
                 if shape.components() != 0 {
                     let value = self.value_shaped(value, shape)?;
-                    self.b.store(deref, value, Access::empty());
+                    self.b.store_deref(deref, value, Access::empty(), 0);
                 } else {
                     let tree: Tree = self.tree_as(value, ty)?;
                     self.store_tree(Pointer { deref, access: Access::empty() }, 0, tree, ty)?;
                 }
+                let entry = self.ids.get(value);
+                needs_repair |=
+                    entry.kind != Kind::Constant && !self.flow.visibility.saw(entry.region(), region);
             }
         }
         self.flow.phis.clear();
+        self.flow.visibility.needs_repair = needs_repair;
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ use nir::{Cursor, If, Instr, Jump, Loop, Value};
 use super::block::Terminator;
 use super::exits::Exit;
 use super::outline::BlockRef;
+use super::visibility::{NEVER, Region};
 use crate::Limit;
 use crate::fault::{Fault, Result};
 use crate::translator::Translator;
@@ -75,6 +76,11 @@ pub(super) struct Scope {
     pub(super) is_broken_out_of: bool,
     /// The loop that it became, once it is closed.
     pub(super) ir_loop: Option<Loop>,
+    /// The last region that is sure to dominate what follows it: for a loop that of its first break, and for the
+    /// other constructs their header's.
+    pub(super) last_dominator: Region,
+    /// The region of a loop's first continue.
+    first_continue: Region,
 }
 
 impl<'a> Translator<'a> {
@@ -91,11 +97,8 @@ impl<'a> Translator<'a> {
             };
         }
         self.store_phi_values()?;
-        if self.flow.scopes.len() > 1 {
-            self.aim_exits();
-            self.repair_dominance()?;
-        }
-        Ok(())
+        self.aim_exits();
+        if self.flow.visibility.needs_repair { self.repair_dominance() } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -123,12 +126,13 @@ impl<'a> Translator<'a> {
         Fault::unstructured(self.flow.blocks[block as usize].label, why)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, construct: Construct, merge: Option<BlockRef>) -> Result<ScopeRef> {
         let (scope, parent) = (self.flow.scopes.len() as ScopeRef, self.flow.innermost);
         let depth = self.flow.scopes.get(parent as usize).map_or(0, |parent| parent.depth + 1);
         self.options.check(Limit::ControlFlowNesting, depth as usize)?;
         let merge = merge.map(|block| self.claim(block, Role::Merge(scope)));
+        let is_loop = matches!(construct, Construct::Loop(_) | Construct::Once(_));
         let opened = Scope {
             construct,
             parent,
@@ -137,6 +141,8 @@ impl<'a> Translator<'a> {
             is_merged: false,
             is_broken_out_of: false,
             ir_loop: None,
+            last_dominator: if is_loop { NEVER } else { self.flow.visibility.current },
+            first_continue: NEVER,
         };
         self.flow.scopes.push(opened);
         self.flow.innermost = scope;
@@ -292,7 +298,10 @@ impl<'a> Translator<'a> {
             ));
         }
         let (scope, jump) = self.arrive(target)?;
-        self.scope(scope).is_broken_out_of |= jump == Jump::Break;
+        let (region, left) = (self.flow.visibility.current, self.scope(scope));
+        left.is_broken_out_of |= jump == Jump::Break;
+        let first = if jump == Jump::Break { &mut left.last_dominator } else { &mut left.first_continue };
+        *first = region.min(*first);
         let instr = self.b.jump(jump);
         self.flow.exits.push(Exit { instr, from: self.flow.innermost, target: scope, jump });
         Ok(())
@@ -307,6 +316,7 @@ impl<'a> Translator<'a> {
             Construct::Selection { node, otherwise } => {
                 let node = *node;
                 if let Some(otherwise) = otherwise.take() {
+                    self.flow.visibility.hide_after(scope.last_dominator);
                     self.b.push_else(node);
                     return self.branch(otherwise);
                 }
@@ -328,10 +338,17 @@ impl<'a> Translator<'a> {
         let scope = self.scope(innermost);
         scope.ir_loop = ir_loop;
         let (merge, is_merged) = (scope.merge, scope.is_merged);
-        self.flow.innermost = scope.parent;
+        self.leave_scope();
         let Some(merge) = merge else { return Ok(None) };
         self.release(merge);
         if is_merged { self.branch(merge.block) } else { Ok(None) }
+    }
+
+    #[inline]
+    pub(super) fn leave_scope(&mut self) {
+        let scope = &self.flow.scopes[self.flow.innermost as usize];
+        self.flow.visibility.hide_after(scope.last_dominator);
+        self.flow.innermost = scope.parent;
     }
 
     /// Begins the continue list if the body has just ended and reaches it.
@@ -342,6 +359,8 @@ impl<'a> Translator<'a> {
             return None;
         }
         state.node = self.b.push_continue(state.node);
+        let first_continue = self.scope(self.flow.innermost).first_continue;
+        self.flow.visibility.hide_after(first_continue);
         state.continue_scopes = Some(self.flow.scopes.len() as ScopeRef);
         self.scope(self.flow.innermost).construct = Construct::Loop(state);
         Some(target.block)

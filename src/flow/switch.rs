@@ -129,7 +129,8 @@ impl Translator<'_> {
         }
         let node = self.b.push_if(state.selector);
         self.flow.cases[index as usize].built = Some((node, node.start(), node.end()));
-        self.open(Construct::Case(index), None)?;
+        let scope = self.open(Construct::Case(index), None)?;
+        self.scope(scope).last_dominator = self.scope(switch).last_dominator;
         if case.is_exit {
             self.branch(case.target.block).map(Some)
         } else {
@@ -147,7 +148,7 @@ impl Translator<'_> {
                 self.flow.cases[index as usize].built = Some((node, wrapper.start(), wrapper.end()));
             }
         }
-        self.flow.innermost = self.scope(scope).parent;
+        self.leave_scope();
         Ok(None)
     }
 

@@ -66,12 +66,14 @@ impl<'a> Translator<'a> {
         let ([result_type, result, composite], indices) = inst.split()?;
         let (&Entry { ty, shape, .. }, source) = (self.type_entry(result_type)?, self.ids.get(composite));
         if let [index] = *indices
-            && source.owner == self.flow.owner
+            && self.flow.visibility.sees(source.owner)
             && index < source.shape.components().into()
             && source.shape.with_components(1) == shape
         {
-            let value = self.b.channel(source.value, index as u8);
-            return self.define_unchecked(result, ty, shape, value).map(drop);
+            let (vector, owner) = (source.value, self.flow.visibility.current | Entry::INDIRECT);
+            let entry = self.ids.define(result, Kind::Component, index)?;
+            (entry.ty, entry.shape, entry.value, entry.owner) = (ty, shape, vector, owner);
+            return Ok(());
         }
         self.extract_any(ty, result, composite, indices)
     }
@@ -131,20 +133,39 @@ impl<'a> Translator<'a> {
         if shape.components() == 0 {
             return self.construct_aggregate(inst, ty);
         }
-        let mut srcs = [AluSrc::from(Value::from_index(0)); MAX_COMPONENTS];
-        let mut count = 0;
-        for &id in parts {
-            let part = self.operand(id)?;
-            let slots = srcs.get_mut(count..count + usize::from(part.shape.components()));
-            let Some(slots) = slots.filter(|_| part.shape.bit_size() == shape.bit_size()) else {
-                bail!(id => "does not fit in the vector");
-            };
-            (0..).zip(&mut *slots).for_each(|(at, slot)| *slot = AluSrc::component(part.value, at));
-            count += slots.len();
-        }
-        ensure!(count == shape.components().into(), result_type => "does not have {count} components");
-        let value = self.b.vec_of(&srcs[..count]);
+        let value = match shape.components() {
+            ..=4 => self.gather_components::<4>(shape, parts)?,
+            _ => self.gather_components::<MAX_COMPONENTS>(shape, parts)?,
+        };
         self.define_unchecked(result, ty, shape, value).map(drop)
+    }
+
+    /// The vector of all components of `parts`, in a buffer of `N`.
+    #[inline(always)]
+    fn gather_components<const N: usize>(&mut self, shape: Shape, parts: &[u32]) -> Result<Value> {
+        let (mut srcs, mut count) = ([AluSrc::from(Value::from_index(0)); N], 0);
+        for &id in parts {
+            let entry = self.ids.get(id);
+            let (value, part_shape, first) =
+                if entry.kind == Kind::Component && self.flow.visibility.sees(entry.region()) {
+                    (entry.value, entry.shape, entry.payload as u8)
+                } else {
+                    self.operand(id).map(|entry| (entry.value, entry.shape, 0))?
+                };
+            let fits = part_shape.bit_size() == shape.bit_size()
+                && count + usize::from(part_shape.components()) <= N;
+            ensure!(fits, id => "does not fit in the vector");
+            for at in 0..part_shape.components() {
+                srcs[count] = AluSrc::component(value, first + at);
+                count += 1;
+            }
+        }
+        ensure!(
+            count == shape.components().into(),
+            Invalid,
+            "the result type does not have {count} components"
+        );
+        Ok(self.b.vec_of(&srcs[..count]))
     }
 
     #[inline(never)]

@@ -27,22 +27,18 @@ impl Context<'_, '_> {
     #[inline]
     fn matrix(&mut self) -> Result<MatrixOperand> {
         let id = self.word()?;
-        let Type::Matrix { columns: count @ 2..=4, .. } = self.t.types[self.t.type_of(id)].kind else {
+        let Type::Matrix { columns: count @ 2..=4, column: column_type } =
+            self.t.types[self.t.type_of(id)].kind
+        else {
             return Err(self.t.ids.is_not(id, "a matrix of up to four columns"));
         };
-        let first = self.part(id, 0)?;
-        if !Class::Float.admits(first.ty.base) || usize::from(first.ty.components) > MAX_SIDE {
+        let column = self.numeric(column_type, id)?;
+        if !Class::Float.admits(column.base) || usize::from(column.components) > MAX_SIDE {
             return Err(expected(id, "a matrix of up to four rows of 16-, 32- or 64-bit floats"));
         }
-        let mut columns = [first.value; MAX_SIDE];
-        for (at, column) in (1..count).zip(&mut columns[1..]) {
-            *column = self.t.part_value(id, at)?;
-        }
-        Ok(MatrixOperand {
-            id,
-            matrix: Matrix::from_fn(count as u8, |at| columns[usize::from(at)]),
-            column: first.ty,
-        })
+        let mut columns = [nir::Value::from_index(0); MAX_SIDE];
+        self.t.columns(id, column_type, &mut columns[..count as usize])?;
+        Ok(MatrixOperand { id, matrix: Matrix::from_fn(count as u8, |at| columns[usize::from(at)]), column })
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod alu;
 mod amd;
 mod atomic;
+mod binary;
 mod composite;
 mod context;
 mod convert;
@@ -60,8 +61,8 @@ impl<'a> Translator<'a> {
             CompositeInsert => self.composite_insert(inst),
             VectorShuffle => self.vector_shuffle(inst),
             Select => self.select(inst),
-            CopyObject | CopyLogical | ExpectKHR => self.copy_object(inst),
-            Variable | UntypedVariableKHR => self.local_variable(inst),
+            CopyObject => self.copy_object(inst),
+            Variable => self.local_variable(inst),
             Phi => self.phi(inst),
             FunctionCall => self.call(inst),
             Undef => self.null_or_undef(inst),
@@ -69,11 +70,23 @@ impl<'a> Translator<'a> {
                 self.source_line(inst);
                 Ok(())
             },
-            Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop | UntypedPrefetchKHR => Ok(()),
-            ExtInst | ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
+            ExtInst => self.extended_instruction(inst),
             Branch | BranchConditional | Switch | SelectionMerge | LoopMerge | Return | ReturnValue | Unreachable
-                | Kill | TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT | Label
-                | FunctionEnd => return Ok(false),
+                | Kill | Label | FunctionEnd => return Ok(false),
+            _ => return if self.plain_binary(inst)? { Ok(true) } else { self.other_instruction(inst) },
+        }?;
+        Ok(true)
+    }
+
+    /// Apart from the commonest, whose opcodes are close enough for one jump table.
+    #[inline(never)]
+    fn other_instruction(&mut self, inst: Inst<'a>) -> Result<bool> {
+        match_opcode! { inst.opcode;
+            CopyLogical | ExpectKHR => self.copy_object(inst),
+            UntypedVariableKHR => self.local_variable(inst),
+            Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop | UntypedPrefetchKHR => Ok(()),
+            ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
+            TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT => return Ok(false),
             _ => self.operation(inst),
         }?;
         Ok(true)
@@ -89,7 +102,7 @@ impl<'a> Translator<'a> {
     }
 
     /// Arithmetic checks its own operands, and is most of what remains.
-    #[inline(never)]
+    #[inline(always)]
     fn operation(&mut self, inst: Inst<'a>) -> Result {
         let cx = &mut Context::new(self, inst.operands);
         alu::translate(cx, inst.opcode)

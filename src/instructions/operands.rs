@@ -8,7 +8,7 @@ use crate::fault::Result;
 
 impl Context<'_, '_> {
     /// Reads the result's type and id. The type is a scalar or vector of this class.
-    #[inline]
+    #[inline(always)]
     pub(super) fn result_of(&mut self, class: Class) -> Result<Numeric> {
         let ty = self.result()?;
         if class.admits(ty.base) { Ok(ty) } else { Err(self.wrong_result(class.description())) }
@@ -22,7 +22,7 @@ impl Context<'_, '_> {
     }
 
     /// Reads an operand of this type.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operand(&mut self, ty: Numeric) -> Result<Value> {
         let number = self.number()?;
         if number.ty.matches(ty) { Ok(number.value) } else { self.repeat_scalar(number, ty) }

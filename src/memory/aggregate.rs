@@ -153,8 +153,8 @@ impl Translator<'_> {
     }
 
     /// A 32-bit constant. The smallest are shared, because every matrix needs them.
-    #[inline]
-    fn index_constant(&mut self, index: u32) -> Value {
+    #[inline(always)]
+    pub(super) fn index_constant(&mut self, index: u32) -> Value {
         let Some(shared) = self.flow.small_indices.get_mut(index as usize) else {
             return self.b.imm_u32(index);
         };

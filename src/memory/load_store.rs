@@ -1,11 +1,11 @@
 //! `OpLoad`, `OpStore` and `OpCopyMemory`.
 
-use nir::{Access, Scope, Shape};
+use nir::{Access, Scope, Shape, TypeKind};
 use spirv::MemoryAccess;
 
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Pointer, Tree, TypeRef};
+use crate::values::{Pointer, Type, TypeRef};
 use crate::words::{Inst, take};
 
 /// What an instruction's memory operands add to its pointer.
@@ -91,11 +91,57 @@ impl<'a> Translator<'a> {
     fn load_any(&mut self, ty: TypeRef, result: u32, source: u32, operands: MemoryOperands) -> Result {
         self.warn_of_other_pointee(source, ty);
         let pointer = self.pointer_to(source, ty)?.with(operands);
+        if operands.alignment == 0 && self.load_common_aggregate(ty, result, pointer)? {
+            return Ok(());
+        }
         let tree = self.load_tree(pointer, operands.alignment, ty)?;
         self.define_tree(ty, result, tree)?;
         // A handle is its pointer, with the same qualifiers. A loaded pointer says nothing of where it was kept.
         let is_handle = self.types[ty].ir != self.types[ty].local;
         self.add_access(result, if is_handle { pointer.access } else { Access::empty() })
+    }
+
+    /// Loads a matrix or a handle, which need no general walk. Returns whether the type is one and fits.
+    #[inline(always)]
+    fn load_common_aggregate(
+        &mut self,
+        ty: TypeRef,
+        result: u32,
+        Pointer { deref, access }: Pointer,
+    ) -> Result<bool> {
+        let (info, shape) = (&self.types[ty], self.b.shape(deref));
+        let entry = match info.kind {
+            Type::Matrix { column, columns } => {
+                let TypeKind::Matrix(matrix) = self.b.shader().type_kind(shape.pointee()) else {
+                    return Ok(false);
+                };
+                let column = self.types[column].shape;
+                if u32::from(matrix.columns()) != columns
+                    || Shape::new(matrix.base().bit_size(), matrix.rows()) != column
+                {
+                    return Ok(false);
+                }
+                let mut values = [deref; 4];
+                for (index, value) in (0..columns).zip(&mut values) {
+                    let index = self.index_constant(index);
+                    let place = self.b.deref_array(deref, index);
+                    *value = self.b.load_deref(column, place, access, 0);
+                }
+                let tree = self.trees.add_values(&values[..columns as usize]);
+                return self.define_aggregate(ty, result, tree).map(|_| true);
+            }
+            _ if shape.pointee() != info.ir => return Ok(false),
+            Type::Texture(_) | Type::StorageImage(_) | Type::Sampler => {
+                self.define_unchecked(result, ty, shape, deref)?
+            }
+            Type::SampledImage { .. } => {
+                let tree = self.trees.add_values(&[deref, deref]);
+                self.define_aggregate(ty, result, tree)?
+            }
+            _ => return Ok(false),
+        };
+        entry.access |= access;
+        Ok(true)
     }
 
     #[inline]
@@ -129,7 +175,10 @@ impl<'a> Translator<'a> {
     }
 
     pub(crate) fn store_id(&mut self, pointer: Pointer, alignment: u32, object: u32) -> Result {
-        let tree: Tree = self.tree(object)?;
+        if self.store_table(pointer, object)? {
+            return Ok(());
+        }
+        let tree = self.tree(object)?;
         self.store_tree(pointer, alignment, tree, self.type_of(object))
     }
 

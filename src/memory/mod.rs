@@ -4,5 +4,6 @@ mod access_chain;
 mod aggregate;
 mod load_store;
 mod pointer_ops;
+mod table;
 
 pub(crate) use load_store::MemoryOperands;

@@ -19,7 +19,9 @@ pub(crate) enum Kind {
     Constant,
     /// A scalar, a vector, a pointer or a handle, which is in `value`.
     Value,
-    /// An aggregate or a sampled image: a [`Tree`]. `owner` has [`Entry::AGGREGATE`] set.
+    /// One component of the vector in `value`: its index. Most only go into another vector, and need no instruction.
+    Component,
+    /// An aggregate or a sampled image: a [`Tree`].
     Aggregate,
     /// A global variable that no code has used: the offset of its instruction.
     UnusedVariable,
@@ -64,8 +66,8 @@ pub(crate) struct Entry {
     pub(crate) ty: TypeRef,
     /// The shape of `value`, or of a type's values. It is [`Shape::NONE`] for an aggregate.
     pub(crate) shape: Shape,
-    /// The number of the function in which `value` holds. Constants and globals get a value in each function
-    /// that uses them, so one comparison admits any operand.
+    /// The region in which it is defined, with [`Entry::INDIRECT`] unless `value` is the operand itself. Constants
+    /// and globals get a value in each function that uses them, so one look-up admits any common operand.
     pub(crate) owner: u32,
     pub(crate) value: Value,
     pub(crate) payload: u32,
@@ -80,8 +82,8 @@ const _: () = assert!(size_of::<Entry>() == 32);
 impl Entry {
     /// Set in `alu_flags` where `FPFastMathMode` replaces the module's defaults.
     pub(crate) const OWN_FAST_MATH: AluFlags = AluFlags::from_bits_retain(1 << 7);
-    /// Set in the `owner` of an aggregate, which has no single value.
-    pub(crate) const AGGREGATE: u32 = 1 << 31;
+    /// Set in the `owner` of a component or an aggregate.
+    pub(crate) const INDIRECT: u32 = 1 << 31;
 
     const UNDEFINED: Self = Self {
         kind: Kind::Undefined,
@@ -95,6 +97,11 @@ impl Entry {
         decorations: 0,
         name: 0,
     };
+
+    #[inline]
+    pub(crate) fn region(&self) -> u32 {
+        self.owner & !Self::INDIRECT
+    }
 
     #[inline]
     pub(crate) fn tree(&self) -> Tree {

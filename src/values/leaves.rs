@@ -20,18 +20,15 @@ type Outer = Vec<Level>;
 
 impl Translator<'_> {
     /// The SSA value of a leaf of type `ty`. A constant is emitted at the cursor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn leaf_value(&mut self, tree: Tree, ty: TypeRef) -> Result<Value> {
-        let shape = self.types[ty].shape;
         match tree.node() {
-            Node::Value(value) if self.b.shape(value) == shape => Ok(value),
-            Node::Literal(_) if shape.components() == 1 => {
-                Ok(self.b.imm(self.trees.component(tree, 0).unwrap_or(0), shape.bit_size()))
-            }
+            Node::Value(value) if self.b.shape(value) == self.types[ty].shape => Ok(value),
             _ => self.uncommon_leaf_value(tree, ty),
         }
     }
 
+    #[inline(never)]
     fn uncommon_leaf_value(&mut self, tree: Tree, ty: TypeRef) -> Result<Value> {
         let info = self.types[ty];
         let is_pointer = matches!(info.kind, Type::Pointer(_));
@@ -41,6 +38,9 @@ impl Translator<'_> {
                 .filter(|&value| self.b.shape(value).is_pointer() && (is_pointer || info.shape.is_pointer())),
             (_, Type::CooperativeMatrix(matrix)) => {
                 Some(self.constant_matrix(tree, info.local, matrix.base()))
+            }
+            (Node::Literal(_), _) if info.shape.components() == 1 => {
+                self.trees.component(tree, 0).map(|bits| self.b.imm(bits, info.shape.bit_size()))
             }
             (Node::Undef, _) => Some(self.b.undef(info.shape)),
             (Node::Null, Type::Pointer(_)) => Some(self.b.imm_splat(info.shape, 0)),

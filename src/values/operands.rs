@@ -61,32 +61,46 @@ impl Translator<'_> {
     #[inline(always)]
     pub(crate) fn operand(&mut self, id: u32) -> Result<Entry> {
         let entry = self.ids.get(id);
-        if entry.owner == self.flow.owner {
+        if self.flow.visibility.sees(entry.owner) {
             return Ok(*entry);
         }
-        self.bring_into_function(id)?;
-        Ok(*self.ids.get(id))
+        let value = self.indirect_operand(id)?;
+        Ok(Entry { value, ..*self.ids.get(id) })
     }
 
-    /// Emits a constant or a global's deref at the start of the function, where all its uses can share it.
+    /// An operand with no visible value. A constant or a global's deref is emitted at the start of the function,
+    /// where all its uses can share it.
     #[inline(never)]
-    fn bring_into_function(&mut self, id: u32) -> Result {
-        let entry = *self.ids.get(id);
-        let value = match entry.kind {
-            Kind::Constant if entry.shape != Shape::NONE => {
-                self.at_start(|t| t.leaf_value(entry.tree(), entry.ty))?
+    fn indirect_operand(&mut self, id: u32) -> Result<Value> {
+        let &Entry { kind, ty, shape, value, payload, owner, .. } = self.ids.get(id);
+        let value = match kind {
+            Kind::Constant if shape != Shape::NONE => {
+                self.hoisted_constant(Tree::from_word(payload), ty, shape)?
             }
             Kind::Variable | Kind::UnusedVariable => {
                 let variable = self.global_variable(id)?;
                 self.b.at_start(|b| b.deref_var(variable))
             }
-            Kind::Value => bail!(id => "belongs to another function"),
+            Kind::Value | Kind::Component => {
+                ensure!(self.flow.visibility.admit(owner & !Entry::INDIRECT), id => "belongs to another function");
+                return Ok(if kind == Kind::Value { value } else { self.b.channel(value, payload as u8) });
+            }
             _ => return Err(self.ids.is_not(id, "a scalar, a vector, a pointer or a handle")),
         };
-        let (shape, owner) = (self.b.shape(value), self.flow.owner);
+        let (shape, owner) = (self.b.shape(value), self.flow.visibility.function);
         let entry = self.ids.get_mut(id)?;
         (entry.value, entry.shape, entry.owner) = (value, shape, owner);
-        Ok(())
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn hoisted_constant(&mut self, tree: Tree, ty: TypeRef, shape: Shape) -> Result<Value> {
+        match (tree.node(), self.trees.component(tree, 0)) {
+            (Node::Literal(_), Some(bits)) if shape.components() == 1 => {
+                Ok(self.b.at_start(|b| b.imm(bits, shape.bit_size())))
+            }
+            _ => self.at_start(|t| t.leaf_value(tree, ty)),
+        }
     }
 
     #[inline]
@@ -192,12 +206,12 @@ impl Translator<'_> {
     }
 
     /// Any value or constant as a tree.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tree(&mut self, id: u32) -> Result<Tree> {
         let entry = self.ids.get(id);
         match entry.kind {
             Kind::Constant if entry.shape == Shape::NONE => Ok(entry.tree()),
-            Kind::Aggregate if entry.owner == self.flow.owner | Entry::AGGREGATE => Ok(entry.tree()),
+            Kind::Aggregate if self.flow.visibility.admit(entry.region()) => Ok(entry.tree()),
             _ => Ok(self.operand(id)?.value.into()),
         }
     }
@@ -209,6 +223,16 @@ impl Translator<'_> {
             bail!(id => "has no part {index}");
         };
         self.leaf_value(self.trees.part(tree, length, index), self.types.part(ty, index))
+    }
+
+    /// Fills `columns` with as many of a matrix's as it has room for.
+    #[inline]
+    pub(crate) fn columns(&mut self, id: u32, column_type: TypeRef, columns: &mut [Value]) -> Result {
+        let (tree, count) = (self.tree(id)?, columns.len() as u32);
+        for (index, column) in (0..).zip(columns) {
+            *column = self.leaf_value(self.trees.part(tree, count, index), column_type)?;
+        }
+        Ok(())
     }
 
     /// A constant scalar or vector, if the id is one.
@@ -265,14 +289,18 @@ impl Translator<'_> {
         value: Value,
     ) -> Result<&mut Entry> {
         let entry = self.ids.define(result, Kind::Value, 0)?;
-        (entry.ty, entry.shape, entry.owner, entry.value) = (ty, shape, self.flow.owner, value);
+        (entry.ty, entry.shape, entry.owner, entry.value) = (ty, shape, self.flow.visibility.current, value);
         Ok(entry)
     }
 
     /// Defines a result that is one SSA value.
     #[inline]
     pub(crate) fn define(&mut self, result_type: u32, result: u32, value: Value) -> Result {
-        self.define_value(self.ty(result_type)?, result, value)
+        let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
+        if shape == self.b.shape(value) && shape != Shape::NONE {
+            return self.define_unchecked(result, ty, shape, value).map(drop);
+        }
+        self.define_value(ty, result, value)
     }
 
     #[inline]
@@ -308,9 +336,15 @@ impl Translator<'_> {
         }
         let is_leaf = matches!(tree.node(), Node::Value(_) | Node::Literal(_) | Node::Global(_));
         ensure!(!is_leaf && self.types.length(ty).is_some(), result => "has a type that does not fit its value");
+        self.define_aggregate(ty, result, tree).map(drop)
+    }
+
+    /// Defines an aggregate whose tree is known to fit its type.
+    #[inline(always)]
+    pub(crate) fn define_aggregate(&mut self, ty: TypeRef, result: u32, tree: Tree) -> Result<&mut Entry> {
         let entry = self.ids.define(result, Kind::Aggregate, tree.to_word())?;
-        (entry.ty, entry.owner) = (ty, self.flow.owner | Entry::AGGREGATE);
-        Ok(())
+        (entry.ty, entry.owner) = (ty, self.flow.visibility.current | Entry::INDIRECT);
+        Ok(entry)
     }
 
     /// Defines a matrix, a struct or a sampled image whose parts are each one SSA value.

@@ -93,7 +93,7 @@ pub(crate) struct Trees<'a> {
 /// How far to shift an index to choose among the children of an aggregate's root.
 #[inline]
 fn root_shift(length: u32) -> u32 {
-    length.saturating_sub(1).checked_ilog2().unwrap_or(0) / FAN_OUT_BITS * FAN_OUT_BITS
+    if length as usize <= FAN_OUT { 0 } else { (length - 1).ilog2() / FAN_OUT_BITS * FAN_OUT_BITS }
 }
 
 impl<'a> Trees<'a> {
@@ -123,6 +123,16 @@ impl<'a> Trees<'a> {
         }
     }
 
+    /// The components of a literal of this shape.
+    #[inline]
+    pub(crate) fn components(&self, tree: Tree, shape: Shape) -> Option<&[u64]> {
+        let Node::Literal(first) = tree.node() else { return None };
+        self.components
+            .get(first as usize..)?
+            .get(..shape.components().into())
+            .filter(|found| !found.is_empty())
+    }
+
     /// A constant scalar or vector of this shape.
     #[inline]
     pub(crate) fn literal(&self, tree: Tree, shape: Shape) -> Option<Literal> {
@@ -133,6 +143,14 @@ impl<'a> Trees<'a> {
     pub(crate) fn add_splat(&mut self, part: Tree) -> Tree {
         self.children.push(part);
         Tree::new(Node::Splat(self.children.len() as u32 - 1))
+    }
+
+    /// The aggregate of a few values, which are at most as many as a node has children.
+    #[inline(always)]
+    pub(crate) fn add_values(&mut self, values: &[Value]) -> Tree {
+        let first = self.children.len() as u32;
+        values.iter().for_each(|&value| self.children.push(value.into()));
+        Tree::new(Node::Parts(first))
     }
 
     /// The aggregate of the pending parts from `start` on, which it takes off that stack.
@@ -150,7 +168,7 @@ impl<'a> Trees<'a> {
     }
 
     /// The part at `index` of an aggregate of `length` parts. Anything else has undefined parts.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn part(&self, mut tree: Tree, length: u32, index: u32) -> Tree {
         let mut shift = root_shift(length);
         loop {

@@ -13,30 +13,44 @@ const fn alu_head(op: AluOp, flags: AluFlags, shape: Shape) -> Head {
 
 impl Builder<'_> {
     /// An ALU instruction with a given shape and swizzles.
-    #[inline]
+    #[inline(always)]
     pub fn alu_with(&mut self, op: AluOp, shape: Shape, srcs: &[AluSrc]) -> Value {
         let record = self.alu_record(op, self.alu_flags, shape, srcs);
         Value(self.body.insert(record, self.before).0)
     }
 
+    /// Callers mostly know the number of operands and their swizzles, and then little is left of this.
+    #[inline(always)]
     pub(crate) fn alu_record(&mut self, op: AluOp, flags: AluFlags, shape: Shape, srcs: &[AluSrc]) -> Record {
-        let head = alu_head(op, flags, shape);
-        let swizzle = |(index, src): (usize, &AluSrc)| src.swizzle.first(op.source_components(index, shape));
-        let swizzles = srcs.iter().enumerate().map(swizzle);
-        let bytes = swizzles.clone().rev().try_fold(0, |word, swizzle| Some(word << 8 | swizzle.to_byte()?));
-        let pool = &mut self.body.pool;
-        match (srcs, bytes) {
-            ([a], Some(bytes)) => Record::new(head, &[a.value.0], &[bytes], pool),
-            ([a, b], Some(bytes)) => Record::new(head, &[a.value.0, b.value.0], &[bytes], pool),
-            ([a, b, c], Some(bytes)) => Record::new(head, &[a.value.0, b.value.0, c.value.0], &[bytes], pool),
-            ([a, b, c, d], Some(bytes)) => {
-                Record::new(head, &[a, b, c, d].map(|src| src.value.0), &[bytes], pool)
-            }
-            _ => {
-                let halves = swizzles.flat_map(|swizzle| [swizzle.0 as u32, (swizzle.0 >> 32) as u32]);
-                self.gather(head, srcs.iter().map(|src| src.value.0), halves)
-            }
+        let (head, read) = (alu_head(op, flags, shape), op.source_components(0, shape));
+        let narrow = match *srcs {
+            [a] => self.narrow_record(head, read, [a]),
+            [a, b] => self.narrow_record(head, read, [a, b]),
+            [a, b, c] => self.narrow_record(head, read, [a, b, c]),
+            [a, b, c, d] => self.narrow_record(head, read, [a, b, c, d]),
+            _ => None,
+        };
+        narrow.unwrap_or_else(|| self.wide_record(head, read, srcs))
+    }
+
+    /// The record with a byte for each swizzle, if that holds their first `read` positions.
+    #[inline(always)]
+    fn narrow_record<const N: usize>(&mut self, head: Head, read: u8, srcs: [AluSrc; N]) -> Option<Record> {
+        let mut bytes = 0;
+        for (position, src) in srcs.iter().enumerate() {
+            bytes |= src.swizzle.first(read).to_byte()? << (8 * position);
         }
+        Some(Record::new(head, &srcs.map(|src| src.value.0), &[bytes], &mut self.body.pool))
+    }
+
+    #[inline(never)]
+    fn wide_record(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> Record {
+        let swizzles = srcs.iter().map(|src| src.swizzle.first(read).0);
+        self.gather(
+            head,
+            srcs.iter().map(|src| src.value.0),
+            swizzles.flat_map(|bits| [bits as u32, (bits >> 32) as u32]),
+        )
     }
 
     /// A per-component instruction whose sources all have as many components as `shape`. The fastest way to
@@ -50,20 +64,29 @@ impl Builder<'_> {
                     self.emit(alu_head(op, self.alu_flags, shape), &sources.map(|value| value.0), &[bytes]).0,
                 )
             }
-            _ => self.alu_with(op, shape, &sources.map(AluSrc::from)),
+            _ => {
+                let record = self.wide_record(
+                    alu_head(op, self.alu_flags, shape),
+                    shape.components(),
+                    &sources.map(AluSrc::from),
+                );
+                Value(self.body.insert(record, self.before).0)
+            }
         }
     }
 
     /// An ALU instruction whose shape follows from its sources. Scalars are repeated to fit vectors.
     pub fn alu(&mut self, op: AluOp, sources: &[Value]) -> Value {
-        let mut srcs = [AluSrc::from(Value(0)); Shape::MAX_COMPONENTS as usize];
-        let count = sources.len().min(srcs.len());
-        for (src, &value) in srcs.iter_mut().zip(sources) {
-            let is_scalar = self.shape(value).components() == 1;
-            *src = if is_scalar { AluSrc::component(value, 0) } else { value.into() };
-        }
         let shape = op.result_shape(sources.iter().map(|&value| self.shape(value)));
-        self.alu_with(op, shape, &srcs[..count])
+        let src = |value: Value| {
+            if self.shape(value).components() == 1 { AluSrc::component(value, 0) } else { value.into() }
+        };
+        match *sources {
+            [a] => self.alu_with(op, shape, &[src(a)]),
+            [a, b] => self.alu_with(op, shape, &[src(a), src(b)]),
+            [a, b, c] => self.alu_with(op, shape, &[src(a), src(b), src(c)]),
+            _ => self.alu_with(op, shape, &sources.iter().copied().map(src).collect::<Vec<_>>()),
+        }
     }
 
     /// A conversion to a bit size. It gives the value itself where the op would change nothing.
@@ -76,7 +99,7 @@ impl Builder<'_> {
     }
 
     /// One component of a value.
-    #[inline]
+    #[inline(always)]
     pub fn channel(&mut self, value: Value, component: u8) -> Value {
         self.swizzled(AluSrc::component(value, component), 1)
     }
@@ -88,7 +111,7 @@ impl Builder<'_> {
     }
 
     /// The first `components` positions of an operand as a value: a `mov`, unless that would change nothing.
-    #[inline]
+    #[inline(always)]
     pub fn swizzled(&mut self, src: AluSrc, components: u8) -> Value {
         let shape = self.shape(src.value);
         if shape.components() == components && src.swizzle.is_identity(components) {
@@ -99,7 +122,11 @@ impl Builder<'_> {
             Some(byte) => {
                 Value(self.emit(alu_head(AluOp::MOV, AluFlags::empty(), shape), &[src.value.0], &[byte]).0)
             }
-            None => self.alu_with(AluOp::MOV, shape, &[src]),
+            None => {
+                let record =
+                    self.wide_record(alu_head(AluOp::MOV, AluFlags::empty(), shape), components, &[src]);
+                Value(self.body.insert(record, self.before).0)
+            }
         }
     }
 

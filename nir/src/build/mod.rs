@@ -117,7 +117,7 @@ impl<'a> Builder<'a> {
 
     /// Gives back unused room, where there is much.
     pub fn trim(&mut self) {
-        const WORTH_A_CALL: usize = 64;
+        const WORTH_A_CALL: usize = 256;
         if self.body.records.capacity() - self.body.records.len() > WORTH_A_CALL {
             self.body.records.shrink_to_fit();
             self.body.pool.shrink_to_fit();
@@ -171,7 +171,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs `build` at the very start of the function, where its values dominate all code, and comes back.
-    #[inline]
+    #[inline(always)]
     pub fn at_start<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let first = Instr(self.body.record(Instr::START).next);
         let saved = mem::replace(&mut self.before, first);

@@ -30,7 +30,7 @@ impl Builder<'_> {
     }
 
     /// A scalar constant with the low bits of `bits`.
-    #[inline]
+    #[inline(always)]
     pub fn imm(&mut self, bits: u64, bit_size: u8) -> Value {
         let shape = Shape::scalar(bit_size);
         match bit_size {
@@ -62,7 +62,7 @@ impl Builder<'_> {
     }
 
     /// A deref of a whole variable.
-    #[inline]
+    #[inline(always)]
     pub fn deref_var(&mut self, id: VariableId) -> Value {
         let variable = self.shader.variable(id);
         self.value(Class::Deref, deref_op::VAR, Shape::pointer(variable.mode, variable.ty), &[], &[id.0])
@@ -83,15 +83,15 @@ impl Builder<'_> {
     }
 
     /// A deref of an element, a column or a component.
-    #[inline]
+    #[inline(always)]
     pub fn deref_array(&mut self, parent: Value, index: Value) -> Value {
         let shape = self.shape(parent);
-        let element = self.shader.type_kind(shape.pointee()).element().unwrap_or(Type::VOID);
+        let element = self.shader.element_type(shape.pointee()).unwrap_or(Type::VOID);
         self.value(Class::Deref, deref_op::ARRAY, shape.with_pointee(element), &[parent.0, index.0], &[])
     }
 
     /// A deref of a struct's member.
-    #[inline]
+    #[inline(always)]
     pub fn deref_struct(&mut self, parent: Value, member: u32) -> Value {
         let shape = self.shape(parent);
         let ty = self.shader.member(shape.pointee(), member).map_or(Type::VOID, Member::ty);

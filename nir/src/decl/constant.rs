@@ -78,8 +78,17 @@ impl Constants {
         constant
     }
 
-    pub(crate) fn add_literal(&mut self, literal: &Literal) -> Constant {
-        self.push(LITERAL, literal.shape().0, literal.words())
+    #[inline]
+    pub(crate) fn add_bits(&mut self, bit_size: u8, components: &[u64]) -> Constant {
+        let constant = Constant(self.0.len() as u32 + 1);
+        self.0.extend_from_slice(&[LITERAL, Shape::new(bit_size, components.len() as u8).0]);
+        for &bits in components {
+            self.0.push(bits as u32);
+            if bit_size == 64 {
+                self.0.push((bits >> 32) as u32);
+            }
+        }
+        constant
     }
 
     pub(crate) fn add_aggregate(&mut self, parts: &[Constant]) -> Constant {

@@ -9,23 +9,32 @@ impl Name {
     pub const NONE: Self = Self(0);
 }
 
-/// Texts, each ended by a zero byte. A name is its text's offset plus one.
+/// Texts, each padded to whole words with at least one zero byte. A name is its text's first word plus one.
 ///
 /// Most names are never read, so UTF-8 is checked on reading.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Names(Vec<u8>);
+pub(crate) struct Names(Vec<[u8; 4]>);
 
 impl Names {
     pub(crate) fn reserve(&mut self, bytes: usize) {
-        self.0.reserve(bytes);
+        self.0.reserve(bytes / 4);
     }
 
-    #[inline]
-    pub(crate) fn add(&mut self, bytes: impl Iterator<Item = u8>) -> Name {
+    pub(crate) fn add_text(&mut self, text: &str) -> Name {
+        let (words, rest) = text.as_bytes().as_chunks();
+        self.add(words.iter().copied().chain([std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, words: impl Iterator<Item = [u8; 4]>) -> Name {
         let Ok(number) = u32::try_from(self.0.len() + 1) else { return Name::NONE };
-        self.0.extend(bytes);
-        if self.0.len() < number as usize || self.0.last() != Some(&0) {
-            self.0.push(0);
+        // Texts are a few words long, too short to pay for a call of `memcpy`.
+        let last = words.fold([1; 4], |_, word| {
+            self.0.push(word);
+            word
+        });
+        if last[3] != 0 {
+            self.0.push([0; 4]);
         }
         Name(number)
     }
@@ -37,7 +46,7 @@ impl Names {
 
     /// At most the first `limit` bytes of that text.
     pub(crate) fn prefix(&self, name: Name, limit: usize) -> &str {
-        let rest = self.0.get((name.0 as usize).wrapping_sub(1)..).unwrap_or_default();
+        let rest = self.0.get((name.0 as usize).wrapping_sub(1)..).unwrap_or_default().as_flattened();
         let bytes = rest[..limit.min(rest.len())].split(|&byte| byte == 0).next().unwrap_or_default();
         bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid())
     }

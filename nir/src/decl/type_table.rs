@@ -87,9 +87,26 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         &self.members
     }
 
-    #[inline]
+    #[inline(always)]
+    fn declared(&self, ty: Type) -> Option<&TypeKind> {
+        self.kinds.get(ty.0.wrapping_sub(Type::FIRST_DECLARED) as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn element(&self, ty: Type) -> Option<Type> {
+        match self.declared(ty) {
+            Some(TypeKind::Struct(_)) => None,
+            Some(TypeKind::Array(array)) => Some(array.element),
+            Some(other) => other.element(),
+            None => {
+                ty.as_plain().filter(|&(_, components)| components > 1).map(|(base, _)| Type::scalar(base))
+            }
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn members(&self, ty: Type) -> &[Member] {
-        let TypeKind::Struct(structure) = self.kind(ty) else { return &[] };
+        let Some(TypeKind::Struct(structure)) = self.declared(ty) else { return &[] };
         &self.members[structure.first_member as usize..][..structure.member_count as usize]
     }
 }

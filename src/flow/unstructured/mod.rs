@@ -18,9 +18,6 @@ use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::Kind;
 
-/// Added to a function's number on its second translation, so that no value of the first is taken for its own.
-const SECOND_ATTEMPT: u32 = 1 << 30;
-
 /// A function whose steps are being carried out.
 struct Writer {
     branches: Branches,
@@ -61,7 +58,12 @@ impl Translator<'_> {
                 let entry = self.ids.get_mut(result)?;
                 if matches!(
                     entry.kind,
-                    Kind::Value | Kind::Aggregate | Kind::Constant | Kind::TexelPointer | Kind::Other
+                    Kind::Value
+                        | Kind::Component
+                        | Kind::Aggregate
+                        | Kind::Constant
+                        | Kind::TexelPointer
+                        | Kind::Other
                 ) {
                     (entry.kind, entry.owner) = (Kind::Undefined, 0);
                 }
@@ -77,7 +79,8 @@ impl Translator<'_> {
         }
         let flow = &mut self.flow;
         flow.own_blocks.clone().for_each(|block| flow.blocks[block as usize].last = None);
-        (flow.owner, flow.small_indices) = (flow.owner | SECOND_ATTEMPT, [None; 4]);
+        flow.visibility.start_function(flow.own_blocks.len());
+        flow.small_indices = [None; 4];
         flow.cases.clear();
         flow.exits.clear();
         flow.phis.clear();

@@ -58,6 +58,11 @@ impl Literal {
         self.lanes.iter().take(self.shape.components().into()).copied()
     }
 
+    #[inline]
+    pub(crate) fn as_slice(&self) -> &[u64] {
+        &self.lanes[..self.components().len()]
+    }
+
     /// What the first `components` positions of a swizzle read.
     #[must_use]
     pub fn swizzled(&self, swizzle: Swizzle, components: u8) -> Self {
