@@ -154,10 +154,8 @@ fn assert_covered<'a>(
 #[test]
 fn instructions() {
     const PART_OF_A_FUNCTIONS_HEADER: &str = "OpFunctionParameter";
-    const KERNELS_ONLY: &str = "OpGetKernelLocalSizeForSubgroupCount OpGetKernelMaxNumSubgroups OpCopyMemorySized
-        OpGenericCastToPtr OpGenericCastToPtrExplicit OpGenericPtrMemSemantics OpGroupAsyncCopy OpGroupWaitEvents
-        OpPtrCastToGeneric OpSizeOf OpSubgroupBlockReadINTEL OpSubgroupBlockWriteINTEL OpSubgroupShuffleDownINTEL
-        OpSubgroupShuffleUpINTEL OpUntypedGroupAsyncCopyKHR";
+    const KERNELS_ONLY: &str =
+        "OpGetKernelLocalSizeForSubgroupCount OpGetKernelMaxNumSubgroups OpUntypedGroupAsyncCopyKHR";
     // Without its operands, an instruction that has a handler is malformed and no longer unsupported.
     assert_covered(
         list(&CORE, "instructions"),

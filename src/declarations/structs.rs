@@ -18,6 +18,9 @@ struct Draft {
     row_major: bool,
 }
 
+const NOT_FOR_TYPES: [D; 7] =
+    [D::Offset, D::MatrixStride, D::RowMajor, D::Location, D::Binding, D::DescriptorSet, D::BuiltIn];
+
 impl<'a> Translator<'a> {
     pub(super) fn type_struct(&mut self, inst: Inst<'a>) -> Result {
         let ([result], member_ids) = inst.split()?;
@@ -65,6 +68,8 @@ impl<'a> Translator<'a> {
                 buffer_block |= decoration.is(D::BufferBlock);
             } else if decoration.is(D::CPacked) {
                 flags |= StructFlags::PACKED;
+            } else if NOT_FOR_TYPES.iter().any(|&kind| decoration.is(kind)) {
+                self.warn("a struct type has a decoration that belongs on a member or a variable");
             }
         }
         Ok((flags, buffer_block))

@@ -118,21 +118,23 @@ impl Context<'_, '_> {
         Ok((id, self.t.pointer(id)?))
     }
 
-    /// Reads a pointer through which a value of this type is accessed. An untyped one is cast to that type.
-    pub(super) fn pointer_to(&mut self, ty: Numeric) -> Result<Pointer> {
-        let (id, pointer) = self.pointer()?;
-        let shape = self.t.b.shape(pointer.deref);
+    /// Casts an untyped pointer to this type, and leaves any other as it is.
+    pub(super) fn typed(&mut self, id: u32, mut pointer: Pointer, ty: Numeric) -> Pointer {
         let is_untyped =
             self.t.types.pointer(self.t.type_of(id)).is_some_and(|to| to.pointee == TypeRef::VOID);
-        match shape.mode() {
-            Some(mode) if is_untyped => {
-                let deref =
-                    self.t.b.deref_cast(pointer.deref, mode, nir::Type::vector(ty.base, ty.components));
-                Ok(Pointer { deref, ..pointer })
-            }
-            _ if self.t.b.shader().type_shape(shape.pointee()) == Some(ty.shape()) => Ok(pointer),
-            _ => Err(expected(id, "a pointer to the type that is accessed")),
+        if let Some(mode) = self.t.b.shape(pointer.deref).mode().filter(|_| is_untyped) {
+            pointer.deref =
+                self.t.b.deref_cast(pointer.deref, mode, nir::Type::vector(ty.base, ty.components));
         }
+        pointer
+    }
+
+    /// Reads a pointer through which a value of this type is accessed.
+    pub(super) fn pointer_to(&mut self, ty: Numeric) -> Result<Pointer> {
+        let (id, pointer) = self.pointer()?;
+        let (pointer, b) = (self.typed(id, pointer, ty), self.b());
+        let fits = b.shader().type_shape(b.shape(pointer.deref).pointee()) == Some(ty.shape());
+        if fits { Ok(pointer) } else { Err(expected(id, "a pointer to the type that is accessed")) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Cooperative matrices. Each result is a new local, which is written once.
 
-use nir::{AluOp, CooperativeMatrixType, MatrixUse, MulAddFlags, Shape, Value};
+use nir::{AluOp, BaseType, CooperativeMatrixType, MatrixUse, MulAddFlags, Shape, Value};
 use spirv::{CooperativeMatrixLayout, Op};
 
 use super::context::{Context, expected, invalid, unsupported};
@@ -8,7 +8,7 @@ use super::convert::{self, Side};
 use super::numeric::{Class, Numeric};
 use crate::fault::Result;
 use crate::memory::MemoryOperands;
-use crate::values::{Type, TypeRef};
+use crate::values::{Pointer, Type, TypeRef};
 
 /// A cooperative matrix operand or result.
 #[derive(Clone, Copy)]
@@ -92,6 +92,12 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
     })
 }
 
+/// Reads where a matrix starts in memory. The stride from an untyped pointer counts bytes.
+fn first_element(cx: &mut Context<'_, '_>) -> Result<Pointer> {
+    let (id, pointer) = cx.pointer()?;
+    Ok(cx.typed(id, pointer, Numeric::new(BaseType::Uint8, 1)))
+}
+
 /// Reads whether the layout is column-major, and the stride.
 fn layout(cx: &mut Context<'_, '_>) -> Result<(bool, Value)> {
     let column_major = match CooperativeMatrixLayout::from_u32(cx.constant()?) {
@@ -103,7 +109,7 @@ fn layout(cx: &mut Context<'_, '_>) -> Result<(bool, Value)> {
 }
 
 fn load(cx: &mut Context<'_, '_>) -> Result {
-    let (result, pointer) = (cx.cooperative_result()?, cx.pointer()?.1);
+    let (result, pointer) = (cx.cooperative_result()?, first_element(cx)?);
     let ((column_major, stride), MemoryOperands { access, alignment }) =
         (layout(cx)?, cx.t.memory_operands(&mut cx.rest)?);
     cx.b().cmat_load(result.deref, pointer.deref, stride, column_major, pointer.access | access, alignment);
@@ -111,7 +117,7 @@ fn load(cx: &mut Context<'_, '_>) -> Result {
 }
 
 fn store(cx: &mut Context<'_, '_>) -> Result {
-    let (pointer, matrix) = (cx.pointer()?.1, cx.cooperative()?);
+    let (pointer, matrix) = (first_element(cx)?, cx.cooperative()?);
     let ((column_major, stride), MemoryOperands { access, alignment }) =
         (layout(cx)?, cx.t.memory_operands(&mut cx.rest)?);
     cx.b().cmat_store(pointer.deref, matrix.deref, stride, column_major, pointer.access | access, alignment);

@@ -59,8 +59,22 @@ impl<'a> Translator<'a> {
         let ty = self.ty(result_type)?;
         ensure!(self.types.pointer(ty).is_some(), result_type => "is not a pointer type");
         let shape = self.b.shape(pointer.deref);
+        if pointer.access.contains(Access::NON_UNIFORM)
+            && self.b.shader().type_shape(shape.pointee()).is_some()
+        {
+            self.expect_non_uniform(result);
+        }
         self.define_unchecked(result, ty, shape, pointer.deref)?.access |= pointer.access;
         Ok(())
+    }
+
+    /// Warns unless a result that an access will use, and that is made from something non-uniform, says so itself.
+    #[cold]
+    pub(crate) fn expect_non_uniform(&mut self, result: u32) {
+        let switches = &self.options.switches;
+        if !self.is_non_uniform(result) && !switches.non_uniform_textures && !switches.non_uniform_buffers {
+            self.warn("NonUniform marks what the operand of an access is made from, but not that operand");
+        }
     }
 
     /// Follows the IR's types, not the module's: only they know a matrix's layout.
