@@ -190,11 +190,13 @@ fn built_in_type(shader: &mut Shader, built_in: BuiltIn, vector: Type, range: u3
     shader.add_type(TypeKind::Array(ArrayType::new(vector, length)))
 }
 
-/// An input or output, by its slot and its component.
-type Key = (Mode, Option<Slot>, Option<u8>);
+/// An input or output, by its slot, its component and whether it is per patch: zink numbers those apart.
+type Key = (Mode, Option<Slot>, Option<u8>, bool);
 
 fn key(mode: Mode, decorations: Decorations) -> Key {
-    (mode, Slot::of(decorations), decorations.component())
+    let is_per_patch =
+        decorations.built_in().is_none() && decorations.qualifiers().contains(Qualifiers::PATCH);
+    (mode, Slot::of(decorations), decorations.component(), is_per_patch)
 }
 
 #[derive(Default)]

@@ -19,6 +19,11 @@ static PASSES: &[Pass] = &[
     Pass::pipeline("explicit-io", "Runs ssa, then lower-explicit-io", |runner| {
         runner.run("ssa,lower-explicit-io")
     }),
+    Pass::pipeline(
+        "lower-all",
+        "Runs ssa, then each lowering that a scalar 32-bit machine needs",
+        |runner| runner.run(lower::ALL),
+    ),
     Pass::single("link", "Gives imported functions their bodies from libraries", |shader, options| {
         super::link(shader, &options.libraries.iter().map(|library| &**library).collect::<Vec<_>>())
     }),

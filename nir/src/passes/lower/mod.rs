@@ -25,6 +25,10 @@ use super::ssa::dead_code::run as remove_dead_code;
 use super::{Error, ErrorKind};
 use crate::{AluSrc, Builder, Instr, InstrKind, Linkage, Shader, Value};
 
+/// First what reads types, then the arithmetic, which by then includes that of offsets. None changes what is bound.
+pub(super) const ALL: &str = "ssa,lower-system-values,lower-io,lower-explicit-io,lower-descriptors,lower-non-uniform,\
+    lower-tex-projection,lower-int64,lower-small-ints,scalarize-alu,scalarize-phis,copy-prop,dead-code,from-ssa";
+
 /// Runs a pass on each function that has code, and holds it to the shader's instruction limit.
 pub(super) fn each_function(
     shader: &mut Shader,
@@ -63,12 +67,19 @@ fn all_or_nothing(
     Ok(progress)
 }
 
+/// A pass that multiplies instructions stops adding them once this fails, and `each_function` reports that.
+fn has_room(b: &Builder<'_>) -> bool {
+    b.bound() <= b.shader().instruction_limit() as usize
+}
+
 pub(super) fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
-    let limit = b.shader().instruction_limit();
-    if b.bound() <= limit as usize {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::LimitExceeded, format!("a function grows past {limit} instructions")))
+    let too_long = || format!("a function grows past {} instructions", b.shader().instruction_limit());
+    if has_room(b) { Ok(()) } else { Err(Error::new(ErrorKind::LimitExceeded, too_long())) }
+}
+
+/// [`Builder::rewrite`], for as long as there is room.
+fn expand(b: &mut Builder<'_>, lower: impl Fn(&mut Builder<'_>, Instr) -> Option<Value>) -> bool {
+    b.rewrite(|b, instr| if has_room(b) { lower(b, instr) } else { None }) || !has_room(b)
 }
 
 fn unsupported(message: impl Into<Box<str>>) -> Error {

@@ -3,6 +3,7 @@
 //! Each round serves the invocations that agree with the first one left. A sample's implicit derivatives survive
 //! where its quad agrees, which is all that Vulkan promises.
 
+use super::has_room;
 use crate::{
     Access, Builder, Cursor, DerefKind, Effects, Instr, IntrinsicOp, Jump, Mode, Operand, Shape, TexFlags,
     TexSrc, Value, index,
@@ -14,7 +15,10 @@ const LONGEST_CHAIN: usize = 64;
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     b.for_each(|b, instr| {
         let (handles, mut choice) = (non_uniform_handles(b, instr), Choice::default());
-        if handles.is_empty() || handles.into_iter().try_for_each(|handle| choice.add(b, handle)).is_none() {
+        if handles.is_empty()
+            || !has_room(b)
+            || handles.into_iter().try_for_each(|handle| choice.add(b, handle)).is_none()
+        {
             return false;
         }
         let access = without_flags(b, instr);
@@ -22,7 +26,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
             choice.serve_in_turn(b, access);
         }
         true
-    })
+    }) || !has_room(b)
 }
 
 fn non_uniform_handles(b: &Builder<'_>, instr: Instr) -> Vec<Value> {

@@ -1,11 +1,12 @@
 //! Vector arithmetic and phis, one component at a time.
 
+use super::expand;
 use super::phis::{Parts, split_phis};
 use crate::{AluOp, AluSrc, Builder, Instr, Shape, Value};
 
 /// Leaves vectors only to `mov`, `vec` and the ops that pack or unpack them.
 pub(in crate::passes) fn alu(b: &mut Builder<'_>) -> bool {
-    b.rewrite(scalarize)
+    expand(b, scalarize)
 }
 
 pub(in crate::passes) fn phis(b: &mut Builder<'_>) -> bool {

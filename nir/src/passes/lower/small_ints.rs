@@ -1,11 +1,11 @@
 //! Integer arithmetic of 8 and 16 bits, done in 32.
 
-use super::operands;
+use super::{expand, operands};
 use crate::{AluClass, AluFlags, AluOp, AluProperties, AluType, Builder, Instr, Value};
 
 /// Leaves small integers only to moves, packing, and conversions from and to 32-bit integers.
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    b.rewrite(widen)
+    expand(b, widen)
 }
 
 fn is_small(ty: AluType, bit_size: u8) -> bool {

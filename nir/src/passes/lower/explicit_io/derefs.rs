@@ -4,7 +4,7 @@ use super::address::{Address, Buffer, lowest_bit};
 use super::{Plan, access};
 use crate::passes::lower::binding::Binding;
 use crate::passes::lower::phis::DerivedPhi;
-use crate::passes::lower::{ByValue, unsupported, unsupported_use};
+use crate::passes::lower::{ByValue, check_limit, unsupported, unsupported_use};
 use crate::passes::{AddressFormat, Error};
 use crate::{
     Access, Builder, DerefKind, Instr, InstrKind, IntrinsicOp, Mode, Shape, StructFlags, TypeKind, Value,
@@ -63,6 +63,7 @@ impl Walk<'_> {
         let used =
             b.sources(instr).enumerate().find_map(|(position, source)| Some((position, self.get(source)?)));
         let Some((position, address)) = used else { return Ok(false) };
+        check_limit(b)?;
         let result = self.rebuild(b, instr, position, address)?;
         b.replace_instr(instr, result);
         Ok(true)

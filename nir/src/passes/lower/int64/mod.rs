@@ -6,8 +6,8 @@ mod pair;
 
 use pair::Pair;
 
-use super::operands;
 use super::phis::{Parts, split_phis};
+use super::{expand, operands};
 use crate::{AluClass, AluFlags, AluOp, AluType, Builder, Instr, Value};
 
 /// Leaves 64-bit integers only to constants, moves, packing and intrinsics.
@@ -17,7 +17,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
         extract: pair::half,
         join: |b, halves| Pair { low: halves[0], high: halves[1] }.join(b),
     };
-    b.rewrite(lower) | split_phis(b, &halves)
+    expand(b, lower) | split_phis(b, &halves)
 }
 
 fn is_wide(ty: AluType, bit_size: u8) -> bool {

@@ -6,13 +6,23 @@ use crate::index::{self, Index};
 use crate::passes::Error;
 use crate::passes::lower::copies::{expand_copies, expand_initializers};
 use crate::passes::lower::{all_or_nothing, remove_dead_code, try_each_function, unsupported_use};
-use crate::{BaseType, Builder, Instr, IntrinsicOp, Mode, Qualifiers, Shader, Shape, Slot, Stage, Value};
+use crate::{
+    BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Mode, Qualifiers, Shader, Shape, Slot, Stage, StageFlags,
+    Value,
+};
 
 const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
 
 /// Lowers all but the system values. The variables stay, for reflection.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     all_or_nothing(shader, |shader| {
+        // A depth that only an initializer gives need not be declared as written, but a stored one must.
+        if shader.variables().any(|(_, output)| {
+            output.decorations().built_in() == Some(BuiltIn::FragDepth) && output.initializer().is_some()
+        }) {
+            let properties = shader.properties();
+            shader.set_properties(properties.with_flags(properties.flags() | StageFlags::DEPTH_REPLACING));
+        }
         let initialized = expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?;
         let slots = Slots::new(shader);
         let lowered = try_each_function(shader, |b| {

@@ -2,7 +2,7 @@
 
 use super::slots::Slots;
 use crate::passes::Error;
-use crate::passes::lower::{ByValue, unsupported, unsupported_use};
+use crate::passes::lower::{ByValue, check_limit, unsupported, unsupported_use};
 use crate::{
     BaseType, Builder, BuiltIn, Decorations, DerefKind, Instr, Mode, Qualifiers, Shader, Slot, Stage, Type,
     TypeKind, Value, VariableId,
@@ -178,7 +178,7 @@ pub(super) fn for_each_access(
         }
         let Some(position) = b.sources(instr).position(is_chosen) else { return Ok(false) };
         match b.as_intrinsic(instr).filter(|_| position == 0).and_then(|access| places.get(access.src(0))) {
-            Some(place) => visit(b, instr, place),
+            Some(place) => check_limit(b).and_then(|()| visit(b, instr, place)),
             None => Err(unsupported_use(b, instr)),
         }
     })
