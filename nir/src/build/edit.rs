@@ -151,21 +151,6 @@ impl Builder<'_> {
         self.overwrite(value.instr(), record);
     }
 
-    /// Changes one operand of an ALU instruction. The swizzle's unused positions must be 0.
-    #[inline]
-    pub(crate) fn set_alu_source(&mut self, instr: Instr, index: usize, src: AluSrc) {
-        let (sources, swizzles) = self.body.records[instr.index()].operands_mut(&mut self.body.pool);
-        if let ([bytes], Some(byte)) = (swizzles, src.swizzle.to_byte()) {
-            sources[index] = src.value.0;
-            *bytes = *bytes & !(0xff << (8 * index)) | byte << (8 * index);
-        } else if let Some(alu) = self.as_alu(instr) {
-            let mut srcs: Vec<_> = alu.srcs().collect();
-            srcs[index] = src;
-            let record = self.alu_record(alu.op(), alu.flags(), alu.shape(), &srcs);
-            self.overwrite(instr, record);
-        }
-    }
-
     /// Changes an index of a built-in intrinsic. Returns whether the instruction has that index.
     pub fn set_index<I: Index>(&mut self, instr: Instr, _: I, value: I::Value) -> bool {
         let position =

@@ -147,7 +147,7 @@ impl<'a> Alu<'a> {
     ///
     /// # Panics
     /// If the instruction has no such operand.
-    #[inline]
+    #[inline(always)]
     pub fn src(self, index: usize) -> AluSrc {
         let (sources, swizzles) = self.record.operands(&self.body.pool);
         let value = self.body.resolve(sources[index]);

@@ -130,7 +130,7 @@ impl Body {
     }
 
     /// The values that an instruction reads, whatever its kind. An if's marker reads its condition.
-    #[inline]
+    #[inline(always)]
     pub fn sources(
         &self,
         instr: Instr,

@@ -9,14 +9,18 @@ impl Body {
         if !self.has_forwards {
             return;
         }
-        for index in 0..self.records.len() as u32 {
-            self.shorten_forwards(index);
-        }
-        for index in 0..self.records.len() as u32 {
-            self.update_sources(Instr(index), |records, source| {
-                let target = &records[source as usize];
-                if target.class == Class::Forward { target.words[0] } else { source }
-            });
+        for instr in (0..self.records.len() as u32).map(Instr) {
+            if self
+                .record(instr)
+                .any_source(&self.pool, |source| self.records[source as usize].class == Class::Forward)
+            {
+                (0..self.operands(instr).0.len())
+                    .for_each(|position| self.shorten_forwards(self.operands(instr).0[position]));
+                self.update_sources(instr, |records, source| {
+                    let target = &records[source as usize];
+                    if target.class == Class::Forward { target.words[0] } else { source }
+                });
+            }
         }
         self.has_forwards = false;
     }

@@ -137,8 +137,9 @@ impl Record {
     /// The sources, which may name forwarded values, and the attributes.
     #[inline(always)]
     pub(crate) fn operands<'a>(&'a self, pool: &'a [u32]) -> (&'a [u32], &'a [u32]) {
-        let [start, sources, total, _] = self.words.map(|word| word as usize);
         if self.is_pooled() {
+            let (start, sources, total) =
+                (self.words[0] as usize, self.words[1] as usize, self.words[2] as usize);
             pool[start..start + total].split_at(sources)
         } else {
             self.words[..usize::from(self.counts >> 4)].split_at(usize::from(self.counts & 15))
@@ -147,12 +148,33 @@ impl Record {
 
     #[inline(always)]
     pub(crate) fn operands_mut<'a>(&'a mut self, pool: &'a mut [u32]) -> (&'a mut [u32], &'a mut [u32]) {
-        let [start, sources, total, _] = self.words.map(|word| word as usize);
         if self.is_pooled() {
+            let (start, sources, total) =
+                (self.words[0] as usize, self.words[1] as usize, self.words[2] as usize);
             pool[start..start + total].split_at_mut(sources)
         } else {
             self.words[..usize::from(self.counts >> 4)].split_at_mut(usize::from(self.counts & 15))
         }
+    }
+
+    /// Whether a source, which may name a forwarded value, passes a test. It is faster than a loop over them.
+    #[inline(always)]
+    pub(crate) fn any_source(&self, pool: &[u32], mut test: impl FnMut(u32) -> bool) -> bool {
+        let count = self.counts & 15;
+        if count > 3 {
+            return self.operands(pool).0.iter().any(|&source| test(source));
+        }
+        count > 0
+            && (test(self.words[0]) || count > 1 && (test(self.words[1]) || count > 2 && test(self.words[2])))
+    }
+
+    /// Visits the sources, which may name forwarded values.
+    #[inline(always)]
+    pub(crate) fn for_each_source(&self, pool: &[u32], mut visit: impl FnMut(u32)) {
+        self.any_source(pool, |source| {
+            visit(source);
+            false
+        });
     }
 
     /// Makes this a removed or forwarded record without operands.
@@ -165,6 +187,10 @@ impl Record {
     #[inline(always)]
     pub(crate) fn renumber(&mut self, pool: &mut [u32], new_index: &[u32]) {
         let has_links = matches!(self.class, Class::Marker | Class::Phi);
+        if !has_links && !self.is_pooled() {
+            let count = self.inline_source_count();
+            return self.words[..count].iter_mut().for_each(|word| *word = new_index[*word as usize]);
+        }
         let (sources, attributes) = self.operands_mut(pool);
         let renumber = |word: &mut u32| *word = new_index[*word as usize];
         sources.iter_mut().for_each(renumber);

@@ -47,10 +47,6 @@ impl<'a> Runner<'a> {
         Self { shader, options, observer }
     }
 
-    pub(super) fn shader(&self) -> &Shader {
-        self.shader
-    }
-
     /// Runs a comma-separated list, once all its names are found.
     pub(super) fn run(&mut self, list: &str) -> Result<bool, Error> {
         let names = list.split(',').map(str::trim).filter(|name| !name.is_empty());

@@ -20,7 +20,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
         };
         walk.run(b);
         if walk.edges_changed {
-            b.repair_ssa();
+            b.repair_phi_edges();
         }
         b.body.apply_forwards();
         walk.progress | needed::remove_the_rest(b)

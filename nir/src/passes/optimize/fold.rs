@@ -26,9 +26,9 @@ const ROUND_ALIKE: [AluOp; 13] = [
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
     let Some(alu) = b.as_alu(instr) else { return false };
     let is_copy = alu.op() <= AluOp::VEC16;
-    let class = |value: Value| b.record(value.instr()).class;
-    if !b.sources(instr).all(|value| class(value) == Class::Const || is_copy && class(value) == Class::Undef)
-    {
+    let class = |source: u32| b.record(b.resolve(source).instr()).class;
+    let varies = |source| class(source) != Class::Const && !(is_copy && class(source) == Class::Undef);
+    if b.record(instr).any_source(&b.pool, varies) {
         return false;
     }
     let (shape, is_undefined) = (alu.shape(), b.sources(instr).all(|value| b.is_undef(value)));

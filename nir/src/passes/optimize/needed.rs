@@ -26,12 +26,12 @@ pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
                 pending.push(Instr(other));
             }
         };
-        let (sources, links) = b.operands(instr);
-        sources.iter().for_each(|&source| need(source));
+        let record = b.record(instr);
+        record.for_each_source(&b.pool, &mut need);
         need(needs[instr.index()].construct.0);
-        need(needs[instr.index()].next_jump.0);
-        if b.record(instr).class == Class::Marker {
-            links.iter().for_each(|&marker| need(marker));
+        if matches!(record.class, Class::Marker | Class::Jump) {
+            need(needs[instr.index()].next_jump.0);
+            b.operands(instr).1.iter().for_each(|&marker| need(marker));
         }
     }
     let mut progress = false;
@@ -40,6 +40,10 @@ pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
             b.remove(instr);
             progress = true;
         }
+    }
+    // Later walks are faster for it.
+    if is_needed.iter().filter(|&&is_needed| is_needed).count() < b.bound() / 2 {
+        b.compact();
     }
     progress
 }
@@ -51,6 +55,9 @@ fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Vec<Instr> {
     for instr in b.instrs() {
         let record = b.record(instr);
         needs[instr.index()].construct = construct;
+        if matches!(record.class, Class::Alu | Class::Const | Class::Deref) {
+            continue;
+        }
         match (record.class, b.as_marker(instr), b.as_jump(instr), loops.last_mut()) {
             (Class::Phi, ..) => needs[instr.index()].construct = last_opening,
             (_, Some(marker @ (Marker::If | Marker::Loop)), ..) => {

@@ -31,10 +31,12 @@ impl Scopes {
         }
     }
 
+    #[inline]
     pub(super) fn current(&self) -> Scope {
         self.stack.last().copied().unwrap_or(Self::OUTERMOST)
     }
 
+    #[inline]
     pub(super) fn is_open(&self, scope: Scope) -> bool {
         self.is_open[scope.0 as usize]
     }

@@ -19,7 +19,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>, options: &Options) -> bool {
             flatten(b, node);
             progress = true;
         }
-        instr = b.next(instr);
+        instr = Instr(b.record(instr).next);
     }
     progress
 }

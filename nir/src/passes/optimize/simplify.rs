@@ -23,7 +23,7 @@ bitflags::bitflags! {
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Steps) -> bool {
     let rules = FloatRules::new(shader);
     for_each_function(shader, |b| {
-        let mut subexpressions = Subexpressions::new(b.bound() / 2);
+        let mut subexpressions = Subexpressions::new(b.bound());
         copy_prop::run_with(b, |b, instr| {
             let rewritten = b.record(instr).class == Class::Alu
                 && (steps.contains(Steps::FOLD) && fold::instr(b, &rules, instr)

@@ -3,16 +3,18 @@
 //! One walk folds `mov` and `vec` into swizzles, removes trivial phis and needless casts, and applies the rules
 //! for undefined handles. It also rewrites the sources that name replaced values, which spares the builder that.
 
-use super::{handles, phis};
+use super::{handles, phis, swizzles};
 use crate::code::record::{Class, Record, deref_op};
-use crate::{AluOp, AluSrc, Builder, Cursor, Instr, IntrinsicOp, Marker, Mode, Swizzle, Value};
+use crate::{AluOp, Builder, Cursor, Instr, IntrinsicOp, Marker, Mode, Value};
 
 /// A choice of handles can hide another behind an array index, so a few rounds may be needed.
 const MAX_HANDLE_ROUNDS: usize = 4;
 
 /// Linear in the size of the function.
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    run_with(b, |_, _| false)
+    let mut walk = walk_quickly(b);
+    walk.finish(b);
+    walk.resolve_choices(b)
 }
 
 /// Also calls `then` on each instruction that is left, which tells whether it changed anything. What it inserts before
@@ -20,137 +22,158 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
 #[inline(always)]
 pub(in crate::passes) fn run_with(
     b: &mut Builder<'_>,
-    then: impl FnMut(&mut Builder<'_>, Instr) -> bool,
+    mut then: impl FnMut(&mut Builder<'_>, Instr) -> bool,
 ) -> bool {
-    let (mut progress, mut choices) = walk(b, then);
-    for _ in 0..MAX_HANDLE_ROUNDS {
-        if choices.is_empty() || !handles::resolve_choices(b, &choices) {
-            break;
+    let (mut walk, mut next) = (Walk::default(), b.next(Instr::START));
+    while next != Instr::END {
+        let instr = next;
+        next = Instr(b.record(instr).next);
+        if may_change(&b.records, &b.pool, b.record(instr)) {
+            walk.visit(b, instr);
         }
-        (progress, choices) = (true, walk(b, |_, _| false).1);
+        let first_new = b.records.len();
+        if b.record(instr).is_live() && then(b, instr) {
+            walk.progress = true;
+            if b.records.len() > first_new {
+                next = Instr::from_index(first_new);
+            }
+        }
     }
-    progress
+    walk.finish(b);
+    walk.resolve_choices(b)
 }
 
-/// Returns whether it changed anything, and the phis and selects of handles.
-fn walk(b: &mut Builder<'_>, mut then: impl FnMut(&mut Builder<'_>, Instr) -> bool) -> (bool, Vec<Value>) {
-    let (mut progress, mut choices) = (false, Vec::new());
-    let (mut loop_phis, mut marker) = (Vec::new(), Instr::START);
-    let mut instr = b.next(Instr::START);
-    while instr != Instr::END {
-        let Record { class, op, shape, next, .. } = *b.record(instr);
-        let value = Value(instr.0);
-        let reads_a_copy = resolve_sources(b, instr);
-        progress |= match class {
-            Class::Alu => {
-                (reads_a_copy && read_through_copies(b, instr)) | (is_copy(class, op) && fold_copy(b, value))
+fn walk_quickly(b: &mut Builder<'_>) -> Walk {
+    let (mut walk, mut next) = (Walk::default(), b.next(Instr::START));
+    loop {
+        let (records, pool) = (&b.records[..], &b.pool[..]);
+        let instr = loop {
+            if next == Instr::END {
+                return walk;
             }
-            Class::Deref => op != deref_op::VAR && fold_deref(b, value),
+            let record = &records[next.index()];
+            let instr = std::mem::replace(&mut next, Instr(record.next));
+            if may_change(records, pool, record) {
+                break instr;
+            }
+        };
+        walk.visit(b, instr);
+    }
+}
+
+/// Whether an instruction needs a closer look. Most need none, so this is the hot path.
+#[inline(always)]
+fn may_change(records: &[Record], pool: &[u32], record: &Record) -> bool {
+    if record.class == Class::Alu {
+        let is_indirect = |source: &Record| source.class == Class::Forward || swizzles::is_copy(source);
+        return record.any_source(pool, |source| is_indirect(&records[source as usize]))
+            || AluOp(record.op as u8) == AluOp::MOV
+                && records[record.words[0] as usize].shape == record.shape;
+    }
+    record.any_source(pool, |source| matches!(records[source as usize].class, Class::Forward | Class::Undef))
+        || matches!(record.class, Class::Tex | Class::Phi)
+        || record.class == Class::Deref && record.op > deref_op::STRUCT
+}
+
+/// What a walk has met.
+#[derive(Default)]
+struct Walk {
+    progress: bool,
+    /// The marker before the last phi.
+    marker: Option<Instr>,
+    /// The phis of loops, with their markers.
+    loop_phis: Vec<(Instr, Value)>,
+    /// The phis and selects of handles.
+    choices: Vec<Value>,
+}
+
+impl Walk {
+    #[inline(always)]
+    fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) {
+        if b.record(instr).class == Class::Alu {
+            self.progress |= swizzles::propagate(b, instr);
+            return;
+        }
+        resolve_sources(b, instr);
+        let (record, value) = (b.record(instr), Value(instr.0));
+        self.progress |= match record.class {
+            Class::Deref => {
+                if record.op == deref_op::SELECT {
+                    self.note_choice(b, value);
+                }
+                fold_deref(b, value)
+            }
             Class::Tex => handles::fold_tex(b, value),
             Class::Intrinsic => {
-                IntrinsicOp(op) > IntrinsicOp::COPY_DEREF && handles::fold_intrinsic(b, instr)
+                IntrinsicOp(record.op) > IntrinsicOp::COPY_DEREF && handles::fold_intrinsic(b, instr)
             }
-            Class::Phi => phis::remove_if_trivial(b, marker, value),
-            Class::Marker => {
-                marker = instr;
-                false
-            }
+            Class::Phi => self.phi(b, value),
             _ => false,
         };
-        if class == Class::Phi || (class, op) == (Class::Deref, deref_op::SELECT) {
-            choices.extend((shape.mode() == Some(Mode::Uniform)).then_some(value));
-            let in_header = class == Class::Phi && b.as_marker(marker) == Some(Marker::Loop);
-            loop_phis.extend(in_header.then_some((marker, value)));
+    }
+
+    fn phi(&mut self, b: &mut Builder<'_>, phi: Value) -> bool {
+        let previous = b.prev(phi.instr());
+        let marker = self.marker.filter(|_| b.as_phi(previous).is_some()).unwrap_or(previous);
+        self.marker = Some(marker);
+        self.note_choice(b, phi);
+        if b.as_marker(marker) == Some(Marker::Loop) {
+            self.loop_phis.push((marker, phi));
         }
-        let first_new = Instr(b.bound() as u32);
-        let changed = b.contains(instr) && then(b, instr);
-        progress |= changed;
-        instr = if changed && b.contains(first_new) { first_new } else { Instr(next) };
+        phis::remove_if_trivial(b, marker, phi)
     }
-    // What loops carry back was not final when their phis were visited.
-    let mut has_forwards = false;
-    for &(header, phi) in loop_phis.iter().rev() {
-        resolve_sources(b, phi.instr());
-        has_forwards |= b.contains(phi.instr()) && phis::remove_if_trivial(b, header, phi);
+
+    fn note_choice(&mut self, b: &Builder<'_>, choice: Value) {
+        if b.shape(choice).mode() == Some(Mode::Uniform) {
+            self.choices.push(choice);
+        }
     }
-    b.body.has_forwards = has_forwards;
-    choices.retain(|choice| b.contains(choice.instr()));
-    (progress | has_forwards, choices)
+
+    /// Visits the phis of loops again, as what the loops carry back was not final the first time.
+    #[inline]
+    fn finish(&mut self, b: &mut Builder<'_>) {
+        let mut has_forwards = false;
+        for &(header, phi) in self.loop_phis.iter().rev() {
+            resolve_sources(b, phi.instr());
+            has_forwards |= b.contains(phi.instr()) && phis::remove_if_trivial(b, header, phi);
+        }
+        b.body.has_forwards = has_forwards;
+        self.progress |= has_forwards;
+    }
+
+    /// Returns whether anything has changed since the walk began.
+    #[inline]
+    fn resolve_choices(mut self, b: &mut Builder<'_>) -> bool {
+        if self.choices.is_empty() {
+            return self.progress;
+        }
+        for _ in 0..MAX_HANDLE_ROUNDS {
+            self.choices.retain(|choice| b.contains(choice.instr()));
+            if !handles::resolve_choices(b, &self.choices) {
+                break;
+            }
+            self = Self { progress: true, ..walk_quickly(b) };
+            self.finish(b);
+        }
+        self.progress
+    }
 }
 
+/// Rewrites the sources that name replaced values.
 #[inline(always)]
-fn is_copy(class: Class, op: u16) -> bool {
-    class == Class::Alu && AluOp(op as u8) <= AluOp::VEC16
-}
-
-/// Rewrites the sources that name replaced values. Returns whether any is a `mov` or a `vec`.
-#[inline(always)]
-fn resolve_sources(b: &mut Builder<'_>, instr: Instr) -> bool {
-    let (mut reads_a_copy, body) = (false, &mut b.body);
-    body.update_sources(instr, |records, mut source| {
-        let mut record = &records[source as usize];
-        while record.class == Class::Forward {
-            source = record.words[0];
-            record = &records[source as usize];
+fn resolve_sources(b: &mut Builder<'_>, instr: Instr) {
+    b.body.update_sources(instr, |records, mut source| {
+        while records[source as usize].class == Class::Forward {
+            source = records[source as usize].words[0];
         }
-        reads_a_copy |= is_copy(record.class, record.op);
         source
     });
-    reads_a_copy
-}
-
-fn read_through_copies(b: &mut Builder<'_>, instr: Instr) -> bool {
-    let mut progress = false;
-    for index in 0..b.operands(instr).0.len() {
-        let Some(alu) = b.as_alu(instr) else { break };
-        let (old, count) = (alu.src(index), alu.src_components(index));
-        let mut src = old;
-        while let Some(origin) = origin(b, src, count) {
-            src = origin;
-        }
-        if src.value != old.value {
-            b.set_alu_source(instr, index, src.with_swizzle(src.swizzle.first(count)));
-            progress = true;
-        }
-    }
-    progress
-}
-
-/// Where the first `count` positions of an operand are copied from, if that is one value.
-#[inline(always)]
-fn origin(b: &Builder<'_>, src: AluSrc, count: u8) -> Option<AluSrc> {
-    let copy = b.as_alu(src.value).filter(|alu| alu.op() <= AluOp::VEC16)?;
-    if copy.op() == AluOp::MOV {
-        let inner = copy.src(0);
-        return Some(inner.with_swizzle(inner.swizzle.then(src.swizzle, count)));
-    }
-    let first = copy.src(src.swizzle.get(0).into());
-    let mut swizzle = first.swizzle.first(1).0;
-    for position in 1..count {
-        let part =
-            Some(copy.src(src.swizzle.get(position).into())).filter(|part| part.value == first.value)?;
-        swizzle |= part.swizzle.first(1).0 << (4 * position);
-    }
-    Some(first.with_swizzle(Swizzle(swizzle)))
-}
-
-/// Removes a `mov` or a `vec` that gives one whole value.
-fn fold_copy(b: &mut Builder<'_>, copy: Value) -> bool {
-    let shape = b.shape(copy);
-    let first = Value(b.operands(copy.instr()).0[0]);
-    let is_whole = b.shape(first) == shape
-        && origin(b, copy.into(), shape.components())
-            .is_some_and(|src| src.swizzle.is_identity(shape.components()));
-    if is_whole {
-        b.replace(copy, first);
-    }
-    is_whole
 }
 
 #[inline(always)]
 fn fold_deref(b: &mut Builder<'_>, deref: Value) -> bool {
-    let Record { op, shape, words: [first, second, third, _], .. } = *b.record(deref.instr());
-    let [first, second, third] = [first, second, third].map(Value);
+    let Record { op, shape, words, .. } = *b.record(deref.instr());
+    let (first, second, third) = (Value(words[0]), Value(words[1]), Value(words[2]));
     let same = match op {
         deref_op::SELECT => match b.const_bits(first) {
             Some(condition) => {

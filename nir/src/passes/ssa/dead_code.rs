@@ -1,45 +1,105 @@
 //! Removing instructions whose results nothing needs, and locals that nothing names.
 
+use std::mem;
+
 use super::locals;
 use crate::code::record::{Class, Record, deref_op};
-use crate::{Access, Body, Effects, Instr, IntrinsicOp, Mode, Shader, index};
+use crate::{Access, Body, Builder, Effects, Instr, IntrinsicOp, Marker, Mode, Shader, index};
 
-/// One walk backwards over each function, and a sweep.
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Unused,
+    /// Passed as unused, in a loop whose phis may still turn out to need it.
+    InDoubt,
+    Needed,
+}
+
+/// One walk backwards over each function.
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
-    let most_records = shader.functions.iter().map(|function| function.body.bound()).max().unwrap_or(0);
-    let mut marks = vec![false; shader.variable_bound() + most_records];
-    let (named, needed) = marks.split_at_mut(shader.variable_bound());
+    let mut marks = super::filled(
+        shader.variable_bound()
+            + shader.functions.iter().map(|function| function.body.records.len()).sum::<usize>(),
+        Mark::Unused,
+    );
+    let (named, mut rest) = marks.split_at_mut(shader.variable_bound());
     let mut progress = false;
     for function in 0..shader.functions.len() {
-        let needed = &mut needed[..shader.functions[function].body.records.len()];
-        needed.fill(false);
-        mark(shader, &shader.functions[function].body, needed);
-        progress |= sweep(&mut shader.functions[function].body, needed, named);
+        let mut body = mem::take(&mut shader.functions[function].body);
+        let marks;
+        (marks, rest) = rest.split_at_mut(body.records.len());
+        progress |= remove_unused(shader, &mut body, marks, named);
+        shader.functions[function].body = body;
     }
     progress | remove_unnamed_locals(shader, named)
 }
 
-fn mark(shader: &Shader, body: &Body, needed: &mut [bool]) {
-    // Only a phi can need a value that the walk has passed. Those are followed afterwards.
-    let mut phi_sources = Vec::new();
-    let mut instr = body.prev(Instr::END);
-    while instr != Instr::START {
+/// Does so in one body, whose sources must be up to date.
+pub(super) fn run_on(b: &mut Builder<'_>) {
+    let mut marks = vec![Mark::Unused; b.bound() + b.shader.variable_bound()];
+    let (marks, named) = marks.split_at_mut(b.bound());
+    remove_unused(b.shader, &mut b.body, marks, named);
+}
+
+fn remove_unused(shader: &Shader, body: &mut Body, marks: &mut [Mark], named: &mut [Mark]) -> bool {
+    let mut name_variable = |record: &Record| {
+        if (record.class, record.op) == (Class::Deref, deref_op::VAR) {
+            named[record.words[0] as usize] = Mark::Needed;
+        }
+    };
+    let (mut progress, mut loop_depth) = (false, 0);
+    let (mut in_doubt, mut revived) = (Vec::new(), Vec::new());
+    let mut previous = body.prev(Instr::END);
+    while previous != Instr::START {
+        let instr = previous;
         let record = body.record(instr);
-        if needed[instr.index()] || has_effect(shader, body, instr) {
-            needed[instr.index()] = true;
-            if record.class == Class::Phi {
-                phi_sources.extend(body.operands(instr).0.iter().filter(|&&source| !needed[source as usize]));
-            } else {
-                body.operands(instr).0.iter().for_each(|&source| needed[source as usize] = true);
+        previous = Instr(record.prev);
+        if marks[instr.index()] != Mark::Needed {
+            if record.class == Class::Marker {
+                loop_depth += i32::from(record.op == Marker::EndLoop as u16)
+                    - i32::from(record.op == Marker::Loop as u16);
+            } else if !has_effect(shader, body, instr) {
+                if loop_depth == 0 {
+                    progress |= remove(body, instr);
+                } else {
+                    marks[instr.index()] = Mark::InDoubt;
+                    in_doubt.push(instr);
+                }
+                continue;
             }
         }
-        instr = Instr(record.prev);
-    }
-    while let Some(value) = phi_sources.pop() {
-        if !std::mem::replace(&mut needed[value as usize], true) {
-            phi_sources
-                .extend(body.operands(Instr(value)).0.iter().filter(|&&source| !needed[source as usize]));
+        if record.class == Class::Phi {
+            revive_sources(body, instr, marks, &mut revived);
+        } else {
+            name_variable(record);
+            record.for_each_source(&body.pool, |source| marks[source as usize] = Mark::Needed);
         }
+    }
+    for instr in in_doubt {
+        match marks[instr.index()] {
+            Mark::Needed => name_variable(body.record(instr)),
+            _ => progress |= remove(body, instr),
+        }
+    }
+    progress
+}
+
+#[inline(always)]
+fn remove(body: &mut Body, instr: Instr) -> bool {
+    body.unlink(instr, instr);
+    body.records[instr.index()].retire(Class::Removed, 0);
+    true
+}
+
+/// Marks the sources of a phi, and follows those that the walk has passed already.
+fn revive_sources(body: &Body, phi: Instr, marks: &mut [Mark], pending: &mut Vec<Instr>) {
+    let mut next = Some(phi);
+    while let Some(instr) = next {
+        body.record(instr).for_each_source(&body.pool, |source| {
+            if mem::replace(&mut marks[source as usize], Mark::Needed) == Mark::InDoubt {
+                pending.push(Instr(source));
+            }
+        });
+        next = pending.pop();
     }
 }
 
@@ -62,30 +122,13 @@ pub(in crate::passes) fn has_effect(shader: &Shader, body: &Body, instr: Instr) 
     }
 }
 
-fn sweep(body: &mut Body, needed: &[bool], named: &mut [bool]) -> bool {
-    let mut progress = false;
-    for (index, &is_needed) in needed.iter().enumerate().skip(Instr::END.index() + 1) {
-        let record @ &Record { class, op, .. } = &body.records[index];
-        if is_needed {
-            if (class, op) == (Class::Deref, deref_op::VAR) {
-                named[record.words[0] as usize] = true;
-            }
-        } else if record.is_live() {
-            body.unlink(Instr(index as u32), Instr(index as u32));
-            body.records[index].retire(Class::Removed, 0);
-            progress = true;
-        }
-    }
-    progress
-}
-
-fn remove_unnamed_locals(shader: &mut Shader, named: &mut [bool]) -> bool {
-    shader.constants.addresses().for_each(|variable| named[variable.index()] = true);
+fn remove_unnamed_locals(shader: &mut Shader, named: &mut [Mark]) -> bool {
+    shader.constants.addresses().for_each(|variable| named[variable.index()] = Mark::Needed);
     let privates = locals::privates_are_local(shader);
     let is_local = |mode| mode == Mode::Function || privates && mode == Mode::Private;
     let mut progress = false;
-    for (slot, &is_named) in shader.variables.iter_mut().zip(&*named) {
-        progress |= slot.take_if(|variable| !is_named && is_local(variable.mode)).is_some();
+    for (slot, &mark) in shader.variables.iter_mut().zip(&*named) {
+        progress |= slot.take_if(|variable| mark != Mark::Needed && is_local(variable.mode)).is_some();
     }
     progress
 }

@@ -183,6 +183,10 @@ impl Flow {
         self.blocks[block as usize].region
     }
 
+    pub(super) fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
     pub(super) fn is_reachable(&self, block: u32) -> bool {
         self.blocks[block as usize].reachable
     }

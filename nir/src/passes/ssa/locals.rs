@@ -5,9 +5,9 @@
 //! variables count as its locals, and start with their initializers.
 
 use super::flow::Flow;
-use super::places::{LocalAccess, Places};
+use super::places::{LocalAccess, Obstacles, Places};
 use super::reaching::Reaching;
-use super::{access, copies, copy_prop};
+use super::{access, copies, copy_prop, dead_code};
 use crate::{
     Builder, Constant, ConstantKind, Cursor, DerefKind, Linkage, Location, Mode, Shader, Shape, Value,
 };
@@ -17,13 +17,13 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let (has_locals, privates) = (any_left(shader), privates_are_local(shader));
     let has_access_flags = access::may_be_missing(shader);
     crate::passes::for_each_function(shader, |b| {
-        let promoted = has_locals && promote_all(b, privates);
-        promoted | copy_prop::run(b) | (has_access_flags && access::inherit(b))
+        let progress = if has_locals { promote_in_rounds(b, privates) } else { copy_prop::run(b) };
+        progress | (has_access_flags && access::inherit(b))
     })
 }
 
 /// Whether there is a variable that might be promoted.
-pub(in crate::passes) fn any_left(shader: &Shader) -> bool {
+fn any_left(shader: &Shader) -> bool {
     shader.variables.iter().flatten().any(|variable| matches!(variable.mode, Mode::Function | Mode::Private))
 }
 
@@ -33,7 +33,30 @@ pub(in crate::passes) fn privates_are_local(shader: &Shader) -> bool {
     shader.entry_point.is_some_and(|entry| shader.function_ids().all(|id| id == entry || has_no_code(id)))
 }
 
-fn promote_all(b: &mut Builder<'_>, privates: bool) -> bool {
+/// Each round frees the locals whose address, or whose index, was held in a local of the round before.
+const MAX_ROUNDS: usize = 8;
+
+fn promote_in_rounds(b: &mut Builder<'_>, privates: bool) -> bool {
+    let mut progress = false;
+    for _ in 0..MAX_ROUNDS {
+        let (promoted, Obstacles { indices, has_escapes }) = promote_all(b, privates);
+        // This must come before the sources are rewritten, which ends the tracking of replaced values.
+        let has_new_constant =
+            promoted && indices.iter().any(|&index| b.as_const(b.current(index)).is_some());
+        let changed = promoted | copy_prop::run(b);
+        progress |= changed;
+        if changed && has_escapes {
+            b.body.apply_forwards();
+            dead_code::run_on(b);
+        } else if !has_new_constant {
+            break;
+        }
+        b.body.apply_forwards();
+    }
+    progress
+}
+
+fn promote_all(b: &mut Builder<'_>, privates: bool) -> (bool, Obstacles) {
     let mut places = Places::find(b.shader, b, privates, false);
     let mut has_split = false;
     if !places.copies.is_empty() {
@@ -43,7 +66,7 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> bool {
     let mut accesses = std::mem::take(&mut places.accesses);
     accesses.retain(|access| places.is_free(access.place.slot()));
     if accesses.is_empty() {
-        return has_split;
+        return (has_split, places.obstacles);
     }
     if !b.locations.is_empty() {
         b.set_location(Location::default());
@@ -59,20 +82,21 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> bool {
         promote(b, &places, &mut reaching, access);
     }
     drop(reaching.finish(b));
-    true
+    (true, places.obstacles)
 }
 
 #[inline(always)]
 fn promote(b: &mut Builder<'_>, places: &Places, reaching: &mut Reaching<'_>, access: LocalAccess) {
     let LocalAccess { instr, place, block, is_store } = access;
-    let [pointer, stored, ..] = b.record(instr).words.map(Value);
+    let (pointer, stored) = (Value(b.record(instr).words[0]), Value(b.record(instr).words[1]));
     let slot = place.slot();
     if is_store && !place.is_component() {
         reaching.write(slot, block, b.current(stored));
         return b.remove(instr);
     }
     let (whole, index, shape) = if place.is_component() {
-        let [vector, index, ..] = b.record(pointer.instr()).words.map(Value);
+        let words = b.record(pointer.instr()).words;
+        let (vector, index) = (Value(words[0]), Value(words[1]));
         (vector, Some(b.current(index)), b.shader.type_shape(b.shape(vector).pointee()).unwrap_or_default())
     } else {
         (pointer, None, b.shape(Value(instr.0)))

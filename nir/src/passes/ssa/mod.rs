@@ -17,25 +17,20 @@ mod places;
 mod reaching;
 mod repair;
 mod slots;
+mod swizzles;
 
 use super::Error;
 use super::registry::{DEAD_CODE, INLINE, LOCALS_TO_SSA};
 use super::runner::Runner;
 
-/// Each round frees the locals whose address, or whose index, was held in a local of the round before.
-const MAX_ROUNDS: usize = 8;
-
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let mut progress = runner.run_pass(&INLINE)?;
-    for round in 0..MAX_ROUNDS {
-        let changed = runner.run_pass(&LOCALS_TO_SSA)?;
-        if !changed && round > 0 {
-            break;
-        }
-        progress |= changed | runner.run_pass(&DEAD_CODE)?;
-        if !locals::any_left(runner.shader()) {
-            break;
-        }
-    }
-    Ok(progress)
+    Ok(runner.run_pass(&INLINE)? | runner.run_pass(&LOCALS_TO_SSA)? | runner.run_pass(&DEAD_CODE)?)
+}
+
+/// Like `vec![value; length]`, which for zeros takes the allocator's slow path.
+#[inline(always)]
+fn filled<T: Clone>(length: usize, value: T) -> Vec<T> {
+    let mut items = Vec::with_capacity(length);
+    items.resize(length, value);
+    items
 }

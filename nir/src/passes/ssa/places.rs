@@ -38,6 +38,15 @@ struct Slot {
     pins: i32,
 }
 
+/// What keeps locals in memory, and may go away once others are promoted.
+#[derive(Default)]
+pub(super) struct Obstacles {
+    /// Array indices that are not constant.
+    pub(super) indices: Vec<Value>,
+    /// Whether the address of a local is stored, cast or chosen.
+    pub(super) has_escapes: bool,
+}
+
 /// What the walk found.
 pub(super) struct Places {
     /// The place of each value, then that of each variable.
@@ -50,6 +59,7 @@ pub(super) struct Places {
     /// The copies to or from a local, unless they were told to pin it.
     pub(super) copies: Vec<Instr>,
     pub(super) markers: Vec<Instr>,
+    pub(super) obstacles: Obstacles,
 }
 
 /// Slots beyond this many for each instruction are refused, so that memory follows the size of the code.
@@ -60,23 +70,26 @@ impl Places {
     /// `privates` says whether private variables count as locals.
     pub(super) fn find(shader: &Shader, body: &Body, privates: bool, copies_pin: bool) -> Self {
         let mut found = Self {
-            places: vec![Place::ELSEWHERE.0; body.bound() + shader.variable_bound()],
+            places: super::filled(body.bound() + shader.variable_bound(), Place::ELSEWHERE.0),
             first_variable: body.bound(),
             slots: Vec::with_capacity(body.bound() / 4 + 8),
             layout: SlotLayout::default(),
             accesses: Vec::with_capacity(body.bound() / 2),
             copies: Vec::new(),
             markers: Vec::new(),
+            obstacles: Obstacles::default(),
         };
         found.slots.extend([1, -1].map(|pins| Slot { variable: VariableId(0), pins }));
         let mut pointer_phis = Vec::new();
-        for instr in body.instrs() {
-            let record = body.record(instr);
+        let mut next = body.next(Instr::START);
+        while next != Instr::END {
+            let (instr, record) = (next, body.record(next));
+            next = Instr(record.next);
             match record.class {
                 Class::Deref => found.places[instr.index()] = found.deref(shader, body, record, privates).0,
                 Class::Intrinsic => found.intrinsic(shader, body, instr, copies_pin),
                 Class::Marker => found.markers.push(instr),
-                Class::Call => found.escape_sources(shader, body, instr),
+                Class::Call => found.pin_sources(shader, body, instr),
                 Class::Phi if record.shape.is_pointer() => pointer_phis.push(instr),
                 _ => {}
             }
@@ -101,6 +114,7 @@ impl Places {
     }
 
     /// Whether the slot can live in SSA values.
+    #[inline]
     pub(super) fn is_free(&self, slot: u32) -> bool {
         self.slots[slot as usize].pins == 0
     }
@@ -165,6 +179,7 @@ impl Places {
         match offset.filter(|&offset| offset < count.into()) {
             Some(offset) => Place(parent.0 + offset as u32),
             None => {
+                self.obstacles.indices.extend(body.as_const(Value(index)).is_none().then_some(Value(index)));
                 self.pin(parent, count);
                 parent
             }
@@ -185,7 +200,8 @@ impl Places {
             IntrinsicOp::COPY_DEREF if !is_volatile(third | fourth) => {
                 return self.copy(shader, body, instr, copies_pin);
             }
-            _ => return self.escape_sources(shader, body, instr),
+            IntrinsicOp::DEREF_ADDRESS => return self.escape(shader, first),
+            _ => return self.pin_sources(shader, body, instr),
         };
         match self.place(first) {
             Place::ELSEWHERE => {}
@@ -197,18 +213,28 @@ impl Places {
     }
 
     fn copy(&mut self, shader: &Shader, body: &Body, instr: Instr, copies_pin: bool) {
+        let ty = body.shape(Value(body.record(instr).words[0])).pointee();
+        let copies_pin =
+            copies_pin || shader.type_shape(ty).is_none() && self.layout.split_count(shader, ty).is_none();
         let mut is_local = false;
         for pointer in body.sources(instr) {
             let place = self.place(pointer.0);
             is_local |= place != Place::ELSEWHERE;
             if copies_pin && place != Place::ELSEWHERE {
-                let count = self.layout.count(shader, body.shape(pointer).pointee());
+                let count = self.layout.count(shader, ty);
                 self.pin(place, count);
             }
         }
         if is_local && !copies_pin {
             self.copies.push(instr);
         }
+    }
+
+    /// Pins the whole variables that an instruction names, for good.
+    fn pin_sources(&mut self, shader: &Shader, body: &Body, instr: Instr) {
+        let has_escapes = self.obstacles.has_escapes;
+        self.escape_sources(shader, body, instr);
+        self.obstacles.has_escapes = has_escapes;
     }
 
     fn escape_sources(&mut self, shader: &Shader, body: &Body, instr: Instr) {
@@ -220,6 +246,7 @@ impl Places {
     fn escape(&mut self, shader: &Shader, value: u32) {
         if self.place(value) != Place::ELSEWHERE {
             self.pin_variable(shader, self.variable(self.place(value).slot()));
+            self.obstacles.has_escapes = true;
         }
     }
 

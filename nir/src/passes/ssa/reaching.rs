@@ -44,7 +44,7 @@ impl<'a> Reaching<'a> {
         writes: impl Iterator<Item = (u32, u32)> + Clone,
         loops_carry: bool,
     ) -> Self {
-        let mut slots = vec![Slot::default(); slot_count];
+        let mut slots = super::filled(slot_count, Slot::default());
         writes.clone().for_each(|(slot, _)| slots[slot as usize].end_write += 1);
         let mut total = 0;
         for slot in &mut slots {

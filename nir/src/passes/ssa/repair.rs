@@ -12,23 +12,36 @@ impl Builder<'_> {
     /// dominates reads a new phi, which is undefined on the paths that miss the definition in the same iteration.
     /// Definitions must still come before their uses in the list. Nearly linear in the size of the body.
     pub fn repair_ssa(&mut self) -> bool {
+        let (flow, mut block_of) = self.number_blocks();
+        let mended = mend_edges(self, &flow, &block_of);
+        block_of.resize(self.bound(), 0);
+        mended | mend_uses(self, &flow, &block_of)
+    }
+
+    /// The part of [`repair_ssa`](Self::repair_ssa) that is enough where no path was added.
+    pub(in crate::passes) fn repair_phi_edges(&mut self) {
+        let (flow, block_of) = self.number_blocks();
+        mend_edges(self, &flow, &block_of);
+    }
+
+    /// Gives the control flow, and the block of each instruction.
+    fn number_blocks(&self) -> (Flow, Vec<u32>) {
         let mut markers = Vec::new();
         // A marker counts as part of the block that it ends, as an edge and an if's condition do.
         let mut block_of = vec![0; self.bound()];
         for instr in self.instrs() {
             block_of[instr.index()] = markers.len() as u32;
-            markers.extend(self.as_marker(instr).map(|_| instr));
+            if self.as_marker(instr).is_some() {
+                markers.push(instr);
+            }
         }
-        let flow = Flow::new(self, &markers);
-        let mended = mend_edges(self, &flow, &block_of, markers.len() + 1);
-        block_of.resize(self.bound(), 0);
-        mended | mend_uses(self, &flow, &block_of)
+        (Flow::new(self, &markers), block_of)
     }
 }
 
-fn mend_edges(b: &mut Builder<'_>, flow: &Flow, block_of: &[u32], block_count: usize) -> bool {
+fn mend_edges(b: &mut Builder<'_>, flow: &Flow, block_of: &[u32]) -> bool {
     let mut progress = false;
-    let mut known = vec![None; block_count];
+    let mut known = vec![None; flow.block_count()];
     let (mut phis, mut incoming) = (Vec::new(), Vec::new());
     for join in flow.joins() {
         phis.extend(b.phis_after(join.marker));

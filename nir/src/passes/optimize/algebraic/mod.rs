@@ -1,7 +1,9 @@
 //! Matching the algebraic rules, and building what they give.
 
+mod filter;
 mod table;
 
+use filter::{CHAINS, END, WANTED, features};
 use table::RULES;
 
 use super::float_rules::{Care, FloatRules};
@@ -46,21 +48,6 @@ struct Rule {
 }
 
 const MAX_BINDINGS: usize = 4;
-const END: u8 = u8::MAX;
-
-/// The first rule for each op, and for each rule the next one with the same op.
-static CHAINS: ([u8; 256], [u8; RULES.len()]) = {
-    assert!(RULES.len() < END as usize);
-    let (mut first, mut next, mut index) = ([END; 256], [END; RULES.len()], RULES.len());
-    while index > 0 {
-        index -= 1;
-        if let Pattern::Op(op, _) = RULES[index].from {
-            next[index] = first[op.0 as usize];
-            first[op.0 as usize] = index as u8;
-        }
-    }
-    (first, next)
-};
 
 /// Rewrites an ALU instruction by the first rule that fits.
 pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Hardware, instr: Instr) -> bool {
@@ -69,12 +56,11 @@ pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Hardware
     if index == END {
         return false;
     }
-    let mut operands = [Value(0); 4];
-    operands.iter_mut().zip(b.sources(instr)).for_each(|(slot, value)| *slot = value);
+    let offered = features(b, instr);
     while let Some(rule) = RULES.get(usize::from(index)) {
+        let wanted = WANTED[usize::from(index)];
         index = CHAINS.1[usize::from(index)];
-        let Pattern::Op(_, patterns) = rule.from else { continue };
-        if !patterns.iter().all(|pattern| may_fit(b, pattern, &operands[..patterns.len()])) {
+        if wanted & !offered != 0 {
             continue;
         }
         let flags = alu.flags() & AluFlags::RELAXED_PRECISION;
@@ -90,17 +76,6 @@ pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Hardware
         }
     }
     false
-}
-
-/// A quick test that rules out most rules: whether any operand is of the kind that a pattern needs.
-#[inline(always)]
-fn may_fit(b: &Builder<'_>, pattern: &Pattern, operands: &[Value]) -> bool {
-    match *pattern {
-        Pattern::Any(_) | Pattern::Such(_, Test::Boolean | Test::ResultSize) => true,
-        Pattern::Such(_, Test::Undefined) => operands.iter().any(|&value| b.is_undef(value)),
-        Pattern::Op(op, _) => operands.iter().any(|&value| b.as_alu(value).is_some_and(|alu| alu.op() == op)),
-        _ => operands.iter().any(|&value| b.record(value.instr()).class == crate::code::record::Class::Const),
-    }
 }
 
 fn is_available(hardware: &Hardware, pattern: &Pattern) -> bool {
