@@ -9,8 +9,6 @@ pub(crate) const HEADER_WORDS: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
-    /// `major << 16 | minor << 8`.
-    pub(crate) version: u32,
     /// `tool << 16 | tool's version`.
     pub(crate) generator: u32,
     pub(crate) bound: u32,
@@ -37,7 +35,7 @@ impl Header {
             Unsupported,
             "SPIR-V {major}.{minor} is not supported; 1.0 to 1.6 are"
         );
-        Ok(Self { version, generator, bound })
+        Ok(Self { generator, bound })
     }
 }
 

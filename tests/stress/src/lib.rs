@@ -7,4 +7,4 @@ mod mutate;
 mod promises;
 
 pub use mutate::mutate;
-pub use promises::{check_frontend, check_pipelines};
+pub use promises::{check_frontend, check_pipelines, choices};

@@ -9,7 +9,7 @@ use spirv2nir::nir::{self, Shader, passes};
 use spirv2nir::{Environment, Limit, Options, SpecValue};
 
 /// Choices come from the words, so that a saved input repeats its finding.
-fn choices(words: &[u32]) -> Rng {
+pub fn choices(words: &[u32]) -> Rng {
     let mut hasher = DefaultHasher::new();
     words.hash(&mut hasher);
     Rng::with_seed(hasher.finish())

@@ -1,0 +1,46 @@
+/* spirv2nir: translates SPIR-V to a compact NIR-style IR. SPDX-License-Identifier: MIT
+ *
+ * This file is written from the declarations in meson-compat/src; change those.
+ *
+ * Results. Every function that can fail returns a spirv2nir_result. Where it takes `error`, that may be null;
+ * otherwise `*error` becomes null, or on failure a diagnostic to destroy.
+ *
+ * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error.
+ *
+ * Threads. There is no global state. Any number of threads may use an object through const pointers, and one
+ * thread alone through any other. A callback must return normally, and must not use the object that it is called for.
+ *
+ * Handles. A handle names a type, a variable, a constant, a function or an instruction, and 0 names none. Running
+ * passes on a shader makes all its handles stale, and ends the life of the texts that were read from it.
+ *
+ * Compatibility. Numbers are never changed, and the structs that are passed with their size only grow at their end.
+ * So pass `sizeof desc`, and expect numbers that this header does not have.
+ */
+#ifndef SPIRV2NIR_H
+#define SPIRV2NIR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "spirv2nir_numbers.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A number that is not set. */
+#define SPIRV2NIR_NONE UINT32_MAX
+
+/* A slot is a kind and a number: a location, a location's second blend source, or a spirv2nir_built_in. */
+#define SPIRV2NIR_SLOT_KIND(slot) ((slot) >> 16)
+#define SPIRV2NIR_SLOT_NUMBER(slot) ((slot) & 0xffffu)
+enum { SPIRV2NIR_SLOT_LOCATION = 0, SPIRV2NIR_SLOT_SECOND_SOURCE = 1, SPIRV2NIR_SLOT_BUILT_IN = 2 };
+
+typedef struct spirv2nir_options spirv2nir_options;
+typedef struct spirv2nir_shader spirv2nir_shader;
+typedef struct spirv2nir_diagnostic spirv2nir_diagnostic;
+typedef uint64_t spirv2nir_handle;
+
+/* The meaning of a spirv2nir_result, as a static string. */
+const char *spirv2nir_result_message(uint32_t result);

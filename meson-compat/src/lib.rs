@@ -1,0 +1,16 @@
+//! The C API. Its manual is `include/spirv2nir.h`, which a test writes from the declarations in these modules.
+//!
+//! All `unsafe` is in `pointers`, but for the calls of callbacks.
+
+#[macro_use]
+mod declare;
+
+mod diagnostic;
+#[cfg(test)]
+mod header;
+mod options;
+mod passes;
+mod pointers;
+mod shader;
+mod status;
+mod walk;

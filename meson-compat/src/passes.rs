@@ -1,0 +1,110 @@
+//! Running passes.
+
+use std::ops::ControlFlow;
+
+use spirv2nir::nir::{self, passes};
+
+use crate::diagnostic::{ErrorOut, Text, reporting};
+use crate::pointers::{Char, In, Object, Out, UserData};
+use crate::shader::Shader;
+use crate::status::{Result, Status};
+
+type Outcome = std::result::Result<bool, passes::Error>;
+
+fn run(
+    shader: Object<Shader>,
+    progress: &Out<bool>,
+    error: &ErrorOut,
+    pass: impl FnOnce(&mut nir::Shader) -> Result<Outcome>,
+) -> Result {
+    reporting(error, || {
+        progress.set_optional(|| false)?;
+        let changed = shader.with(|shader| shader.change(pass)?)??;
+        Ok(progress.set_optional(|| changed)?)
+    })
+}
+
+/// A second shader that a pass reads while it changes the first.
+fn other<'a>(shader: &Object<Shader>, other: &'a In<Shader>) -> Result<&'a nir::Shader> {
+    if shader.is(other) { Err(Status::InvalidHandle) } else { other.get()?.get() }
+}
+
+fn apply_layout(shader: &mut nir::Shader, callback: LayoutCallback, user_data: UserData) -> Result<Outcome> {
+    callback.0.ok_or(Status::NullPointer)?;
+    Ok(passes::lower_descriptors(shader, |b, descriptor| {
+        let (set, binding, kind) =
+            (descriptor.set(), descriptor.binding(), descriptor.descriptor_type().number());
+        let (mut base, mut stride) = (0, 1);
+        let ask = |base| {
+            Out::lend(&mut stride, |stride| callback.call(user_data, set, binding, kind, base, stride))
+        };
+        Out::lend(&mut base, ask).ok();
+        let offset = b.imul_imm(descriptor.index(), stride.into());
+        b.iadd_imm(offset, base.into())
+    }))
+}
+
+c_api! {
+    structs {
+        /// A pass, a pipeline of passes, or a setting that a list of passes can hold as `name=value`.
+        PassDesc "spirv2nir_pass_desc" {
+            name: Text,
+            summary: Text,
+            is_pipeline: bool,
+            is_setting: bool,
+        }
+    }
+    callbacks {
+        /// Says where a binding of a spirv2nir_descriptor_type lies: its element i becomes `*base + i * *stride`.
+        LayoutCallback "spirv2nir_layout_callback" (
+            user_data: UserData, set: u32, binding: u32, descriptor_type: u32, base: Out<u32>, stride: Out<u32>
+        );
+    }
+    functions {
+        /// Describes the pass or setting at an index, which counts up from 0 until it is out of range.
+        fn spirv2nir_get_pass(index: u32, desc: Out<PassDesc>, desc_size: usize) {
+            let describe = |name: &str, summary: &str, is_pipeline, is_setting| {
+                PassDesc { name: name.into(), summary: summary.into(), is_pipeline, is_setting }
+            };
+            let passes = passes::all().map(|pass| describe(pass.name(), pass.summary(), pass.is_pipeline(), false));
+            let settings = passes::settings().map(|setting| describe(setting.name(), setting.summary(), false, true));
+            desc.fill(desc_size, passes.chain(settings).nth(index as usize).ok_or(Status::OutOfRange)?)
+        }
+
+        /// Runs a comma-separated list, such as "optimize,explicit-io,without=fdiv,robust=ssbo". `progress` may be
+        /// null. The shader stays valid if a pass fails.
+        fn spirv2nir_shader_run_passes(shader: Object<Shader>, list: In<Char>, progress: Out<bool>, error: ErrorOut) {
+            run(shader, &progress, &error, |shader| Ok(passes::run(shader, list.text()?)))
+        }
+
+        /// Removes the outputs that the next stage, which is another shader, does not read.
+        fn spirv2nir_shader_remove_unread_varyings(
+            shader: Object<Shader>,
+            next_stage: In<Shader>,
+            progress: Out<bool>,
+            error: ErrorOut,
+        ) {
+            let options = other(&shader, &next_stage).map(|next| passes::Options::new().next_stage(next));
+            run(shader, &progress, &error, |shader| {
+                Ok(passes::run_with(shader, "remove-unread-varyings", &options?, &mut |_| ControlFlow::Continue(())))
+            })
+        }
+
+        /// Gives the shader's imports their code from a library, which is another shader.
+        fn spirv2nir_shader_link(shader: Object<Shader>, library: In<Shader>, progress: Out<bool>, error: ErrorOut) {
+            let library = other(&shader, &library);
+            run(shader, &progress, &error, |shader| Ok(passes::link(shader, &[library?])))
+        }
+
+        /// Runs "lower-descriptors", and replaces each descriptor with the number that the pipeline layout gives it.
+        fn spirv2nir_shader_apply_layout(
+            shader: Object<Shader>,
+            callback: LayoutCallback,
+            user_data: UserData,
+            progress: Out<bool>,
+            error: ErrorOut,
+        ) {
+            run(shader, &progress, &error, |shader| apply_layout(shader, callback, user_data))
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Pointers that come from C.
+//!
+//! Rust code cannot make these types from raw pointers, so each was passed by a caller who, as the header demands,
+//! promised that it is null or valid. Null and misaligned ones are refused here.
+
+use std::ffi::{CStr, c_char, c_void};
+
+use crate::status::{Result, Status};
+
+fn check<T>(pointer: *const T) -> Result {
+    match (pointer.is_null(), pointer.is_aligned()) {
+        (true, _) => Err(Status::NullPointer),
+        (_, false) => Err(Status::Misaligned),
+        _ => Ok(()),
+    }
+}
+
+/// `const T *`.
+#[repr(transparent)]
+pub(crate) struct In<T>(*const T);
+
+impl<T> In<T> {
+    /// A pointer for a callback, which may use it until it returns.
+    pub(crate) fn lend<R>(value: &T, call: impl FnOnce(Self) -> R) -> R {
+        call(Self(value))
+    }
+
+    pub(crate) fn get(&self) -> Result<&T> {
+        // SAFETY: it is valid for the call, and neither null nor misaligned.
+        check(self.0).map(|()| unsafe { &*self.0 })
+    }
+
+    pub(crate) fn optional(&self) -> Result<Option<&T>> {
+        if self.0.is_null() { Ok(None) } else { self.get().map(Some) }
+    }
+
+    /// The array that starts here. An empty one may be null.
+    pub(crate) fn slice(&self, count: usize) -> Result<&[T]> {
+        if count == 0 {
+            return Ok(&[]);
+        }
+        check(self.0)?;
+        std::alloc::Layout::array::<T>(count).map_err(|_| Status::OutOfRange)?;
+        // SAFETY: the caller promised `count` elements, whose size is possible.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, count) })
+    }
+}
+
+impl In<c_void> {
+    pub(crate) fn bytes(&self, size: usize) -> Result<Vec<u8>> {
+        In(self.0.cast::<u8>()).slice(size).map(<[u8]>::to_vec)
+    }
+}
+
+/// `char`, which is not `uint8_t` on any target.
+#[repr(transparent)]
+pub(crate) struct Char(c_char);
+
+impl In<Char> {
+    pub(crate) fn text(&self) -> Result<&str> {
+        check(self.0)?;
+        // SAFETY: the caller promised a string that ends in a zero.
+        unsafe { CStr::from_ptr(self.0.cast()) }.to_str().map_err(|_| Status::BadString)
+    }
+}
+
+/// `T *`, to an object of ours.
+#[repr(transparent)]
+pub(crate) struct Object<T>(*mut T);
+
+impl<T> Object<T> {
+    pub(crate) const NULL: Self = Self(std::ptr::null_mut());
+
+    pub(crate) fn new(object: T) -> Self {
+        Self(Box::into_raw(Box::new(object)))
+    }
+
+    pub(crate) fn is(&self, other: &In<T>) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+
+    /// Runs `change` on the object.
+    pub(crate) fn with<R>(self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+        check(self.0)?;
+        // SAFETY: it came from `new`, and the caller promised that no other thread is using it.
+        change(unsafe { &mut *self.0 })
+    }
+
+    /// Frees the object. Null is allowed.
+    pub(crate) fn destroy(self) -> Result {
+        if !self.0.is_null() {
+            check(self.0)?;
+            // SAFETY: it came from `new`, and the caller gives it up.
+            drop(unsafe { Box::from_raw(self.0) });
+        }
+        Ok(())
+    }
+}
+
+/// `T *`, to a place for a result.
+#[repr(transparent)]
+pub(crate) struct Out<T>(*mut T);
+
+impl<T> Out<T> {
+    /// A pointer for a callback, which may write through it until it returns.
+    pub(crate) fn lend<R>(value: &mut T, call: impl FnOnce(Self) -> R) -> R {
+        call(Self(value))
+    }
+
+    pub(crate) fn set(&self, value: T) -> Result {
+        // SAFETY: it is valid for the call, and neither null nor misaligned. What was there is not read.
+        check(self.0).map(|()| unsafe { self.0.write(value) })
+    }
+
+    /// Sets a result that the caller may have declined, which is then never made.
+    pub(crate) fn set_optional(&self, make: impl FnOnce() -> T) -> Result {
+        if self.0.is_null() { Ok(()) } else { check(self.0).and_then(|()| self.set(make())) }
+    }
+}
+
+impl<T: Copy> Out<T> {
+    /// Fills in a struct of `size` bytes, which an older header makes shorter and a newer one longer.
+    pub(crate) fn fill(&self, size: usize, value: T) -> Result {
+        check(self.0)?;
+        if size == 0 || size > isize::MAX as usize {
+            return Err(Status::OutOfRange);
+        }
+        let (target, known) = (self.0.cast::<u8>(), size.min(size_of::<T>()));
+        // SAFETY: the caller promised `size` bytes, and `value` has `known`.
+        unsafe {
+            target.copy_from_nonoverlapping((&raw const value).cast(), known);
+            target.add(known).write_bytes(0, size - known);
+        }
+        Ok(())
+    }
+}
+
+/// `void *`, which is only handed back to a callback.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct UserData(*mut c_void);
+
+/// `const char *`, the start of a text that we lend.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Chars(*const c_char);
+
+impl From<&str> for Chars {
+    fn from(text: &str) -> Self {
+        // An empty text's own pointer may dangle.
+        Self(if text.is_empty() { c"".as_ptr() } else { text.as_ptr().cast() })
+    }
+}
+
+impl Default for Chars {
+    fn default() -> Self {
+        "".into()
+    }
+}

@@ -1,0 +1,131 @@
+//! Making, printing and freeing shaders.
+
+use std::fmt::{self, Write};
+use std::sync::OnceLock;
+
+use spirv2nir::nir;
+
+use crate::diagnostic::{Diagnostic, ErrorOut, Text, reporting};
+use crate::options::Options;
+use crate::pointers::{In, Object, Out, UserData};
+use crate::status::{Result, Status};
+use crate::walk::{Tables, View};
+
+#[derive(Clone)]
+pub(crate) struct Shader {
+    inner: nir::Shader,
+    /// Counts the changes. Handles carry it.
+    generation: u32,
+    /// Set while a change is under way, so that it stays set after a panic.
+    is_broken: bool,
+    tables: OnceLock<Tables>,
+}
+
+impl Shader {
+    pub(crate) fn get(&self) -> Result<&nir::Shader> {
+        if self.is_broken { Err(Status::InternalError) } else { Ok(&self.inner) }
+    }
+
+    pub(crate) fn view(&self) -> Result<View<'_>> {
+        let shader = self.get()?;
+        Ok(View::new(shader, self.generation, self.tables.get_or_init(|| Tables::new(shader))))
+    }
+
+    /// Runs something that may change the shader, after which all handles are stale.
+    pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut nir::Shader) -> T) -> Result<T> {
+        self.get()?;
+        (self.is_broken, self.generation, self.tables) =
+            (true, self.generation.wrapping_add(1), OnceLock::new());
+        let result = change(&mut self.inner);
+        self.is_broken = false;
+        Ok(result)
+    }
+}
+
+fn words(code: &In<u32>, size: usize) -> std::result::Result<&[u32], Diagnostic> {
+    if !size.is_multiple_of(4) {
+        return Err(Diagnostic::new(
+            Status::Truncated,
+            format_args!("{size} bytes are not a whole number of words"),
+        ));
+    }
+    Ok(code.slice(size / 4)?)
+}
+
+fn translate(words: &[u32], options: Option<&Options>) -> std::result::Result<Shader, Diagnostic> {
+    let inner = match options {
+        Some(options) => {
+            spirv2nir::translate_with_warnings(words, &options.inner, &mut |warning| options.warn(warning))
+        }
+        None => spirv2nir::translate(words, &spirv2nir::Options::new()),
+    }?;
+    Ok(Shader { inner, generation: 0, is_broken: false, tables: OnceLock::new() })
+}
+
+struct Writer(WriteCallback, UserData);
+
+impl Write for Writer {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.call(self.1, text.into()).map_err(|_| fmt::Error)
+    }
+}
+
+c_api! {
+    callbacks {
+        /// Receives one entry point, with its spirv2nir_stage. The name lasts until it returns.
+        EntryPointCallback "spirv2nir_entry_point_callback" (user_data: UserData, stage: u32, name: Text);
+        /// Receives the next piece of a text, which lasts until it returns.
+        WriteCallback "spirv2nir_write_callback" (user_data: UserData, text: Text);
+    }
+    functions {
+        /// Calls back for each entry point of a module. `code_size` counts bytes.
+        fn spirv2nir_list_entry_points(
+            code: In<u32>,
+            code_size: usize,
+            callback: EntryPointCallback,
+            user_data: UserData,
+            error: ErrorOut,
+        ) {
+            reporting(&error, || {
+                let entries = spirv2nir::entry_points(words(&code, code_size)?)?;
+                Ok(entries.iter().try_for_each(|entry| callback.call(user_data, entry.stage().number(), entry.name().into()))?)
+            })
+        }
+
+        /// Translates a module, which need not be valid. `code_size` counts bytes, and null options are the defaults.
+        /// The shader keeps nothing of the code or the options. On failure `*shader` is null.
+        fn spirv2nir_translate(
+            code: In<u32>,
+            code_size: usize,
+            options: In<Options>,
+            shader: Out<Object<Shader>>,
+            error: ErrorOut,
+        ) {
+            reporting(&error, || {
+                shader.set(Object::NULL)?;
+                Ok(shader.set(Object::new(translate(words(&code, code_size)?, options.optional()?)?))?)
+            })
+        }
+
+        /// Copies a shader. Its handles serve for the copy too, until either changes.
+        fn spirv2nir_shader_clone(shader: In<Shader>, copy: Out<Object<Shader>>) {
+            copy.set(Object::NULL)?;
+            copy.set(Object::new(shader.get()?.clone()))
+        }
+
+        /// Frees a shader. It may be null.
+        fn spirv2nir_shader_destroy(shader: Object<Shader>) {
+            shader.destroy()
+        }
+
+        /// Checks every rule of the IR. A failure is a bug of the library.
+        fn spirv2nir_shader_validate(shader: In<Shader>, error: ErrorOut) {
+            reporting(&error, || shader.get()?.get()?.validate().map_err(|why| Diagnostic::new(Status::InternalError, why)))
+        }
+
+        /// Prints the IR for people. The form may change.
+        fn spirv2nir_shader_print(shader: In<Shader>, callback: WriteCallback, user_data: UserData) {
+            write!(Writer(callback, user_data), "{}", shader.get()?.get()?).map_err(|_| Status::NullPointer)
+        }
+    }
+}

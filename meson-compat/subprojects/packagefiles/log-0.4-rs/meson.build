@@ -1,0 +1,9 @@
+project('log-0.4-rs', 'rust', license : 'MIT OR Apache-2.0')
+
+lib = static_library(
+  'log',
+  'src/lib.rs',
+  override_options : ['rust_std=2021'],
+  rust_args : ['--cap-lints', 'allow'],
+)
+meson.override_dependency('log-0.4-rs', declare_dependency(link_with : lib))
