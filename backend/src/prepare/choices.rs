@@ -6,66 +6,16 @@
 use std::collections::HashMap;
 
 use nir::{
-    Body, Builder, Cursor, DerefKind, Instr, InstrKind, Mode, Shader, Shape, TexSrc, Type, TypeKind, Value,
-    VariableId,
+    Body, Builder, Cursor, DerefKind, Instr, InstrKind, Shader, Shape, TexSrc, TypeKind, Value, VariableId,
 };
 
-use super::is_fixed_pointer;
+use super::chain::{Chain, Step, follow};
+use super::{check_growth, is_fixed_pointer, replace_access};
 use crate::{Error, Result};
-
-/// The most derefs on the way from a variable to a choice, or from a choice to an access.
-const MAX_STEPS: usize = Shape::MAX_COMPONENTS as usize - 1;
 
 pub(super) fn is_choice(body: &Body, value: Value) -> bool {
     let is_select = body.as_deref(value).is_some_and(|deref| matches!(deref.kind(), DerefKind::Select(..)));
     is_fixed_pointer(body, value) && (is_select || body.as_phi(value).is_some())
-}
-
-/// A deref without its sources.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Step {
-    Element,
-    Member(u32),
-    Cast(Mode, Type),
-}
-
-/// A deref chain: where it starts, its steps, and the index of each [`Step::Element`].
-struct Chain {
-    root: Value,
-    steps: Vec<Step>,
-    indices: Vec<Value>,
-}
-
-impl Chain {
-    fn new(body: &Body, pointer: Value) -> Result<Self> {
-        let mut chain = Self { root: pointer, steps: Vec::new(), indices: Vec::new() };
-        while let Some(deref) = body.as_deref(chain.root) {
-            let (parent, step) = match deref.kind() {
-                DerefKind::Array(parent, index) => {
-                    chain.indices.insert(0, index);
-                    (parent, Step::Element)
-                }
-                DerefKind::Struct(parent, member) => (parent, Step::Member(member)),
-                DerefKind::Cast(parent) => (parent, Step::Cast(deref.mode(), deref.ty())),
-                _ => break,
-            };
-            if chain.steps.len() == MAX_STEPS {
-                return Err(Error::limit("derefs before or after a choice of pointers", MAX_STEPS));
-            }
-            chain.steps.insert(0, step);
-            chain.root = parent;
-        }
-        Ok(chain)
-    }
-}
-
-fn follow(b: &mut Builder<'_>, root: Value, steps: &[Step], indices: &[Value]) -> Value {
-    let mut indices = indices.iter();
-    steps.iter().fold(root, |parent, step| match *step {
-        Step::Element => indices.next().map_or(parent, |&index| b.deref_array(parent, index)),
-        Step::Member(member) => b.deref_struct(parent, member),
-        Step::Cast(mode, ty) => b.deref_cast(parent, mode, ty),
-    })
 }
 
 /// The way from a variable to something that can be chosen.
@@ -207,9 +157,7 @@ impl Choices {
             (0..b.shape(code).components()).map(|component| b.channel(code, component)).collect();
         let mut result = b.result(access).map(|value| b.undef(b.shape(value)));
         for (number, (variable, steps)) in (0..).zip(&self.webs[web].paths) {
-            if b.bound() > b.shader().instruction_limit() as usize {
-                return Err(Error::limit("instructions", b.shader().instruction_limit()));
-            }
+            check_growth(b)?;
             let number = b.imm_u32(number);
             let is_chosen = b.ieq(parts[0], number);
             let node = b.push_if(is_chosen);
@@ -220,10 +168,7 @@ impl Choices {
             result = result.zip(b.result(copy)).map(|(others, own)| b.if_phi(node, own, others));
             pending.push(copy);
         }
-        match b.result(access).zip(result) {
-            Some((old, new)) => b.replace(old, new),
-            None => b.remove(access),
-        }
+        replace_access(b, access, result);
         Ok(())
     }
 

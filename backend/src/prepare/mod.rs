@@ -1,11 +1,13 @@
 //! Rewrites what SPIR-V has no words for. Most shaders have none of it, and are not even copied.
 
+mod chain;
 mod choices;
 mod expand;
+mod stored;
 
 use std::borrow::Cow;
 
-use nir::{Body, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
+use nir::{Body, Builder, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
 
 use crate::{Error, Result, lowered};
 
@@ -19,13 +21,33 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
         lowered::raise(shader.to_mut())?;
     }
     if any_instr(&shader, needs_one_function) {
-        nir::passes::to_ssa(shader.to_mut()).map_err(|error| Error::of_pass(&error))?;
+        to_ssa(shader.to_mut())?;
+        if stored::make_promotable(shader.to_mut())? {
+            to_ssa(shader.to_mut())?;
+        }
         choices::branch_on_choices(shader.to_mut())?;
     }
     if any_instr(&shader, |_, body, instr| expand::is_lacking(body, instr)) {
         expand::expand_lacking_ops(shader.to_mut());
     }
     Ok(shader)
+}
+
+fn to_ssa(shader: &mut Shader) -> Result<bool> {
+    nir::passes::to_ssa(shader).map_err(|error| Error::of_pass(&error))
+}
+
+fn check_growth(b: &Builder<'_>) -> Result<()> {
+    let limit = b.shader().instruction_limit();
+    if b.bound() > limit as usize { Err(Error::limit("instructions", limit)) } else { Ok(()) }
+}
+
+/// Removes an instruction, whose uses then read `result`.
+fn replace_access(b: &mut Builder<'_>, access: Instr, result: Option<Value>) {
+    match b.result(access).zip(result) {
+        Some((old, new)) => b.replace(old, new),
+        None => b.remove(access),
+    }
 }
 
 fn any_instr(shader: &Shader, test: impl Fn(&Shader, &Body, Instr) -> bool) -> bool {
@@ -50,12 +72,7 @@ fn needs_one_function(shader: &Shader, body: &Body, instr: Instr) -> bool {
                 .and_then(|intrinsic| shader.intrinsic_info(intrinsic.op()));
             !before.is_some_and(|info| info.effects().contains(Effects::NO_RETURN))
         }
-        InstrKind::Intrinsic(intrinsic) if intrinsic.op() == nir::IntrinsicOp::STORE_DEREF => {
-            is_fixed_pointer(body, intrinsic.src(1))
-        }
-        InstrKind::Intrinsic(intrinsic) if intrinsic.op() == nir::IntrinsicOp::LOAD_DEREF => {
-            body.result(instr).is_some_and(|value| is_fixed_pointer(body, value))
-        }
+        InstrKind::Intrinsic(_) => stored::moves_fixed_pointer(body, instr),
         _ => body.result(instr).is_some_and(|value| choices::is_choice(body, value)),
     }
 }

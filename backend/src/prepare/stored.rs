@@ -1,0 +1,79 @@
+//! Handles and other fixed pointers that are still in memory after `to_ssa`: in a global of the invocation, or
+//! in an array with a computed index. This makes them locals with constant indices, which `to_ssa` promotes.
+
+use std::collections::BTreeSet;
+
+use nir::{Access, Body, Builder, Cursor, Instr, IntrinsicOp, Mode, Shader, Shape, Value};
+
+use super::chain::{Chain, Step, follow};
+use super::{check_growth, is_fixed_pointer, replace_access};
+use crate::Result;
+
+/// Whether an instruction loads or stores a fixed pointer.
+pub(super) fn moves_fixed_pointer(body: &Body, instr: Instr) -> bool {
+    let moved = body.as_intrinsic(instr).and_then(|access| match access.op() {
+        IntrinsicOp::LOAD_DEREF => body.result(instr),
+        IntrinsicOp::STORE_DEREF => Some(access.src(1)),
+        _ => None,
+    });
+    moved.is_some_and(|value| is_fixed_pointer(body, value))
+}
+
+/// Works on a shader with one function, and tells whether that had any such pointer.
+pub(super) fn make_promotable(shader: &mut Shader) -> Result<bool> {
+    let Some(entry) = shader.entry_point() else { return Ok(false) };
+    let b = &mut shader.builder(entry);
+    let mut accesses: Vec<Instr> = b.instrs().filter(|&instr| moves_fixed_pointer(b, instr)).collect();
+    if accesses.is_empty() {
+        return Ok(false);
+    }
+    make_local(b, &accesses);
+    while let Some(access) = accesses.pop() {
+        spread_over_elements(b, access, &mut accesses)?;
+    }
+    Ok(true)
+}
+
+fn make_local(b: &mut Builder<'_>, accesses: &[Instr]) {
+    let roots = accesses.iter().filter_map(|&access| b.root_variable(b.sources(access).next()?));
+    let globals: BTreeSet<_> =
+        roots.filter(|&root| b.shader().variable(root).mode() == Mode::Private).collect();
+    let values = b.instrs().filter_map(|instr| b.result(instr));
+    let derefs: Vec<Value> =
+        values.filter(|&value| b.root_variable(value).is_some_and(|root| globals.contains(&root))).collect();
+    for deref in derefs {
+        b.set_shape(deref, Shape::pointer(Mode::Function, b.shape(deref).pointee()));
+    }
+    for global in globals {
+        let local = b.shader().variable(global).with_mode(Mode::Function).with_initializer(None);
+        b.shader_mut().set_variable(global, local);
+    }
+}
+
+/// Replaces an access that has a computed index with one for each element. Those go to `pending`.
+fn spread_over_elements(b: &mut Builder<'_>, access: Instr, pending: &mut Vec<Instr>) -> Result<()> {
+    let sources: Vec<Value> = b.sources(access).collect();
+    let Chain { root, steps, mut indices } = Chain::new(b, sources[0])?;
+    let mut elements = (0..steps.len()).filter(|&step| steps[step] == Step::Element).enumerate();
+    let Some((position, step)) = elements.find(|&(position, _)| b.as_const(indices[position]).is_none())
+    else {
+        return Ok(());
+    };
+    b.set_cursor(Cursor::Before(access));
+    let (array, index) = (follow(b, root, &steps[..step], &indices), indices[position]);
+    let mut loaded = b.result(access).map(|value| b.undef(b.shape(value)));
+    for element in 0..b.shader().type_kind(b.shape(array).pointee()).length().unwrap_or(0) {
+        check_growth(b)?;
+        indices[position] = b.imm(element.into(), b.shape(index).bit_size());
+        let (pointer, is_meant) = (follow(b, root, &steps, &indices), b.ieq(index, indices[position]));
+        let held = b.load(pointer, Access::empty());
+        pending.push(held.instr());
+        loaded = loaded.map(|others| b.select(is_meant, held, others));
+        if let Some(&stored) = sources.get(1) {
+            let new = b.select(is_meant, stored, held);
+            pending.push(b.store(pointer, new, Access::empty()));
+        }
+    }
+    replace_access(b, access, loaded);
+    Ok(())
+}
