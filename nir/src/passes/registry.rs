@@ -74,6 +74,11 @@ static PASSES: &[Pass] = &[
         "Loops over the descriptors that differ within a subgroup",
         |shader, _| each_function(shader, lower::non_uniform::run),
     ),
+    Pass::single(
+        "lower-partitions",
+        "Loops over the parts of a partitioned subgroup operation",
+        |shader, _| each_function(shader, lower::partitions::run),
+    ),
     Pass::single("combine-samplers", "Joins a texture and a sampler at one binding", |shader, _| {
         Ok(lower::samplers::combine(shader))
     }),

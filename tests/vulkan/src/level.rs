@@ -10,7 +10,7 @@ use crate::dispatch::Shader;
 
 /// The variable that chooses the levels, separated by spaces: `original none ssa optimize,explicit-io`.
 const VARIABLE: &str = "SPIRV2NIR_TEST_LEVELS";
-const DEFAULT_LEVELS: &str = "original";
+const DEFAULT_LEVELS: &str = "original none ssa optimize explicit-io";
 
 /// The words as they are, or their round trip through the frontend, some passes and the back end.
 #[derive(Clone, Debug, PartialEq, Eq)]

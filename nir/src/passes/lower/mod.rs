@@ -13,6 +13,7 @@ pub(super) mod interface;
 pub(super) mod kernel;
 pub(super) mod non_uniform;
 pub(super) mod options;
+pub(super) mod partitions;
 mod phis;
 pub(super) mod projection;
 pub(super) mod registers;

@@ -1,5 +1,5 @@
-// about: Partitions by value, and reductions and scans within each.
-// round-trip-only: lavapipe has no partitioned operations.
+// about: Partitions by value, and reductions and scans within each. Lavapipe has none, so they are lowered.
+// only-levels: lower-partitions optimize,lower-partitions
 // input: 3 1 4 1 5 9 2 6 0*40
 // output: 3 1 4 1 5 9 2 6
 #version 460
