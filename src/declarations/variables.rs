@@ -1,6 +1,6 @@
 //! Variables. A global enters the shader when code first uses it, or when it is an input or an output.
 
-use nir::{Access, Decorations, Mode, Shape, TypeKind, Variable, VariableId};
+use nir::{Access, Decorations, Mode, Shape, StructFlags, TypeKind, Variable, VariableId};
 use spirv::Op;
 
 use super::decorations::{self, Decoration};
@@ -50,12 +50,18 @@ impl<'a> Translator<'a> {
     }
 
     /// Declares the entry point's inputs and outputs, which the neighbouring stages see whether or not it uses them.
+    /// Shared blocks overlap, so the size and the initializer of an unused one count too.
     pub(super) fn declare_interface(&mut self, interface: &[u32]) -> Result {
         for &id in interface {
-            let mode = self.types.pointer(self.type_of(id)).map(|pointer| pointer.mode);
-            if matches!(mode, Some(Mode::ShaderIn | Mode::ShaderOut))
-                && self.ids.get(id).kind == Kind::UnusedVariable
-            {
+            let is_seen = self.types.pointer(self.type_of(id)).is_some_and(|pointer| {
+                match (pointer.mode, self.b.shader().type_kind(self.types[pointer.pointee].ir)) {
+                    (Mode::Shared, TypeKind::Struct(declared)) => {
+                        declared.flags().contains(StructFlags::BLOCK)
+                    }
+                    (mode, _) => matches!(mode, Mode::ShaderIn | Mode::ShaderOut),
+                }
+            });
+            if is_seen && self.ids.get(id).kind == Kind::UnusedVariable {
                 self.global_variable(id)?;
             }
         }

@@ -67,7 +67,8 @@ impl<'a> Declarations<'a> {
         };
         this.module.require(Capability::Shader);
         for (id, variable) in shader.variables() {
-            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) {
+            // Even unused, these are seen: by the neighbouring stages, or through an overlapping block.
+            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) || is_shared_block(variable) {
                 this.variable(id)?;
             }
         }

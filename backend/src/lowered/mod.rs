@@ -8,6 +8,7 @@ mod handles;
 mod interface;
 mod memory;
 mod resources;
+mod variables;
 
 use std::collections::HashMap;
 

@@ -93,3 +93,85 @@ fn linked_stages_read_an_attachment_as_a_texture() -> Result<()> {
     }
     Ok(())
 }
+
+/// Invocation `i` takes pointer `i` of a private table, and adds `10 + i` through it unless it is null.
+const POINTER_TABLE: &str = r#"
+OpCapability Shader
+OpCapability VariablePointers
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %id %single %pair %table
+OpExecutionMode %main LocalSize 4 1 1
+OpDecorate %id BuiltIn LocalInvocationIndex
+OpDecorate %Block Block
+OpMemberDecorate %Block 0 Offset 0
+OpMemberDecorate %Block 1 Offset 4
+OpDecorate %single DescriptorSet 0
+OpDecorate %single Binding 0
+OpDecorate %pair DescriptorSet 0
+OpDecorate %pair Binding 1
+%void = OpTypeVoid
+%Main = OpTypeFunction %void
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%u0 = OpConstant %uint 0
+%u1 = OpConstant %uint 1
+%u2 = OpConstant %uint 2
+%u4 = OpConstant %uint 4
+%u10 = OpConstant %uint 10
+%Block = OpTypeStruct %uint %uint
+%Pair = OpTypeArray %Block %u2
+%WordPtr = OpTypePointer StorageBuffer %uint
+%Table = OpTypeArray %WordPtr %u4
+%InputPtr = OpTypePointer Input %uint
+%BlockPtr = OpTypePointer StorageBuffer %Block
+%PairPtr = OpTypePointer StorageBuffer %Pair
+%TablePtr = OpTypePointer Private %Table
+%EntryPtr = OpTypePointer Private %WordPtr
+%null = OpConstantNull %WordPtr
+%nulls = OpConstantNull %Table
+%id = OpVariable %InputPtr Input
+%single = OpVariable %BlockPtr StorageBuffer
+%pair = OpVariable %PairPtr StorageBuffer
+%table = OpVariable %TablePtr Private %nulls
+%main = OpFunction %void None %Main
+%entry = OpLabel
+%first = OpAccessChain %WordPtr %single %u0
+%first_entry = OpAccessChain %EntryPtr %table %u0
+OpStore %first_entry %first
+%second = OpAccessChain %WordPtr %pair %u1 %u1
+%second_entry = OpAccessChain %EntryPtr %table %u1
+OpStore %second_entry %second
+%third = OpAccessChain %WordPtr %pair %u0 %u0
+%third_entry = OpAccessChain %EntryPtr %table %u2
+OpStore %third_entry %third
+%i = OpLoad %uint %id
+%own_entry = OpAccessChain %EntryPtr %table %i
+%own = OpLoad %WordPtr %own_entry
+%is_null = OpPtrEqual %bool %own %null
+OpSelectionMerge %done None
+OpBranchConditional %is_null %done %add
+%add = OpLabel
+%amount = OpIAdd %uint %i %u10
+%old = OpAtomicIAdd %uint %own %u1 %u0 %amount
+OpBranch %done
+%done = OpLabel
+OpReturn
+OpFunctionEnd
+"#;
+
+#[test]
+fn stored_pointers_keep_their_buffer_and_their_null() -> Result<()> {
+    let words = testkit::assemble(POINTER_TABLE, "vulkan1.3").map_err(Error::msg)?;
+    for level in ["explicit-io", "robust=ssbo,explicit-io,optimize,lower-all"] {
+        let buffers = [100, 200, 300].map(|first| Device::shared().buffer_of_words(&[first, first]));
+        let dispatch =
+            Dispatch::new(&words).storage(0, &buffers[0]).storage(1, &buffers[1]).storage(1, &buffers[2]);
+        dispatch.run(&Level::named(level))?;
+        assert_eq!(
+            buffers.each_ref().map(|buffer| buffer.words()),
+            [[110, 100], [212, 200], [300, 311]],
+            "at {level}"
+        );
+    }
+    Ok(())
+}

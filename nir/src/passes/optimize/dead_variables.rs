@@ -38,7 +38,10 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     for (slot, used) in shader.variables.iter_mut().zip(uses) {
         progress |= slot
             .take_if(|variable| {
-                used == Use::None && (is_unseen(variable.mode) || is_descriptor(variable.mode))
+                // Once descriptors are lowered, only its variable tells an input attachment's index.
+                let is_bound =
+                    is_descriptor(variable.mode) && variable.decorations.input_attachment().is_none();
+                used == Use::None && (is_unseen(variable.mode) || is_bound)
             })
             .is_some();
     }
