@@ -71,7 +71,6 @@ impl Emitter<'_, '_> {
     fn round(&mut self, lanes: Lanes<'_>, source: Typed) -> Result<Typed> {
         let (bit_size, is_toward_zero) = (lanes.shape().bit_size(), lanes.alu.op() == AluOp::F2F_RTZ);
         let result = self.resize(Op::FConvert, source, float(bit_size));
-        self.decorate_exact(result.id);
         // Vulkan allows the decoration only on the way to 16-bit storage.
         if bit_size == 16
             && self.demands.is_only_stored(lanes.value)

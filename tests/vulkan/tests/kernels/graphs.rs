@@ -9,7 +9,7 @@ use anyhow::{Error, Result, ensure};
 use spirv2nir::Options;
 use spirv2nir_vulkan_tests::{Buffer, Device, Dispatch, Level, at_each, check_all, translate};
 
-use crate::launch::{GROUP_SIZE, GROUPS, launch, random_words};
+use crate::launch::{Range, launch, random_words};
 
 const LONGEST_WALK: usize = 300;
 const STIR: u32 = 0x9e37_79b1;
@@ -210,7 +210,8 @@ fn check_graphs(make: fn(u64) -> Graph, run: impl Fn(&Graph, &Level, &Buffer) ->
         |&seed| {
             let graph = make(seed);
             let walks = random_words(!seed).filter_map(|input| Some((input, graph.walk(input)?)));
-            let (inputs, expected): (Vec<u32>, Vec<u32>) = walks.take((GROUPS * GROUP_SIZE) as usize).unzip();
+            let (inputs, expected): (Vec<u32>, Vec<u32>) =
+                walks.take(Range::TWO_GROUPS.global_size[0] as usize).unzip();
             at_each(&levels, |level| {
                 let buffer = Device::shared().buffer_of_words(&inputs);
                 run(&graph, level, &buffer)?;
@@ -228,7 +229,7 @@ fn graphs_as_kernels() {
             anyhow::bail!("no Vulkan driver takes a kernel as it is")
         };
         let kernel = translate(&graph.assemble(KERNEL)?, &Options::new(), passes)?;
-        launch(kernel, ["", ""], &[&buffer.address().to_le_bytes()])
+        launch(kernel, Range::TWO_GROUPS, ["", ""], &[&buffer.address().to_le_bytes()])
     });
 }
 

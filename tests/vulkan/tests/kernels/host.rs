@@ -10,7 +10,7 @@ use spirv2nir::Options;
 use spirv2nir_vulkan_tests::{Device, check_all, translate};
 
 use crate::compile::{LIBCLC, OPTIMISATION_LEVELS, compile};
-use crate::launch::{launch, random_words};
+use crate::launch::{Range, launch, random_words};
 
 #[test]
 #[ignore = "needs clang-15, llvm-spirv-15 and libclc-15"]
@@ -75,6 +75,6 @@ fn run_on_device(words: &[u32], passes: [&str; 2], input: &[u32], output_words: 
     let [output, input] = buffers.each_ref().map(|buffer| buffer.address().to_le_bytes());
     // The `Settings` of `host.c`, with its padding.
     let settings = [0xfd, 0x1234_5678_9abc_def0, 600 << 16 | u64::from(-500i16 as u16)].map(u64::to_le_bytes);
-    launch(kernel, passes, &[&output, &input, &[7], settings.as_flattened(), &[0; 8]])?;
+    launch(kernel, Range::TWO_GROUPS, passes, &[&output, &input, &[7], settings.as_flattened(), &[0; 8]])?;
     Ok(buffers[0].words())
 }

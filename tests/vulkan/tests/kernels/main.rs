@@ -7,3 +7,5 @@ mod graphs;
 mod host;
 mod launch;
 mod outside;
+mod piglit;
+mod script;
