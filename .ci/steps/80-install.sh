@@ -1,6 +1,7 @@
 # The tool does its main job outside the checkout, installed from Git and from its packages.
 repository=$PWD
-install=(cargo install --quiet --debug --target-dir "$repository/target")
+export CARGO_TARGET_DIR=$SCRATCH/target CARGO_PROFILE_DEV_OPT_LEVEL=0
+install=(cargo install --quiet --debug)
 
 check_installed() {
     cp "$repository/examples/shaders/textured.frag.spv" .
@@ -8,15 +9,15 @@ check_installed() {
 }
 
 # Installing from the packages, below, is what verifies them.
-cargo package --quiet --workspace --allow-dirty --no-verify --target-dir target
-cd "$SCRATCH"
+cargo package --quiet --workspace --allow-dirty --no-verify
+cd "$SCRATCH" || exit
 
 "${install[@]}" --locked --root from-git --git "file://$repository" spirv2nir
 check_installed from-git
 
 for package in spirv2nir spirv2nir-nir spirv2nir-backend; do
     mkdir "$package"
-    tar -xzf "$repository/target/package/$package"-[0-9]*.crate -C "$package" --strip-components 1
+    tar -xzf "target/package/$package"-[0-9]*.crate -C "$package" --strip-components 1
 done
 # The packages stand in for their published copies.
 "${install[@]}" --root from-packages --path spirv2nir \
