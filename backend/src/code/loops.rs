@@ -1,7 +1,8 @@
 //! Loops.
 //!
 //! A continue list may break, return or halt anywhere, but SPIR-V lets only the branch back to the header
-//! leave the loop. A loop whose list does more is rotated: the list runs at the start of the next iteration.
+//! leave the loop, and every block of the list must lead there. A loop whose list does more is rotated: the list
+//! runs at the start of the next iteration.
 //!
 //! ```text
 //! loop { body } continue { list }    becomes    loop { if (!first) { list } body }
@@ -33,19 +34,27 @@ pub(super) struct Latches(HashMap<Instr, Latch>);
 impl Latches {
     pub(super) fn new(body: &Body) -> Self {
         let mut latches = HashMap::new();
-        // Counts since the function's start, and for each open loop since its own start.
-        let (mut returns, mut breaks) = (0, Vec::new());
+        // Counts since the function's start, and for each open loop since its own start. A dead end is where a
+        // block may have no successor: a return, or a merge block that nothing reaches.
+        let (mut dead_ends, mut breaks) = (0, Vec::new());
         let mut at_continuing = Vec::new();
+        let follows_jump = |marker| body.as_jump(body.prev(marker)).is_some();
         for instr in body.instrs() {
             match body.kind(instr) {
-                InstrKind::Jump(Jump::Return | Jump::Halt) => returns += 1,
+                InstrKind::Jump(Jump::Return | Jump::Halt) => dead_ends += 1,
                 InstrKind::Jump(Jump::Break) => breaks.last_mut().into_iter().for_each(|count| *count += 1),
+                InstrKind::Marker(Marker::EndIf) if follows_jump(instr) => {
+                    dead_ends +=
+                        usize::from(body.as_if(instr).is_some_and(|node| follows_jump(node.else_marker())));
+                }
                 InstrKind::Marker(Marker::Loop) => breaks.push(0),
                 InstrKind::Marker(Marker::Continuing) => {
-                    at_continuing.extend(breaks.last().map(|own| returns + own))
+                    at_continuing.extend(breaks.last().map(|own| dead_ends + own))
                 }
                 InstrKind::Marker(Marker::EndLoop) => {
-                    let exits = returns + breaks.pop().unwrap_or(0);
+                    let own_breaks = breaks.pop().unwrap_or(0);
+                    let exits = dead_ends + own_breaks;
+                    dead_ends += usize::from(own_breaks == 0);
                     let Some(node) = body.as_loop(instr).filter(|node| node.continuing().is_some()) else {
                         continue;
                     };
@@ -54,6 +63,7 @@ impl Latches {
                         1 => exit_test(body, node).unwrap_or(Latch::Rotated),
                         _ => Latch::Rotated,
                     };
+                    dead_ends += usize::from(matches!(latch, Latch::Rotated));
                     latches.insert(node.start(), latch);
                 }
                 _ => {}
