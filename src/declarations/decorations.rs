@@ -99,24 +99,25 @@ fn narrow<T: TryFrom<u32>>(decoration: &Decoration<'_>) -> Result<T> {
 
 /// Adds what a decoration says of a variable or a member. One that means nothing there changes nothing.
 #[inline(always)]
-pub(super) fn apply(all: Decorations, decoration: &Decoration<'_>) -> Result<Decorations> {
-    Ok(match_decoration! { decoration.number;
-        Offset => all.with_offset(decoration.operand()?),
-        Location => all.with_location(decoration.operand()?),
-        Binding => all.with_binding(decoration.operand()?),
-        DescriptorSet => all.with_set(decoration.operand()?),
-        InputAttachmentIndex => all.with_input_attachment(decoration.operand()?),
-        Component => all.with_component(narrow(decoration)?),
-        Index => all.with_blend_index(narrow(decoration)?),
-        Stream => all.with_stream(narrow(decoration)?),
-        XfbBuffer => all.with_xfb_buffer(narrow(decoration)?),
-        XfbStride => all.with_xfb_stride(narrow(decoration)?),
-        Alignment => all.with_alignment_log2(decoration.operand()?.max(1).trailing_zeros() as u8),
-        BuiltIn => all.with_built_in(Some(built_in(decoration.operand()?)?)),
-        _ => all
+pub(super) fn apply(all: &mut Decorations, decoration: &Decoration<'_>) -> Result {
+    match_decoration! { decoration.number;
+        Offset => *all = all.with_offset(decoration.operand()?),
+        Location => *all = all.with_location(decoration.operand()?),
+        Binding => *all = all.with_binding(decoration.operand()?),
+        DescriptorSet => *all = all.with_set(decoration.operand()?),
+        InputAttachmentIndex => *all = all.with_input_attachment(decoration.operand()?),
+        Component => *all = all.with_component(narrow(decoration)?),
+        Index => *all = all.with_blend_index(narrow(decoration)?),
+        Stream => *all = all.with_stream(narrow(decoration)?),
+        XfbBuffer => *all = all.with_xfb_buffer(narrow(decoration)?),
+        XfbStride => *all = all.with_xfb_stride(narrow(decoration)?),
+        Alignment => *all = all.with_alignment_log2(decoration.operand()?.max(1).trailing_zeros() as u8),
+        BuiltIn => *all = all.with_built_in(Some(built_in(decoration.operand()?)?)),
+        _ => *all = all
             .with_access(all.access() | access_flag(decoration.number).difference(Access::NON_UNIFORM))
             .with_qualifiers(all.qualifiers() | qualifier(decoration.number)),
-    })
+    }
+    Ok(())
 }
 
 fn built_in(number: u32) -> Result<BuiltIn> {

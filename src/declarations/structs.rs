@@ -1,6 +1,6 @@
 //! Struct declarations, whose members gather their names, layouts and qualifiers from decorations.
 
-use nir::{Member, Shape, StructFlags, TypeKind};
+use nir::{Decorations, Member, Name, Shape, StructFlags, TypeKind};
 use spirv::Decoration as D;
 
 use super::decorations::{self, Decoration};
@@ -13,9 +13,26 @@ use crate::words::Inst;
 /// A member while its decorations are read. SPIR-V puts a matrix's layout here, and the IR in the matrix type.
 #[derive(Clone, Copy)]
 struct Draft {
-    member: Member,
+    ty: nir::Type,
+    name: Name,
+    decorations: Decorations,
     matrix_stride: u32,
     row_major: bool,
+}
+
+impl Draft {
+    const BLANK: Self = Self {
+        ty: nir::Type::VOID,
+        name: Name::NONE,
+        decorations: Decorations::new(),
+        matrix_stride: 0,
+        row_major: false,
+    };
+
+    #[inline(always)]
+    fn member(&self) -> Member {
+        Member::new(self.ty).with_name(self.name).with_decorations(self.decorations)
+    }
 }
 
 const NOT_FOR_TYPES: [D; 7] =
@@ -25,28 +42,28 @@ impl<'a> Translator<'a> {
     pub(super) fn type_struct(&mut self, inst: Inst<'a>) -> Result {
         let ([result], member_ids) = inst.split()?;
         let first = self.types.members.len();
-        let blank = Draft { member: Member::new(nir::Type::VOID), matrix_stride: 0, row_major: false };
-        let drafts = self.arena.alloc_slice_fill_copy(member_ids.len(), blank);
+
+        let drafts = self.arena.alloc_slice_fill_copy(member_ids.len(), Draft::BLANK);
         let (mut depth, mut holds_handles) = (0, false);
         for (draft, &id) in drafts.iter_mut().zip(member_ids) {
             let ty = self.part_type(id)?;
             self.types.members.push(ty);
             let info = &self.types[ty];
-            draft.member = draft.member.with_ty(info.ir);
+            draft.ty = info.ir;
             (depth, holds_handles) = (depth.max(info.depth + 1), holds_handles | (info.local != info.ir));
         }
         self.options.check(Limit::TypeNesting, depth as usize)?;
 
         let (flags, buffer_block) = self.read_struct_decorations(result, drafts)?;
         for draft in drafts.iter_mut().filter(|draft| draft.matrix_stride != 0) {
-            draft.member = draft.member.with_ty(self.with_matrix_layout(draft)?);
+            draft.ty = self.with_matrix_layout(draft)?;
         }
         let name = self.keep_name(result);
-        let ir = self.b.shader_mut().add_struct(name, flags, drafts.iter().map(|draft| draft.member));
+        let ir = self.b.shader_mut().add_struct(name, flags, drafts.iter().map(Draft::member));
         let mut local = ir;
         if holds_handles {
             let types = self.types.members[first..].iter().map(|&ty| self.types[ty].local);
-            let members = drafts.iter().zip(types).map(|(draft, ty)| draft.member.with_ty(ty));
+            let members = drafts.iter().zip(types).map(|(draft, ty)| draft.member().with_ty(ty));
             local = self.b.shader_mut().add_struct(name, flags, members);
         }
         let kind = Type::Struct { first: first as u32, count: member_ids.len() as u32 };
@@ -77,25 +94,25 @@ impl<'a> Translator<'a> {
 
     #[inline(always)]
     fn decorate_member(&mut self, draft: &mut Draft, decoration: &Decoration<'a>) -> Result {
-        let member = draft.member;
         if decoration.number == Decoration::MEMBER_NAME {
-            draft.member = member.with_name(self.b.shader_mut().add_packed_text(decoration.operands));
+            draft.name = self.b.shader_mut().add_packed_text(decoration.operands);
+        } else if decoration.is(D::Offset) {
+            draft.decorations = draft.decorations.with_offset(decoration.operand()?);
         } else if decoration.is(D::MatrixStride) {
             draft.matrix_stride = decoration.operand()?;
         } else if decoration.is(D::RowMajor) {
             draft.row_major = true;
         } else if decoration.is(D::OffsetIdEXT) {
-            let offset = self.constant_u32(decoration.operand()?)?;
-            draft.member = member.with_decorations(member.decorations().with_offset(offset));
-        } else {
-            draft.member = member.with_decorations(decorations::apply(member.decorations(), decoration)?);
+            draft.decorations = draft.decorations.with_offset(self.constant_u32(decoration.operand()?)?);
+        } else if !decoration.is(D::ColMajor) {
+            decorations::apply(&mut draft.decorations, decoration)?;
         }
         Ok(())
     }
 
     /// The type of a matrix member, or of arrays of matrices, with the member's layout.
     fn with_matrix_layout(&mut self, draft: &Draft) -> Result<nir::Type> {
-        let (mut arrays, mut inner) = (Vec::new(), self.b.shader().type_kind(draft.member.ty()));
+        let (mut arrays, mut inner) = (Vec::new(), self.b.shader().type_kind(draft.ty));
         while let TypeKind::Array(array) = inner {
             self.spend(1)?;
             arrays.push(array);
@@ -103,7 +120,7 @@ impl<'a> Translator<'a> {
         }
         let TypeKind::Matrix(matrix) = inner else {
             self.warn("MatrixStride decorates a member that is not a matrix");
-            return Ok(draft.member.ty());
+            return Ok(draft.ty);
         };
         let shader = self.b.shader_mut();
         let laid_out = shader.add_matrix(

@@ -168,10 +168,15 @@ impl<'a> Translator<'a> {
     /// Describes a pointer type. A logical one has no IR type until something stores it.
     #[inline]
     fn pointer_info(&self, pointer: PointerType) -> TypeInfo {
-        let address = self.module.address_shape(pointer.mode);
-        let shape = address
-            .unwrap_or(Shape::pointer(pointer.mode, self.types[pointer.pointee].stored_in(pointer.mode)));
-        let ir = BaseType::uint(shape.bit_size()).map_or(nir::Type::VOID, nir::Type::scalar);
+        let (shape, ir) = match self.module.address_shape(pointer.mode) {
+            Some(address) => {
+                (address, BaseType::uint(address.bit_size()).map_or(nir::Type::VOID, nir::Type::scalar))
+            }
+            None => (
+                Shape::pointer(pointer.mode, self.types[pointer.pointee].stored_in(pointer.mode)),
+                nir::Type::VOID,
+            ),
+        };
         TypeInfo::new(Type::Pointer(pointer), shape, ir)
     }
 

@@ -34,7 +34,7 @@ impl<'a> Translator<'a> {
         Ok(Declared { result, pointer_type, mode, data_type, initializer: rest.first().copied() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn declare_global(&mut self, inst: Inst<'a>) -> Result {
         let Declared { result, pointer_type, mode, .. } = self.read_variable(inst)?;
         ensure!(mode != Mode::Function, result => "is outside a function, but has the storage class Function");
@@ -69,6 +69,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The IR variable of a global.
+    #[inline(always)]
     pub(crate) fn global_variable(&mut self, id: u32) -> Result<VariableId> {
         let entry = self.ids.get(id);
         if entry.kind == Kind::Variable {
@@ -110,13 +111,13 @@ impl<'a> Translator<'a> {
         if is_forced && is_many() { Access::NON_UNIFORM } else { Access::empty() }
     }
 
-    #[inline(always)]
+    #[inline]
     fn new_variable(&mut self, id: u32, mode: Mode, ty: nir::Type) -> Result<VariableId> {
         let mut all = Decorations::new();
         let mut link = self.ids.get(id).decorations;
         while let Some(decoration) = self.next_decoration(&mut link) {
             if decoration.member == Decoration::WHOLE {
-                all = decorations::apply(all, &decoration)?;
+                decorations::apply(&mut all, &decoration)?;
             }
         }
         let variable = Variable::new(mode, ty).with_name(self.keep_name(id)).with_decorations(all);
@@ -135,7 +136,12 @@ impl<'a> Translator<'a> {
         if ty != stored && !self.is_kernel() {
             self.warn("a local variable holds a texture, a sampler or another handle");
         }
-        let variable = self.new_variable(result, mode, ty)?;
+        let variable = if self.ids.get(result).decorations == 0 {
+            let variable = Variable::new(mode, ty).with_name(self.keep_name(result));
+            self.b.shader_mut().add_variable(variable)
+        } else {
+            self.new_variable(result, mode, ty)?
+        };
         let deref = self.b.deref_var(variable);
         self.define_unchecked(result, pointer_type, Shape::pointer(mode, ty), deref)?;
         initializer.map_or(Ok(()), |id| self.store_id(Pointer { deref, access: Access::empty() }, 0, id))

@@ -49,7 +49,11 @@ pub(crate) struct Functions<'a> {
 
 impl<'a> Functions<'a> {
     pub(crate) fn new(arena: &'a Bump) -> Self {
-        Self { list: BumpVec::new_in(arena), reached: BumpVec::new_in(arena), calls: BumpVec::new_in(arena) }
+        Self {
+            list: BumpVec::with_capacity_in(4, arena),
+            reached: BumpVec::new_in(arena),
+            calls: BumpVec::new_in(arena),
+        }
     }
 }
 
@@ -88,8 +92,8 @@ impl Translator<'_> {
             bail!(id => "is called, but has no body")
         };
         self.b.switch_to(function);
-        // Real code has about four words for each instruction of the IR.
-        self.b.reserve(words.len() / 3 + 16);
+        // Real code has about four words for each instruction of the IR, and seldom fewer than three.
+        self.b.reserve(words.len() / 3 + 24);
         self.flow.visibility.start_function(blocks.len());
         self.flow.own_blocks = blocks.clone();
         self.flow.small_indices = [None; 4];

@@ -54,7 +54,7 @@ impl<'a> Flow<'a> {
             own_blocks: 0..0,
             result: None,
             small_indices: [None; 4],
-            scopes: BumpVec::new_in(arena),
+            scopes: BumpVec::with_capacity_in(8, arena),
             innermost: 0,
             cases: BumpVec::new_in(arena),
             exits: BumpVec::new_in(arena),

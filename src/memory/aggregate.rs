@@ -4,7 +4,7 @@ use nir::{Access, Shape, TypeKind, Value};
 
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Pointer, Tree, TypeRef};
+use crate::values::{Pointer, Tree, TypeInfo, TypeRef};
 
 /// A place in memory, with the power of two that its address is a multiple of, or 0.
 #[derive(Clone, Copy)]
@@ -24,6 +24,10 @@ struct Level {
 
 impl Translator<'_> {
     pub(crate) fn load_tree(&mut self, pointer: Pointer, alignment: u32, ty: TypeRef) -> Result<Tree> {
+        let TypeInfo { shape, ir, .. } = self.types[ty];
+        if shape.components() != 0 && self.b.shape(pointer.deref).pointee() == ir {
+            return Ok(self.b.load_deref(shape, pointer.deref, pointer.access, alignment).into());
+        }
         let start = self.leaves.len();
         self.for_each_place(Place { pointer, alignment }, Self::load_leaf)?;
         self.pop_leaves(start, ty)

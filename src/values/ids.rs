@@ -135,16 +135,15 @@ impl<'a> Ids<'a> {
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, id: u32) -> Result<&mut Entry> {
         if (id as usize) < self.dense.len() {
-            Ok(&mut self.dense[id as usize])
-        } else {
-            self.insert_sparse(id)
+            return Ok(&mut self.dense[id as usize]);
         }
+        ensure!(id < self.bound, id => "is not below the module's id bound, {}", self.bound);
+        Ok(self.insert_sparse(id))
     }
 
     #[cold]
-    fn insert_sparse(&mut self, id: u32) -> Result<&mut Entry> {
-        ensure!(id < self.bound, id => "is not below the module's id bound, {}", self.bound);
-        Ok(self.sparse.entry(id).or_insert(Entry::UNDEFINED))
+    fn insert_sparse(&mut self, id: u32) -> &mut Entry {
+        self.sparse.entry(id).or_insert(Entry::UNDEFINED)
     }
 
     /// Defines an id, and gives its entry for the caller to fill in.

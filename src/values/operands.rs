@@ -99,8 +99,13 @@ impl Translator<'_> {
             (Node::Literal(_), Some(bits)) if shape.components() == 1 => {
                 Ok(self.b.at_start(|b| b.imm(bits, shape.bit_size())))
             }
-            _ => self.at_start(|t| t.leaf_value(tree, ty)),
+            _ => self.hoisted_leaf(tree, ty),
         }
+    }
+
+    #[inline(never)]
+    fn hoisted_leaf(&mut self, tree: Tree, ty: TypeRef) -> Result<Value> {
+        self.at_start(|t| t.leaf_value(tree, ty))
     }
 
     #[inline]

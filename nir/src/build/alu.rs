@@ -22,7 +22,12 @@ impl Builder<'_> {
     /// Callers mostly know the number of operands and their swizzles, and then little is left of this.
     #[inline(always)]
     pub(crate) fn alu_record(&mut self, op: AluOp, flags: AluFlags, shape: Shape, srcs: &[AluSrc]) -> Record {
-        let (head, read) = (alu_head(op, flags, shape), op.source_components(0, shape));
+        self.record_reading(alu_head(op, flags, shape), op.source_components(0, shape), srcs)
+    }
+
+    /// The record of an op that reads this many positions of each operand.
+    #[inline(always)]
+    fn record_reading(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> Record {
         let narrow = match *srcs {
             [a] => self.narrow_record(head, read, [a]),
             [a, b] => self.narrow_record(head, read, [a, b]),
@@ -132,6 +137,17 @@ impl Builder<'_> {
 
     /// A vector of the first position of each of 1 to 16 operands.
     pub fn vec_of(&mut self, parts: &[AluSrc]) -> Value {
+        match *parts {
+            [a, b] => self.vec_of_any(&[a, b]),
+            [a, b, c] => self.vec_of_any(&[a, b, c]),
+            [a, b, c, d] => self.vec_of_any(&[a, b, c, d]),
+            _ => self.vec_of_any(parts),
+        }
+    }
+
+    /// Inlined for each common length, where its loops unroll.
+    #[inline(always)]
+    fn vec_of_any(&mut self, parts: &[AluSrc]) -> Value {
         let (Some(first), Some(op)) = (parts.first(), AluOp::vec(parts.len())) else {
             return self.undef(Shape::NONE);
         };
@@ -140,7 +156,7 @@ impl Builder<'_> {
             return self.swizzled(AluSrc::new(first.value, swizzle), parts.len() as u8);
         }
         let shape = self.shape(first.value).with_components(parts.len() as u8);
-        let record = self.alu_record(op, AluFlags::empty(), shape, parts);
+        let record = self.record_reading(alu_head(op, AluFlags::empty(), shape), 1, parts);
         Value(self.body.insert(record, self.before).0)
     }
 

@@ -112,7 +112,7 @@ impl<'a> Builder<'a> {
     /// Makes room for more instructions, to save reallocations.
     pub fn reserve(&mut self, instructions: usize) {
         self.body.records.reserve(instructions);
-        self.body.pool.reserve(instructions / 4);
+        self.body.pool.reserve(instructions / 2);
     }
 
     /// Gives back unused room, where there is much.

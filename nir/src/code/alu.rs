@@ -68,7 +68,7 @@ impl Swizzle {
     #[inline]
     #[must_use]
     pub const fn first(self, count: u8) -> Self {
-        if count >= 16 { self } else { Self(self.0 & ((1 << (count * 4)) - 1)) }
+        if count >= 16 { self } else { Self(self.0 & !(u64::MAX << (count * 4))) }
     }
 
     /// Two bits for each of four positions, if that is enough.

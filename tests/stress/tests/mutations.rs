@@ -66,7 +66,8 @@ fn check_mutations(modules: &[Vec<u32>], default_count: u64) {
     let Tally { translated, slowest: (time, seed), failures } = tally.into_inner().unwrap();
     println!("{count} mutations, {translated} translated; the slowest, seed {seed}, took {time:?}");
     for (index, (message, (count, words))) in failures.iter().enumerate() {
-        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutation-{index}.spv"));
+        let path =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutation-{}-{index}.spv", modules.len()));
         std::fs::write(&path, testkit::to_bytes(words)).unwrap();
         println!("{count} times, as with {}: {message}", path.display());
     }
