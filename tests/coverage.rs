@@ -154,12 +154,13 @@ fn assert_covered<'a>(
 #[test]
 fn instructions() {
     const PART_OF_A_FUNCTIONS_HEADER: &str = "OpFunctionParameter";
+    const NEEDS_HIT_OBJECTS: &str = "OpHitObjectGetClusterIdNV";
     const KERNELS_ONLY: &str =
         "OpGetKernelLocalSizeForSubgroupCount OpGetKernelMaxNumSubgroups OpUntypedGroupAsyncCopyKHR";
     // Without its operands, an instruction that has a handler is malformed and no longer unsupported.
     assert_covered(
         list(&CORE, "instructions"),
-        &format!("{PART_OF_A_FUNCTIONS_HEADER} {KERNELS_ONLY}"),
+        &format!("{PART_OF_A_FUNCTIONS_HEADER} {NEEDS_HIT_OBJECTS} {KERNELS_ONLY}"),
         |item| {
             let bare = |place| translate(&[(place, instruction(number(item), &[]))]);
             is_unsupported(bare(Place::Declarations)) && is_unsupported(bare(Place::Code))

@@ -96,9 +96,20 @@ impl<'a> Translator<'a> {
                 None => self.end_list()?,
             };
         }
+        if self.flow.scopes.iter().any(|scope| self.merges_outside_its_parent(scope)) {
+            self.warn("a merge block lies outside the construct around its header");
+        }
         self.store_phi_values()?;
         self.aim_exits();
         if self.flow.visibility.needs_repair { self.repair_dominance() } else { Ok(()) }
+    }
+
+    /// Whether a closed construct's merge block is also an outer one's, or was reached only from outside it.
+    fn merges_outside_its_parent(&self, scope: &Scope) -> bool {
+        scope.merge.is_some_and(|merge| {
+            matches!(merge.outer_role, Role::Continue(_) | Role::Merge(_))
+                || !scope.is_merged && self.flow.blocks[merge.block as usize].last.is_some()
+        })
     }
 
     #[inline(always)]

@@ -152,7 +152,7 @@ impl Target {
     fn check_type(&self) -> Result {
         let Numeric { base, components } = self.ty;
         let is_half_vector = base == nir::BaseType::Float16 && matches!(components, 2 | 4);
-        let is_scalar = components == 1 && (base.is_integer() || Class::Float.admits(base));
+        let is_scalar = components == 1 && self.ty.has_arithmetic();
         if is_scalar || is_half_vector {
             Ok(())
         } else {

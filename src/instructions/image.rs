@@ -78,7 +78,7 @@ fn read(cx: &mut Context<'_, '_>, is_sparse: bool) -> Result {
 
 fn write(cx: &mut Context<'_, '_>) -> Result {
     let ((handle, coord), data) = (image_and_coord(cx)?, cx.number()?);
-    if data.ty.components > 4 || !Class::Float.admits(data.ty.base) && !data.ty.base.is_integer() {
+    if data.ty.components > 4 || !data.ty.has_arithmetic() {
         return Err(expected(data.id, "a texel of up to four floats or integers"));
     }
     let (texel, sample, level) = sample_and_level(cx, &handle)?;

@@ -109,7 +109,7 @@ impl TexelResult {
     #[inline]
     pub(super) fn read(cx: &mut Context<'_, '_>, is_sparse: bool) -> Result<Self> {
         let ty = if is_sparse { cx.result_ids().and_then(|()| cx.second_member())? } else { cx.result()? };
-        if ty.components > 4 || !Class::Float.admits(ty.base) && !ty.base.is_integer() {
+        if ty.components > 4 || !ty.has_arithmetic() {
             return Err(cx.wrong_result("a texel of up to four floats or integers"));
         }
         Ok(Self { ty, is_sparse })

@@ -70,6 +70,11 @@ impl Numeric {
         self.with_components(1)
     }
 
+    /// Whether it is made of integers or of IEEE 754 floats.
+    pub(super) const fn has_arithmetic(self) -> bool {
+        self.base.is_integer() || Class::Float.admits(self.base)
+    }
+
     /// Whether the types are equal but for their signs.
     #[inline]
     pub(super) fn matches(self, other: Self) -> bool {

@@ -25,7 +25,7 @@ impl Context<'_, '_> {
     #[inline(always)]
     pub(super) fn operand(&mut self, ty: Numeric) -> Result<Value> {
         let number = self.number()?;
-        if number.ty.matches(ty) { Ok(number.value) } else { self.repeat_scalar(number, ty) }
+        if number.ty.matches(ty) { Ok(number.value) } else { self.tolerate(number, ty) }
     }
 
     /// Reads `N` operands of this type.
@@ -49,8 +49,13 @@ impl Context<'_, '_> {
         Ok((first.ty, values))
     }
 
+    /// An operand of the wrong type, where its meaning is still plain.
     #[cold]
-    fn repeat_scalar(&mut self, number: Number, ty: Numeric) -> Result<Value> {
+    fn tolerate(&mut self, number: Number, ty: Numeric) -> Result<Value> {
+        if number.ty.shape() == ty.shape() && number.ty.has_arithmetic() && ty.has_arithmetic() {
+            self.t.warn("an integer stands for a float, or a float for an integer");
+            return Ok(number.value);
+        }
         if !number.ty.matches(ty.scalar()) {
             return Err(expected(number.id, "of the type that this operand must have"));
         }
@@ -66,7 +71,7 @@ impl Context<'_, '_> {
 
     /// An operand that was read already, which must have this type.
     pub(super) fn operand_as(&mut self, number: Number, ty: Numeric) -> Result<Value> {
-        if number.ty.matches(ty) { Ok(number.value) } else { self.repeat_scalar(number, ty) }
+        if number.ty.matches(ty) { Ok(number.value) } else { self.tolerate(number, ty) }
     }
 
     /// Reads an integer scalar of any size as an unsigned 32-bit one.

@@ -33,6 +33,7 @@ const fn query_value(op: Op) -> Option<RayQueryValue> {
         Op::RayQueryGetIntersectionObjectToWorldKHR => ObjectToWorld,
         Op::RayQueryGetIntersectionWorldToObjectKHR => WorldToObject,
         Op::RayQueryGetIntersectionTriangleVertexPositionsKHR => TriangleVertexPositions,
+        Op::RayQueryGetIntersectionClusterIdNV => ClusterId,
         _ => return None,
     })
 }

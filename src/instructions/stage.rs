@@ -69,14 +69,17 @@ pub(super) fn debug_printf(cx: &mut Context<'_, '_>, number: u32) -> Result {
     }
     cx.result_ids()?;
     let format = cx.word().and_then(|id| cx.t.keep_string(id))?;
-    let start = cx.t.leaves.len();
-    for &id in cx.rest {
-        let tree = cx.t.tree(id)?;
-        cx.t.push_leaves(tree, cx.t.type_of(id))?;
+    let is_printable = |&id: &u32| cx.t.types[cx.t.type_of(id)].shape.is_bits();
+    if !cx.rest.iter().all(is_printable) {
+        cx.t.warn("a debug printf with an argument that is no number is dropped");
+        return Ok(());
     }
-    let (b, arguments) = (&mut cx.t.b, &cx.t.leaves[start..]);
-    ensure!(arguments.iter().all(|&value| b.shape(value).is_bits()), Invalid, "only numbers can be printed");
-    b.intrinsic(IntrinsicOp::DEBUG_PRINTF, Shape::NONE, arguments, &[Format::to_word(format)]);
-    cx.t.leaves.truncate(start);
+    let (start, t) = (cx.t.leaves.len(), &mut *cx.t);
+    for &id in cx.rest {
+        let argument = t.value(id)?;
+        t.leaves.push(argument);
+    }
+    t.b.intrinsic(IntrinsicOp::DEBUG_PRINTF, Shape::NONE, &t.leaves[start..], &[Format::to_word(format)]);
+    t.leaves.truncate(start);
     Ok(())
 }

@@ -47,6 +47,7 @@ fn getter(value: RayQueryValue) -> Result<Op> {
         ObjectToWorld => Op::RayQueryGetIntersectionObjectToWorldKHR,
         WorldToObject => Op::RayQueryGetIntersectionWorldToObjectKHR,
         TriangleVertexPositions => Op::RayQueryGetIntersectionTriangleVertexPositionsKHR,
+        ClusterId => Op::RayQueryGetIntersectionClusterIdNV,
         _ => return Err(Error::unsupported(format_args!("the ray query's {value}"))),
     })
 }
@@ -105,6 +106,9 @@ impl Emitter<'_, '_> {
         operands.extend(
             value.is_per_hit().then(|| self.decls.word(load.get(index::Flag).unwrap_or(false).into())),
         );
+        if value == RayQueryValue::ClusterId {
+            self.require(Capability::RayTracingClusterAccelerationStructureNV);
+        }
         if value.columns() == 1 {
             return Ok(self.compute(op, base, components, &operands));
         }

@@ -78,6 +78,7 @@ impl Declarations<'_> {
             FragSize | FragInvocationCount => Capability::FragmentDensityEXT,
             HitTriangleVertexPositions => Capability::RayTracingPositionFetchKHR,
             WarpsPerSm | SmCount | WarpId | SmId => Capability::ShaderSMBuiltinsNV,
+            ClusterId => Capability::RayTracingClusterAccelerationStructureNV,
             CullMask => Capability::RayCullMaskKHR,
             _ => return None,
         })

@@ -93,6 +93,7 @@ pub(super) fn extension_of(capability: Capability) -> Option<&'static str> {
         MultiView => "SPV_KHR_multiview",
         PhysicalStorageBufferAddresses => "SPV_KHR_physical_storage_buffer",
         QuadControlKHR => "SPV_KHR_quad_control",
+        RayTracingClusterAccelerationStructureNV => "SPV_NV_cluster_acceleration_structure",
         RayCullMaskKHR => "SPV_KHR_ray_cull_mask",
         RayQueryKHR => "SPV_KHR_ray_query",
         RayTracingKHR => "SPV_KHR_ray_tracing",

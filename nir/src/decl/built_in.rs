@@ -100,6 +100,7 @@ numbered_enum! {
         SmCount = 5375 "sm_count",
         WarpId = 5376 "warp_id",
         SmId = 5377 "sm_id",
+        ClusterId = 5436 "cluster_id",
         CullMask = 6021 "cull_mask",
     }
 }

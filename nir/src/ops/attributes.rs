@@ -74,16 +74,18 @@ numbered_enum! {
         WorldToObject = 17 "world_to_object",
         /// One of three vertices.
         TriangleVertexPositions = 18 "triangle_vertex_positions",
+        ClusterId = 19 "cluster_id",
     }
 }
 
 impl RayQueryValue {
     /// The type of the value, or of one of its columns.
     pub const fn column_type(self) -> (crate::BaseType, u8) {
-        use crate::BaseType::{Bool, Float32, Uint32};
+        use crate::BaseType::{Bool, Float32, Int32, Uint32};
         match self {
             Self::CandidateAabbOpaque | Self::FrontFace => (Bool, 1),
             Self::Tmin | Self::T => (Float32, 1),
+            Self::ClusterId => (Int32, 1),
             Self::Barycentrics => (Float32, 2),
             Self::Flags
             | Self::IntersectionType

@@ -84,7 +84,8 @@ fn cofactors(b: &mut Builder<'_>, m: &Matrix, column: u8) -> Value {
         minors_of_three(b, [other(1), other(2), other(3)])
     };
     let negated = b.fneg(minors);
-    let signed = |row: u8| AluSrc::component(if (row + column) % 2 == 0 { minors } else { negated }, row);
+    let signed =
+        |row: u8| AluSrc::component(if (row + column).is_multiple_of(2) { minors } else { negated }, row);
     b.vec_of(&[0, 1, 2, 3].map(signed)[..usize::from(m.count)])
 }
 
