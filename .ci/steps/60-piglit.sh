@@ -1,7 +1,8 @@
 # piglit's OpenGL tests through zink and the layer: all at one level, and a different sample at each of the others.
 need_shared
 need_packages piglit
-cargo build --workspace
+# With a test among the targets, Cargo reuses what it built for the tests.
+cargo build --locked --workspace --lib --test layer
 export SPIRV2NIR_LAYER_DIR=${CARGO_TARGET_DIR:-target}/debug
 
 # The passes, and the distance between the tests that run.
