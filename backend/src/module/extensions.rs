@@ -44,7 +44,10 @@ pub(super) fn earliest_version(capability: Capability) -> Version {
         | VulkanMemoryModel
         | CooperativeMatrixKHR => (1, 3),
         FloatControls2 => (1, 2),
-        MeshShadingEXT | RayTracingKHR | WorkgroupMemoryExplicitLayoutKHR => (1, 4),
+        MeshShadingEXT
+        | RayTracingKHR
+        | RayTracingClusterAccelerationStructureNV
+        | WorkgroupMemoryExplicitLayoutKHR => (1, 4),
         _ => (1, 0),
     }
 }
