@@ -12,6 +12,9 @@ for passes in "" ssa optimize explicit-io; do
     "$layer/checks/logged" "$passes" xvfb-run -a -s "-screen 0 400x400x24" "$layer/checks/cube"
 done
 
+# ncnn would load a driver that these name without the loader, which therefore has to search for it.
+export XDG_DATA_DIRS=${VK_DRIVER_FILES%/vulkan/icd.d/*}
+unset VK_DRIVER_FILES VK_ICD_FILENAMES
 export PYTHONPATH=$SCRATCH/python NCNN_VULKAN_DRIVER=libvulkan.so.1 GALLIVM_PERF=nopt
 python3 "$layer/checks/network.py" >expected
 # Not at optimize, which may round differently.
