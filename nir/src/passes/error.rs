@@ -16,7 +16,7 @@ pub enum ErrorKind {
     Stopped,
 }
 
-/// Why a pass did not finish. The shader is still valid, and may be partly changed.
+/// Why a pass did not finish. The shader still validates, but is fit only for printing or dropping.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

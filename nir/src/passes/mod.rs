@@ -37,7 +37,7 @@ use crate::Shader;
 /// The pipeline `ssa`: one function, locals in SSA form, no dead code. Returns whether the shader changed.
 ///
 /// # Errors
-/// If inlining would pass the shader's [`instruction_limit`](Shader::instruction_limit).
+/// If inlining, or the phis, would pass the shader's [`instruction_limit`](Shader::instruction_limit).
 pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
     registry::SSA.run(shader, &Options::new())
 }

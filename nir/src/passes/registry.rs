@@ -56,7 +56,7 @@ static PASSES: &[Pass] = &[
     EXPAND_OPS,
     FUSE_MULTIPLY_ADD,
     Pass::single("remove-continue-lists", "Leaves loops that have only a body", |shader, _| {
-        Ok(optimize::continues::run(shader))
+        optimize::continues::run(shader)
     }),
     COMPACT,
     Pass::single(
@@ -142,7 +142,7 @@ pub(super) const INLINE: Pass =
 pub(super) const LOCALS_TO_SSA: Pass = Pass::single(
     "locals-to-ssa",
     "Splits locals and private variables into SSA values, then does what copy-prop does",
-    |shader, _| Ok(ssa::locals::run(shader)),
+    |shader, _| ssa::locals::run(shader),
 );
 pub(super) const COPY_PROP: Pass = Pass::single(
     "copy-prop",

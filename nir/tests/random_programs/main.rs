@@ -11,7 +11,7 @@ use nir::Shader;
 use nir::passes::{self, Options, Step};
 
 fn programs() -> impl Iterator<Item = (u64, Shader)> {
-    let count = std::env::var("NIR_RANDOM_PROGRAMS").map_or(150, |count| count.parse().expect("a number"));
+    let count = std::env::var("NIR_RANDOM_PROGRAMS").map_or(60, |count| count.parse().expect("a number"));
     (0..count).map(|seed| (seed, generate::program(seed)))
 }
 

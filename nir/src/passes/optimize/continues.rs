@@ -1,14 +1,14 @@
 //! Removing continue lists, for back ends whose loops have only a body.
 
 use super::loops::{self, LoopSummary};
-use crate::passes::for_each_function;
 use crate::passes::ssa::flags::{break_if_set, new_flag, set_flag};
-use crate::passes::ssa::{locals, phis};
+use crate::passes::ssa::{dead_code, locals, phis};
+use crate::passes::{Error, for_each_function};
 use crate::{Builder, Cursor, Instr, Jump, Shader, Value};
 
 /// A list that nothing continues to joins the body. Otherwise the body goes in a loop of one trip, which the
 /// continues break from, so that the invocations still meet before the list. Nearly linear.
-pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
+pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     let mut has_flags = false;
     let progress = for_each_function(shader, |b| {
         let mut summaries = loops::summarize(b);
@@ -31,10 +31,10 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
         !summaries.is_empty()
     });
     if has_flags {
-        locals::run(shader);
-        crate::passes::ssa::dead_code::run(shader);
+        locals::run(shader)?;
+        dead_code::run(shader);
     }
-    progress
+    Ok(progress)
 }
 
 fn wrap_body(b: &mut Builder<'_>, summary: &LoopSummary, continuing: Instr) {

@@ -21,6 +21,8 @@ pub(super) struct FloatRules {
     properties: Properties,
     /// An invariant output must not depend on what else its shader holds, and inexact rewrites do.
     has_invariant_output: bool,
+    /// OpenCL always has NaNs, infinities and signed zeros.
+    is_kernel: bool,
 }
 
 impl FloatRules {
@@ -33,7 +35,11 @@ impl FloatRules {
                     .chain([variable.decorations])
                     .any(|own| own.qualifiers().contains(Qualifiers::INVARIANT))
         });
-        Self { properties: *shader.properties(), has_invariant_output }
+        Self {
+            properties: *shader.properties(),
+            has_invariant_output,
+            is_kernel: shader.stage() == crate::Stage::Kernel,
+        }
     }
 
     pub(super) fn controls(&self, bit_size: u8) -> FloatControls {
@@ -47,7 +53,7 @@ impl FloatRules {
         if self.has_invariant_output || care.contains(Care::ROUNDING) {
             care = Care::FLUSH.complement();
         }
-        if controls.contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {
+        if self.is_kernel || controls.contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {
             care |= Care::NAN | Care::INF | Care::SIGNED_ZERO;
         }
         if controls.intersects(

@@ -25,7 +25,7 @@ struct Block {
 pub(super) struct Join {
     pub(super) marker: Instr,
     first: u32,
-    reachable_count: u32,
+    pub(super) reachable_count: u32,
     last_reachable: u32,
 }
 
@@ -33,6 +33,7 @@ impl Join {
     const EMPTY: Self = Self { marker: Instr::START, first: NONE, reachable_count: 0, last_reachable: NONE };
 
     /// The one predecessor that control can come from, if there is just one.
+    #[inline]
     pub(super) fn only_way_in(&self) -> Option<u32> {
         (self.reachable_count == 1).then_some(self.last_reachable)
     }
@@ -83,6 +84,7 @@ impl Flow {
         flow
     }
 
+    #[inline]
     fn start_block(&mut self, region: u32, reachable: bool) {
         self.blocks.push(Block { region, reachable, edge: Instr::END, sibling: NONE });
     }
@@ -141,6 +143,7 @@ impl Flow {
         body.as_loop(self.region(node).header.marker).is_some_and(|node| node.continuing.is_some())
     }
 
+    #[inline]
     fn open(&mut self, parent: u32) -> u32 {
         let outer = self.region(parent);
         let far = self.region(outer.shortcut);
@@ -158,14 +161,17 @@ impl Flow {
         self.regions.len() as u32 - 1
     }
 
+    #[inline]
     fn add_exit(&mut self, region: u32) {
         Self::add_last_block(&mut self.blocks, &mut self.regions[region as usize].exit);
     }
 
+    #[inline]
     fn add_entry(&mut self, region: u32) {
         Self::add_last_block(&mut self.blocks, &mut self.regions[region as usize].header);
     }
 
+    #[inline]
     fn add_last_block(blocks: &mut [Block], join: &mut Join) {
         let index = blocks.len() - 1;
         blocks[index].sibling = std::mem::replace(&mut join.first, index as u32);
@@ -175,10 +181,12 @@ impl Flow {
         }
     }
 
+    #[inline]
     fn region(&self, region: u32) -> &Region {
         &self.regions[region as usize]
     }
 
+    #[inline]
     fn region_of(&self, block: u32) -> u32 {
         self.blocks[block as usize].region
     }
@@ -187,6 +195,7 @@ impl Flow {
         self.blocks.len()
     }
 
+    #[inline]
     pub(super) fn is_reachable(&self, block: u32) -> bool {
         self.blocks[block as usize].reachable
     }
@@ -207,6 +216,7 @@ impl Flow {
     }
 
     /// The outermost region that holds `block` and ends before `later`.
+    #[inline]
     fn outermost_before(&self, block: u32, later: u32) -> Option<&Region> {
         let ended = |region| Some(self.region(region)).filter(|region| region.last_block < later);
         let mut region = ended(self.region_of(block))?;
@@ -218,11 +228,13 @@ impl Flow {
 
     /// The last place on the way from `block` to `later` where other paths may join. If there is none, `block`
     /// dominates `later`.
+    #[inline]
     pub(super) fn last_join_between(&self, block: u32, later: u32) -> Option<&Join> {
         Some(&self.outermost_before(block, later)?.exit)
     }
 
     /// The header of the innermost loop around both `block` and `later`, if it is block `since` or a later one.
+    #[inline]
     pub(super) fn header_around(&self, block: u32, later: u32, since: u32) -> Option<&Join> {
         let recent_loop = |region| {
             let node = self.region(region).enclosing_loop;

@@ -8,18 +8,24 @@ use super::flow::Flow;
 use super::places::{LocalAccess, Obstacles, Places};
 use super::reaching::Reaching;
 use super::{access, copies, copy_prop, dead_code};
+use crate::passes::{Error, ErrorKind};
 use crate::{
     Builder, Constant, ConstantKind, Cursor, DerefKind, Linkage, Location, Mode, Shader, Shape, Value,
 };
 
 /// Promotes locals, then propagates copies. Nearly linear in the size of the code and of the phis that it needs.
-pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
+pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     let (has_locals, privates) = (any_left(shader), privates_are_local(shader));
     let has_access_flags = access::may_be_missing(shader);
-    crate::passes::for_each_function(shader, |b| {
-        let progress = if has_locals { promote_in_rounds(b, privates) } else { copy_prop::run(b) };
-        progress | (has_access_flags && access::inherit(b))
-    })
+    let mut progress = false;
+    for function in shader.function_ids() {
+        if shader.function(function).linkage != Linkage::Import {
+            let b = &mut shader.builder(function);
+            progress |= if has_locals { promote_in_rounds(b, privates)? } else { copy_prop::run(b) };
+            progress |= has_access_flags && access::inherit(b);
+        }
+    }
+    Ok(progress)
 }
 
 /// Whether there is a variable that might be promoted.
@@ -36,10 +42,10 @@ pub(in crate::passes) fn privates_are_local(shader: &Shader) -> bool {
 /// Each round frees the locals whose address, or whose index, was held in a local of the round before.
 const MAX_ROUNDS: usize = 8;
 
-fn promote_in_rounds(b: &mut Builder<'_>, privates: bool) -> bool {
+fn promote_in_rounds(b: &mut Builder<'_>, privates: bool) -> Result<bool, Error> {
     let mut progress = false;
     for _ in 0..MAX_ROUNDS {
-        let (promoted, Obstacles { indices, has_escapes }) = promote_all(b, privates);
+        let (promoted, Obstacles { indices, has_escapes }) = promote_all(b, privates)?;
         // This must come before the sources are rewritten, which ends the tracking of replaced values.
         let has_new_constant =
             promoted && indices.iter().any(|&index| b.as_const(b.current(index)).is_some());
@@ -53,10 +59,10 @@ fn promote_in_rounds(b: &mut Builder<'_>, privates: bool) -> bool {
         }
         b.body.apply_forwards();
     }
-    progress
+    Ok(progress)
 }
 
-fn promote_all(b: &mut Builder<'_>, privates: bool) -> (bool, Obstacles) {
+fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles), Error> {
     let mut places = Places::find(b.shader, b, privates, false);
     let mut has_split = false;
     if !places.copies.is_empty() {
@@ -66,7 +72,7 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> (bool, Obstacles) {
     let mut accesses = std::mem::take(&mut places.accesses);
     accesses.retain(|access| places.is_free(access.place.slot()));
     if accesses.is_empty() {
-        return (has_split, places.obstacles);
+        return Ok((has_split, places.obstacles));
     }
     if !b.locations.is_empty() {
         b.set_location(Location::default());
@@ -77,12 +83,16 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> (bool, Obstacles) {
     };
     let stores =
         in_flow.iter().filter(|access| access.is_store).map(|access| (access.place.slot(), access.block));
-    let mut reaching = Reaching::new(&flow, places.slot_count(), stores, true);
+    let limit = b.shader.instruction_limit();
+    let mut reaching = Reaching::new(&flow, places.slot_count(), stores, true, limit.into());
     for &access in &accesses {
         promote(b, &places, &mut reaching, access);
     }
-    drop(reaching.finish(b));
-    (true, places.obstacles)
+    if !reaching.finish(b) {
+        let message = format!("the phis that the locals need would pass the instruction limit of {limit}");
+        return Err(Error::new(ErrorKind::LimitExceeded, message));
+    }
+    Ok((true, places.obstacles))
 }
 
 #[inline(always)]

@@ -13,10 +13,12 @@ impl Place {
     const ELSEWHERE: Self = Self(0);
     const COMPONENT: u32 = 1 << 31;
 
+    #[inline]
     pub(super) fn slot(self) -> u32 {
         self.0 & !Self::COMPONENT
     }
 
+    #[inline]
     pub(super) fn is_component(self) -> bool {
         self.0 & Self::COMPONENT != 0
     }
@@ -72,7 +74,7 @@ impl Places {
         let mut found = Self {
             places: super::filled(body.bound() + shader.variable_bound(), Place::ELSEWHERE.0),
             first_variable: body.bound(),
-            slots: Vec::with_capacity(body.bound() / 4 + 8),
+            slots: Vec::with_capacity((body.bound() / 4 + 8).min(SLOTS_FOR_ANY_BODY)),
             layout: SlotLayout::default(),
             accesses: Vec::with_capacity(body.bound() / 2),
             copies: Vec::new(),
@@ -105,6 +107,7 @@ impl Places {
         found
     }
 
+    #[inline]
     pub(super) fn place(&self, value: u32) -> Place {
         Place(self.places[value as usize])
     }
@@ -147,6 +150,7 @@ impl Places {
         }
     }
 
+    #[inline]
     fn variable_place(&mut self, shader: &Shader, variable: VariableId, ty: Type) -> Place {
         let index = self.first_variable + variable.index();
         if self.places[index] == Place::ELSEWHERE.0 {
@@ -258,6 +262,7 @@ impl Places {
         }
     }
 
+    #[inline]
     fn pin(&mut self, place: Place, count: u32) {
         self.slots[place.slot() as usize].pins += 1;
         self.slots[(place.slot() + count) as usize].pins -= 1;

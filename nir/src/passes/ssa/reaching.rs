@@ -28,6 +28,8 @@ pub(super) struct Reaching<'a> {
     writes: Vec<(u32, Value)>,
     /// Whether what one iteration of a loop writes can be read in the next.
     loops_carry: bool,
+    /// How many more edges the searches may follow. Below 0 they give up, and the values are wrong.
+    budget: i64,
     /// What a slot holds after a marker.
     joined: WordMap<(u32, Instr), Value>,
     /// The joins that the current search has passed, because they have only one way in.
@@ -43,6 +45,7 @@ impl<'a> Reaching<'a> {
         slot_count: usize,
         writes: impl Iterator<Item = (u32, u32)> + Clone,
         loops_carry: bool,
+        budget: i64,
     ) -> Self {
         let mut slots = super::filled(slot_count, Slot::default());
         writes.clone().for_each(|(slot, _)| slots[slot as usize].end_write += 1);
@@ -59,7 +62,7 @@ impl<'a> Reaching<'a> {
             *end += 1;
         }
         let (joined, passed, phis) = Default::default();
-        Self { flow, slots, writes: sorted, loops_carry, joined, passed, phis }
+        Self { flow, slots, writes: sorted, loops_carry, budget, joined, passed, phis }
     }
 
     /// Gives a slot a value at the start of the function, unless it has one. Otherwise it starts undefined.
@@ -108,6 +111,7 @@ impl<'a> Reaching<'a> {
                 break value;
             }
             self.passed.push(join.marker);
+            self.budget -= i64::from(join.reachable_count);
             let Some(predecessor) = join.only_way_in() else {
                 let phi = b.phi(join.marker, shape, &[]);
                 self.phis.push((phi, slot, join));
@@ -121,8 +125,9 @@ impl<'a> Reaching<'a> {
         value
     }
 
+    #[inline(always)]
     fn source(&self, slot: u32, block: u32, at_end: bool) -> Source<'a> {
-        if block == 0 && !at_end || !self.flow.is_reachable(block) {
+        if block == 0 && !at_end || self.budget < 0 || !self.flow.is_reachable(block) {
             return Source::Start;
         }
         let Slot { first_write, end_write, .. } = self.slots[slot as usize];
@@ -138,11 +143,8 @@ impl<'a> Reaching<'a> {
         self.flow.last_join_between(written_in, block).map_or(Source::Write(value), Source::Join)
     }
 
-    /// Gives the phis their values, once all writes are known, and lists them with their markers.
-    pub(super) fn finish(
-        mut self,
-        b: &mut Builder<'_>,
-    ) -> impl DoubleEndedIterator<Item = (Instr, Value)> + use<'a> {
+    /// Gives the phis their values, once all writes are known. Returns whether the budget was enough.
+    pub(super) fn finish(&mut self, b: &mut Builder<'_>) -> bool {
         let (flow, mut incoming, mut done) = (self.flow, Vec::new(), 0);
         while let Some(&(phi, slot, join)) = self.phis.get(done) {
             let shape = b.shape(phi);
@@ -153,7 +155,12 @@ impl<'a> Reaching<'a> {
             b.set_incoming(phi, &incoming);
             done += 1;
         }
-        self.phis.into_iter().map(|(phi, _, join)| (join.marker, phi))
+        self.budget >= 0
+    }
+
+    /// The phis that were made, with their markers.
+    pub(super) fn phis(&self) -> impl DoubleEndedIterator<Item = (Instr, Value)> {
+        self.phis.iter().map(|&(phi, _, join)| (join.marker, phi))
     }
 }
 

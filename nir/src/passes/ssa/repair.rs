@@ -90,7 +90,7 @@ fn mend_uses(b: &mut Builder<'_>, flow: &Flow, block_of: &[u32]) -> bool {
     uses.sort_by_key(|found| found.value);
     let groups = (0..).zip(uses.chunk_by(|a, b| a.value == b.value));
     let writes = groups.clone().map(|(slot, group)| (slot, block_of[group[0].value.index()]));
-    let mut reaching = Reaching::new(flow, writes.clone().count(), writes, false);
+    let mut reaching = Reaching::new(flow, writes.clone().count(), writes, false, i64::MAX);
     let mut new_values = Vec::with_capacity(uses.len());
     for (slot, group) in groups {
         let value = group[0].value;
@@ -98,7 +98,8 @@ fn mend_uses(b: &mut Builder<'_>, flow: &Flow, block_of: &[u32]) -> bool {
         reaching.write(slot, block_of[value.index()], value);
         new_values.extend(group.iter().map(|found| reaching.read(b, slot, found.block, shape)));
     }
-    for (marker, phi) in reaching.finish(b).rev() {
+    reaching.finish(b);
+    for (marker, phi) in reaching.phis().rev() {
         phis::remove_if_trivial(b, marker, phi);
     }
     let mut progress = false;

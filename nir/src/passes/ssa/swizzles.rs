@@ -28,8 +28,9 @@ fn propagate_narrow(body: &mut Body, instr: Instr) -> Option<bool> {
     let count =
         Some(AluOp(record.op as u8).source_components(0, record.shape)).filter(|&count| count <= 4)?;
     let (mut new_sources, mut new_bytes, mut progress) = ([0; 4], old_bytes.to_le_bytes(), false);
-    for ((source, byte), &old_source) in new_sources.iter_mut().zip(&mut new_bytes).zip(sources) {
-        *source = old_source;
+    for position in 0..sources.len().min(4) {
+        let (source, byte) = (&mut new_sources[position], &mut new_bytes[position]);
+        *source = sources[position];
         loop {
             let origin = &records[*source as usize];
             if origin.class == Class::Forward {
@@ -58,8 +59,8 @@ fn propagate_narrow(body: &mut Body, instr: Instr) -> Option<bool> {
 fn narrow_origin(parts: &[u32], bytes: u32, byte: u8, count: u8) -> Option<(u32, u8)> {
     // A `mov` has one byte for all positions, and a `vec` a source and a byte for each.
     let (part_mask, bits_per_component) = if parts.len() == 1 { (0, 2) } else { (3, 8) };
-    let (value, mut composed) = (parts[usize::from(byte & part_mask)], 0);
-    let mut shift = 0;
+    let value = parts[usize::from(byte & part_mask)];
+    let (mut composed, mut shift) = (bytes >> ((byte & 3) * bits_per_component) & 3, 2);
     while shift < 2 * count {
         let component = byte >> shift & 3;
         if parts[usize::from(component & part_mask)] != value {

@@ -58,6 +58,14 @@ impl Trial {
     }
 }
 
+fn slot_count(pattern: &Pattern) -> u32 {
+    match *pattern {
+        Pattern::Any(slot) | Pattern::Such(slot, _) => slot as u32 + 1,
+        Pattern::Op(_, operands) => operands.iter().map(slot_count).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 fn agree(rule: &Rule, class: AluClass, old: Literal, new: Literal) -> bool {
     let (x, y) = (old.float(0), new.float(0));
     old == new
@@ -74,15 +82,14 @@ fn each_rule_keeps_all_that_it_does_not_own_up_to() {
         let mut checked = operands.iter().any(|operand| matches!(operand, Pattern::Such(_, Test::Undefined)));
         let sizes = [(1, 1), (1, 32), (32, 32)].into_iter();
         for ((result_size, bit_size), number) in
-            sizes.flat_map(|sizes| (0..FLOATS.len().pow(4)).map(move |n| (sizes, n)))
+            sizes.flat_map(|sizes| (0..FLOATS.len().pow(slot_count(&rule.from))).map(move |n| (sizes, n)))
         {
             let choices = [0, 1, 2, 3].map(|slot| number / FLOATS.len().pow(slot) % FLOATS.len());
             let mut trial = Trial { choices, bound: [None; MAX_BINDINGS], touches: Care::empty(), bit_size };
             let result = op.result();
             let size = if result.bit_size == 0 { result_size } else { result.bit_size };
             let old = trial.evaluate(&rule.from, result.class, size).filter(|_| result.class.admits(size));
-            if trial.bound.iter().zip(choices).all(|(bound, choice)| bound.is_some() || choice == 0)
-                && let Some(old) = old.filter(|_| !trial.touches.intersects(rule.changes))
+            if let Some(old) = old.filter(|_| !trial.touches.intersects(rule.changes))
                 && let Some(new) = trial.evaluate(&rule.to, result.class, size)
             {
                 assert!(
