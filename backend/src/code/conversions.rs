@@ -94,7 +94,7 @@ impl Emitter<'_, '_> {
         let (bits, components) = (uint(rounded.base.bit_size()), rounded.components);
         let widened = self.resize(Op::FConvert, rounded, exact.base);
         // Otherwise the driver may take the way there and back for no change.
-        [rounded, widened].into_iter().for_each(|number| self.decorate_exact(number.id));
+        self.decorate_exact(widened.id);
         let magnitudes = [widened, exact].map(|number| {
             let operands = self.glsl(GlslStd450Op::FAbs, &[number.id]);
             self.compute(Op::ExtInst, exact.base, components, &operands).id
