@@ -76,6 +76,14 @@ fn a_distance_needs_its_capability_only_if_it_is_written() {
 }
 
 #[test]
+fn a_long_array_can_be_passed_by_value() {
+    let source = "layout(binding = 0) buffer B { float x; };
+        float last(const in float values[300]) { return values[299]; }
+        void main() { float values[300]; values[299] = x; x = last(values); }";
+    assert_capabilities("comp", source, &[]);
+}
+
+#[test]
 fn an_old_version_gets_extensions_or_else_is_raised() {
     let oldest = Options::new().spirv_version(1, 0);
     let shader = translate("vert", "void main() { gl_Position = vec4(gl_DrawID); }");

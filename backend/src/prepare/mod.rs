@@ -11,6 +11,9 @@ use nir::{Body, Builder, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shade
 
 use crate::{Error, Result, lowered};
 
+/// SPIR-V's limit, which one flattened array can pass.
+const MAX_ARGUMENTS: usize = 255;
+
 /// The shader, or a copy of it, in a form that instruction selection takes as it is.
 pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
     shader.validate().map_err(Error::invalid)?;
@@ -63,6 +66,7 @@ fn is_fixed_pointer(body: &Body, value: Value) -> bool {
 /// Whether an instruction can be written only after inlining, with locals in SSA form.
 fn needs_one_function(shader: &Shader, body: &Body, instr: Instr) -> bool {
     match body.kind(instr) {
+        InstrKind::Call(call) if call.args().len() > MAX_ARGUMENTS => true,
         InstrKind::Call(call) => {
             call.args().any(|argument| is_fixed_pointer(body, argument) && !is_passable(body, argument))
         }
