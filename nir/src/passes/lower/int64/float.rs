@@ -42,9 +42,11 @@ pub(super) fn to_unsigned(b: &mut Builder<'_>, x: Value) -> Pair {
         return Pair::zero_extended(b, low);
     }
     let units = scaled(b, x, HIGH_UNIT.recip());
-    let high = b.ftrunc(units);
-    let taken = scaled(b, high, HIGH_UNIT);
-    Pair { low: b.fsub(x, taken), high }.map(|half| b.f2u(half, 32))
+    let (high, bit_size) = (b.f2u(units, 32), b.shape(x).bit_size());
+    let whole_units = b.u2f(high, bit_size);
+    let taken = scaled(b, whole_units, HIGH_UNIT);
+    let rest = b.fsub(x, taken);
+    Pair { low: b.f2u(rest, 32), high }
 }
 
 pub(super) fn to_signed(b: &mut Builder<'_>, x: Value) -> Pair {
