@@ -17,6 +17,5 @@ export XDG_DATA_DIRS=${VK_DRIVER_FILES%/vulkan/icd.d/*}
 unset VK_DRIVER_FILES VK_ICD_FILENAMES
 export PYTHONPATH=$SCRATCH/python NCNN_VULKAN_DRIVER=libvulkan.so.1 GALLIVM_PERF=nopt
 python3 "$layer/checks/network.py" >expected
-# Not at optimize, which may round differently.
 "$layer/checks/logged" explicit-io python3 "$layer/checks/network.py" >found
-cmp expected found
+"$layer/checks/same-numbers" expected found
