@@ -52,8 +52,8 @@ struct Reach<'a> {
 impl Reach<'_> {
     #[inline(always)]
     fn sees(&self, value: Value) -> bool {
-        // What the repair itself builds is next to its use.
-        self.block_of.get(value.index()).is_none_or(|&block| self.is_visible[block as usize])
+        // What the repair itself builds has no block, and serves only the use that it was built for.
+        self.block_of.get(value.index()).is_some_and(|&block| self.is_visible[block as usize])
     }
 
     #[inline]
@@ -126,11 +126,11 @@ impl<'a> Translator<'a> {
         let mut locals = BTreeMap::new();
         let mut instr = self.b.next(Instr::START);
         while instr != Instr::END {
-            if !self.b.sources(instr).all(|source| reach.sees(source)) {
-                self.repair_sources(instr, &reach, &mut locals)?;
-            }
-            if let Some(block) = reach.block_of.get_mut(instr.index()) {
-                *block = reach.current;
+            if instr.index() < reach.block_of.len() {
+                if !self.b.sources(instr).all(|source| reach.sees(source)) {
+                    self.repair_sources(instr, &reach, &mut locals)?;
+                }
+                reach.block_of[instr.index()] = reach.current;
             }
             if let Some(marker) = self.b.as_marker(instr) {
                 reach.pass(marker);

@@ -4,6 +4,7 @@ The only build of ncnn in a registry is its Python module.
 """
 import ncnn
 import numpy
+from numpy.typing import NDArray
 
 # Each layer takes the output of the one before: type, name, parameters, and the numbers of weights and of biases.
 LAYERS = [
@@ -24,7 +25,7 @@ LAYERS = [
 random = numpy.random.default_rng(1)
 
 
-def floats(count):
+def floats(count: int | tuple[int, ...]) -> NDArray[numpy.float32]:
     return random.uniform(-0.3, 0.3, count).astype(numpy.float32)
 
 
