@@ -24,9 +24,10 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
         lowered::raise(shader.to_mut())?;
     }
     if any_instr(&shader, needs_one_function) {
-        to_ssa(shader.to_mut())?;
+        run_passes(shader.to_mut(), "ssa")?;
         if stored::make_promotable(shader.to_mut())? {
-            to_ssa(shader.to_mut())?;
+            // The derefs with computed indices are unused now, but would still keep their arrays in memory.
+            run_passes(shader.to_mut(), "dead-code,ssa")?;
         }
         choices::branch_on_choices(shader.to_mut())?;
     }
@@ -36,8 +37,8 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
     Ok(shader)
 }
 
-fn to_ssa(shader: &mut Shader) -> Result<bool> {
-    nir::passes::to_ssa(shader).map_err(|error| Error::of_pass(&error))
+fn run_passes(shader: &mut Shader, list: &str) -> Result<bool> {
+    nir::passes::run(shader, list).map_err(|error| Error::of_pass(&error))
 }
 
 fn check_growth(b: &Builder<'_>) -> Result<()> {
