@@ -1,9 +1,7 @@
-//! Handles and other fixed pointers that are still in memory after `to_ssa`: in a global of the invocation, or
-//! in an array with a computed index. This makes them locals with constant indices, which `to_ssa` promotes.
+//! Handles and other fixed pointers that are still in memory after `to_ssa`, because their array has a computed
+//! index. This gives each access constant indices, so that `to_ssa` can promote the array.
 
-use std::collections::BTreeSet;
-
-use nir::{Access, Body, Builder, Cursor, Instr, IntrinsicOp, Mode, Shader, Shape, Value};
+use nir::{Access, Body, Builder, Cursor, Instr, IntrinsicOp, Shader, Value};
 
 use super::chain::{Chain, Step, follow};
 use super::{check_growth, is_fixed_pointer, replace_access};
@@ -27,27 +25,11 @@ pub(super) fn make_promotable(shader: &mut Shader) -> Result<bool> {
     if accesses.is_empty() {
         return Ok(false);
     }
-    make_local(b, &accesses);
+
     while let Some(access) = accesses.pop() {
         spread_over_elements(b, access, &mut accesses)?;
     }
     Ok(true)
-}
-
-fn make_local(b: &mut Builder<'_>, accesses: &[Instr]) {
-    let roots = accesses.iter().filter_map(|&access| b.root_variable(b.sources(access).next()?));
-    let globals: BTreeSet<_> =
-        roots.filter(|&root| b.shader().variable(root).mode() == Mode::Private).collect();
-    let values = b.instrs().filter_map(|instr| b.result(instr));
-    let derefs: Vec<Value> =
-        values.filter(|&value| b.root_variable(value).is_some_and(|root| globals.contains(&root))).collect();
-    for deref in derefs {
-        b.set_shape(deref, Shape::pointer(Mode::Function, b.shape(deref).pointee()));
-    }
-    for global in globals {
-        let local = b.shader().variable(global).with_mode(Mode::Function).with_initializer(None);
-        b.shader_mut().set_variable(global, local);
-    }
 }
 
 /// Replaces an access that has a computed index with one for each element. Those go to `pending`.
