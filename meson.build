@@ -1,4 +1,5 @@
-# The same project as meson-compat/, for a parent whose subproject is this whole repository.
+# The same project as meson-compat/, for a parent whose subproject is this whole repository. `subprojects` is a link
+# to the folder there.
 project(
   'spirv2nir',
   'c',
@@ -6,7 +7,6 @@ project(
   version : '0.1.0',
   license : 'MIT',
   meson_version : '>= 1.9',
-  subproject_dir : 'meson-compat/subprojects',
   default_options : ['buildtype=release', 'b_ndebug=if-release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=2'],
 )
 

@@ -4,11 +4,9 @@ need_packages vulkan-tools xvfb xauth x11-apps netpbm
 cargo build --locked --workspace --lib --test layer
 python3 -m pip install -q --no-deps --target "$SCRATCH/python" ncnn==1.0.20261020 numpy
 python3 -m pip install -q --target "$SCRATCH/python" ruff mypy
-(
-    export PYTHONPATH=$SCRATCH/python
-    "$PYTHONPATH/bin/ruff" check --no-cache backend/layer/checks
-    python3 -m mypy --strict --ignore-missing-imports --cache-dir "$SCRATCH/mypy" backend/layer/checks/network.py
-)
+export PYTHONPATH=$SCRATCH/python
+"$PYTHONPATH/bin/ruff" check --no-cache backend/layer/checks
+python3 -m mypy --strict --ignore-missing-imports --cache-dir "$SCRATCH/mypy" backend/layer/checks/network.py
 SPIRV2NIR_LAYER_DIR=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
 export SPIRV2NIR_LAYER_DIR
 layer=$PWD/backend/layer
@@ -21,7 +19,7 @@ done
 # ncnn would load a driver that these name without the loader, which therefore has to search for it.
 export XDG_DATA_DIRS=${VK_DRIVER_FILES%/vulkan/icd.d/*}
 unset VK_DRIVER_FILES VK_ICD_FILENAMES
-export PYTHONPATH=$SCRATCH/python NCNN_VULKAN_DRIVER=libvulkan.so.1 GALLIVM_PERF=nopt
+export NCNN_VULKAN_DRIVER=libvulkan.so.1 GALLIVM_PERF=nopt
 python3 "$layer/checks/network.py" >expected
 "$layer/checks/logged" explicit-io python3 "$layer/checks/network.py" >found
 "$layer/checks/same-numbers" expected found

@@ -172,6 +172,7 @@ typedef enum spirv2nir_built_in {
    SPIRV2NIR_BUILT_IN_SM_COUNT = 5375,
    SPIRV2NIR_BUILT_IN_WARP_ID = 5376,
    SPIRV2NIR_BUILT_IN_SM_ID = 5377,
+   SPIRV2NIR_BUILT_IN_CLUSTER_ID = 5436,
    SPIRV2NIR_BUILT_IN_CULL_MASK = 6021,
 } spirv2nir_built_in;
 
@@ -584,6 +585,7 @@ typedef enum spirv2nir_ray_query_value {
    SPIRV2NIR_RAY_QUERY_VALUE_OBJECT_TO_WORLD = 16,
    SPIRV2NIR_RAY_QUERY_VALUE_WORLD_TO_OBJECT = 17,
    SPIRV2NIR_RAY_QUERY_VALUE_TRIANGLE_VERTEX_POSITIONS = 18,
+   SPIRV2NIR_RAY_QUERY_VALUE_CLUSTER_ID = 19,
 } spirv2nir_ray_query_value;
 
 typedef enum spirv2nir_intrinsic {

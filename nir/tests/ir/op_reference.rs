@@ -8,7 +8,7 @@ const HEAD: &str = "\
 # Operations
 
 This page is generated from the op tables in `nir/src/ops/`. After changing a row, run
-`SPIRV2NIR_BLESS=1 cargo test -p spirv2nir-nir --test ir op_reference`. [The IR](ir.md) explains the instruction kinds,
+`SPIRV2NIR_UPDATE=1 cargo test -p spirv2nir-nir --test ir op_reference`. [The IR](ir.md) explains the instruction kinds,
 and lists the texture operations.
 
 ## ALU operations
@@ -76,9 +76,9 @@ fn the_page_is_current() {
     let intrinsics: String = IntrinsicOp::all().filter_map(IntrinsicOp::info).map(intrinsic_row).collect();
     let page = [HEAD, &alu, INTRINSICS, &intrinsics].concat();
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/ops.md");
-    if std::env::var_os("SPIRV2NIR_BLESS").is_some() {
+    if std::env::var_os("SPIRV2NIR_UPDATE").is_some() {
         std::fs::write(&path, &page).unwrap();
     }
     let is_current = std::fs::read_to_string(&path).is_ok_and(|stored| stored == page);
-    assert!(is_current, "docs/ops.md is out of date: run this test with SPIRV2NIR_BLESS=1");
+    assert!(is_current, "docs/ops.md is out of date: run this test with SPIRV2NIR_UPDATE=1");
 }

@@ -46,10 +46,13 @@ impl Level {
     pub(crate) fn apply(&self, shader: &Shader) -> Result<Vec<u32>> {
         let Level::RoundTrip(passes) = self else { return Ok(shader.words.to_vec()) };
         let entries = shader.specialization.iter().map(|it| (it.constant_id, it.offset as usize, it.size));
-        let options = Options::new()
-            .stage(nir::Stage::Compute)
+        let mut options = Options::new()
             .entry_point(shader.entry_point)
             .specialization_data(entries, &shader.specialization_data);
+        // A module for a dispatch may have other stages too. One for a graphics pipeline has only its own.
+        if spirv2nir::entry_points(shader.words)?.iter().any(|entry| entry.stage() == nir::Stage::Compute) {
+            options = options.stage(nir::Stage::Compute);
+        }
         let output = spirv2nir_backend::Options::new().entry_point(shader.entry_point);
         let words = spirv2nir_backend::emit(&translate(shader.words, &options, passes)?, &output)?;
         validate(&words)?;
