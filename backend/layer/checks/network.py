@@ -45,7 +45,7 @@ for half in False, True:
         net.opt.use_vulkan_compute = True
         net.opt.use_fp16_packed = net.opt.use_fp16_storage = net.opt.use_fp16_arithmetic = half
         assert net.load_param("network.param") == 0 and net.load_model("network.bin") == 0
-        for _, name, *_ in LAYERS:
+        for name in (layer[1] for layer in LAYERS):
             with net.create_extractor() as extractor:
                 extractor.input("input", ncnn.Mat(image))
                 status, output = extractor.extract(name)

@@ -53,7 +53,9 @@ pub(super) fn lower(
         operation.sources[1] = b.imul_imm(operation.sources[1], plan.layouts.padded_size(pointee).max(1));
         return operation.at(b, plan, address);
     }
-    let is_boolean = kind.shape().ok_or_else(|| unsupported_use(b, instr))?.bit_size() == 1;
+    // A pointer that stays a deref has no bytes to load or store.
+    let stored = kind.shape().filter(|shape| shape.is_bits());
+    let is_boolean = stored.ok_or_else(|| unsupported_use(b, instr))?.bit_size() == 1;
     if is_boolean {
         operation.sources.iter_mut().for_each(|data| *data = b.b2i(*data, 32));
         operation.shape =
