@@ -3,9 +3,9 @@ need_packages vulkan-tools xvfb xauth x11-apps netpbm
 # With a test among the targets, Cargo reuses what it built for the tests.
 cargo build --locked --workspace --lib --test layer
 python3 -m pip install -q --no-deps --target "$SCRATCH/python" ncnn==1.0.20261020 numpy
-python3 -m pip install -q --target "$SCRATCH/python" ruff mypy
-export PYTHONPATH=$SCRATCH/python
-"$PYTHONPATH/bin/ruff" check --no-cache backend/layer/checks
+python3 -m pip install -q --target "$SCRATCH/lint" ruff==0.17.8 mypy==2.5.0
+export PYTHONPATH=$SCRATCH/python:$SCRATCH/lint
+"$SCRATCH/lint/bin/ruff" check --no-cache backend/layer/checks
 python3 -m mypy --strict --ignore-missing-imports --cache-dir "$SCRATCH/mypy" backend/layer/checks/network.py
 SPIRV2NIR_LAYER_DIR=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
 export SPIRV2NIR_LAYER_DIR

@@ -1,0 +1,2 @@
+# Nothing that was published has gone or changed.
+.ci/api
