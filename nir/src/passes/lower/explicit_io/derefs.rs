@@ -87,6 +87,7 @@ impl Walk<'_> {
                 value
             }),
             InstrKind::Intrinsic(load) if load.op() == IntrinsicOp::LOAD_DEREF => {
+                require_retyped(b, load.src(0))?;
                 let stored = b.load(load.src(0), load.get(index::Access).unwrap_or_default());
                 // Even if it was volatile, the old load must go.
                 b.set_index(pointer.instr(), index::Access, Access::empty());
@@ -186,6 +187,7 @@ impl Walk<'_> {
         let flags = intrinsic.get(index::Access).unwrap_or_default();
         let number = match intrinsic.op() {
             IntrinsicOp::STORE_DEREF if position == 1 => {
+                require_retyped(b, first)?;
                 let (resource, offset) = self.parts(b, pointer)?;
                 let stored = resource.map_or(offset, |resource| b.vec2(resource, offset));
                 b.store(first, stored, flags);
@@ -234,4 +236,12 @@ fn rebound(mut address: Address, choose: impl FnOnce(Binding) -> Option<Binding>
     let Some(Buffer::Bound(binding)) = address.buffer else { return None };
     address.buffer = Some(Buffer::Bound(choose(binding)?));
     Some(address)
+}
+
+/// Variables that hold pointers now hold their parts, but a null or undefined place still has its old type.
+fn require_retyped(b: &Builder<'_>, place: Value) -> Result<(), Error> {
+    match b.shader().type_shape(b.shape(place).pointee()) {
+        Some(shape) if shape.is_bits() => Ok(()),
+        _ => Err(unsupported("a pointer is kept in a place that is not a variable")),
+    }
 }
