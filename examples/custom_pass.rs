@@ -27,14 +27,10 @@ fn compile(shader: &mut Shader) -> Result<(), Box<dyn Error>> {
 
     // The validator checks the signature, the printer shows the name, and the effects tell the optimiser that it may
     // merge equal reads and drop unused ones.
-    let effects = Effects::CAN_ELIMINATE | Effects::CAN_REORDER | Effects::UNIFORM;
-    let info = IntrinsicInfo::new(
-        "load_user_register",
-        &[],
-        Some(Operand::Bits(32, 1)),
-        &[index::Kind::Base],
-        effects,
-    );
+    let info = IntrinsicInfo::new("load_user_register")
+        .with_result(Operand::Bits(32, 1))
+        .with_indices(&[index::Kind::Base])
+        .with_effects(Effects::CAN_ELIMINATE | Effects::CAN_REORDER | Effects::UNIFORM);
     let load_user_register = shader.declare_intrinsic(info).ok_or("too many intrinsics")?;
 
     let entry_point = shader.entry_point().ok_or("the shader has no entry point")?;

@@ -101,7 +101,7 @@ impl Writer<'_> {
                 let tex = self.body.as_tex(instr).ok_or("no texture operation")?;
                 let mut operands = self.allocate(instr);
                 operands.extend(
-                    tex.sources().map(|(role, source)| format!("{role}={}", self.all(source).join(":"))),
+                    tex.srcs().map(|(role, source)| format!("{role}={}", self.all(source).join(":"))),
                 );
                 self.line(tex.op().name(), &operands);
             }

@@ -35,7 +35,7 @@ impl Error {
     }
 
     pub(crate) fn of_pass(error: &nir::passes::Error) -> Self {
-        let is_limit = error.kind() == nir::passes::ErrorKind::LimitExceeded;
+        let is_limit = error.kind() == nir::passes::ErrorKind::Limit;
         let kind = if is_limit { ErrorKind::Limit } else { ErrorKind::Unsupported };
         Self { kind, message: error.to_string().into() }
     }
@@ -43,6 +43,11 @@ impl Error {
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// What went wrong. The wording may change.
+    pub fn message(&self) -> &str {
+        &self.message
     }
 }
 

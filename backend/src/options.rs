@@ -22,8 +22,8 @@ impl Options {
 
     /// Sets the name of the entry point.
     #[must_use]
-    pub fn entry_point(self, name: &str) -> Self {
-        Self { entry_point: name.into(), ..self }
+    pub fn entry_point(self, name: impl AsRef<str>) -> Self {
+        Self { entry_point: name.as_ref().into(), ..self }
     }
 }
 

@@ -61,7 +61,7 @@ impl From<passes::Error> for Diagnostic {
     fn from(error: passes::Error) -> Self {
         let status = match error.kind() {
             passes::ErrorKind::UnknownPass => Status::UnknownPass,
-            passes::ErrorKind::LimitExceeded => Status::LimitExceeded,
+            passes::ErrorKind::Limit => Status::LimitExceeded,
             _ => Status::Unsupported,
         };
         Self::new(status, error)

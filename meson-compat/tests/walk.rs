@@ -10,7 +10,7 @@ fn line(body: &Body, instr: Instr) -> (String, Option<&'static str>) {
     let shape = body.result(instr).map_or(nir::Shape::NONE, |value| body.shape(value));
     let mut text = format!("%{} {}x{}", instr.index(), shape.bit_size(), shape.components());
     let roles =
-        body.as_tex(instr).map_or(Vec::new(), |tex| tex.sources().map(|(role, _)| role.number()).collect());
+        body.as_tex(instr).map_or(Vec::new(), |tex| tex.srcs().map(|(role, _)| role.number()).collect());
     for (position, source) in body.sources(instr).enumerate() {
         write!(text, " %{}", source.index()).unwrap();
         match body.kind(instr) {

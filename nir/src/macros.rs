@@ -1,13 +1,12 @@
-//! Macros that state an enum or a plain record once.
+//! Macros that state an enum, a set of flags or a plain record once.
 
 /// An enum with a stable number and a printed name for each variant.
 macro_rules! numbered_enum {
-    ($(#[$meta:meta])* pub enum $name:ident: $repr:ty {
+    ($(#[$meta:meta])* pub enum $name:ident {
         $($(#[$variant_meta:meta])* $variant:ident = $number:literal $text:literal,)*
     }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[repr($repr)]
         #[non_exhaustive]
         pub enum $name {
             $($(#[$variant_meta])* #[doc = concat!("\n\nPrinted as `", $text, "`.")] $variant = $number,)*
@@ -34,7 +33,7 @@ macro_rules! numbered_enum {
                 }
             }
 
-            /// The name that the printer uses.
+            /// The name that the printer uses, which never changes.
             pub const fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $text,)*
@@ -45,6 +44,135 @@ macro_rules! numbered_enum {
         impl ::std::fmt::Display for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 f.pad(self.name())
+            }
+        }
+    };
+}
+
+/// A set of flags: `Name(stored): shown`. Only the wider type is public, so the set can outgrow the other.
+///
+/// The types that `bitflags!` makes would put that crate's traits and iterators into our API.
+macro_rules! flags {
+    ($(#[$meta:meta])* pub struct $name:ident($stored:ty): $shown:ty {
+        $($(#[$flag_meta:meta])* const $flag:ident = $bit:expr;)*
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+        pub struct $name(pub(crate) $stored);
+
+        impl $name {
+            $($(#[$flag_meta])* pub const $flag: Self = Self($bit);)*
+
+            /// No flags.
+            #[inline]
+            pub const fn empty() -> Self {
+                Self(0)
+            }
+
+            /// Every flag. A later release may have more.
+            #[inline]
+            pub const fn all() -> Self {
+                Self(0 $(| Self::$flag.0)*)
+            }
+
+            /// The flags as a number. A flag's bit never changes.
+            #[inline]
+            pub const fn bits(self) -> $shown {
+                self.0 as $shown
+            }
+
+            /// The flags of a number, unless it has a bit that is no flag.
+            #[inline]
+            pub const fn from_bits(bits: $shown) -> Option<Self> {
+                if bits & !Self::all().bits() == 0 { Some(Self(bits as $stored)) } else { None }
+            }
+
+            /// Keeps the bits that are no flag, to which the frontend gives meanings of its own.
+            #[doc(hidden)]
+            #[inline]
+            pub const fn from_bits_retain(bits: $stored) -> Self {
+                Self(bits)
+            }
+
+            /// Whether no flag is set.
+            #[inline]
+            pub const fn is_empty(self) -> bool {
+                self.0 == 0
+            }
+
+            /// Whether all of the other's flags are set.
+            #[inline]
+            pub const fn contains(self, other: Self) -> bool {
+                self.0 & other.0 == other.0
+            }
+
+            /// Whether any of the other's flags is set.
+            #[inline]
+            pub const fn intersects(self, other: Self) -> bool {
+                self.0 & other.0 != 0
+            }
+
+            /// Sets or clears the other's flags.
+            #[inline]
+            pub const fn set(&mut self, other: Self, on: bool) {
+                *self = if on { self.union(other) } else { self.difference(other) };
+            }
+
+            /// Each flag that is set, with the name of its constant.
+            pub fn iter_names(self) -> impl Iterator<Item = (&'static str, Self)> + Clone {
+                const NAMES: &[(&str, $name)] = &[$((stringify!($flag), $name::$flag)),*];
+                NAMES.iter().copied().filter(move |&(_, flag)| self.contains(flag))
+            }
+        }
+
+        flags!(@operator $name, union, "in either: `|`", BitOr::bitor, BitOrAssign::bitor_assign, |a, b| a | b);
+        flags!(@operator $name, intersection, "in both: `&`", BitAnd::bitand, BitAndAssign::bitand_assign, |a, b| a & b);
+        flags!(@operator $name, difference, "that the other lacks: `-`", Sub::sub, SubAssign::sub_assign, |a, b| a & !b);
+
+        impl FromIterator<Self> for $name {
+            fn from_iter<I: IntoIterator<Item = Self>>(flags: I) -> Self {
+                flags.into_iter().fold(Self::empty(), Self::union)
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            /// Writes the names in lower case, joined by `|`, or else `none`.
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                $crate::print::write_flags(f, &mut self.iter_names().map(|(name, _)| name))
+            }
+        }
+
+        impl ::std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                write!(f, "{}({self})", stringify!($name))
+            }
+        }
+    };
+    (@operator $name:ident, $method:ident, $which:literal, $trait:ident::$call:ident,
+        $assign_trait:ident::$assign:ident, |$a:ident, $b:ident| $bits:expr) => {
+        impl $name {
+            #[doc = concat!("The flags ", $which, " as a `const fn`.")]
+            #[inline]
+            #[must_use]
+            pub const fn $method(self, other: Self) -> Self {
+                let ($a, $b) = (self.0, other.0);
+                Self($bits)
+            }
+        }
+
+        impl ::std::ops::$trait for $name {
+            type Output = Self;
+
+            #[inline]
+            fn $call(self, other: Self) -> Self {
+                self.$method(other)
+            }
+        }
+
+        impl ::std::ops::$assign_trait for $name {
+            #[inline]
+            fn $assign(&mut self, other: Self) {
+                *self = self.$method(other);
             }
         }
     };

@@ -26,6 +26,7 @@ pub struct Shader {
 
 impl Shader {
     /// The default of [`instruction_limit`](Self::instruction_limit).
+    #[doc(hidden)]
     pub const DEFAULT_INSTRUCTION_LIMIT: u32 = 1 << 21;
 
     /// A shader with nothing in it.
@@ -47,6 +48,7 @@ impl Shader {
     }
 
     /// Makes room for more declarations, to save reallocations.
+    #[doc(hidden)]
     pub fn reserve(&mut self, variables: usize, types: usize, members: usize, text_bytes: usize) {
         self.variables.reserve(variables);
         self.types.reserve(types, members);
@@ -91,6 +93,7 @@ impl Shader {
     }
 
     /// Records a specialization constant.
+    #[doc(hidden)]
     pub fn add_spec_constant(&mut self, constant: SpecConstant) {
         self.spec_constants.push(constant);
     }
@@ -118,6 +121,7 @@ impl Shader {
     }
 
     /// Stores a text that is packed four bytes to a word, lowest first, up to its first zero byte.
+    #[doc(hidden)]
     #[inline]
     pub fn add_packed_text(&mut self, words: &[u32]) -> Name {
         self.names.add(words.iter().map(|word| word.to_le_bytes()))
@@ -190,6 +194,7 @@ impl Shader {
     }
 
     /// The type of an element, a column or a component.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn element_type(&self, ty: Type) -> Option<Type> {
         self.types.element(ty)
@@ -228,6 +233,7 @@ impl Shader {
     }
 
     /// Stores a scalar or a vector of 1 to 16 components, each given by its zero-extended bits.
+    #[doc(hidden)]
     #[inline]
     pub fn add_bits_constant(&mut self, bit_size: u8, components: &[u64]) -> Constant {
         self.constants.add_bits(bit_size, components)
@@ -330,6 +336,7 @@ impl Shader {
     }
 
     /// Replaces a function. If its parameters change, the caller mends the calls.
+    #[doc(hidden)]
     pub fn set_function(&mut self, id: FunctionId, function: Function) {
         self.functions[id.index()] = function;
     }

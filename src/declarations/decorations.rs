@@ -106,12 +106,12 @@ pub(super) fn apply(all: &mut Decorations, decoration: &Decoration<'_>) -> Resul
         Binding => *all = all.with_binding(decoration.operand()?),
         DescriptorSet => *all = all.with_set(decoration.operand()?),
         InputAttachmentIndex => *all = all.with_input_attachment(decoration.operand()?),
-        Component => *all = all.with_component(narrow(decoration)?),
-        Index => *all = all.with_blend_index(narrow(decoration)?),
-        Stream => *all = all.with_stream(narrow(decoration)?),
-        XfbBuffer => *all = all.with_xfb_buffer(narrow(decoration)?),
-        XfbStride => *all = all.with_xfb_stride(narrow(decoration)?),
-        Alignment => *all = all.with_alignment_log2(decoration.operand()?.max(1).trailing_zeros() as u8),
+        Component => *all = all.with_component(narrow::<u8>(decoration)?.into()),
+        Index => *all = all.with_blend_index(narrow::<u8>(decoration)?.into()),
+        Stream => *all = all.with_stream(narrow::<u8>(decoration)?.into()),
+        XfbBuffer => *all = all.with_xfb_buffer(narrow::<u8>(decoration)?.into()),
+        XfbStride => *all = all.with_xfb_stride(narrow::<u16>(decoration)?.into()),
+        Alignment => *all = all.with_alignment_log2(decoration.operand()?.max(1).trailing_zeros()),
         BuiltIn => *all = all.with_built_in(Some(built_in(decoration.operand()?)?)),
         _ => *all = all
             .with_access(all.access() | access_flag(decoration.number).difference(Access::NON_UNIFORM))

@@ -136,7 +136,7 @@ fn length(cx: &mut Context<'_, '_>) -> Result {
 fn mul_add(cx: &mut Context<'_, '_>) -> Result {
     let result = cx.cooperative_result()?;
     let (a, b, c) = (cx.cooperative()?, cx.cooperative()?, cx.cooperative()?);
-    let flags = u8::try_from(cx.optional_word().unwrap_or(0)).ok().and_then(MulAddFlags::from_bits);
+    let flags = MulAddFlags::from_bits(cx.optional_word().unwrap_or(0));
     let flags = flags.ok_or_else(|| invalid("a cooperative matrix operand is unknown"))?;
     let ([rows, columns], inner) = (result.size(), a.ty.columns());
     for (matrix, usage) in [(a, MatrixUse::A), (b, MatrixUse::B), (c, MatrixUse::Accumulator)] {

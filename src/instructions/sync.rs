@@ -33,7 +33,7 @@ pub(super) fn semantics(cx: &mut Context<'_, '_>) -> Result<(Semantics, Access)>
     if (given & (both | Given::ACQUIRE | Given::RELEASE)).bits().count_ones() > 1 {
         cx.t.warn("memory semantics name several orderings");
     }
-    let mut semantics = Semantics::from_bits_truncate(bits as u16);
+    let mut semantics = Semantics::from_bits_retain(bits as u16) & Semantics::all();
     if given.intersects(both) {
         semantics |= ORDERS;
     }

@@ -76,12 +76,12 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
 fn start(handle: &Handle, op: TexOp, result_type: BaseType) -> Result<Tex> {
     let mut tex = Tex::new(op, handle.image, result_type);
     let mut flags = TexFlags::empty();
-    tex.set_source(TexSrc::Texture, handle.deref);
+    tex.set_src(TexSrc::Texture, handle.deref);
     let is_non_uniform = handle.access.contains(Access::NON_UNIFORM);
     flags.set(TexFlags::TEXTURE_NON_UNIFORM, is_non_uniform);
     if op.needs_sampler() {
         let sampler = handle.sampler.ok_or_else(|| expected(handle.id, "a sampled image"))?;
-        tex.set_source(TexSrc::Sampler, sampler);
+        tex.set_src(TexSrc::Sampler, sampler);
         flags.set(TexFlags::SAMPLER_NON_UNIFORM, is_non_uniform);
     }
     tex.set_flags(flags);
@@ -94,17 +94,17 @@ fn read_texel(cx: &mut Context<'_, '_>, op: TexOp, form: Form) -> Result {
     let mut tex = start(&handle, op, result.ty.base)?;
     coordinates(cx, &mut tex, form)?;
     if form.contains(Form::SHADOW) {
-        tex.set_source(TexSrc::Comparator, cx.leading(Class::Float, 1)?);
+        tex.set_src(TexSrc::Comparator, cx.leading(Class::Float, 1)?);
     } else if op == TexOp::Tg4 {
         // Another component gives an undefined value, in a valid module.
         tex.set_component(cx.constant()? as u8);
     }
     let level = if op == TexOp::Txf { Class::Integer } else { Class::Float };
-    let texel = image_operands::read(cx, handle.image, level, |role, value| tex.set_source(role, value))?;
+    let texel = image_operands::read(cx, handle.image, level, |role, value| tex.set_src(role, value))?;
     tex.set_op(refine(&tex));
     if tex.op() == TexOp::TxfMs {
         // A multisampled image has one level.
-        tex.take_source(TexSrc::Lod);
+        tex.take_src(TexSrc::Lod);
     }
     if cx.b().is_undef(handle.deref) {
         return cx.define_undef();
@@ -135,17 +135,17 @@ fn coordinates(cx: &mut Context<'_, '_>, tex: &mut Tex, form: Form) -> Result {
         return Err(expected(given.id, class.description()));
     }
     let count = tex.image().coordinates();
-    tex.set_source(TexSrc::Coord, cx.leading_of(given, count)?);
+    tex.set_src(TexSrc::Coord, cx.leading_of(given, count)?);
     if form.contains(Form::PROJECTIVE) {
         let with_projector = cx.leading_of(given, count + 1)?;
-        tex.set_source(TexSrc::Projector, cx.b().channel(with_projector, count));
+        tex.set_src(TexSrc::Projector, cx.b().channel(with_projector, count));
     }
     Ok(())
 }
 
 /// The operation that the image operands make of an instruction. The validator refuses those that do not suit it.
 fn refine(tex: &Tex) -> TexOp {
-    let has = |role| tex.source(role).is_some();
+    let has = |role| tex.src(role).is_some();
     match tex.op() {
         TexOp::Tex if has(TexSrc::Bias) => TexOp::Txb,
         TexOp::Txl if has(TexSrc::Ddx) => TexOp::Txd,
@@ -165,7 +165,7 @@ fn query(cx: &mut Context<'_, '_>, op: TexOp, has_level: bool) -> Result {
         image::query(cx, &handle, op, shape, level)
     } else {
         let mut tex = start(&handle, op, BaseType::Int32)?;
-        level.into_iter().for_each(|level| tex.set_source(TexSrc::Lod, level));
+        level.into_iter().for_each(|level| tex.set_src(TexSrc::Lod, level));
         cx.b().tex(shape, &tex)
     };
     let value = cx.b().swizzled(value.into(), ty.components.min(shape.components()));
@@ -175,7 +175,7 @@ fn query(cx: &mut Context<'_, '_>, op: TexOp, has_level: bool) -> Result {
 fn query_lod(cx: &mut Context<'_, '_>) -> Result {
     let (ty, handle) = (cx.result_of(Class::Float)?, cx.handle()?);
     let mut tex = start(&handle, TexOp::Lod, BaseType::Float32)?;
-    tex.set_source(TexSrc::Coord, cx.leading(Class::Float, handle.image.dim().coordinates())?);
+    tex.set_src(TexSrc::Coord, cx.leading(Class::Float, handle.image.dim().coordinates())?);
     if cx.b().is_undef(handle.deref) {
         return cx.define_undef();
     }
@@ -204,8 +204,8 @@ fn fetch_fragment(cx: &mut Context<'_, '_>, op: TexOp) -> Result {
         (true, None) => b.image_deref_fragment_mask_load_amd(shape, deref, coord, image, access),
         (false, _) => {
             let mut tex = start(&handle, op, base)?;
-            tex.set_source(TexSrc::Coord, coord);
-            fragment.into_iter().for_each(|at| tex.set_source(TexSrc::MsIndex, at));
+            tex.set_src(TexSrc::Coord, coord);
+            fragment.into_iter().for_each(|at| tex.set_src(TexSrc::MsIndex, at));
             b.tex(shape, &tex)
         }
     };

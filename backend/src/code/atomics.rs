@@ -44,8 +44,7 @@ impl Emitter<'_, '_> {
             return 0;
         }
         let both = spirv::MemorySemantics::ACQUIRE_RELEASE.bits();
-        u32::from((memory | given & extras).bits())
-            | if ordering == ORDERINGS { both } else { ordering.bits().into() }
+        (memory | given & extras).bits() | if ordering == ORDERINGS { both } else { ordering.bits() }
     }
 
     pub(super) fn barrier(&mut self, barrier: Intrinsic<'_>) -> Result<()> {

@@ -68,7 +68,7 @@ impl Emitter<'_, '_> {
                 Op::CooperativeMatrixTransposeNV
             }
             (I::CMAT_MULADD, _) => {
-                operands.extend(intrinsic.get(index::MulAdd).map(|flags| u32::from(flags.bits())));
+                operands.extend(intrinsic.get(index::MulAdd).map(|flags| flags.bits()));
                 Op::CooperativeMatrixMulAddKHR
             }
             (_, Some(Selection::Core(op))) => op,

@@ -91,25 +91,22 @@ impl Emitter<'_, '_> {
     pub(super) fn tex(&mut self, value: Value) -> Result<Option<Typed>> {
         let tex =
             self.body.as_tex(value).ok_or_else(|| Error::invalid("a texture instruction is malformed"))?;
-        if tex.sources().any(|(_, source)| self.is_undefined_pointer(source)) {
+        if tex.srcs().any(|(_, source)| self.is_undefined_pointer(source)) {
             return Ok(None);
         }
         let handle = if tex.op().needs_sampler() { self.sampled_texture(&tex)? } else { self.texture(&tex)? };
         let (image, shape) = (handle.kind.image().unwrap_or(tex.image()), self.body.shape(value));
         let result = match tex.op() {
-            TexOp::Txs => self.query_size(handle.id, image, tex.source(TexSrc::Lod), has_levels(image)),
+            TexOp::Txs => self.query_size(handle.id, image, tex.src(TexSrc::Lod), has_levels(image)),
             TexOp::QueryLevels => self.query(Op::ImageQueryLevels, BaseType::Uint32, 1, &[handle.id]),
             TexOp::TextureSamples => self.query(Op::ImageQuerySamples, BaseType::Uint32, 1, &[handle.id]),
             TexOp::Lod => {
                 let operands = [handle.id, self.coordinate(&tex)?];
                 self.query(Op::ImageQueryLod, BaseType::Float32, 2, &operands)
             }
-            TexOp::FragmentFetch | TexOp::FragmentMaskFetch => self.fetch_fragment(
-                handle.id,
-                image,
-                source(&tex, TexSrc::Coord)?,
-                tex.source(TexSrc::MsIndex),
-            ),
+            TexOp::FragmentFetch | TexOp::FragmentMaskFetch => {
+                self.fetch_fragment(handle.id, image, source(&tex, TexSrc::Coord)?, tex.src(TexSrc::MsIndex))
+            }
             _ => return self.read_texture(&tex, handle.id, image, shape).map(Some),
         };
         Ok(Some(self.fit(result, tex.result_type(), shape.components())))
@@ -117,9 +114,8 @@ impl Emitter<'_, '_> {
 
     fn read_texture(&mut self, tex: &Tex, handle: Id, image: ImageType, shape: Shape) -> Result<Typed> {
         let mut operands = vec![handle, self.coordinate(tex)?];
-        operands.extend(
-            tex.source(TexSrc::Comparator).map(|depth| self.get_converted(depth, BaseType::Float32).id),
-        );
+        operands
+            .extend(tex.src(TexSrc::Comparator).map(|depth| self.get_converted(depth, BaseType::Float32).id));
         let op = match tex.op() {
             TexOp::Txf | TexOp::TxfMs => Op::ImageFetch,
             TexOp::Tg4 if tex.is_shadow() => Op::ImageDrefGather,
@@ -129,7 +125,7 @@ impl Emitter<'_, '_> {
             }
             op => {
                 let choices = [
-                    tex.source(TexSrc::Projector).is_some(),
+                    tex.src(TexSrc::Projector).is_some(),
                     tex.is_shadow(),
                     matches!(op, TexOp::Txl | TexOp::Txd),
                 ];
@@ -152,7 +148,7 @@ impl Emitter<'_, '_> {
     fn coordinate(&mut self, tex: &Tex) -> Result<Id> {
         let base = if tex.op().needs_sampler() { BaseType::Float32 } else { BaseType::Int32 };
         let coordinate = self.get_converted(source(tex, TexSrc::Coord)?, base);
-        let Some(projector) = tex.source(TexSrc::Projector) else { return Ok(coordinate.id) };
+        let Some(projector) = tex.src(TexSrc::Projector) else { return Ok(coordinate.id) };
         let parts = [coordinate.id, self.get_converted(projector, base).id];
         Ok(self.compute(Op::CompositeConstruct, base, coordinate.components + 1, &parts).id)
     }
@@ -161,7 +157,7 @@ impl Emitter<'_, '_> {
     fn tex_options(&mut self, tex: &Tex, image: ImageType) -> Result<Options> {
         let mut options = Options::default();
         let level = if tex.op().needs_sampler() { BaseType::Float32 } else { BaseType::Int32 };
-        for (role, value) in tex.sources() {
+        for (role, value) in tex.srcs() {
             if tex.op() == TexOp::Tg4 && matches!(role, TexSrc::Bias | TexSrc::Lod) {
                 self.require(Capability::ImageGatherBiasLodAMD);
             }
@@ -225,7 +221,7 @@ impl Emitter<'_, '_> {
 }
 
 fn source(tex: &Tex, role: TexSrc) -> Result<Value> {
-    tex.source(role).ok_or_else(|| Error::invalid(format_args!("{} has no {role}", tex.op())))
+    tex.src(role).ok_or_else(|| Error::invalid(format_args!("{} has no {role}", tex.op())))
 }
 
 fn has_levels(image: ImageType) -> bool {

@@ -123,9 +123,9 @@ impl Declarations<'_> {
         Ok(())
     }
 
-    fn decorate_number(&mut self, target: Target, decoration: Decoration, number: Option<impl Into<u32>>) {
+    fn decorate_number(&mut self, target: Target, decoration: Decoration, number: Option<u32>) {
         if let Some(number) = number {
-            self.module.decorate(target, decoration, &[number.into()]);
+            self.module.decorate(target, decoration, &[number]);
         }
     }
 

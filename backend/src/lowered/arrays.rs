@@ -125,7 +125,7 @@ impl Arrays {
         // A storage buffer is as coherent as any access to it, and read-only if all are.
         let variable = *b.shader().variable(id);
         let mut flags = variable.decorations().access() | access & (Access::COHERENT | Access::VOLATILE);
-        flags &= access | !Access::NON_WRITEABLE;
+        flags -= Access::NON_WRITEABLE - access;
         let flags = if mode == Mode::Ssbo { flags } else { Access::empty() };
         b.shader_mut().set_variable(id, variable.with_decorations(variable.decorations().with_access(flags)));
         id

@@ -59,9 +59,9 @@ impl Role {
 
 fn uses(b: &Builder<'_>, instr: Instr) -> Vec<Use> {
     let roles = match (b.as_tex(instr), b.as_intrinsic(instr)) {
-        (Some(tex), _) => match tex.source(TexSrc::Sampler) {
+        (Some(tex), _) => match tex.src(TexSrc::Sampler) {
             None => vec![([0, 0], Role::Texture(tex.image()))],
-            sampler if sampler == tex.source(TexSrc::Texture) => vec![([0, 1], Role::Texture(tex.image()))],
+            sampler if sampler == tex.src(TexSrc::Texture) => vec![([0, 1], Role::Texture(tex.image()))],
             _ => vec![([0, 0], Role::Texture(tex.image())), ([1, 1], Role::Sampler)],
         },
         (_, Some(intrinsic)) => match intrinsic.op() {

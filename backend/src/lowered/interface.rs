@@ -124,7 +124,7 @@ impl Operation {
         let component = self.component + at * (self.base.bit_size().max(32) / 32);
         let qualified = Decorations::new().with_qualifiers(self.qualifiers);
         let located =
-            |first: u16| qualified.with_location(u32::from(first) + offset).with_component(component);
+            |first: u16| qualified.with_location(u32::from(first) + offset).with_component(component.into());
         let (decorations, element) = match self.slot {
             Slot::BuiltIn(built_in) => {
                 let vector = Type::vector(self.base, built_in_components(built_in));

@@ -32,7 +32,7 @@ pub(super) fn built_in_type(shader: &mut Shader, built_in: BuiltIn, vector: Type
 }
 
 /// An input or output, by its slot, its component and whether it is per patch: zink numbers those apart.
-type Key = (Mode, Option<Slot>, Option<u8>, bool);
+type Key = (Mode, Option<Slot>, Option<u32>, bool);
 
 fn key(mode: Mode, decorations: Decorations) -> Key {
     let is_per_patch =
@@ -102,10 +102,10 @@ impl Variables {
             (0..layouts.locations(old.ty()).min(MOST_LOCATIONS)).step_by(layouts.locations(element) as usize)
         {
             for at in 0..u32::from(shape.components()) {
-                let position = u32::from(whole.component().unwrap_or(0)) + at * width;
+                let position = whole.component().unwrap_or(0) + at * width;
                 let place = whole
                     .with_location(first.saturating_add(location + position / 4))
-                    .with_component(position as u8 % 4);
+                    .with_component(position % 4);
                 self.captures.insert(key(old.mode(), place), place.with_offset(offset.unwrap_or(u32::MAX)));
                 offset = offset.map(|offset| offset.saturating_add(bytes));
             }

@@ -185,7 +185,7 @@ impl Choices {
             let rest = Chain::new(b, *source)?;
             *source = follow(b, pointer, &rest.steps, &rest.indices);
         }
-        if b.as_tex(access).is_some_and(|tex| tex.source(TexSrc::Sampler).is_some())
+        if b.as_tex(access).is_some_and(|tex| tex.src(TexSrc::Sampler).is_some())
             && !self.chosen.contains_key(&sources[1])
             && let Some(combined) = combined_sampler(b, sources[1])
         {

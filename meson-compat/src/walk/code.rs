@@ -70,7 +70,7 @@ impl<'a> Found<'a> {
             I::Param(position) => (InstrKind::Param, InstrDesc { immediate: position, ..named(0, "param") }),
             I::Alu(alu) => (
                 InstrKind::Alu,
-                InstrDesc { flags: alu.flags().bits().into(), ..named(alu.op().number(), alu.op().name()) },
+                InstrDesc { flags: alu.flags().bits(), ..named(alu.op().number(), alu.op().name()) },
             ),
             I::Deref(deref) => {
                 let (op, name, immediate, variable) = deref_details(deref.kind());
@@ -86,7 +86,7 @@ impl<'a> Found<'a> {
             I::Intrinsic(intrinsic) => {
                 let info = self.view.shader.intrinsic_info(intrinsic.op());
                 let desc = InstrDesc {
-                    flags: info.map_or(0, |info| info.effects().bits().into()),
+                    flags: info.map_or(0, |info| info.effects().bits()),
                     index_count: intrinsic.index_words().len() as u32,
                     image: intrinsic.get(index::Image).map(ImageDesc::from).unwrap_or_default(),
                     ..named(intrinsic.op().number(), info.map_or("", |info| info.name()))
@@ -143,7 +143,7 @@ impl<'a> Found<'a> {
         } else if let Some(phi) = self.body.as_phi(self.instr) {
             desc.edge = self.handle(nth(phi.incoming(), position)?.0);
         } else if let Some(tex) = self.body.as_tex(self.instr) {
-            desc.role = nth(tex.sources(), position)?.0.number();
+            desc.role = nth(tex.srcs(), position)?.0.number();
         }
         Ok(desc)
     }
@@ -185,7 +185,7 @@ fn deref_details(kind: D) -> (DerefKind, &'static str, u32, Option<nir::Variable
 }
 
 fn with_tex(desc: InstrDesc, tex: &nir::Tex) -> InstrDesc {
-    let (flags, immediate) = (tex.flags().bits().into(), tex.component().into());
+    let (flags, immediate) = (tex.flags().bits(), tex.component().into());
     InstrDesc { flags, immediate, result_type: tex.result_type().number(), image: tex.image().into(), ..desc }
 }
 

@@ -30,8 +30,8 @@ impl VariableDesc {
             r#type: view.type_handle(ty),
             initializer: Handle::default(),
             mode: NONE,
-            access: all.access().bits().into(),
-            qualifiers: all.qualifiers().bits().into(),
+            access: all.access().bits(),
+            qualifiers: all.qualifiers().bits(),
             built_in: or_none(all.built_in().map(nir::BuiltIn::number)),
             set: or_none(all.set()),
             binding: or_none(all.binding()),
@@ -83,11 +83,7 @@ fn describe_type(view: View<'_>, ty: nir::Type) -> TypeDesc {
         T::Array(array) => (TypeKind::Array, TypeDesc { stride: array.stride(), ..common }),
         T::Struct(structure) => (
             TypeKind::Struct,
-            TypeDesc {
-                name: view.text(structure.name()),
-                struct_flags: structure.flags().bits().into(),
-                ..common
-            },
+            TypeDesc { name: view.text(structure.name()), struct_flags: structure.flags().bits(), ..common },
         ),
         T::Texture(_) => (TypeKind::Texture, common),
         T::Image(_) => (TypeKind::Image, common),

@@ -21,7 +21,7 @@ fn describe_shader(view: View<'_>) -> ShaderDesc {
         shared_size: info.shared_size(),
         scratch_size: modes.scratch_size(),
         stage: shader.stage().number(),
-        features: info.features().bits().into(),
+        features: info.features().bits(),
         function_count: shader.function_ids().len() as u32,
         variable_count: view.tables.variables.len() as u32,
         input_count: info.inputs().len() as u32,
@@ -31,7 +31,7 @@ fn describe_shader(view: View<'_>) -> ShaderDesc {
         spec_constant_count: shader.spec_constants().len() as u32,
         workgroup_size: modes.workgroup_size().unwrap_or_default(),
         workgroup_size_hint: modes.workgroup_size_hint().unwrap_or_default(),
-        float_controls: [16, 32, 64].map(|bit_size| modes.float_controls(bit_size).bits().into()),
+        float_controls: [16, 32, 64].map(|bit_size| modes.float_controls(bit_size).bits()),
         subgroup_size: or_none(modes.subgroup_size()),
         subgroups_per_workgroup: or_none(modes.subgroups_per_workgroup()),
         input_primitive: or_none(modes.input_primitive().map(Primitive::number)),
@@ -54,8 +54,8 @@ fn describe_varying(view: View<'_>, varying: Varying) -> VaryingDesc {
         r#type: view.type_handle(varying.ty()),
         slot: or_none(varying.slot().map(index::Slot::to_word)),
         component: varying.component(),
-        qualifiers: varying.qualifiers().bits().into(),
-        usage: varying.usage().bits().into(),
+        qualifiers: varying.qualifiers().bits(),
+        usage: varying.usage().bits(),
     }
 }
 
@@ -179,7 +179,7 @@ c_api! {
                     binding: found.binding(),
                     descriptor_type: found.descriptor_type().number(),
                     count: found.count(),
-                    usage: found.usage().bits().into(),
+                    usage: found.usage().bits(),
                 })
             })
         }
@@ -188,7 +188,7 @@ c_api! {
         fn spirv2nir_get_spec_constant(shader: In<Shader>, index: u32, desc: Out<SpecConstantDesc>, desc_size: usize) {
             get(&shader, &desc, desc_size, |view| {
                 let found = nth(view.shader.spec_constants(), index)?;
-                Ok(SpecConstantDesc { name: view.text(found.name()), bits: found.value(), id: found.id(), base_type: found.ty().number() })
+                Ok(SpecConstantDesc { name: view.text(found.name()), bits: found.bits(), id: found.id(), base_type: found.ty().number() })
             })
         }
     }

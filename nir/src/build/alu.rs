@@ -59,7 +59,8 @@ impl Builder<'_> {
     }
 
     /// A per-component instruction whose sources all have as many components as `shape`. The fastest way to
-    /// build one, and the only way besides [`alu_with`](Self::alu_with) to give a conversion its bit size.
+    /// build one.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn alu_plain<const N: usize>(&mut self, op: AluOp, shape: Shape, sources: [Value; N]) -> Value {
         match IDENTITY_BYTES.get(usize::from(shape.components())) {

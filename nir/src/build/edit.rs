@@ -64,6 +64,20 @@ impl Builder<'_> {
     ///
     /// Linear in the distance from `old` to `point`, which must follow it. The instruction that gave `old` gets
     /// the handle that is returned, and `old` itself then means `new`.
+    ///
+    /// ```
+    /// # use nir::*;
+    /// # let mut shader = Shader::new(Stage::Compute);
+    /// # let function = shader.add_function(Function::new(&[Shape::WORD]));
+    /// # let mut b = shader.builder(function);
+    /// let x = b.param(0);
+    /// let square = b.fmul(x, x);
+    ///
+    /// b.set_cursor(Cursor::After(x.instr()));
+    /// let clamped = b.fsat(x);
+    /// let x = b.replace_uses_after(x, clamped, clamped.instr());
+    /// assert!(b.sources(clamped.instr()).eq([x]) && b.sources(square.instr()).eq([clamped, clamped]));
+    /// ```
     pub fn replace_uses_after(&mut self, old: Value, new: Value, point: Instr) -> Value {
         if old == new {
             return old;
@@ -146,7 +160,7 @@ impl Builder<'_> {
     }
 
     /// Makes a value the result of this ALU operation instead, in place, with the builder's flags.
-    pub fn set_alu(&mut self, value: Value, op: AluOp, srcs: &[AluSrc]) {
+    pub(crate) fn set_alu(&mut self, value: Value, op: AluOp, srcs: &[AluSrc]) {
         let record = self.alu_record(op, self.alu_flags, self.shape(value), srcs);
         self.overwrite(value.instr(), record);
     }
@@ -167,6 +181,7 @@ impl Builder<'_> {
 
     /// Frees the room of removed instructions and numbers the rest in order. All handles become stale, and the
     /// cursor goes to the end.
+    #[doc(hidden)]
     pub fn compact(&mut self) {
         self.body.compact();
         self.before = Instr::END;

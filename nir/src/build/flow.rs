@@ -61,7 +61,7 @@ impl Builder<'_> {
 
     /// Takes a loop's continue marker away, so that the list runs on from the body. The caller has made sure
     /// that nothing continues, or that the list is empty, and mends the phis.
-    pub fn remove_continue_marker(&mut self, node: Loop) -> Loop {
+    pub(crate) fn remove_continue_marker(&mut self, node: Loop) -> Loop {
         if let Some(continuing) = node.continuing {
             self.remove(continuing);
             self.body.records[node.start.index()].words[0] = Instr::START.0;
@@ -76,6 +76,7 @@ impl Builder<'_> {
     }
 
     /// Makes a jump one of another kind. The caller mends the phis.
+    #[doc(hidden)]
     pub fn set_jump(&mut self, instr: Instr, jump: Jump) {
         if self.as_jump(instr).is_some() {
             self.body.records[instr.index()].op = jump as u16;

@@ -43,6 +43,15 @@ pub enum Cursor {
 ///         Some(b.alu_with(AluOp::IAND, shape, &[x, mask.into()]))
 ///     })
 /// }
+///
+/// # let mut shader = Shader::new(Stage::Compute);
+/// let function = shader.add_function(Function::new(&[Shape::WORD]));
+/// let mut b = shader.builder(function);
+/// let (x, eight) = (b.param(0), b.imm_u32(8));
+/// let remainder = b.umod(x, eight);
+///
+/// assert!(mask_umod(&mut b));
+/// assert_eq!(b.as_alu(b.current(remainder)).map(Alu::op), Some(AluOp::IAND));
 /// ```
 #[derive(Debug)]
 pub struct Builder<'a> {
@@ -82,6 +91,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Goes to the end of another function.
+    #[doc(hidden)]
     pub fn switch_to(&mut self, function: FunctionId) {
         if function != self.function {
             self.hand_back();
@@ -110,12 +120,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Makes room for more instructions, to save reallocations.
+    #[doc(hidden)]
     pub fn reserve(&mut self, instructions: usize) {
         self.body.records.reserve(instructions);
         self.body.pool.reserve(instructions / 2);
     }
 
     /// Gives back unused room, where there is much.
+    #[doc(hidden)]
     pub fn trim(&mut self) {
         const WORTH_A_CALL: usize = 256;
         if self.body.records.capacity() - self.body.records.len() > WORTH_A_CALL {
@@ -143,12 +155,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Moves the cursor and keeps the location.
+    #[doc(hidden)]
     #[inline]
     pub fn move_cursor(&mut self, cursor: Cursor) {
         self.before = self.instr_after(cursor);
     }
 
     /// The instruction or marker just before the cursor.
+    #[doc(hidden)]
     #[inline]
     pub fn last_built(&self) -> Instr {
         self.body.prev(self.before)

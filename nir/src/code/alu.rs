@@ -3,10 +3,9 @@
 use super::record::Record;
 use crate::{AluOp, Body, Shape, Value};
 
-bitflags::bitflags! {
+flags! {
     /// What an ALU instruction promises or demands beyond its op.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct AluFlags: u8 {
+    pub struct AluFlags(u8): u32 {
         /// It may not be fused, reassociated or otherwise changed in a way that changes its result.
         const EXACT = 1;
         /// NaNs behave as IEEE 754 says.

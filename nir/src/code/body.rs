@@ -23,6 +23,30 @@ record! {
 /// Instructions form one list in which every definition comes before its uses, except for what a loop
 /// carries back to its phis. [`Marker`]s in the list open and close ifs and loops, so a pass needs no
 /// recursion, and splitting or joining blocks moves nothing.
+///
+/// ```
+/// # use nir::*;
+/// # let mut shader = Shader::new(Stage::Compute);
+/// # let function = shader.add_function(Function::new(&[Shape::BOOL]));
+/// let mut b = shader.builder(function);
+/// let is_done = b.param(0);
+/// b.push_if(is_done);
+/// b.jump(Jump::Return);
+/// drop(b);
+///
+/// let body = shader.function(function).body();
+/// let list = body.instrs().map(|instr| match body.kind(instr) {
+///     InstrKind::Marker(marker) => marker.name(),
+///     InstrKind::Jump(jump) => jump.name(),
+///     _ => "value",
+/// });
+/// assert!(list.eq(["value", "if", "return", "else", "endif"]));
+///
+/// let tree: Vec<CfNode> = body.nodes().collect();
+/// let [CfNode::Block(_), CfNode::If(node), CfNode::Block(_)] = tree[..] else { panic!() };
+/// assert_eq!(body.condition(node), is_done);
+/// assert_eq!(body.nodes_after(node.else_marker()).count(), 1);
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     /// Empty, or starts with the records of [`Instr::START`] and [`Instr::END`].

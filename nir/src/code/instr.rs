@@ -38,7 +38,7 @@ impl From<Value> for Instr {
 
 numbered_enum! {
     /// The end of one block and the start of the next. [`Body::as_if`] and [`Body::as_loop`] give the construct.
-    pub enum Marker: u8 {
+    pub enum Marker {
         Start = 0 "start",
         End = 1 "end",
         /// Opens an if. Its one source is the condition.
@@ -57,7 +57,7 @@ numbered_enum! {
 
 numbered_enum! {
     /// A jump. It is the last instruction of its block.
-    pub enum Jump: u8 {
+    pub enum Jump {
         /// Leaves the innermost loop.
         Break = 0 "break",
         /// Goes to the innermost loop's continue list, or to its start if it has none.

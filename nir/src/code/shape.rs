@@ -21,6 +21,7 @@ impl Shape {
     /// The most components that a value has.
     pub const MAX_COMPONENTS: u8 = 16;
     /// A pointee's [`index`](Type::index) is below this.
+    #[doc(hidden)]
     pub const MAX_TYPES: usize = POINTEE_MASK as usize;
 
     /// 1 to 16 components of 1, 8, 16, 32 or 64 bits.

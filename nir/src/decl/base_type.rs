@@ -2,7 +2,7 @@
 
 numbered_enum! {
     /// A scalar type. Variables have these; SSA values have only a size.
-    pub enum BaseType: u8 {
+    pub enum BaseType {
         Bool = 1 "bool",
         Int8 = 2 "int8_t",
         Int16 = 3 "int16_t",

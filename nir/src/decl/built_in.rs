@@ -2,7 +2,7 @@
 
 numbered_enum! {
     /// The meaning of a built-in variable or block member. The numbers are Khronos's.
-    pub enum BuiltIn: u16 {
+    pub enum BuiltIn {
         Position = 0 "position",
         PointSize = 1 "point_size",
         ClipDistance = 3 "clip_distance",

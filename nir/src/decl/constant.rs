@@ -48,8 +48,8 @@ record! {
         id: u32,
         /// The type.
         ty: BaseType,
-        /// The bits of the value.
-        value: u64,
+        /// The bits of the value, zero-extended.
+        bits: u64,
         /// The name.
         name: Name,
     }
@@ -57,8 +57,9 @@ record! {
 
 impl SpecConstant {
     /// Describes a specialization constant.
-    pub const fn new(id: u32, ty: BaseType, value: u64, name: Name) -> Self {
-        Self { id, ty, value, name }
+    #[doc(hidden)]
+    pub const fn new(id: u32, ty: BaseType, bits: u64, name: Name) -> Self {
+        Self { id, ty, bits, name }
     }
 }
 

@@ -10,7 +10,7 @@ handle! {
 
 numbered_enum! {
     /// Whether other shaders can see or must supply a function.
-    pub enum Linkage: u8 {
+    pub enum Linkage {
         Internal = 0 "internal",
         Export = 1 "export",
         /// A library supplies the body.

@@ -4,7 +4,7 @@ use super::BaseType;
 
 numbered_enum! {
     /// An image's dimensionality. The numbers are Khronos's.
-    pub enum ImageDim: u16 {
+    pub enum ImageDim {
         D1 = 0 "1D",
         D2 = 1 "2D",
         D3 = 2 "3D",
@@ -31,7 +31,7 @@ impl ImageDim {
 
 numbered_enum! {
     /// What an image's type says of depth. It is a hint: the operation decides whether to compare.
-    pub enum DepthHint: u8 {
+    pub enum DepthHint {
         Color = 0 "color",
         Depth = 1 "depth",
         Unknown = 2 "maybe_depth",
@@ -40,7 +40,7 @@ numbered_enum! {
 
 numbered_enum! {
     /// What a kernel may do with an image.
-    pub enum ImageAccess: u8 {
+    pub enum ImageAccess {
         ReadOnly = 0 "read_only",
         WriteOnly = 1 "write_only",
         ReadWrite = 2 "read_write",
@@ -49,7 +49,7 @@ numbered_enum! {
 
 numbered_enum! {
     /// The texel format that an image declares. The numbers are Khronos's.
-    pub enum ImageFormat: u8 {
+    pub enum ImageFormat {
         Unknown = 0 "unknown",
         Rgba32f = 1 "rgba32f",
         Rgba16f = 2 "rgba16f",
@@ -162,7 +162,7 @@ impl ImageType {
 
 numbered_enum! {
     /// What a kernel's sampler does with coordinates outside the image. The numbers are Khronos's.
-    pub enum SamplerAddressing: u8 {
+    pub enum SamplerAddressing {
         /// The kernel promises that there are none.
         None = 0 "none",
         ClampToEdge = 1 "clamp_to_edge",
@@ -187,6 +187,7 @@ record! {
 
 impl LiteralSampler {
     /// Describes a sampler.
+    #[doc(hidden)]
     pub const fn new(addressing: SamplerAddressing, normalized: bool, linear: bool) -> Self {
         Self { addressing, normalized, linear }
     }

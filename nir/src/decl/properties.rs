@@ -2,7 +2,7 @@
 
 numbered_enum! {
     /// A kind of primitive that a stage reads or writes.
-    pub enum Primitive: u8 {
+    pub enum Primitive {
         Points = 0 "points",
         Lines = 1 "lines",
         LinesAdjacency = 2 "lines_adjacency",
@@ -17,7 +17,7 @@ numbered_enum! {
 
 numbered_enum! {
     /// How the tessellator divides an edge.
-    pub enum TessSpacing: u8 {
+    pub enum TessSpacing {
         Equal = 0 "equal",
         FractionalEven = 1 "fractional_even",
         FractionalOdd = 2 "fractional_odd",
@@ -26,17 +26,16 @@ numbered_enum! {
 
 numbered_enum! {
     /// How a written depth or stencil reference relates to the one that it replaces.
-    pub enum DepthLayout: u8 {
+    pub enum DepthLayout {
         Greater = 0 "greater",
         Less = 1 "less",
         Unchanged = 2 "unchanged",
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// The switches of a stage.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct StageFlags: u64 {
+    pub struct StageFlags(u64): u64 {
         /// Fragment coordinates start at the lower left, not the upper left.
         const ORIGIN_LOWER_LEFT = 1;
         /// Pixel centres are at whole coordinates.
@@ -92,11 +91,10 @@ bitflags::bitflags! {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// How floats of one size round and treat denormals. What an operation must preserve is in its
     /// [`AluFlags`](crate::AluFlags).
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct FloatControls: u8 {
+    pub struct FloatControls(u8): u32 {
         /// Denormals are kept.
         const DENORM_PRESERVE = 1;
         /// Denormals become zero.

@@ -4,7 +4,7 @@ use std::{error, fmt, str::FromStr};
 
 numbered_enum! {
     /// The pipeline stage that a shader runs in.
-    pub enum Stage: u8 {
+    pub enum Stage {
         Vertex = 0 "vs",
         TessControl = 1 "tcs",
         TessEval = 2 "tes",
@@ -74,7 +74,7 @@ impl error::Error for UnknownStage {}
 
 numbered_enum! {
     /// A set of invocations that synchronise or share memory. The numbers are Khronos's and give no order.
-    pub enum Scope: u8 {
+    pub enum Scope {
         CrossDevice = 0 "cross_device",
         Device = 1 "device",
         Workgroup = 2 "workgroup",

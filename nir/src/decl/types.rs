@@ -140,10 +140,9 @@ impl ArrayType {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// What a struct is beyond its members.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct StructFlags: u8 {
+    pub struct StructFlags(u8): u32 {
         /// It is the contents of a buffer, or a block of inputs or outputs.
         const BLOCK = 1;
         /// It has C layout without padding.
@@ -200,7 +199,7 @@ impl Member {
 
 numbered_enum! {
     /// The role of a cooperative matrix in `A * B + C`.
-    pub enum MatrixUse: u8 {
+    pub enum MatrixUse {
         A = 0 "a",
         B = 1 "b",
         Accumulator = 2 "accumulator",

@@ -9,7 +9,7 @@ handle! {
 
 numbered_enum! {
     /// The kind of memory that a variable lives in or a deref points to.
-    pub enum Mode: u8 {
+    pub enum Mode {
         /// A local, which only one function names. It starts undefined in each call.
         Function = 0 "function_temp",
         /// A global that belongs to one invocation.
@@ -46,10 +46,9 @@ numbered_enum! {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// How memory may be, or is, accessed. An access carries the flags of its variable and members too.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Access: u16 {
+    pub struct Access(u16): u32 {
         /// Writes are seen by other invocations without a barrier's cache maintenance.
         const COHERENT = 1;
         /// The access may not be removed, merged or reordered.
@@ -91,10 +90,9 @@ impl Access {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// Interpolation, precision and the other qualifiers of a variable or member.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Qualifiers: u16 {
+    pub struct Qualifiers(u16): u32 {
         /// Not interpolated.
         const FLAT = 1;
         /// Interpolated without perspective correction.
@@ -141,16 +139,16 @@ macro_rules! decorations {
             $(
                 $(#[$meta])*
                 #[inline]
-                pub const fn $field(&self) -> Option<$stored> {
-                    if self.$field == <$stored>::MAX { None } else { Some(self.$field) }
+                pub const fn $field(&self) -> Option<u32> {
+                    if self.$field == <$stored>::MAX { None } else { Some(self.$field as u32) }
                 }
 
                 #[doc = concat!("A copy with another [`", stringify!($field), "`](Self::", stringify!($field), ").")]
-                /// The type's largest value unsets it.
+                /// `u32::MAX` unsets it, as does a number that is too large for any device.
                 #[inline]
                 #[must_use]
-                pub const fn $with(mut self, $field: $stored) -> Self {
-                    self.$field = $field;
+                pub const fn $with(mut self, $field: u32) -> Self {
+                    self.$field = if $field < <$stored>::MAX as u32 { $field as $stored } else { <$stored>::MAX };
                     self
                 }
             )*

@@ -2,7 +2,7 @@
 
 numbered_enum! {
     /// How an atomic combines memory with its data. A subtraction adds the negated data.
-    pub enum AtomicOp: u8 {
+    pub enum AtomicOp {
         Iadd = 0 "iadd",
         Imin = 1 "imin",
         Umin = 2 "umin",
@@ -19,11 +19,10 @@ numbered_enum! {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// How a barrier or an atomic orders memory, and which memory. The bits are Khronos's, except that
     /// acquire-release is `ACQUIRE | RELEASE`. A value has both an ordering and a kind of memory, or is empty.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct MemorySemantics: u16 {
+    pub struct MemorySemantics(u16): u32 {
         /// Later accesses stay after it.
         const ACQUIRE = 1 << 1;
         /// Earlier accesses stay before it.
@@ -51,7 +50,7 @@ bitflags::bitflags! {
 
 numbered_enum! {
     /// What `rq_load` reads. From `IntersectionType` on, each belongs to the candidate or the committed hit.
-    pub enum RayQueryValue: u8 {
+    pub enum RayQueryValue {
         Tmin = 0 "tmin",
         Flags = 1 "flags",
         WorldRayDirection = 2 "world_ray_direction",
@@ -113,10 +112,9 @@ impl RayQueryValue {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// How a cooperative multiply-add treats integers. The bits are Khronos's.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct MulAddFlags: u8 {
+    pub struct MulAddFlags(u8): u32 {
         /// The elements of `a` are signed.
         const A_SIGNED = 1;
         /// The elements of `b` are signed.

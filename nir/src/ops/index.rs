@@ -10,7 +10,8 @@ pub trait Index: sealed::Sealed {
     type Value;
     /// The index as data.
     const KIND: Kind;
-    /// The word that holds a value.
+    /// The word that holds a value: a number itself, an enum's `number`, the `bits` of flags, or 0 or 1 for a
+    /// switch. How other values are packed may change.
     fn to_word(value: Self::Value) -> u32;
     /// The value that a word holds, if it is a legal one.
     fn from_word(word: u32) -> Option<Self::Value>;
@@ -53,7 +54,7 @@ words! {
     u32 => |value| value, |word| Some(word), |value, f| write!(f, "{value}");
     bool => |value| value.into(), |word| (word < 2).then_some(word == 1), |value, f| write!(f, "{value}");
     crate::Access, crate::MemorySemantics, crate::MulAddFlags, crate::Qualifiers
-        => |flags| flags.bits().into(), |word| Self::from_bits(word.try_into().ok()?), |flags, f| show_flags(flags, f);
+        => |flags| flags.bits(), |word| Self::from_bits(word), |flags, f| write!(f, "{flags}");
     crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn, crate::AtomicOp, crate::RayQueryValue,
     crate::DescriptorType
         => |value| value.number(), |word| Self::from_number(word), |value, f| write!(f, "{value}");
@@ -64,28 +65,18 @@ words! {
     crate::Name => |name| name.0, |word| Some(Self(word)), |name, f| write!(f, "text{}", name.0);
 }
 
-/// Writes flags as `coherent|volatile`, or `none`.
-pub(crate) fn show_flags(flags: &impl bitflags::Flags, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    if flags.is_empty() {
-        return f.write_str("none");
-    }
-    flags.iter_names().enumerate().try_for_each(|(position, (name, _))| {
-        write!(f, "{}{}", if position == 0 { "" } else { "|" }, name.to_ascii_lowercase())
-    })
-}
-
 macro_rules! indices {
     ($($(#[$meta:meta])* $name:ident = $number:literal $text:literal: $ty:ty,)*) => {
         numbered_enum! {
             /// Which index an intrinsic has.
-            pub enum Kind: u8 {
+            pub enum Kind {
                 $($(#[$meta])* $name = $number $text,)*
             }
         }
 
         impl Kind {
             /// Whether a word holds a legal value of this index.
-            pub fn admits(self, word: u32) -> bool {
+            pub(crate) fn admits(self, word: u32) -> bool {
                 match self {
                     $(Self::$name => <$ty>::unpack(word).is_some(),)*
                 }

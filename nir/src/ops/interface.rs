@@ -6,7 +6,7 @@ use crate::{BuiltIn, Decorations, ImageDim, Mode, Shader, Stage, Type, TypeKind}
 
 numbered_enum! {
     /// What a binding holds. The numbers are Vulkan's.
-    pub enum DescriptorType: u32 {
+    pub enum DescriptorType {
         Sampler = 0 "sampler",
         CombinedImageSampler = 1 "combined_image_sampler",
         SampledImage = 2 "sampled_image",

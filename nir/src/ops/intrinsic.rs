@@ -75,10 +75,9 @@ impl Operand {
     pub(crate) const SCALAR: Self = Self::Number(1);
 }
 
-bitflags::bitflags! {
+flags! {
     /// What passes may do with an intrinsic. With no flags it stays as it is, where it is.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Effects: u16 {
+    pub struct Effects(u16): u32 {
         /// It can go if its result is unused and its access is not volatile.
         const CAN_ELIMINATE = 1;
         /// Its result depends only on its sources and indices, so equal ones can merge.
@@ -113,24 +112,42 @@ pub struct IntrinsicInfo {
 }
 
 impl IntrinsicInfo {
-    /// Describes an intrinsic for [`Shader::declare_intrinsic`](crate::Shader::declare_intrinsic).
-    pub fn new(
-        name: &str,
-        sources: &[Operand],
-        result: Option<Operand>,
-        indices: &[Kind],
-        effects: Effects,
-    ) -> Self {
-        let (sources, indices) = (sources.to_vec().into(), indices.to_vec().into());
+    /// An intrinsic for [`Shader::declare_intrinsic`](crate::Shader::declare_intrinsic), so far without sources,
+    /// indices or a result. Until it is given effects, passes leave it where it is.
+    pub fn new(name: &str) -> Self {
         Self {
             name: name.to_owned().into(),
             summary: "",
             source_names: &[],
-            sources,
-            result,
-            indices,
-            effects,
+            sources: Cow::Borrowed(&[]),
+            result: None,
+            indices: Cow::Borrowed(&[]),
+            effects: Effects::empty(),
         }
+    }
+
+    /// The intrinsic with these [`sources`](Self::sources).
+    #[must_use]
+    pub fn with_sources(self, sources: &[Operand]) -> Self {
+        Self { sources: sources.to_vec().into(), ..self }
+    }
+
+    /// The intrinsic with this [`result`](Self::result).
+    #[must_use]
+    pub fn with_result(self, result: Operand) -> Self {
+        Self { result: Some(result), ..self }
+    }
+
+    /// The intrinsic with these [`indices`](Self::indices).
+    #[must_use]
+    pub fn with_indices(self, indices: &[Kind]) -> Self {
+        Self { indices: indices.to_vec().into(), ..self }
+    }
+
+    /// The intrinsic with these [`effects`](Self::effects).
+    #[must_use]
+    pub fn with_effects(self, effects: Effects) -> Self {
+        Self { effects, ..self }
     }
 
     /// The name that the printer uses.

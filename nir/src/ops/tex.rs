@@ -4,7 +4,7 @@ use crate::{BaseType, ImageType, Value};
 
 numbered_enum! {
     /// What a texture instruction does.
-    pub enum TexOp: u8 {
+    pub enum TexOp {
         /// Samples at the level that the coordinate's derivatives give.
         Tex = 0 "tex",
         /// Like `tex`, with a bias.
@@ -43,7 +43,7 @@ impl TexOp {
 
 numbered_enum! {
     /// The role of a texture instruction's source. Sources are in this order.
-    pub enum TexSrc: u8 {
+    pub enum TexSrc {
         /// A deref of a texture or a combined sampler, or what the driver lowered that to.
         Texture = 0 "texture_deref",
         /// A deref of a bare or a combined sampler, or what the driver lowered that to.
@@ -70,10 +70,9 @@ numbered_enum! {
 
 const SOURCE_KINDS: usize = 13;
 
-bitflags::bitflags! {
+flags! {
     /// The switches of a texture instruction.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct TexFlags: u8 {
+    pub struct TexFlags(u8): u32 {
         /// The texture may differ between the invocations of a subgroup.
         const TEXTURE_NON_UNIFORM = 1;
         /// The sampler may differ between the invocations of a subgroup.
@@ -133,23 +132,23 @@ impl Tex {
     }
 
     /// The source with this role.
-    pub const fn source(&self, role: TexSrc) -> Option<Value> {
+    pub const fn src(&self, role: TexSrc) -> Option<Value> {
         if self.present >> role.number() & 1 != 0 { Some(self.sources[role as usize]) } else { None }
     }
 
     /// All sources, with their roles.
-    pub fn sources(&self) -> impl Iterator<Item = (TexSrc, Value)> + '_ {
-        TexSrc::all().filter_map(|role| Some((role, self.source(role)?)))
+    pub fn srcs(&self) -> impl Iterator<Item = (TexSrc, Value)> + '_ {
+        TexSrc::all().filter_map(|role| Some((role, self.src(role)?)))
     }
 
     /// Whether the operation compares depth. Unless it gathers, its result then has one component.
     pub const fn is_shadow(&self) -> bool {
-        self.source(TexSrc::Comparator).is_some()
+        self.src(TexSrc::Comparator).is_some()
     }
 
     /// Whether the operation reads the coordinates of neighbouring invocations.
     pub const fn has_implicit_derivatives(&self) -> bool {
-        matches!(self.op, TexOp::Tex | TexOp::Txb | TexOp::Lod) || self.source(TexSrc::Bias).is_some()
+        matches!(self.op, TexOp::Tex | TexOp::Txb | TexOp::Lod) || self.src(TexSrc::Bias).is_some()
     }
 
     /// Changes the operation.
@@ -173,14 +172,14 @@ impl Tex {
     }
 
     /// Adds or changes a source.
-    pub const fn set_source(&mut self, role: TexSrc, value: Value) {
+    pub const fn set_src(&mut self, role: TexSrc, value: Value) {
         self.present |= 1 << role.number();
         self.sources[role as usize] = value;
     }
 
     /// Removes a source and gives it.
-    pub const fn take_source(&mut self, role: TexSrc) -> Option<Value> {
-        let source = self.source(role);
+    pub const fn take_src(&mut self, role: TexSrc) -> Option<Value> {
+        let source = self.src(role);
         self.present &= !(1 << role.number());
         self.sources[role as usize] = Value(0);
         source
@@ -188,7 +187,7 @@ impl Tex {
 
     pub(crate) fn attributes(&self) -> [u32; 2] {
         let details = self.result_type.number() | u32::from(self.component) << 6;
-        [u32::from(self.present) | details << 16 | u32::from(self.flags.bits()) << 24, self.image.to_word()]
+        [u32::from(self.present) | details << 16 | self.flags.bits() << 24, self.image.to_word()]
     }
 
     pub(crate) fn decode(op: u16, values: impl Iterator<Item = Value>, attributes: &[u32]) -> Option<Self> {
@@ -198,7 +197,7 @@ impl Tex {
         tex.set_component((packed >> 22) as u8);
         tex.set_flags(TexFlags::from_bits_retain((packed >> 24) as u8));
         let roles = TexSrc::all().filter(|role| packed >> role.number() & 1 != 0);
-        roles.zip(values).for_each(|(role, value)| tex.set_source(role, value));
+        roles.zip(values).for_each(|(role, value)| tex.set_src(role, value));
         Some(tex)
     }
 }

@@ -9,7 +9,7 @@ pub enum ErrorKind {
     /// No pass, pipeline or setting has this name, or a setting cannot have this value.
     UnknownPass,
     /// The result would pass the shader's [`instruction_limit`](crate::Shader::instruction_limit).
-    LimitExceeded,
+    Limit,
     /// The shader holds something that the pass cannot express, or that the options rule out.
     Unsupported,
     /// The observer asked to stop.

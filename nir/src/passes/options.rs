@@ -6,7 +6,6 @@ use crate::Shader;
 
 /// What a driver tells the passes about its hardware. Each pass reads the settings that concern it.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     pub(super) hardware: super::optimize::hardware::Hardware,
     pub(super) lower: super::lower::options::LowerOptions,

@@ -7,7 +7,7 @@ use std::mem;
 use super::constants::{Sharing, guess};
 use super::names::label;
 use super::types::{SPELLED_LEVELS, type_number, used_types, wrapped};
-use super::{Annotate, Printer, flag_words, flags, join, show};
+use super::{Annotate, Printer, flag_words, join, show};
 use crate::{Decorations, DerefKind, FunctionId, Linkage, Literal, Mode, Shape, Type, TypeKind, VariableId};
 
 impl Printer<'_> {
@@ -76,7 +76,7 @@ impl Printer<'_> {
 
     fn write_spec_constants(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.shader.spec_constants().try_for_each(|constant| {
-            let value = Literal::splat(Shape::scalar(constant.ty.bit_size()), constant.value);
+            let value = Literal::splat(Shape::scalar(constant.ty.bit_size()), constant.bits);
             let name = label(self.shader, constant.name, Some(constant.id as usize));
             write!(f, "decl_spec_const {} {name} = ", constant.ty)?;
             match constant.ty {
@@ -95,7 +95,12 @@ impl Printer<'_> {
         let numbered: BTreeSet<Type> = used.iter().copied().filter_map(deep).collect();
         for ty in used {
             if let TypeKind::Struct(structure) = shader.type_kind(ty) {
-                writeln!(f, "decl_struct {}{} {{", flag_words(structure.flags), shader.display_type(ty))?;
+                writeln!(
+                    f,
+                    "decl_struct {}{} {{",
+                    flag_words(structure.flags.iter_names()),
+                    shader.display_type(ty)
+                )?;
                 for (index, member) in shader.members(ty).enumerate() {
                     let name = self.member_label(ty, index as u32);
                     writeln!(f, "    {}", self.decorated(member.ty, name, member.decorations))?;
@@ -132,8 +137,10 @@ impl Printer<'_> {
             };
         }
         show(move |f| {
-            let (access, qualifiers) =
-                (flag_words(decorations.access()), flag_words(decorations.qualifiers()));
+            let (access, qualifiers) = (
+                flag_words(decorations.access().iter_names()),
+                flag_words(decorations.qualifiers().iter_names()),
+            );
             write!(f, "{qualifiers}{access}{} {name}", self.shader.display_type(ty))?;
             let placements = placements!(
                 built_in set binding input_attachment location component blend_index offset stream xfb_buffer
@@ -162,6 +169,6 @@ impl Printer<'_> {
     }
 }
 
-fn flags_if_any(bits: impl bitflags::Flags) -> Option<impl Display> {
-    (!bits.is_empty()).then(|| flags(bits))
+fn flags_if_any<Flags: Default + PartialEq>(flags: Flags) -> Option<Flags> {
+    (flags != Flags::default()).then_some(flags)
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use super::code::Code;
 use super::constants::{guess, literal};
 use super::names::{short_text, word};
-use super::{flags, join, show};
+use super::{join, show};
 use crate::index::Kind;
 use crate::{
     Alu, AluProperties, AluSrc, Deref, DerefKind, Instr, InstrKind, Intrinsic, Marker, Name, Shape, Tex,
@@ -101,7 +101,7 @@ impl Code<'_> {
             alu.srcs().enumerate().map(|(position, src)| self.alu_src(src, alu.src_components(position)));
         join(f, ", ", operands)?;
         if !alu.flags().is_empty() {
-            write!(f, " ({})", flags(alu.flags()))?;
+            write!(f, " ({})", alu.flags())?;
         }
         Ok(())
     }
@@ -185,13 +185,13 @@ impl Code<'_> {
 
     fn write_tex(&self, f: &mut Formatter<'_>, tex: &Tex) -> fmt::Result {
         write!(f, "({}){} ", tex.result_type(), tex.op())?;
-        tex.sources().try_for_each(|(role, value)| write!(f, "{} ({role}), ", self.source(value)))?;
+        tex.srcs().try_for_each(|(role, value)| write!(f, "{} ({role}), ", self.source(value)))?;
         if tex.op() == TexOp::Tg4 {
             write!(f, "{} (gather_component), ", tex.component())?;
         }
         write!(f, "{}", tex.image())?;
         if !tex.flags().is_empty() {
-            write!(f, ", {}", flags(tex.flags()))?;
+            write!(f, ", {}", tex.flags())?;
         }
         Ok(())
     }

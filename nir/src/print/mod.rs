@@ -60,12 +60,13 @@ fn join(f: &mut Formatter<'_>, separator: &str, items: impl IntoIterator<Item: D
     items.try_for_each(|(position, item)| write!(f, "{}{item}", if position == 0 { "" } else { separator }))
 }
 
-/// Flags as `coherent|volatile`.
-fn flags(flags: impl bitflags::Flags) -> impl Display {
-    show(move |f| crate::index::show_flags(&flags, f))
+/// Writes the names of flags as `coherent|volatile`, or `none`.
+pub(crate) fn write_flags(f: &mut Formatter<'_>, names: &mut dyn Iterator<Item = &str>) -> fmt::Result {
+    let Some(first) = names.next() else { return f.write_str("none") };
+    join(f, "|", [first].into_iter().chain(names).map(str::to_ascii_lowercase))
 }
 
-/// Flags as words, each with a space after it.
-fn flag_words(flags: impl bitflags::Flags) -> impl Display {
-    show(move |f| flags.iter_names().try_for_each(|(name, _)| write!(f, "{} ", name.to_ascii_lowercase())))
+/// Named flags as words, each with a space after it.
+fn flag_words<T>(flags: impl Iterator<Item = (&'static str, T)> + Clone) -> impl Display {
+    show(move |f| flags.clone().try_for_each(|(name, _)| write!(f, "{} ", name.to_ascii_lowercase())))
 }

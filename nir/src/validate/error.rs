@@ -12,16 +12,16 @@ pub struct ValidationError(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
-    reason: String,
+    message: String,
     place: String,
     function: Option<FunctionId>,
     instr: Option<Instr>,
 }
 
 impl ValidationError {
-    /// What is wrong, without the place.
-    pub fn reason(&self) -> &str {
-        &self.0.reason
+    /// What is wrong, without the place. The wording may change.
+    pub fn message(&self) -> &str {
+        &self.0.message
     }
 
     /// The function at fault, unless a declaration is.
@@ -36,9 +36,9 @@ impl ValidationError {
 
     #[cold]
     #[inline(never)]
-    pub(super) fn new(reason: fmt::Arguments<'_>) -> Self {
+    pub(super) fn new(message: fmt::Arguments<'_>) -> Self {
         Self(Box::new(Details {
-            reason: reason.to_string(),
+            message: message.to_string(),
             place: String::new(),
             function: None,
             instr: None,
@@ -71,7 +71,7 @@ impl ValidationError {
 
 impl fmt::Display for ValidationError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "invalid IR in {}: {}", self.0.place, self.0.reason)
+        write!(f, "invalid IR in {}: {}", self.0.place, self.0.message)
     }
 }
 

@@ -50,6 +50,7 @@ impl Builder<'_> {
     /// number and shapes of its operands, its indices and its types. Allocates nothing on success.
     ///
     /// These are the very rules of [`Shader::validate`], less those that depend on where an instruction stands.
+    #[doc(hidden)]
     pub fn check_since(&self, first: usize) -> Result<(), ValidationError> {
         let rules = Rules { shader: self.shader(), function: self.function(), body: self };
         let mut made = (first.max(2)..self.bound()).map(Instr::from_index);

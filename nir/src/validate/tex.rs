@@ -30,7 +30,7 @@ impl Rules<'_> {
         let (needed, optional) = roles(op);
         for role in TexSrc::all() {
             let is_needed = role == TexSrc::Texture || needed.contains(&role);
-            let Some(value) = tex.source(role) else {
+            let Some(value) = tex.src(role) else {
                 ensure!(!is_needed, "{op} needs a {role}");
                 continue;
             };

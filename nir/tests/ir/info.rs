@@ -38,7 +38,7 @@ fn bindings_say_how_they_are_used() {
             (Tex::new(TexOp::Tex, image, BaseType::Float32), b.deref_array(samplers, zero));
         [(TexSrc::Texture, sampler), (TexSrc::Sampler, sampler), (TexSrc::Coord, zero)]
             .into_iter()
-            .for_each(|(role, value)| tex.set_source(role, value));
+            .for_each(|(role, value)| tex.set_src(role, value));
         b.tex(Shape::new(32, 4), &tex);
         let lowered = b.resource_index(Shape::WORD, zero, 1, 0, DescriptorType::StorageBuffer, 1);
         b.load_ssbo(Shape::WORD, lowered, zero, NONE, 4);

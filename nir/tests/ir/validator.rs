@@ -27,7 +27,7 @@ fn assert_rejected(is_local: bool, reason: &str, code: impl FnOnce(&mut Builder<
         b.check_since(0)
     });
     let error = shader.validate().expect_err("the shader is invalid");
-    assert!(error.reason().contains(reason), "{error}");
+    assert!(error.message().contains(reason), "{error}");
     assert_eq!(early.err(), is_local.then_some(error));
     assert!(shader.to_string().contains("impl main"), "invalid IR can still be printed");
 }
@@ -44,9 +44,9 @@ fn handle(b: &mut Builder<'_>, kind: TypeKind) -> Value {
 /// A valid sample, changed by `edit`.
 fn sample(b: &mut Builder<'_>, shape: Shape, edit: impl FnOnce(&mut Builder<'_>, &mut Tex)) {
     let mut tex = Tex::new(TexOp::Tex, IMAGE, BaseType::Float32);
-    tex.set_source(TexSrc::Texture, handle(b, TypeKind::Texture(IMAGE)));
-    tex.set_source(TexSrc::Sampler, handle(b, TypeKind::Sampler));
-    tex.set_source(TexSrc::Coord, b.undef(VEC2));
+    tex.set_src(TexSrc::Texture, handle(b, TypeKind::Texture(IMAGE)));
+    tex.set_src(TexSrc::Sampler, handle(b, TypeKind::Sampler));
+    tex.set_src(TexSrc::Coord, b.undef(VEC2));
     edit(b, &mut tex);
     b.tex(shape, &tex);
 }
@@ -105,12 +105,12 @@ faults! {
         let texture = handle(b, TypeKind::Texture(IMAGE));
         with(b, [VEC2, Shape::WORD], |b, [xy, n]| b.image_deref_load(VEC4, texture, xy, n, n, IMAGE, NONE, BaseType::Float32))
     };
-    sample_without_sampler: "needs a sampler", |b| sample(b, VEC4, |_, tex| _ = tex.take_source(TexSrc::Sampler));
+    sample_without_sampler: "needs a sampler", |b| sample(b, VEC4, |_, tex| _ = tex.take_src(TexSrc::Sampler));
     fetch_with_sampler: "takes no sampler", |b| sample(b, VEC4, |_, tex| tex.set_op(TexOp::Txf));
-    short_coordinate: "the coord is 32,", |b| sample(b, VEC4, |b, tex| tex.set_source(TexSrc::Coord, b.imm_u32(0)));
-    shadow_of_four: "must be 32", |b| sample(b, VEC4, |b, tex| tex.set_source(TexSrc::Comparator, b.imm_u32(0)));
+    short_coordinate: "the coord is 32,", |b| sample(b, VEC4, |b, tex| tex.set_src(TexSrc::Coord, b.imm_u32(0)));
+    shadow_of_four: "must be 32", |b| sample(b, VEC4, |b, tex| tex.set_src(TexSrc::Comparator, b.imm_u32(0)));
     sample_of_storage_image: "cannot be a image2D", |b| {
-        sample(b, VEC4, |b, tex| tex.set_source(TexSrc::Texture, handle(b, TypeKind::Image(IMAGE))))
+        sample(b, VEC4, |b, tex| tex.set_src(TexSrc::Texture, handle(b, TypeKind::Image(IMAGE))))
     };
     wrong_argument: "an argument is 32x2", |b| {
         let callee = b.shader_mut().add_function(Function::new(&[Shape::WORD]));
@@ -193,14 +193,14 @@ fn unreachable_code_needs_no_dominance() {
 #[test]
 fn a_declared_intrinsic_is_held_to_its_signature() {
     let info =
-        IntrinsicInfo::new("blend", &[Operand::Bits(32, 4)], Some(Operand::Like(0)), &[], Effects::empty());
+        IntrinsicInfo::new("blend").with_sources(&[Operand::Bits(32, 4)]).with_result(Operand::Like(0));
     build(Stage::Fragment, |b| {
         let (op, color) = (b.shader_mut().declare_intrinsic(info).unwrap(), b.undef(VEC4));
         b.intrinsic(op, VEC4, &[color], &[]);
         assert_eq!(b.check_since(0), Ok(()));
         b.intrinsic(op, VEC2, &[color], &[]);
         assert_eq!(
-            b.check_since(0).unwrap_err().reason(),
+            b.check_since(0).unwrap_err().message(),
             "the result of blend is 32x2, but must be like source 0"
         );
     });

@@ -1,6 +1,5 @@
 //! `--emit json`. The fields are published: add to them, but never rename or remove one.
 
-use bitflags::Flags;
 use serde_json::{Value, json};
 use spirv2nir::nir::analysis::{Binding, ShaderInfo, Varying};
 use spirv2nir::nir::{BaseType, Literal, Name, Shader, Shape, Slot, SpecConstant};
@@ -22,8 +21,8 @@ pub fn render(shader: &Shader, file: &str, entry: Option<&str>, compact: bool) -
         "shared_size": info.shared_size(),
         "workgroup_size": shader.properties().workgroup_size(),
         "spec_constants": Value::from_iter(shader.spec_constants().map(|found| spec_constant(shader, found))),
-        "features": flags(info.features()),
-        "execution_modes": flags(shader.properties().flags()),
+        "features": flags(info.features().iter_names()),
+        "execution_modes": flags(shader.properties().flags().iter_names()),
     });
     to_ascii(&if compact { format!("{object}\n") } else { format!("{object:#}\n") })
 }
@@ -41,8 +40,8 @@ fn varying(shader: &Shader, varying: Varying) -> Value {
         "location": location,
         "component": varying.component(),
         "blend_index": u8::from(matches!(varying.slot(), Some(Slot::SecondSource(_)))),
-        "qualifiers": flags(varying.qualifiers()),
-        "usage": flags(varying.usage()),
+        "qualifiers": flags(varying.qualifiers().iter_names()),
+        "usage": flags(varying.usage().iter_names()),
     })
 }
 
@@ -54,12 +53,12 @@ fn binding(shader: &Shader, binding: Binding) -> Value {
         "binding": binding.binding(),
         "descriptor_type": binding.descriptor_type().name(),
         "count": Some(binding.count()).filter(|&count| count > 0),
-        "usage": flags(binding.usage()),
+        "usage": flags(binding.usage().iter_names()),
     })
 }
 
 fn spec_constant(shader: &Shader, constant: SpecConstant) -> Value {
-    let (ty, bits) = (constant.ty(), constant.value());
+    let (ty, bits) = (constant.ty(), constant.bits());
     let literal = Literal::splat(Shape::scalar(ty.bit_size()), bits);
     let value = match ty {
         BaseType::Bool => json!(bits != 0),
@@ -76,8 +75,8 @@ fn name(shader: &Shader, name: Name) -> Option<&str> {
     Some(shader.text(name)).filter(|text| !text.is_empty())
 }
 
-fn flags(set: impl Flags) -> Value {
-    set.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
+fn flags<T>(set: impl Iterator<Item = (&'static str, T)>) -> Value {
+    set.map(|(name, _)| name.to_ascii_lowercase()).collect()
 }
 
 /// JSON needs only ASCII's control characters escaped, but a terminal acts on others too.

@@ -47,7 +47,7 @@ pub(super) fn memory_semantics(cx: &mut Context<'_, '_>) -> Result {
         return Err(expected(id, "a generic pointer"));
     }
     let [shared, global] =
-        [MemorySemantics::SHARED, MemorySemantics::GLOBAL].map(|bit| b.imm_u32(bit.bits().into()));
+        [MemorySemantics::SHARED, MemorySemantics::GLOBAL].map(|bit| b.imm_u32(bit.bits()));
     let is_shared = b.deref_mode_is(Shape::BOOL, deref, Mode::Shared);
     let semantics = b.bcsel(is_shared, shared, global);
     cx.define(semantics)

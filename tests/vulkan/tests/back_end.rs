@@ -243,7 +243,7 @@ fn what_cannot_be_written_is_refused_by_name() {
         (error.kind(), error.to_string())
     };
     let (kind, message) = refusal(&shader(|b, _| {
-        let info = nir::IntrinsicInfo::new("ring_doorbell", &[], None, &[], nir::Effects::empty());
+        let info = nir::IntrinsicInfo::new("ring_doorbell");
         let op = b.shader_mut().declare_intrinsic(info).unwrap();
         b.intrinsic(op, Shape::NONE, &[], &[]);
     }));

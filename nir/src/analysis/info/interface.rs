@@ -90,7 +90,7 @@ impl Describer<'_> {
 
     fn varying(&mut self, id: VariableId, name: Name, ty: Type, decorations: Decorations, usage: Usage) {
         let (slot, qualifiers) = (Slot::of(decorations), decorations.qualifiers());
-        let component = decorations.component().unwrap_or(0).into();
+        let component = decorations.component().unwrap_or(0);
         let varying = Varying { slot, component, variable: Some(id), name, ty, qualifiers, usage };
         match decorations.built_in() {
             _ if self.shader.variable(id).mode == Mode::ShaderOut => self.info.outputs.push(varying),

@@ -7,10 +7,9 @@ use std::ops::Range;
 
 use crate::{BuiltIn, DescriptorType, Name, Qualifiers, Shader, Slot, Type, VariableId};
 
-bitflags::bitflags! {
+flags! {
     /// How code uses a binding, an input or an output. One that is only declared has no flags.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Usage: u8 {
+    pub struct Usage(u8): u32 {
         /// It is loaded or fetched from.
         const READ = 1;
         /// It is stored to.
@@ -29,10 +28,9 @@ bitflags::bitflags! {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// What a shader's code does that a pipeline must prepare for.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Features: u16 {
+    pub struct Features(u16): u32 {
         /// It discards fragments, by `terminate` or `demote`.
         const DISCARD = 1;
         /// It demotes invocations to helpers.

@@ -102,7 +102,7 @@ impl Scan {
             _ => Usage::READ,
         };
         usage.set(Usage::COMPARE, tex.is_shadow());
-        let handles = [TexSrc::Texture, TexSrc::Sampler].into_iter().filter_map(|role| tex.source(role));
+        let handles = [TexSrc::Texture, TexSrc::Sampler].into_iter().filter_map(|role| tex.src(role));
         handles.for_each(|handle| self.touch(handle, usage));
         if tex.has_implicit_derivatives() {
             self.features |= Features::DERIVATIVES;

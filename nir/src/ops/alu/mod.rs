@@ -14,7 +14,7 @@ use crate::Shape;
 
 numbered_enum! {
     /// How an ALU operation reads or writes bits.
-    pub enum AluClass: u8 {
+    pub enum AluClass {
         /// An IEEE 754 number of 16, 32 or 64 bits.
         Float = 0 "float",
         /// A signed integer of 8 to 64 bits.
@@ -50,10 +50,9 @@ record! {
     }
 }
 
-bitflags::bitflags! {
+flags! {
     /// The algebraic properties of an ALU operation.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct AluProperties: u8 {
+    pub struct AluProperties(u8): u32 {
         /// The first two sources can be swapped.
         const COMMUTATIVE = 1;
         /// Chains can be regrouped. For floats that is inexact.
@@ -185,6 +184,7 @@ impl AluOp {
     }
 
     /// The dot product of vectors with this many components: `fmul` for one.
+    #[doc(hidden)]
     pub fn fdot(components: u8) -> Option<Self> {
         let ops = [Self::FDOT2, Self::FDOT3, Self::FDOT4, Self::FDOT8, Self::FDOT16];
         let found = ops.into_iter().find(|op| op.row().sources[0].components == components);

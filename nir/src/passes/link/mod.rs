@@ -141,7 +141,7 @@ impl<'a> Linker<'a> {
         let limit = self.shader.instruction_limit();
         if self.copied_instructions > limit as usize {
             let message = format!("linking would pass the instruction limit of {limit}");
-            return Err(Error::new(ErrorKind::LimitExceeded, message));
+            return Err(Error::new(ErrorKind::Limit, message));
         }
         self.libraries[library].start_function();
         for index in 0..body.records.len() {

@@ -84,17 +84,17 @@ fn to_tex(
     let op = if op == TexOp::Txf && image.multisampled() { TexOp::TxfMs } else { op };
     let (shape, texel) = (intrinsic.shape(), intrinsic.get(index::DestType));
     let mut tex = Tex::new(op, image, texel.unwrap_or(BaseType::Uint32));
-    tex.set_source(TexSrc::Texture, intrinsic.src(0));
+    tex.set_src(TexSrc::Texture, intrinsic.src(0));
     let sources = roles.iter().zip(intrinsic.srcs().skip(1));
-    sources.filter(|&(&role, _)| takes(image, role)).for_each(|(&role, source)| tex.set_source(role, source));
+    sources.filter(|&(&role, _)| takes(image, role)).for_each(|(&role, source)| tex.set_src(role, source));
     let (access, is_sparse) = (intrinsic.get(index::Access)?, old_op == IntrinsicOp::IMAGE_DEREF_SPARSE_LOAD);
     let mut flags = TexFlags::empty();
     flags.set(TexFlags::SPARSE, is_sparse);
     flags.set(TexFlags::TEXTURE_NON_UNIFORM, access.contains(Access::NON_UNIFORM));
     flags.set(TexFlags::NON_TEMPORAL, access.contains(Access::NON_TEMPORAL));
     tex.set_flags(flags);
-    if let Some(coord) = tex.source(TexSrc::Coord) {
-        tex.set_source(TexSrc::Coord, place(b, coord));
+    if let Some(coord) = tex.src(TexSrc::Coord) {
+        tex.set_src(TexSrc::Coord, place(b, coord));
     }
     if texel.is_none() {
         return Some(b.tex(shape, &tex));

@@ -75,7 +75,7 @@ fn has_room(b: &Builder<'_>) -> bool {
 
 pub(super) fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
     let too_long = || format!("a function grows past {} instructions", b.shader().instruction_limit());
-    if has_room(b) { Ok(()) } else { Err(Error::new(ErrorKind::LimitExceeded, too_long())) }
+    if has_room(b) { Ok(()) } else { Err(Error::new(ErrorKind::Limit, too_long())) }
 }
 
 /// [`Builder::rewrite`], for as long as there is room.

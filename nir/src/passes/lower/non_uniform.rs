@@ -36,7 +36,7 @@ fn non_uniform_handles(b: &Builder<'_>, instr: Instr) -> Vec<Value> {
             (TexFlags::SAMPLER_NON_UNIFORM, TexSrc::Sampler),
         ];
         let flagged = roles.into_iter().filter(|&(flag, _)| tex.flags().contains(flag));
-        return flagged.filter_map(|(_, role)| tex.source(role)).collect();
+        return flagged.filter_map(|(_, role)| tex.src(role)).collect();
     }
     let flagged = b
         .as_intrinsic(instr)

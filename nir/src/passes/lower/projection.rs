@@ -8,7 +8,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
 
 fn divide(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
     let mut tex = b.as_tex(instr)?;
-    let (projector, coord) = (tex.take_source(TexSrc::Projector)?, tex.source(TexSrc::Coord)?);
+    let (projector, coord) = (tex.take_src(TexSrc::Projector)?, tex.src(TexSrc::Coord)?);
     let project = |b: &mut Builder<'_>, value| {
         let divisor = b.f2f(projector, b.shape(value).bit_size());
         b.fdiv(value, divisor)
@@ -17,9 +17,9 @@ fn divide(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
     let (projected, layer) = (project(b, coord), tex.image().dim().coordinates());
     let part = |at| AluSrc::component(if at < layer { projected } else { coord }, at);
     let parts: Vec<AluSrc> = (0..b.shape(coord).components()).map(part).collect();
-    tex.set_source(TexSrc::Coord, b.vec_of(&parts));
-    if let Some(comparator) = tex.source(TexSrc::Comparator) {
-        tex.set_source(TexSrc::Comparator, project(b, comparator));
+    tex.set_src(TexSrc::Coord, b.vec_of(&parts));
+    if let Some(comparator) = tex.src(TexSrc::Comparator) {
+        tex.set_src(TexSrc::Comparator, project(b, comparator));
     }
     Some(b.tex(b.shape(b.result(instr)?), &tex))
 }

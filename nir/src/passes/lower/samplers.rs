@@ -59,7 +59,7 @@ fn use_combined(b: &mut Builder<'_>) -> bool {
     mend_derefs(b);
     b.for_each(|b, instr| {
         if let Some(tex) = b.as_tex(instr) {
-            let pair = tex.source(TexSrc::Texture).zip(tex.source(TexSrc::Sampler));
+            let pair = tex.src(TexSrc::Texture).zip(tex.src(TexSrc::Sampler));
             let texture =
                 pair.filter(|&(texture, sampler)| is_one_descriptor(b, texture, sampler)).map(|pair| pair.0);
             return texture.map(|texture| b.set_source(instr, 1, texture)).is_some();
@@ -166,7 +166,7 @@ impl Splitter<'_> {
             {
                 self.follow(b, pointer, &mut phis)?;
             }
-            let sampler = b.as_tex(instr).and_then(|tex| self.halves.get(tex.source(TexSrc::Sampler)?));
+            let sampler = b.as_tex(instr).and_then(|tex| self.halves.get(tex.src(TexSrc::Sampler)?));
             Ok(sampler.map(|sampler| b.set_source(instr, 1, sampler)).is_some())
         })?;
         for phi in phis {

@@ -6,10 +6,10 @@ bitflags::bitflags! {
     /// What a rewrite may change, or what an instruction demands to be kept.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(super) struct Care: u8 {
-        const ROUNDING = AluFlags::EXACT.bits();
-        const NAN = AluFlags::PRESERVE_NAN.bits();
-        const INF = AluFlags::PRESERVE_INF.bits();
-        const SIGNED_ZERO = AluFlags::PRESERVE_SIGNED_ZERO.bits();
+        const ROUNDING = AluFlags::EXACT.0;
+        const NAN = AluFlags::PRESERVE_NAN.0;
+        const INF = AluFlags::PRESERVE_INF.0;
+        const SIGNED_ZERO = AluFlags::PRESERVE_SIGNED_ZERO.0;
         /// That denormals are flushed.
         const FLUSH = 1 << 7;
     }
@@ -49,7 +49,7 @@ impl FloatRules {
     /// What an instruction that works on floats of this size demands. An exact one demands all but flushing.
     pub(super) fn demands(&self, alu: Alu<'_>, bit_size: u8) -> Care {
         let controls = self.controls(bit_size);
-        let mut care = Care::from_bits_truncate(alu.flags().bits());
+        let mut care = Care::from_bits_truncate(alu.flags().0);
         if self.has_invariant_output || care.contains(Care::ROUNDING) {
             care = Care::FLUSH.complement();
         }

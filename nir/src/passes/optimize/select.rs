@@ -49,7 +49,7 @@ fn flatten(b: &mut Builder<'_>, node: If) {
         // A promise not to wrap may have rested on the condition.
         if b.as_alu(instr).is_some() {
             b.body.records[instr.index()].op &=
-                !(u16::from((AluFlags::NO_SIGNED_WRAP | AluFlags::NO_UNSIGNED_WRAP).bits()) << 8);
+                !(u16::from((AluFlags::NO_SIGNED_WRAP | AluFlags::NO_UNSIGNED_WRAP).0) << 8);
         }
         instr = b.next(instr);
     }

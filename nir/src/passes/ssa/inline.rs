@@ -65,7 +65,7 @@ fn check_size(shader: &Shader, size: u64) -> Result<(), Error> {
         return Ok(());
     }
     let message = format!("inlining all calls would pass the instruction limit of {limit}");
-    Err(Error::new(ErrorKind::LimitExceeded, message))
+    Err(Error::new(ErrorKind::Limit, message))
 }
 
 fn remove_functions(shader: &mut Shader, kept: &[bool]) -> bool {

@@ -90,7 +90,7 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles),
     }
     if !reaching.finish(b) {
         let message = format!("the phis that the locals need would pass the instruction limit of {limit}");
-        return Err(Error::new(ErrorKind::LimitExceeded, message));
+        return Err(Error::new(ErrorKind::Limit, message));
     }
     Ok((true, places.obstacles))
 }

@@ -194,7 +194,7 @@ impl Places {
     fn intrinsic(&mut self, shader: &Shader, body: &Body, instr: Instr, copies_pin: bool) {
         let record = body.record(instr);
         let [first, second, third, fourth] = record.words;
-        let is_volatile = |access: u32| access & u32::from(Access::VOLATILE.bits()) != 0;
+        let is_volatile = |access: u32| access & Access::VOLATILE.bits() != 0;
         let (is_store, access) = match IntrinsicOp(record.op) {
             IntrinsicOp::LOAD_DEREF => (false, second),
             IntrinsicOp::STORE_DEREF => {

@@ -79,7 +79,7 @@ impl Place {
 
     fn decorate(&mut self, decorations: Decorations) {
         self.built_in = decorations.built_in().or(self.built_in);
-        self.component = decorations.component().map_or(self.component, u32::from);
+        self.component = decorations.component().unwrap_or(self.component);
         self.qualifiers |= decorations.qualifiers();
         self.qualifiers |= match self.built_in {
             Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner) => Qualifiers::PATCH,

@@ -46,10 +46,7 @@ impl Data {
         let mut budget = shader.instruction_limit();
         while let Some(part) = pending.pop() {
             let exceeded = || {
-                Error::new(
-                    ErrorKind::LimitExceeded,
-                    "the initializers have more parts than the instruction limit",
-                )
+                Error::new(ErrorKind::Limit, "the initializers have more parts than the instruction limit")
             };
             let count = data.add(shader, part)?;
             budget = budget.checked_sub(count).ok_or_else(exceeded)?;

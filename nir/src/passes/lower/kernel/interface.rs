@@ -15,7 +15,7 @@ use crate::{
 const ADDRESS: Type = Type::scalar(BaseType::Uint64);
 
 /// The alignment of OpenCL's widest type, `long16`.
-const LOCAL_ALIGNMENT_LOG2: u8 = 7;
+const LOCAL_ALIGNMENT_LOG2: u32 = 7;
 
 struct Interface {
     block: VariableId,
