@@ -11,18 +11,28 @@ fn all(shader: &Shader) -> impl Iterator<Item = Type> + use<> {
 }
 
 /// The types that are, or have among their elements and members, one of some kind.
+#[derive(Default)]
 pub(super) struct Containing(Vec<bool>);
 
 impl Containing {
     pub(super) fn new(shader: &Shader, is_of_kind: impl Fn(TypeKind) -> bool) -> Self {
+        Self::by_induction(shader, |_, kind| is_of_kind(kind))
+    }
+
+    /// For a kind that depends on the answer for earlier types, such as a pointer's pointee.
+    pub(super) fn by_induction(shader: &Shader, is_of_kind: impl Fn(&Self, TypeKind) -> bool) -> Self {
         let mut set = Self(Vec::with_capacity(shader.type_bound()));
         for ty in all(shader) {
             let kind = shader.type_kind(ty);
             let mut parts = kind.element().into_iter().chain(shader.members(ty).map(|member| member.ty()));
-            let holds = is_of_kind(kind) || parts.any(|part| set.has(part));
+            let holds = is_of_kind(&set, kind) || parts.any(|part| set.has(part));
             set.0.push(holds);
         }
         set
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        !self.0.contains(&true)
     }
 
     pub(super) fn has(&self, ty: Type) -> bool {

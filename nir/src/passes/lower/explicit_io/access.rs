@@ -6,7 +6,7 @@ use crate::index::{self, Index};
 use crate::passes::lower::flow::branch;
 use crate::passes::lower::{unsupported, unsupported_use};
 use crate::passes::{AddressFormat, Error};
-use crate::{Access, Builder, Instr, IntrinsicOp, Mode, Shape, TypeKind, Value};
+use crate::{Access, Builder, Instr, IntrinsicOp, Mode, Shape, Type, TypeKind, Value};
 
 /// An access through a deref, without the deref.
 #[derive(Clone)]
@@ -53,9 +53,7 @@ pub(super) fn lower(
         operation.sources[1] = b.imul_imm(operation.sources[1], plan.layouts.padded_size(pointee).max(1));
         return operation.at(b, plan, address);
     }
-    // A pointer that stays a deref has no bytes to load or store.
-    let stored = kind.shape().filter(|shape| shape.is_bits());
-    let is_boolean = stored.ok_or_else(|| unsupported_use(b, instr))?.bit_size() == 1;
+    let is_boolean = stored_shape(b, pointee)?.bit_size() == 1;
     if is_boolean {
         operation.sources.iter_mut().for_each(|data| *data = b.b2i(*data, 32));
         operation.shape =
@@ -76,6 +74,13 @@ pub(super) fn lower(
         _ => operation.at(b, plan, address)?,
     };
     Ok(result.map(|value| if is_boolean { b.ine_imm(value, 0) } else { value }))
+}
+
+/// Lowered pointers are numbers by now, so a pointer that is still in memory is one that has no bytes.
+fn stored_shape(b: &Builder<'_>, ty: Type) -> Result<Shape, Error> {
+    b.shader().type_shape(ty).filter(|shape| shape.is_bits()).ok_or_else(|| {
+        unsupported(format!("{} has no bytes to load or store by address", b.shader().display_type(ty)))
+    })
 }
 
 impl Operation {

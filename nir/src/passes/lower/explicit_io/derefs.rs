@@ -60,6 +60,12 @@ impl Walk<'_> {
             self.addresses.set(pointer, address);
             return Ok(false);
         }
+        let stores_parts = self.store_parts(b, instr)?;
+        Ok(self.lower_use(b, instr)? || stores_parts)
+    }
+
+    /// Rebuilds an instruction if one of its sources has an address.
+    fn lower_use(&self, b: &mut Builder<'_>, instr: Instr) -> Result<bool, Error> {
         let used =
             b.sources(instr).enumerate().find_map(|(position, source)| Some((position, self.get(source)?)));
         let Some((position, address)) = used else { return Ok(false) };
@@ -67,6 +73,32 @@ impl Walk<'_> {
         let result = self.rebuild(b, instr, position, address)?;
         b.replace_instr(instr, result);
         Ok(true)
+    }
+
+    /// Makes a store of a lowered pointer store its parts, for which the place has been retyped.
+    fn store_parts(&self, b: &mut Builder<'_>, instr: Instr) -> Result<bool, Error> {
+        let store = b.as_intrinsic(instr).filter(|store| store.op() == IntrinsicOp::STORE_DEREF);
+        let pointer = store.map(|store| store.src(1)).filter(|&value| self.plan.lowers(b.shape(value)));
+        let Some(pointer) = pointer else { return Ok(false) };
+        let (resource, offset) = self.parts(b, pointer)?;
+        let stored = resource.map_or(offset, |resource| b.vec2(resource, offset));
+        b.set_source(instr, 1, stored);
+        Ok(true)
+    }
+
+    /// Reads back what `store_parts` wrote. The place may itself have an address.
+    fn load_parts(
+        &self,
+        b: &mut Builder<'_>,
+        place: Value,
+        access: Access,
+        mode: Mode,
+    ) -> Result<Address, Error> {
+        let load = b.load(place, access);
+        self.lower_use(b, load.instr())?;
+        let stored = b.current(load);
+        let offset = b.channel(stored, has_buffers(mode).into());
+        Ok(Address::unknown(self.plan, mode, has_buffers(mode).then(|| b.channel(stored, 0)), offset))
     }
 
     /// Gives `None` for a part of a local that is not lowered.
@@ -87,12 +119,10 @@ impl Walk<'_> {
                 value
             }),
             InstrKind::Intrinsic(load) if load.op() == IntrinsicOp::LOAD_DEREF => {
-                require_retyped(b, load.src(0))?;
-                let stored = b.load(load.src(0), load.get(index::Access).unwrap_or_default());
+                let (place, access) = (load.src(0), load.get(index::Access).unwrap_or_default());
                 // Even if it was volatile, the old load must go.
                 b.set_index(pointer.instr(), index::Access, Access::empty());
-                let offset = b.channel(stored, has_buffers(mode).into());
-                Address::unknown(plan, mode, has_buffers(mode).then(|| b.channel(stored, 0)), offset)
+                self.load_parts(b, place, access, mode)?
             }
             _ => return Err(unsupported_use(b, pointer.instr())),
         }))
@@ -183,16 +213,9 @@ impl Walk<'_> {
     ) -> Result<Option<Value>, Error> {
         let Some(intrinsic) = b.as_intrinsic(instr) else { return Err(unsupported_use(b, instr)) };
         let (plan, shape, first) = (self.plan, intrinsic.shape(), intrinsic.src(0));
-        let (pointer, pointee) = (intrinsic.src(position), b.shape(first).pointee());
+        let pointee = b.shape(first).pointee();
         let flags = intrinsic.get(index::Access).unwrap_or_default();
         let number = match intrinsic.op() {
-            IntrinsicOp::STORE_DEREF if position == 1 => {
-                require_retyped(b, first)?;
-                let (resource, offset) = self.parts(b, pointer)?;
-                let stored = resource.map_or(offset, |resource| b.vec2(resource, offset));
-                b.store(first, stored, flags);
-                return Ok(None);
-            }
             IntrinsicOp::DEREF_ADDRESS if address.buffer.is_none() => address.offset(b, plan),
             IntrinsicOp::DEREF_MODE_IS => {
                 let mode = intrinsic.get(index::Mode).unwrap_or(Mode::Global);
@@ -236,12 +259,4 @@ fn rebound(mut address: Address, choose: impl FnOnce(Binding) -> Option<Binding>
     let Some(Buffer::Bound(binding)) = address.buffer else { return None };
     address.buffer = Some(Buffer::Bound(choose(binding)?));
     Some(address)
-}
-
-/// Variables that hold pointers now hold their parts, but a null or undefined place still has its old type.
-fn require_retyped(b: &Builder<'_>, place: Value) -> Result<(), Error> {
-    match b.shader().type_shape(b.shape(place).pointee()) {
-        Some(shape) if shape.is_bits() => Ok(()),
-        _ => Err(unsupported("a pointer is kept in a place that is not a variable")),
-    }
 }

@@ -18,11 +18,9 @@ use crate::{BaseType, Mode, Shader, TypeKind, VectorType};
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     all_or_nothing(shader, |shader| {
+        let retyped = store_pointers_as_integers(shader, options)?;
         let mut plan = Plan::new(shader, &options.lower)?;
-        let retyped = store_pointers_as_integers(shader, &plan)?;
-        if retyped {
-            plan = Plan::new(shader, &options.lower)?;
-        }
+        plan.place_variables(shader)?;
         let lowered = try_each_function(shader, |b| {
             Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
         })?;
@@ -30,8 +28,13 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
     })
 }
 
-/// Changes the variables that hold variable pointers. Their loads and stores are mended in the main walk.
-fn store_pointers_as_integers(shader: &mut Shader, plan: &Plan<'_>) -> Result<bool, Error> {
+/// Retypes every place that holds a lowered pointer, be it a variable, null or undefined, to hold the pointer's parts.
+/// Its loads and stores are mended in the main walk.
+fn store_pointers_as_integers(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
+    if Containing::new(shader, |kind| matches!(kind, TypeKind::Pointer(..))).is_empty() {
+        return Ok(false);
+    }
+    let plan = Plan::new(shader, &options.lower)?;
     let as_integers = |kind| match kind {
         TypeKind::Pointer(mode, _) if plan.lowers(kind.shape()?) => Some(match mode {
             Mode::Ubo | Mode::Ssbo => TypeKind::Vector(VectorType::new(BaseType::Uint32, 2)),
@@ -40,9 +43,6 @@ fn store_pointers_as_integers(shader: &mut Shader, plan: &Plan<'_>) -> Result<bo
         _ => None,
     };
     let holders = Containing::new(shader, |kind| as_integers(kind).is_some());
-    if !shader.variables().any(|(_, variable)| holders.has(variable.ty())) {
-        return Ok(false);
-    }
     expand_initializers(shader, |variable| holders.has(variable.ty()))?;
     Substitution::new(shader, as_integers).apply_everywhere(shader)
 }

@@ -14,7 +14,7 @@ pub(super) struct Plan<'a> {
     pub(super) layouts: Layouts,
     /// The size of every pointer, in a kernel.
     kernel_bits: Option<u8>,
-    /// Locals that hold ray queries and the like have no bytes to address.
+    /// The types that have no bytes to address: ray queries and the like, and pointers that stay derefs.
     opaque: Containing,
     /// By variable, for those in shared and scratch memory.
     offsets: Vec<Option<u32>>,
@@ -24,29 +24,36 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(shader: &Shader, options: &'a LowerOptions) -> Result<Self, Error> {
-        use TypeKind::{Array, Matrix, Scalar, Struct, Vector, Void};
+        use TypeKind::{Array, Matrix, Pointer, Scalar, Struct, Vector, Void};
         let properties = *shader.properties();
         let mut plan = Self {
             options,
             layouts: Layouts::new(shader),
             kernel_bits: properties.pointer_bits().or((shader.stage() == Stage::Kernel).then_some(64)),
-            opaque: Containing::new(shader, |kind| {
-                !matches!(kind, Void | Scalar(_) | Vector(_) | Matrix(_) | Array(_) | Struct(_))
-            }),
+            opaque: Containing::default(),
             offsets: vec![None; shader.variable_bound()],
             properties,
         };
         if let Some(mode) = Mode::all().find(|&mode| !admits(mode, plan.format(mode))) {
             return Err(unsupported(format!("{mode} memory cannot have the format {:?}", plan.format(mode))));
         }
+        plan.opaque = Containing::by_induction(shader, |opaque, kind| match kind {
+            Void | Scalar(_) | Vector(_) | Matrix(_) | Array(_) | Struct(_) => false,
+            Pointer(mode, pointee) => !plan.addresses(mode, opaque.has(pointee)),
+            _ => true,
+        });
+        Ok(plan)
+    }
+
+    /// Gives an offset to each variable whose memory the shader lays out.
+    pub(super) fn place_variables(&mut self, shader: &Shader) -> Result<(), Error> {
         let mut lowered: Vec<_> = shader
             .variables()
-            .filter(|(_, held)| plan.lowers(Shape::pointer(held.mode(), held.ty())))
+            .filter(|(_, held)| self.lowers(Shape::pointer(held.mode(), held.ty())))
             .collect();
         // Shared blocks overlap at offset 0, and everything else follows them.
         lowered.sort_by_key(|(_, variable)| !is_block(shader, variable.ty()));
-        lowered.into_iter().try_for_each(|(id, variable)| plan.place(shader, id, variable))?;
-        Ok(plan)
+        lowered.into_iter().try_for_each(|(id, variable)| self.place(shader, id, variable))
     }
 
     pub(super) fn format(&self, mode: Mode) -> AddressFormat {
@@ -61,10 +68,11 @@ impl<'a> Plan<'a> {
 
     /// Whether pointers of this shape become addresses.
     pub(super) fn lowers(&self, shape: Shape) -> bool {
-        shape.mode().is_some_and(|mode| {
-            let is_opaque = mode == Mode::Function && self.opaque.has(shape.pointee());
-            self.format(mode) != AddressFormat::Deref && !is_opaque
-        })
+        shape.mode().is_some_and(|mode| self.addresses(mode, self.opaque.has(shape.pointee())))
+    }
+
+    fn addresses(&self, mode: Mode, is_opaque: bool) -> bool {
+        self.format(mode) != AddressFormat::Deref && !(mode == Mode::Function && is_opaque)
     }
 
     /// The size of a device address in this mode's format.
