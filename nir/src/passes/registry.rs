@@ -35,9 +35,11 @@ static PASSES: &[Pass] = &[
     Pass::single("fold-constants", "Computes arithmetic on constants", |shader, options| {
         Ok(simplify::run(shader, options, simplify::Steps::FOLD))
     }),
-    Pass::single("algebraic", "Rewrites arithmetic by a table of rules", |shader, options| {
-        Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC))
-    }),
+    Pass::single(
+        "algebraic",
+        "Rewrites arithmetic by a table of rules, and folds constants",
+        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC)),
+    ),
     Pass::single("cse", "Merges equal instructions", |shader, options| {
         Ok(simplify::run(shader, options, simplify::Steps::CSE))
     }),

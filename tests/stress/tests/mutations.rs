@@ -1,4 +1,4 @@
-//! Seeded mutations of real modules never cause a panic or invalid IR.
+//! Seeded mutations of real modules never cause a panic, invalid IR or a great use of memory.
 //!
 //! `SPIRV2NIR_MUTATIONS` sets their number, and `SPIRV2NIR_SEED` the first seed. The input of each distinct failure
 //! is saved, for the tool or a fuzz target to repeat.
@@ -19,6 +19,8 @@ thread_local!(static LAST_PANIC: Mutex<String> = const { Mutex::new(String::new(
 struct Tally {
     translated: u64,
     slowest: (Duration, u64),
+    /// The highest peak of heap bytes, with its seed.
+    largest: (u64, u64),
     /// By the message without its numbers: the count, and the smallest input.
     failures: BTreeMap<String, (u64, Vec<u32>)>,
 }
@@ -31,9 +33,11 @@ fn try_seed(modules: &[Vec<u32>], seed: u64, tally: &Mutex<Tally>) {
         stress::check_frontend
     };
     let start = Instant::now();
-    let outcome = panic::catch_unwind(|| check(&words));
+    let mut outcome = Ok(false);
+    let heap = allocation_counter::measure(|| outcome = panic::catch_unwind(|| check(&words)));
     let (time, mut tally) = (start.elapsed(), tally.lock().unwrap());
     tally.slowest = tally.slowest.max((time, seed));
+    tally.largest = tally.largest.max((heap.bytes_max, seed));
     match outcome {
         Ok(translated) => tally.translated += u64::from(translated),
         Err(_) => {
@@ -63,8 +67,10 @@ fn check_mutations(modules: &[Vec<u32>], default_count: u64) {
     });
     panic::set_hook(usual_hook);
 
-    let Tally { translated, slowest: (time, seed), failures } = tally.into_inner().unwrap();
+    let Tally { translated, slowest: (time, seed), largest: (bytes, largest), failures } =
+        tally.into_inner().unwrap();
     println!("{count} mutations, {translated} translated; the slowest, seed {seed}, took {time:?}");
+    println!("the largest, seed {largest}, took {} KiB", bytes >> 10);
     for (index, (message, (count, words))) in failures.iter().enumerate() {
         let path =
             Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mutation-{}-{index}.spv", modules.len()));
@@ -72,6 +78,7 @@ fn check_mutations(modules: &[Vec<u32>], default_count: u64) {
         println!("{count} times, as with {}: {message}", path.display());
     }
     assert!(failures.is_empty(), "{} distinct failures", failures.len());
+    assert!(bytes < 256 << 20, "a mutation takes too much memory");
     assert!(translated * 10 > count, "the mutations are too rough to test the passes");
 }
 

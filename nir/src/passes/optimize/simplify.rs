@@ -20,15 +20,21 @@ bitflags::bitflags! {
     }
 }
 
+/// How many records the rules may add for each that a function has. No real code comes near it, and it ends the walk
+/// even if some rules undo each other.
+const MAX_GROWTH: usize = 16;
+
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Steps) -> bool {
     let rules = FloatRules::new(shader);
+    // The rules gather constants, and count on those being folded.
+    let folds = steps.intersects(Steps::FOLD | Steps::ALGEBRAIC);
     for_each_function(shader, |b| {
         let mut subexpressions = Subexpressions::new(b.bound());
+        let rules_end = if steps.contains(Steps::ALGEBRAIC) { b.bound() * (1 + MAX_GROWTH) } else { 0 };
         copy_prop::run_with(b, |b, instr| {
             let rewritten = b.record(instr).class == Class::Alu
-                && (steps.contains(Steps::FOLD) && fold::instr(b, &rules, instr)
-                    || steps.contains(Steps::ALGEBRAIC)
-                        && algebraic::apply(b, &rules, &options.hardware, instr));
+                && (folds && fold::instr(b, &rules, instr)
+                    || b.bound() < rules_end && algebraic::apply(b, &rules, &options.hardware, instr));
             rewritten || steps.contains(Steps::CSE) && subexpressions.visit(b, instr)
         })
     })
