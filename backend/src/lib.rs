@@ -1,17 +1,6 @@
 //! The reference back end: turns a [`nir::Shader`] into SPIR-V for Vulkan.
 //!
-//! It reads the IR through the public API alone, so it is also the worked example of a driver's back end.
-//!
-//! ```
-//! let mut shader = nir::Shader::new(nir::Stage::Vertex);
-//! let main = shader.add_function(nir::Function::new(&[]));
-//! shader.set_entry_point(main);
-//!
-//! let options = spirv2nir_backend::Options::new().spirv_version(1, 3);
-//! let words = spirv2nir_backend::emit(&shader, &options)?;
-//! assert_eq!(words[..2], [0x0723_0203, 0x0001_0300]);
-//! # Ok::<(), spirv2nir_backend::Error>(())
-//! ```
+//! [`emit`] reads the IR through the public API alone, so it is also the worked example of a driver's back end.
 //!
 //! The work has five parts, each of which uses only those after it:
 //!
@@ -40,6 +29,17 @@ use module::{Module, Version};
 type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Writes a shader as a SPIR-V module with one entry point. Equal shaders give equal words.
+///
+/// ```
+/// let mut shader = nir::Shader::new(nir::Stage::Vertex);
+/// let main = shader.add_function(nir::Function::new(&[]));
+/// shader.set_entry_point(main);
+///
+/// let options = spirv2nir_backend::Options::new().spirv_version(1, 3);
+/// let words = spirv2nir_backend::emit(&shader, &options)?;
+/// assert_eq!(words[..2], [0x0723_0203, 0x0001_0300]);
+/// # Ok::<(), spirv2nir_backend::Error>(())
+/// ```
 ///
 /// # Errors
 /// If Vulkan's SPIR-V cannot express the shader, as for a kernel or a driver's own intrinsic.

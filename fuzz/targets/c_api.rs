@@ -26,8 +26,7 @@ unsafe extern "C" {
     fn spirv2nir_options_set(options: Object, option: u32, value: u32) -> u32;
     fn spirv2nir_options_set_limit(options: Object, limit: u32, value: u32) -> u32;
     fn spirv2nir_options_set_capabilities(options: Object, numbers: *const u32, count: usize) -> u32;
-    fn spirv2nir_options_set_descriptor_sizes(options: Object, sampler: u32, image: u32, buffer: u32) -> u32;
-    fn spirv2nir_options_specialize(
+    fn spirv2nir_options_set_specialization_data(
         options: Object,
         entries: *const [u64; 2],
         count: usize,
@@ -111,14 +110,20 @@ unsafe fn random_options(rng: &mut Rng) -> Object {
         ok(spirv2nir_options_set_log(options, log, null_mut()));
         ok(spirv2nir_options_set_limit(options, 4, 1 << 12));
         ok(spirv2nir_options_set_limit(options, 5, 1 << 16));
-        ok(spirv2nir_options_specialize(options, entries.as_ptr(), entries.len(), data.as_ptr(), data.len()));
+        ok(spirv2nir_options_set_specialization_data(
+            options,
+            entries.as_ptr(),
+            entries.len(),
+            data.as_ptr(),
+            data.len(),
+        ));
         for _ in 0..rng.u8(..4) {
             ok(match rng.u8(..16) {
                 0 => spirv2nir_options_set_limit(options, rng.u32(..8), rng.u32(..4096)),
                 1 => {
                     spirv2nir_options_set_capabilities(options, [0, 1, number(rng)].as_ptr(), rng.usize(..4))
                 }
-                2 => spirv2nir_options_set_descriptor_sizes(options, number(rng), number(rng), number(rng)),
+                2 => spirv2nir_options_set(options, rng.u32(11..15), number(rng)),
                 _ => spirv2nir_options_set(options, rng.u32(..12), rng.u32(..6)),
             });
         }

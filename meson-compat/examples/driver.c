@@ -24,11 +24,10 @@ static void log_warning(void *stream, const spirv2nir_diagnostic_desc *warning)
 }
 
 /* This hardware has one table of descriptors, with 1024 entries for each set and 16 for each binding. */
-static void place_binding(void *user_data, uint32_t set, uint32_t binding, uint32_t type, uint32_t *base,
-                          uint32_t *stride)
+static void place_binding(void *user_data, const spirv2nir_descriptor_desc *descriptor, uint32_t *base, uint32_t *stride)
 {
-   (void)user_data, (void)type;
-   *base = set * 1024 + binding * 16;
+   (void)user_data;
+   *base = descriptor->set * 1024 + descriptor->binding * 16;
    *stride = 1;
 }
 
@@ -44,8 +43,9 @@ static spirv2nir_result set_options(spirv2nir_options *options, const VkPipeline
    if (!result)
       result = spirv2nir_options_set_log(options, log_warning, stderr);
    if (!result && spec)
-      result = spirv2nir_options_specialize(options, (const spirv2nir_specialization_entry *)spec->pMapEntries,
-                                            spec->mapEntryCount, spec->pData, spec->dataSize);
+      result = spirv2nir_options_set_specialization_data(
+         options, (const spirv2nir_specialization_entry *)spec->pMapEntries, spec->mapEntryCount, spec->pData,
+         spec->dataSize);
    return result;
 }
 
@@ -65,7 +65,7 @@ static spirv2nir_result compile_stage(const VkPipelineShaderStageCreateInfo *inf
    if (!result)
       result = spirv2nir_shader_run_passes(shader, LOWERING, NULL, &error);
    if (!result)
-      result = spirv2nir_shader_apply_layout(shader, place_binding, NULL, NULL, &error);
+      result = spirv2nir_shader_lower_descriptors(shader, place_binding, NULL, NULL, &error);
 
    spirv2nir_diagnostic_desc why;
    if (!result)

@@ -5,7 +5,10 @@
  * Results. Every function that can fail returns a spirv2nir_result. Where it takes `error`, that may be null;
  * otherwise `*error` becomes null, or on failure a diagnostic to destroy.
  *
- * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error.
+ * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error. The library copies
+ * what it needs of an argument, and keeps only a callback and its `user_data`.
+ *
+ * Ownership. The caller destroys options, shaders and errors, in any order. A text belongs to what it was read from.
  *
  * Threads. There is no global state. Any number of threads may use an object through const pointers, and one
  * thread alone through any other. A callback must return normally, and must not use the object that it is called for.
@@ -13,8 +16,9 @@
  * Handles. A handle names a type, a variable, a constant, a function or an instruction, and 0 names none. Running
  * passes on a shader makes all its handles stale, and ends the life of the texts that were read from it.
  *
- * Compatibility. Numbers are never changed, and the structs that are passed with their size only grow at their end.
- * So pass `sizeof desc`, and expect numbers that this header does not have.
+ * Compatibility. Numbers are never changed, and structs only grow at their end. So pass `sizeof desc`, and expect
+ * numbers and flags that this header does not have. spirv2nir_text, spirv2nir_shape_desc, spirv2nir_image_desc and
+ * spirv2nir_specialization_entry lie inside other structs or in arrays, and never grow.
  */
 #ifndef SPIRV2NIR_H
 #define SPIRV2NIR_H
@@ -79,6 +83,8 @@ typedef enum spirv2nir_result {
    SPIRV2NIR_UNKNOWN_PASS = 14,
    /* The library has a bug. A shader that it was changing can only be destroyed. */
    SPIRV2NIR_INTERNAL_ERROR = 15,
+   /* No result. It makes the type hold those that are added later. */
+   SPIRV2NIR_RESULT_MAX_ENUM = 0x7fffffff,
 } spirv2nir_result;
 
 /* UTF-8 that need not end in a zero. Print it with "%.*s". A name from a module may hold control characters. */
@@ -113,7 +119,7 @@ spirv2nir_result spirv2nir_get_diagnostic(
 /* Frees an error. It may be null. */
 spirv2nir_result spirv2nir_diagnostic_destroy(spirv2nir_diagnostic *diagnostic);
 
-/* What `spirv2nir_options_set` sets. All but the stage are on for any value but 0, and off by default. */
+/* What `spirv2nir_options_set` sets. A switch is on for any value but 0, and off by default. */
 typedef enum spirv2nir_option {
    /* Chooses among entry points by their spirv2nir_stage. */
    SPIRV2NIR_OPTION_STAGE = 0,
@@ -137,6 +143,10 @@ typedef enum spirv2nir_option {
    SPIRV2NIR_OPTION_TERMINATE_AS_DEMOTE = 9,
    /* Makes FMin, FMax and FClamp prefer a number to a NaN. */
    SPIRV2NIR_OPTION_NAN_PRESERVING_MIN_MAX = 10,
+   /* The bytes that each kind of descriptor takes in a heap. Each defaults to 64. */
+   SPIRV2NIR_OPTION_SAMPLER_DESCRIPTOR_SIZE = 11,
+   SPIRV2NIR_OPTION_IMAGE_DESCRIPTOR_SIZE = 12,
+   SPIRV2NIR_OPTION_BUFFER_DESCRIPTOR_SIZE = 13,
 } spirv2nir_option;
 
 /* What `spirv2nir_options_set_limit` sets. */
@@ -186,15 +196,8 @@ spirv2nir_result spirv2nir_options_set_capabilities(
    const uint32_t *capabilities,
    size_t count);
 
-/* Sets the bytes that each kind of descriptor takes in a heap. Each defaults to 64. */
-spirv2nir_result spirv2nir_options_set_descriptor_sizes(
-   spirv2nir_options *options,
-   uint32_t sampler,
-   uint32_t image,
-   uint32_t buffer);
-
 /* Sets specialization constants from the four members of a VkSpecializationInfo. The data is copied. */
-spirv2nir_result spirv2nir_options_specialize(
+spirv2nir_result spirv2nir_options_set_specialization_data(
    spirv2nir_options *options,
    const spirv2nir_specialization_entry *entries,
    size_t entry_count,
@@ -207,8 +210,15 @@ spirv2nir_result spirv2nir_options_set_log(
    spirv2nir_log_callback callback,
    void *user_data);
 
-/* Receives one entry point, with its spirv2nir_stage. The name lasts until it returns. */
-typedef void (*spirv2nir_entry_point_callback)(void *user_data, uint32_t stage, spirv2nir_text name);
+/* An entry point that a module declares. */
+typedef struct spirv2nir_entry_point_desc {
+   spirv2nir_text name;
+   /* A spirv2nir_stage. */
+   uint32_t stage;
+} spirv2nir_entry_point_desc;
+
+/* Receives one entry point. The description lasts until it returns. */
+typedef void (*spirv2nir_entry_point_callback)(void *user_data, const spirv2nir_entry_point_desc *entry_point);
 
 /* Receives the next piece of a text, which lasts until it returns. */
 typedef void (*spirv2nir_write_callback)(void *user_data, spirv2nir_text text);
@@ -253,12 +263,20 @@ typedef struct spirv2nir_pass_desc {
    bool is_setting;
 } spirv2nir_pass_desc;
 
-/* Says where a binding of a spirv2nir_descriptor_type lies: its element i becomes `*base + i * *stride`. */
+/* A descriptor, or an array of them, that the code uses. */
+typedef struct spirv2nir_descriptor_desc {
+   uint32_t set;
+   uint32_t binding;
+   /* A spirv2nir_descriptor_type, whose numbers are Vulkan's. */
+   uint32_t descriptor_type;
+   /* 0 if the pipeline layout decides. */
+   uint32_t count;
+} spirv2nir_descriptor_desc;
+
+/* Says where a binding lies: its element i becomes `*base + i * *stride`. */
 typedef void (*spirv2nir_layout_callback)(
    void *user_data,
-   uint32_t set,
-   uint32_t binding,
-   uint32_t descriptor_type,
+   const spirv2nir_descriptor_desc *descriptor,
    uint32_t *base,
    uint32_t *stride);
 
@@ -288,7 +306,7 @@ spirv2nir_result spirv2nir_shader_link(
    spirv2nir_diagnostic **error);
 
 /* Runs "lower-descriptors", and replaces each descriptor with the number that the pipeline layout gives it. */
-spirv2nir_result spirv2nir_shader_apply_layout(
+spirv2nir_result spirv2nir_shader_lower_descriptors(
    spirv2nir_shader *shader,
    spirv2nir_layout_callback callback,
    void *user_data,
@@ -598,7 +616,7 @@ typedef enum spirv2nir_instr_kind {
    SPIRV2NIR_INSTR_ALU = 4,
    /* A spirv2nir_deref_kind. */
    SPIRV2NIR_INSTR_DEREF = 5,
-   /* A spirv2nir_intrinsic. */
+   /* A spirv2nir_intrinsic_op. */
    SPIRV2NIR_INSTR_INTRINSIC = 6,
    /* A spirv2nir_tex_op. */
    SPIRV2NIR_INSTR_TEX = 7,
@@ -656,7 +674,7 @@ typedef struct spirv2nir_instr_desc {
    spirv2nir_text name;
    /* The neighbours in the list, or 0 at its ends. */
    spirv2nir_handle next;
-   spirv2nir_handle previous;
+   spirv2nir_handle prev;
    spirv2nir_shape_desc shape;
    /* A small number, for indexing the back end's own tables. */
    uint32_t number;
@@ -704,7 +722,8 @@ typedef struct spirv2nir_source_desc {
 typedef struct spirv2nir_index_desc {
    /* A spirv2nir_index. */
    uint32_t kind;
-   /* A number, a member of the enum that the kind names, or flags. See SPIRV2NIR_SLOT_KIND for a slot. */
+   /* A number, a member of the enum that the kind names, or flags. See SPIRV2NIR_SLOT_KIND for a slot.
+    * For a type, a format or an image it means nothing: read `type`, `text` or the instruction's `image`. */
    uint32_t value;
    spirv2nir_text name;
    /* The value of SPIRV2NIR_INDEX_TYPE. */

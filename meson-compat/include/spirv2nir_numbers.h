@@ -588,7 +588,7 @@ typedef enum spirv2nir_ray_query_value {
    SPIRV2NIR_RAY_QUERY_VALUE_CLUSTER_ID = 19,
 } spirv2nir_ray_query_value;
 
-typedef enum spirv2nir_intrinsic {
+typedef enum spirv2nir_intrinsic_op {
    SPIRV2NIR_INTRINSIC_LOAD_DEREF = 0,
    SPIRV2NIR_INTRINSIC_STORE_DEREF = 1,
    SPIRV2NIR_INTRINSIC_COPY_DEREF = 2,
@@ -757,7 +757,7 @@ typedef enum spirv2nir_intrinsic {
    SPIRV2NIR_INTRINSIC_DECL_REG = 2576,
    SPIRV2NIR_INTRINSIC_LOAD_REG = 2577,
    SPIRV2NIR_INTRINSIC_STORE_REG = 2578,
-} spirv2nir_intrinsic;
+} spirv2nir_intrinsic_op;
 
 typedef enum spirv2nir_stage_flags {
    SPIRV2NIR_STAGE_FLAG_ORIGIN_LOWER_LEFT = 0x1,

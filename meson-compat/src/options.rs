@@ -31,26 +31,26 @@ fn change(options: Object<Options>, set: impl FnOnce(spirv2nir::Options) -> spir
 }
 
 fn set(options: Object<Options>, option: Setting, value: u32) -> Result {
-    use spirv2nir::Options as O;
-    let switch = match option {
-        Setting::Stage => {
-            let stage = nir::Stage::from_number(value).ok_or(Status::OutOfRange)?;
-            return change(options, |options| options.stage(stage));
-        }
-        Setting::Opengl => {
-            |options: O, on| options.environment(if on { Environment::OpenGl } else { Environment::Vulkan })
-        }
-        Setting::Library => O::library,
-        Setting::Names => O::names,
-        Setting::SourceLines => O::source_lines,
-        Setting::SpirvOffsets => O::spirv_offsets,
-        Setting::RelaxedPrecisionAs16Bit => O::relaxed_precision_as_16_bit,
-        Setting::NonUniformTextures => O::non_uniform_textures,
-        Setting::NonUniformBuffers => O::non_uniform_buffers,
-        Setting::TerminateAsDemote => O::terminate_as_demote,
-        Setting::NanPreservingMinMax => O::nan_preserving_min_max,
-    };
-    change(options, |options| switch(options, value != 0))
+    let (stage, on) = (nir::Stage::from_number(value), value != 0);
+    if option == Setting::Stage && stage.is_none() {
+        return Err(Status::OutOfRange);
+    }
+    change(options, |options| match option {
+        Setting::Stage => stage.into_iter().fold(options, spirv2nir::Options::stage),
+        Setting::Opengl => options.environment(if on { Environment::OpenGl } else { Environment::Vulkan }),
+        Setting::Library => options.library(on),
+        Setting::Names => options.names(on),
+        Setting::SourceLines => options.source_lines(on),
+        Setting::SpirvOffsets => options.spirv_offsets(on),
+        Setting::RelaxedPrecisionAs16Bit => options.relaxed_precision_as_16_bit(on),
+        Setting::NonUniformTextures => options.non_uniform_textures(on),
+        Setting::NonUniformBuffers => options.non_uniform_buffers(on),
+        Setting::TerminateAsDemote => options.terminate_as_demote(on),
+        Setting::NanPreservingMinMax => options.nan_preserving_min_max(on),
+        Setting::SamplerDescriptorSize => options.sampler_descriptor_size(value),
+        Setting::ImageDescriptorSize => options.image_descriptor_size(value),
+        Setting::BufferDescriptorSize => options.buffer_descriptor_size(value),
+    })
 }
 
 /// By the numbers of [`LimitName`].
@@ -65,7 +65,7 @@ const LIMITS: [Limit; LimitName::ALL.len()] = [
 
 c_api! {
     enums {
-        /// What `spirv2nir_options_set` sets. All but the stage are on for any value but 0, and off by default.
+        /// What `spirv2nir_options_set` sets. A switch is on for any value but 0, and off by default.
         Setting "spirv2nir_option" "Option" {
             /// Chooses among entry points by their spirv2nir_stage.
             Stage = 0,
@@ -89,6 +89,10 @@ c_api! {
             TerminateAsDemote = 9,
             /// Makes FMin, FMax and FClamp prefer a number to a NaN.
             NanPreservingMinMax = 10,
+            /// The bytes that each kind of descriptor takes in a heap. Each defaults to 64.
+            SamplerDescriptorSize = 11,
+            ImageDescriptorSize = 12,
+            BufferDescriptorSize = 13,
         }
 
         /// What `spirv2nir_options_set_limit` sets.
@@ -154,13 +158,8 @@ c_api! {
             change(options, |options| options.capabilities(capabilities.iter().copied()))
         }
 
-        /// Sets the bytes that each kind of descriptor takes in a heap. Each defaults to 64.
-        fn spirv2nir_options_set_descriptor_sizes(options: Object<Options>, sampler: u32, image: u32, buffer: u32) {
-            change(options, |options| options.descriptor_sizes(sampler, image, buffer))
-        }
-
         /// Sets specialization constants from the four members of a VkSpecializationInfo. The data is copied.
-        fn spirv2nir_options_specialize(
+        fn spirv2nir_options_set_specialization_data(
             options: Object<Options>,
             entries: In<SpecializationEntry>,
             entry_count: usize,

@@ -29,16 +29,23 @@ fn other<'a>(shader: &Object<Shader>, other: &'a In<Shader>) -> Result<&'a nir::
     if shader.is(other) { Err(Status::InvalidHandle) } else { other.get()?.get() }
 }
 
-fn apply_layout(shader: &mut nir::Shader, callback: LayoutCallback, user_data: UserData) -> Result<Outcome> {
+fn lower_descriptors(
+    shader: &mut nir::Shader,
+    callback: LayoutCallback,
+    user_data: UserData,
+) -> Result<Outcome> {
     callback.0.ok_or(Status::NullPointer)?;
     Ok(passes::lower_descriptors(shader, |b, descriptor| {
-        let (set, binding, kind) =
-            (descriptor.set(), descriptor.binding(), descriptor.descriptor_type().number());
-        let (mut base, mut stride) = (0, 1);
-        let ask = |base| {
-            Out::lend(&mut stride, |stride| callback.call(user_data, set, binding, kind, base, stride))
+        let desc = DescriptorDesc {
+            set: descriptor.set(),
+            binding: descriptor.binding(),
+            descriptor_type: descriptor.descriptor_type().number(),
+            count: descriptor.count(),
         };
-        Out::lend(&mut base, ask).ok();
+        let (mut base, mut stride) = (0, 1);
+        let mut ask =
+            |desc, base| Out::lend(&mut stride, |stride| callback.call(user_data, desc, base, stride));
+        In::lend(&desc, |desc| Out::lend(&mut base, |base| ask(desc, base))).ok();
         let offset = b.imul_imm(descriptor.index(), stride.into());
         b.iadd_imm(offset, base.into())
     }))
@@ -53,11 +60,21 @@ c_api! {
             is_pipeline: bool,
             is_setting: bool,
         }
+
+        /// A descriptor, or an array of them, that the code uses.
+        DescriptorDesc "spirv2nir_descriptor_desc" {
+            set: u32,
+            binding: u32,
+            /// A spirv2nir_descriptor_type, whose numbers are Vulkan's.
+            descriptor_type: u32,
+            /// 0 if the pipeline layout decides.
+            count: u32,
+        }
     }
     callbacks {
-        /// Says where a binding of a spirv2nir_descriptor_type lies: its element i becomes `*base + i * *stride`.
+        /// Says where a binding lies: its element i becomes `*base + i * *stride`.
         LayoutCallback "spirv2nir_layout_callback" (
-            user_data: UserData, set: u32, binding: u32, descriptor_type: u32, base: Out<u32>, stride: Out<u32>
+            user_data: UserData, descriptor: In<DescriptorDesc>, base: Out<u32>, stride: Out<u32>
         );
     }
     functions {
@@ -97,14 +114,14 @@ c_api! {
         }
 
         /// Runs "lower-descriptors", and replaces each descriptor with the number that the pipeline layout gives it.
-        fn spirv2nir_shader_apply_layout(
+        fn spirv2nir_shader_lower_descriptors(
             shader: Object<Shader>,
             callback: LayoutCallback,
             user_data: UserData,
             progress: Out<bool>,
             error: ErrorOut,
         ) {
-            run(shader, &progress, &error, |shader| apply_layout(shader, callback, user_data))
+            run(shader, &progress, &error, |shader| lower_descriptors(shader, callback, user_data))
         }
     }
 }

@@ -71,9 +71,17 @@ impl Write for Writer {
 }
 
 c_api! {
+    structs {
+        /// An entry point that a module declares.
+        EntryPointDesc "spirv2nir_entry_point_desc" {
+            name: Text,
+            /// A spirv2nir_stage.
+            stage: u32,
+        }
+    }
     callbacks {
-        /// Receives one entry point, with its spirv2nir_stage. The name lasts until it returns.
-        EntryPointCallback "spirv2nir_entry_point_callback" (user_data: UserData, stage: u32, name: Text);
+        /// Receives one entry point. The description lasts until it returns.
+        EntryPointCallback "spirv2nir_entry_point_callback" (user_data: UserData, entry_point: In<EntryPointDesc>);
         /// Receives the next piece of a text, which lasts until it returns.
         WriteCallback "spirv2nir_write_callback" (user_data: UserData, text: Text);
     }
@@ -87,8 +95,11 @@ c_api! {
             error: ErrorOut,
         ) {
             reporting(&error, || {
-                let entries = spirv2nir::entry_points(words(&code, code_size)?)?;
-                Ok(entries.iter().try_for_each(|entry| callback.call(user_data, entry.stage().number(), entry.name().into()))?)
+                for entry in spirv2nir::entry_points(words(&code, code_size)?)? {
+                    let desc = EntryPointDesc { name: entry.name().into(), stage: entry.stage().number() };
+                    In::lend(&desc, |desc| callback.call(user_data, desc))?;
+                }
+                Ok(())
             })
         }
 

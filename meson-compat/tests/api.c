@@ -64,6 +64,30 @@ static void options_take_effect(void)
    spirv2nir_options_destroy(options);
 }
 
+static void count_main(void *count, const spirv2nir_entry_point_desc *entry)
+{
+   *(int *)count += entry->stage == SPIRV2NIR_STAGE_FS && entry->name.length == 4 && !memcmp(entry->name.data, "main", 4);
+}
+
+static void note_descriptor(void *types, const spirv2nir_descriptor_desc *descriptor, uint32_t *base, uint32_t *stride)
+{
+   CHECK(descriptor->set == 0 && descriptor->binding < 2 && descriptor->count == 1 && *stride == 1);
+   ((uint32_t *)types)[descriptor->binding] = descriptor->descriptor_type;
+   *base = descriptor->binding;
+}
+
+static void callbacks_get_descriptions(void)
+{
+   int found = 0;
+   CHECK(!spirv2nir_list_entry_points(code, code_size, count_main, &found, NULL) && found == 1);
+
+   spirv2nir_shader *shader = translated();
+   uint32_t types[2] = {SPIRV2NIR_NONE, SPIRV2NIR_NONE};
+   CHECK(!spirv2nir_shader_lower_descriptors(shader, note_descriptor, types, NULL, NULL));
+   CHECK(types[0] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLED_IMAGE && types[1] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLER);
+   spirv2nir_shader_destroy(shader);
+}
+
 static void handles_are_checked(void)
 {
    spirv2nir_shader *shader = translated(), *copy;
@@ -137,6 +161,7 @@ int main(int argc, char **argv)
    fclose(file);
    bad_input_is_explained();
    options_take_effect();
+   callbacks_get_descriptions();
    handles_are_checked();
    structs_of_other_versions_are_filled();
    threads_do_not_meet();

@@ -19,11 +19,16 @@
 //! b.store(target, sum, Access::empty());
 //! drop(b);
 //!
+//! shader.validate()?;
 //! assert_eq!(shader.function(main).body().instrs().count(), 4);
+//! # Ok::<(), nir::ValidationError>(())
 //! ```
 //!
 //! Handles such as [`Instr`] and [`Type`] are indices. Using one with a shader or body that it did not
 //! come from gives wrong answers or a panic, never undefined behaviour.
+//!
+//! What this documentation shows stays in every later release. Items that it hides are for the frontend, and any
+//! release may change them. So may printed text, the numbers of handles, and the exact instructions that a pass leaves.
 
 #![forbid(unsafe_code)]
 

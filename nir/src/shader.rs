@@ -8,6 +8,22 @@ use crate::{
 };
 
 /// One stage of a pipeline, or a library of functions.
+///
+/// It owns all that it declares, and the handles of types, texts, variables and functions are read through it.
+///
+/// ```
+/// use nir::{ArrayType, Decorations, Mode, Shader, Stage, Type, TypeKind, Variable};
+///
+/// let mut shader = Shader::new(Stage::Vertex);
+/// let ty = shader.add_type(TypeKind::Array(ArrayType::new(Type::FLOAT32, 4)));
+/// let weights = Variable::new(Mode::ShaderIn, ty).with_decorations(Decorations::new().with_location(2));
+/// let name = shader.add_text("weights");
+/// shader.add_variable(weights.with_name(name));
+///
+/// let (_, input) = shader.variables().find(|(_, variable)| variable.mode() == Mode::ShaderIn).unwrap();
+/// assert_eq!((shader.text(input.name()), input.decorations().location()), ("weights", Some(2)));
+/// assert_eq!(shader.type_kind(input.ty()).length(), Some(4));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Shader {
     stage: Stage,
@@ -99,7 +115,27 @@ impl Shader {
     }
 
     /// Declares an intrinsic of the driver's own, which the validator, the printer and the passes then
-    /// honour. Gives `None` once 256 are declared.
+    /// honour. There is room for at least 256, after which it gives `None`.
+    ///
+    /// ```
+    /// # use nir::*;
+    /// # let mut shader = Shader::new(Stage::Compute);
+    /// # let main = shader.add_function(Function::new(&[]));
+    /// # shader.set_entry_point(main);
+    /// let info = IntrinsicInfo::new("ring").with_sources(&[Operand::Bits(32, 1)]).with_indices(&[index::Kind::Base]);
+    /// let ring = shader.declare_intrinsic(info).unwrap();
+    ///
+    /// let mut b = shader.builder(main);
+    /// let value = b.imm_u32(1);
+    /// let instr = b.intrinsic(ring, Shape::NONE, &[value], &[7]);
+    /// assert!(b.as_intrinsic(instr).unwrap().index_words().eq([7]));
+    /// drop(b);
+    ///
+    /// shader.validate()?;
+    /// passes::run(&mut shader, "optimize")?;
+    /// assert!(shader.to_string().contains("@ring"), "no effect says that it may go");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn declare_intrinsic(&mut self, info: IntrinsicInfo) -> Option<IntrinsicOp> {
         let op = IntrinsicOp::custom(u8::try_from(self.custom_intrinsics.len()).ok()?);
         self.custom_intrinsics.push(info);

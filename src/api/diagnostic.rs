@@ -9,6 +9,17 @@ use crate::fault::Fault;
 use crate::words::{self, Inst, Text};
 
 /// Why a module was refused.
+///
+/// ```
+/// use spirv2nir::{ErrorKind, Options};
+///
+/// # let bytes = std::fs::read("examples/shaders/blur.comp.spv")?;
+/// # let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+/// let error = spirv2nir::translate(&words, &Options::new().capabilities([])).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Unsupported);
+/// assert_eq!((error.opcode_name(), error.byte_offset()), (Some("OpCapability"), Some(20)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub type Error = Diagnostic;
 
 /// What sort of thing is wrong.

@@ -27,6 +27,21 @@ impl EntryPoint {
 }
 
 /// The entry points of a module, in its order. Those of an unknown execution model are left out.
+///
+/// ```
+/// use spirv2nir::{Options, entry_points, translate};
+///
+/// # let bytes = std::fs::read("examples/shaders/blur.comp.spv")?;
+/// # let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+/// for entry in entry_points(&words)? {
+///     let shader = translate(&words, &Options::new().stage(entry.stage()).entry_point(entry.name()))?;
+///     assert_eq!((entry.name(), shader.stage().name()), ("main", "cs"));
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// If the header or an instruction up to the last entry point is malformed. The rest is not read.
 pub fn entry_points(words: &[u32]) -> Result<Vec<EntryPoint>, Error> {
     let (mut found, mut at) = (Vec::new(), 0);
     let mut list = |entry: EntryDeclaration<'_>| {

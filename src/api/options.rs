@@ -67,7 +67,7 @@ const LIMITS: [LimitRow; 6] = [
 ];
 
 impl Limit {
-    /// The value that [`Options::new`] gives it.
+    /// The value that [`Options::new`] gives it. A later release may raise it.
     pub const fn default_value(self) -> u32 {
         LIMITS[self as usize].default
     }
@@ -87,13 +87,19 @@ impl fmt::Display for Limit {
 /// The settings of a translation. Each is optional.
 ///
 /// ```
-/// use spirv2nir::{Limit, Options, SpecValue, nir::Stage};
+/// use spirv2nir::{ErrorKind, Limit, Options, SpecValue, nir::Stage, translate};
 ///
+/// # let bytes = std::fs::read("examples/shaders/blur.comp.spv")?;
+/// # let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
 /// let options = Options::new()
 ///     .stage(Stage::Compute)
 ///     .specialize(0, SpecValue::Int(64))
 ///     .limit(Limit::ModuleWords, 1 << 20);
-/// # drop(options);
+/// translate(&words, &options)?;
+///
+/// let error = translate(&words, &options.stage(Stage::Vertex)).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::EntryPoint);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -138,7 +144,7 @@ switches! {
     names = true,
     /// Keeps the source file, line and column of each instruction, for [`nir::Body::location`].
     source_lines = false,
-    /// Keeps the byte offset of the SPIR-V that each instruction came from, for [`nir::Body::location`].
+    /// Keeps the byte offset of the SPIR-V that each instruction came from, for [`nir::Location::input_offset`].
     spirv_offsets = false,
     /// Computes in 16 bits what is marked `RelaxedPrecision`.
     relaxed_precision_as_16_bit = false,
@@ -219,9 +225,22 @@ impl Options {
         Self { capabilities: Some(numbers.into_iter().collect()), ..self }
     }
 
-    /// Sets the bytes that a descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. Each defaults to 64.
-    pub fn descriptor_sizes(self, sampler: u32, image: u32, buffer: u32) -> Self {
-        Self { descriptor_sizes: [sampler, image, buffer], ..self }
+    /// Sets the bytes that a sampler's descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. The default is 64.
+    pub fn sampler_descriptor_size(mut self, bytes: u32) -> Self {
+        self.descriptor_sizes[0] = bytes;
+        self
+    }
+
+    /// Sets the bytes that an image's descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. The default is 64.
+    pub fn image_descriptor_size(mut self, bytes: u32) -> Self {
+        self.descriptor_sizes[1] = bytes;
+        self
+    }
+
+    /// Sets the bytes that a buffer's descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. The default is 64.
+    pub fn buffer_descriptor_size(mut self, bytes: u32) -> Self {
+        self.descriptor_sizes[2] = bytes;
+        self
     }
 
     /// Sets a limit, to at most its [`ceiling`](Limit::ceiling).

@@ -117,7 +117,12 @@ impl Header {
         let lines = variants
             .iter()
             .map(|&(doc, variant, number)| (doc, format!("{} = {number},", constant_name(variant))));
-        self.block(doc, "enum", name, lines);
+        // Functions return this enum itself, where they pass the others as `uint32_t`.
+        let widest = (name == crate::status::Status::spelling()).then(|| {
+            let doc = &[" No result. It makes the type hold those that are added later."][..];
+            (doc, "SPIRV2NIR_RESULT_MAX_ENUM = 0x7fffffff,".into())
+        });
+        self.block(doc, "enum", name, lines.chain(widest));
     }
 
     pub(crate) fn structure(&mut self, doc: Doc<'_>, name: &str, fields: &[(Doc<'_>, String)]) {
@@ -164,6 +169,13 @@ fn the_committed_headers_match_the_rust_side() {
             "{name} is out of date: set SPIRV2NIR_UPDATE=1"
         );
     }
+}
+
+#[test]
+fn the_structs_that_lie_inside_others_keep_their_size() {
+    use crate::walk::{code::ShapeDesc, declarations::ImageDesc};
+    assert_eq!((size_of::<ShapeDesc>(), size_of::<ImageDesc>()), (16, 24));
+    assert_eq!(size_of::<crate::diagnostic::Text>(), 2 * size_of::<usize>());
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub(super) fn header() -> String {
         index::Kind => "index", AtomicOp => "atomic_op", RayQueryValue => "ray_query_value",
     }
     let name_of = |op: IntrinsicOp| op.info().map_or("", IntrinsicInfo::name).into();
-    header.numbers("intrinsic", IntrinsicOp::all().map(|op| (name_of(op), op.number().to_string())));
+    header.numbers("intrinsic_op", IntrinsicOp::all().map(|op| (name_of(op), op.number().to_string())));
     flags! {
         StageFlags => "stage_flags", FloatControls => "float_controls", Features => "features", Usage => "usage",
         StructFlags => "struct_flags", Access => "access", Qualifiers => "qualifiers", AluFlags => "alu_flags",

@@ -5,7 +5,10 @@
  * Results. Every function that can fail returns a spirv2nir_result. Where it takes `error`, that may be null;
  * otherwise `*error` becomes null, or on failure a diagnostic to destroy.
  *
- * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error.
+ * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error. The library copies
+ * what it needs of an argument, and keeps only a callback and its `user_data`.
+ *
+ * Ownership. The caller destroys options, shaders and errors, in any order. A text belongs to what it was read from.
  *
  * Threads. There is no global state. Any number of threads may use an object through const pointers, and one
  * thread alone through any other. A callback must return normally, and must not use the object that it is called for.
@@ -13,8 +16,9 @@
  * Handles. A handle names a type, a variable, a constant, a function or an instruction, and 0 names none. Running
  * passes on a shader makes all its handles stale, and ends the life of the texts that were read from it.
  *
- * Compatibility. Numbers are never changed, and the structs that are passed with their size only grow at their end.
- * So pass `sizeof desc`, and expect numbers that this header does not have.
+ * Compatibility. Numbers are never changed, and structs only grow at their end. So pass `sizeof desc`, and expect
+ * numbers and flags that this header does not have. spirv2nir_text, spirv2nir_shape_desc, spirv2nir_image_desc and
+ * spirv2nir_specialization_entry lie inside other structs or in arrays, and never grow.
  */
 #ifndef SPIRV2NIR_H
 #define SPIRV2NIR_H

@@ -41,7 +41,7 @@ impl<'a> Found<'a> {
         let location = body.location(instr).unwrap_or_default();
         let (kind, desc) = self.describe_kind(InstrDesc {
             next: self.handle(body.next(instr)),
-            previous: self.handle(body.prev(instr)),
+            prev: self.handle(body.prev(instr)),
             number: instr.index() as u32,
             source_count: body.sources(instr).len() as u32,
             shape: describe_shape(
@@ -214,7 +214,7 @@ c_api! {
             Alu = 4,
             /// A spirv2nir_deref_kind.
             Deref = 5,
-            /// A spirv2nir_intrinsic.
+            /// A spirv2nir_intrinsic_op.
             Intrinsic = 6,
             /// A spirv2nir_tex_op.
             Tex = 7,
@@ -273,7 +273,7 @@ c_api! {
             name: Text,
             /// The neighbours in the list, or 0 at its ends.
             next: Handle,
-            previous: Handle,
+            prev: Handle,
             shape: ShapeDesc,
             /// A small number, for indexing the back end's own tables.
             number: u32,
@@ -322,6 +322,7 @@ c_api! {
             /// A spirv2nir_index.
             kind: u32,
             /// A number, a member of the enum that the kind names, or flags. See SPIRV2NIR_SLOT_KIND for a slot.
+            /// For a type, a format or an image it means nothing: read `type`, `text` or the instruction's `image`.
             value: u32,
             name: Text,
             /// The value of SPIRV2NIR_INDEX_TYPE.

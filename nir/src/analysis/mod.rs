@@ -2,6 +2,27 @@
 //!
 //! An analysis expects IR that validates. It borrows nothing, so it can be kept while a
 //! [`Builder`](crate::Builder) works, but it describes the code as it was when it was made.
+//!
+//! ```
+//! # use nir::*;
+//! use nir::analysis::{Cfg, Divergence, Dominance, Uses};
+//!
+//! # let mut shader = Shader::new(Stage::Compute);
+//! # let main = shader.add_function(Function::new(&[]));
+//! let mut b = shader.builder(main);
+//! let is_first = b.elect(Shape::BOOL);
+//! let node = b.push_if(is_first);
+//! let inside = b.imm_u32(1);
+//! b.pop_if(node);
+//! let after = b.imm_u32(2);
+//! drop(b);
+//!
+//! let body = shader.function(main).body();
+//! let cfg = Cfg::new(body);
+//! assert!(!Dominance::new(&cfg).dominates(cfg.block_of(inside), cfg.block_of(after)));
+//! assert_eq!(Uses::new(body).count(is_first), 1);
+//! assert!(Divergence::new(&shader, main).is_divergent(node.start()));
+//! ```
 
 mod cfg;
 mod divergence;

@@ -4,9 +4,21 @@
 //! valid IR and leave valid IR, also when they fail.
 //!
 //! ```
-//! # let mut shader = nir::Shader::new(nir::Stage::Compute);
-//! nir::passes::run(&mut shader, "ssa")?;
-//! assert!(nir::passes::all().any(|pass| pass.name() == "ssa"));
+//! # use nir::*;
+//! # let mut shader = Shader::new(Stage::Fragment);
+//! # let main = shader.add_function(Function::new(&[]));
+//! # shader.set_entry_point(main);
+//! let output = shader.add_variable(Variable::new(Mode::ShaderOut, Type::UINT32));
+//! let mut b = shader.builder(main);
+//! let (target, two) = (b.deref_var(output), b.imm_u32(2));
+//! let sum = b.iadd(two, two);
+//! b.store(target, sum, Access::empty());
+//! drop(b);
+//!
+//! assert!(passes::run(&mut shader, "fold-constants,dead-code")?);
+//! let body = shader.function(main).body();
+//! let store = body.as_intrinsic(body.prev(Instr::END)).unwrap();
+//! assert_eq!(body.const_bits(store.src(1)), Some(4));
 //! # Ok::<(), nir::passes::Error>(())
 //! ```
 
@@ -35,6 +47,27 @@ pub use settings::{Setting, settings};
 use crate::Shader;
 
 /// The pipeline `ssa`: one function, locals in SSA form, no dead code. Returns whether the shader changed.
+///
+/// ```
+/// # use nir::*;
+/// # let mut shader = Shader::new(Stage::Fragment);
+/// # let main = shader.add_function(Function::new(&[]));
+/// # shader.set_entry_point(main);
+/// let local = shader.add_variable(Variable::new(Mode::Function, Type::UINT32));
+/// let output = shader.add_variable(Variable::new(Mode::ShaderOut, Type::UINT32));
+/// let mut b = shader.builder(main);
+/// let (place, target, seven) = (b.deref_var(local), b.deref_var(output), b.imm_u32(7));
+/// b.store(place, seven, Access::empty());
+/// let loaded = b.load(place, Access::empty());
+/// b.store(target, loaded, Access::empty());
+/// drop(b);
+///
+/// passes::to_ssa(&mut shader)?;
+/// let body = shader.entry_body().unwrap();
+/// let store = body.as_intrinsic(body.prev(Instr::END)).unwrap();
+/// assert_eq!((body.root_variable(store.src(0)), body.const_bits(store.src(1))), (Some(output), Some(7)));
+/// # Ok::<(), passes::Error>(())
+/// ```
 ///
 /// # Errors
 /// If inlining, or the phis, would pass the shader's [`instruction_limit`](Shader::instruction_limit).

@@ -38,9 +38,17 @@ pub struct Translation {
     #[arg(long, value_name = "NAME=N", value_parser = limit)]
     limit: Vec<(Limit, u32)>,
 
-    /// The bytes of a sampler, an image and a buffer descriptor in a heap
-    #[arg(long, value_name = "S,I,B", value_parser = descriptor_sizes)]
-    descriptor_sizes: Option<[u32; 3]>,
+    /// The bytes of a sampler's descriptor in a heap
+    #[arg(long, value_name = "N")]
+    sampler_descriptor_size: Option<u32>,
+
+    /// The bytes of an image's descriptor in a heap
+    #[arg(long, value_name = "N")]
+    image_descriptor_size: Option<u32>,
+
+    /// The bytes of a buffer's descriptor in a heap
+    #[arg(long, value_name = "N")]
+    buffer_descriptor_size: Option<u32>,
 
     /// Compute in 16 bits what is marked RelaxedPrecision
     #[arg(long)]
@@ -77,9 +85,9 @@ impl Translation {
         if !self.capabilities.is_empty() {
             options = options.capabilities(self.capabilities.iter().copied());
         }
-        if let Some([sampler, image, buffer]) = self.descriptor_sizes {
-            options = options.descriptor_sizes(sampler, image, buffer);
-        }
+        options = self.sampler_descriptor_size.into_iter().fold(options, Options::sampler_descriptor_size);
+        options = self.image_descriptor_size.into_iter().fold(options, Options::image_descriptor_size);
+        options = self.buffer_descriptor_size.into_iter().fold(options, Options::buffer_descriptor_size);
         options = self.limit.iter().fold(options, |options, &(limit, value)| options.limit(limit, value));
         self.spec.iter().fold(options, |options, &(id, value)| options.specialize(id, value))
     }
@@ -98,11 +106,6 @@ fn limit(argument: &str) -> Result<(Limit, u32), String> {
     let (_, limit) = LIMITS.into_iter().find(|&(known, _)| known == name).ok_or_else(unknown)?;
     let value = value.parse().ok().filter(|&value| value <= limit.ceiling());
     Ok((limit, value.ok_or_else(|| format!("N is a number up to {}", limit.ceiling()))?))
-}
-
-fn descriptor_sizes(argument: &str) -> Result<[u32; 3], &'static str> {
-    let sizes: Option<Vec<u32>> = argument.split(',').map(|size| size.parse().ok()).collect();
-    sizes.and_then(|sizes| sizes.try_into().ok()).ok_or("write three numbers, such as 16,64,32")
 }
 
 fn specialization(argument: &str) -> Result<(u32, SpecValue), &'static str> {

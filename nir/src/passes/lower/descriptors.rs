@@ -31,11 +31,32 @@ record! {
 /// that stands for the descriptor on this hardware.
 ///
 /// ```
-/// # let mut shader = nir::Shader::new(nir::Stage::Compute);
+/// # use nir::*;
+/// # let mut shader = Shader::new(Stage::Compute);
+/// # let main = shader.add_function(Function::new(&[]));
+/// # shader.set_entry_point(main);
+/// let image = ImageType::new(ImageDim::D2, Some(BaseType::Float32));
+/// let texture = Variable::new(Mode::Uniform, shader.add_type(TypeKind::Texture(image)));
+/// let texture = shader.add_variable(texture.with_decorations(Decorations::new().with_set(1).with_binding(2)));
+/// let mut b = shader.builder(main);
+/// let mut query = Tex::new(TexOp::QueryLevels, image, BaseType::Uint32);
+/// query.set_src(TexSrc::Texture, b.deref_var(texture));
+/// # let levels =
+/// b.tex(Shape::WORD, &query);
+/// # let output = b.shader_mut().add_variable(Variable::new(Mode::Shared, Type::UINT32));
+/// # let output = b.deref_var(output);
+/// # b.store(output, levels, Access::VOLATILE);
+/// drop(b);
+///
 /// // One table, with 64 entries for each set and 8 for each binding.
-/// nir::passes::lower_descriptors(&mut shader, |b, descriptor| {
+/// passes::lower_descriptors(&mut shader, |b, descriptor| {
 ///     b.iadd_imm(descriptor.index(), u64::from(descriptor.set() * 64 + descriptor.binding() * 8))
 /// })?;
+///
+/// passes::run(&mut shader, "fold-constants")?;
+/// let body = shader.function(main).body();
+/// let query = body.instrs().find_map(|instr| body.as_tex(instr)).unwrap();
+/// assert_eq!(query.src(TexSrc::Texture).and_then(|entry| body.const_bits(entry)), Some(80));
 /// # Ok::<(), nir::passes::Error>(())
 /// ```
 ///
