@@ -143,3 +143,18 @@ fn deep_types_and_constants_need_little_stack() {
         std::thread::Builder::new().stack_size(256 << 10).spawn(twice).unwrap().join().unwrap();
     assert!(first == second && first.len() > 20_000 * 8);
 }
+
+#[test]
+fn repeated_constants_cannot_make_the_output_endless() {
+    let mut shader = nir::Shader::new(nir::Stage::Vertex);
+    let ty = shader.add_type(nir::TypeKind::Array(nir::ArrayType::new(nir::Type::FLOAT32, 65_000)));
+    // In full these would take 26 GB.
+    for bits in 0..100_000 {
+        let element = shader.add_literal_constant(&nir::Literal::splat(nir::Shape::WORD, bits));
+        let array = shader.add_splat_constant(element);
+        shader.add_variable(nir::Variable::new(nir::Mode::ShaderOut, ty).with_initializer(Some(array)));
+    }
+    let main = shader.add_function(nir::Function::new(&[]));
+    shader.set_entry_point(main);
+    assert_eq!(emit(&shader, &Options::new()).unwrap_err().kind(), spirv2nir_backend::ErrorKind::Limit);
+}

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use nir::{BaseType, Call, FunctionId, InstrKind, Linkage, Mode, Shape};
+use nir::{BaseType, Body, Call, DerefKind, FunctionId, InstrKind, Linkage, Mode, Name, Shape, Value};
 use spirv::Op;
 
 use super::demand::Demands;
 use super::{Emitter, Typed, float_modes, flow};
 use crate::declare::{Declarations, uint};
 use crate::module::{Id, Section};
-use crate::prepare::is_whole_object;
 use crate::{Error, Result};
 
 /// What callers and the function itself agree on.
@@ -20,7 +19,8 @@ struct Signature {
     demands: Demands,
 }
 
-/// The functions that code has named so far.
+/// The functions that code has named so far, and what holds for all of them.
+#[derive(Default)]
 pub(super) struct Functions {
     signatures: HashMap<FunctionId, Rc<Signature>>,
     unwritten: Vec<(FunctionId, Rc<Signature>)>,
@@ -28,6 +28,8 @@ pub(super) struct Functions {
     pub(super) use_fast_math_modes: bool,
     /// The natural sizes of types, once pointer arithmetic has needed them.
     pub(super) layouts: Option<nir::Layouts>,
+    /// The conversion letters of each `printf` format.
+    pub(super) formats: HashMap<Name, Rc<[char]>>,
 }
 
 impl Functions {
@@ -54,8 +56,7 @@ impl Functions {
 pub(crate) fn write_functions(decls: &mut Declarations<'_>, entry: FunctionId) -> Result<Id> {
     let shader = decls.shader;
     let use_fast_math_modes = float_modes::needs_fast_math_modes(shader);
-    let mut functions =
-        Functions { signatures: HashMap::new(), unwritten: Vec::new(), use_fast_math_modes, layouts: None };
+    let mut functions = Functions { use_fast_math_modes, ..Functions::default() };
     let entry = functions.signature(decls, entry).id;
     while let Some((id, signature)) = functions.unwritten.pop() {
         let function = shader.function(id);
@@ -138,5 +139,13 @@ impl Emitter<'_, '_> {
         let void = self.void();
         self.op(Op::FunctionCall, void, &operands);
         Ok(())
+    }
+}
+
+/// Whether a pointer is a variable or a parameter.
+pub(crate) fn is_whole_object(body: &Body, pointer: Value) -> bool {
+    match body.kind(pointer) {
+        InstrKind::Deref(deref) => matches!(deref.kind(), DerefKind::Var(_)),
+        kind => matches!(kind, InstrKind::Param(_)),
     }
 }

@@ -152,15 +152,16 @@ impl Emitter<'_, '_> {
     }
 
     fn debug_printf(&mut self, intrinsic: Intrinsic<'_>) -> Result<()> {
-        let format = self.shader.text(intrinsic.get(index::Format).unwrap_or(nir::Name::NONE));
+        let format = intrinsic.get(index::Format).unwrap_or(nir::Name::NONE);
         self.decls.module.require_extension("SPV_KHR_non_semantic_info");
         let set = self.decls.module.import("NonSemantic.DebugPrintf");
         let mut operands =
-            vec![set, spirv::NonsemanticDebugprintfOp::DebugPrintf as u32, self.decls.module.string(format)];
-        let mut letters = conversion_letters(format);
-        for argument in intrinsic.srcs() {
+            vec![set, spirv::NonsemanticDebugprintfOp::DebugPrintf as u32, self.decls.string(format)];
+        let read = || conversion_letters(self.shader.text(format)).collect();
+        let letters = self.functions.formats.entry(format).or_insert_with(read).clone();
+        for (position, argument) in intrinsic.srcs().enumerate() {
             let bit_size = self.body.shape(argument).bit_size();
-            let base = match letters.next() {
+            let base = match letters.get(position) {
                 Some('d' | 'i') => BaseType::int(bit_size).unwrap_or(BaseType::Bool),
                 Some('a' | 'e' | 'f' | 'g') => float(bit_size),
                 _ => uint(bit_size),

@@ -21,7 +21,7 @@ mod values;
 
 use std::collections::HashMap;
 
-pub(crate) use calls::write_functions;
+pub(crate) use calls::{is_whole_object, write_functions};
 use nir::{Body, Instr, InstrKind, Location, Shader, Value, VariableId};
 use spirv::{Capability, Decoration, GlslStd450Op, Op};
 use values::{Slot, Typed};
@@ -59,6 +59,7 @@ impl Emitter<'_, '_> {
                 None if self.is_reachable() => self.instr(instr)?,
                 None => {}
             }
+            self.decls.module.check_size(self.code.position())?;
             instr = self.body.next(instr);
         }
         self.terminate(Op::Return, &[]);
@@ -85,7 +86,7 @@ impl Emitter<'_, '_> {
     fn mark_line(&mut self, instr: Instr) {
         let location = self.body.location(instr).unwrap_or_default().with_input_offset(0);
         if location.line() != 0 && location != self.line {
-            let file = self.decls.module.string(self.shader.text(location.file()));
+            let file = self.decls.string(location.file());
             self.effect(Op::Line, &[file, location.line(), location.column()]);
             self.line = location;
         }

@@ -66,21 +66,19 @@ impl Declarations<'_> {
             if stack.len() == depth {
                 let id = self.declare_constant(constant, ty, key.1, &parts)?;
                 self.constants.insert(key, id);
+                self.module.check_size(0)?;
             }
         }
         Ok(id)
     }
 
+    /// The parts that a constant stores. A splat has one, whatever length its type claims.
     fn constant_parts(&self, constant: Constant, ty: Type) -> Result<Vec<(Constant, Type)>> {
         let count = match self.shader.constant_kind(constant) {
             ConstantKind::Aggregate(count) => count,
-            // A cooperative matrix has no length, and takes its one value once.
-            ConstantKind::Splat(_) => self.shader.type_kind(ty).length().unwrap_or(1),
+            ConstantKind::Splat(_) => 1,
             _ => 0,
         };
-        if count as usize > MAX_WORDS {
-            return Err(Error::limit("parts in a constant", MAX_WORDS));
-        }
         let part = |index| self.shader.constant_part(constant, index).zip(self.shader.part_type(ty, index));
         (0..count).map(part).collect::<Option<_>>().ok_or_else(misfit)
     }
@@ -92,9 +90,14 @@ impl Declarations<'_> {
             (ConstantKind::Literal(literal), TypeKind::Vector(vector)) => {
                 self.literal(vector.base(), &literal)
             }
-            (ConstantKind::Aggregate(_) | ConstantKind::Splat(_), _) => {
-                self.module.constant(Op::ConstantComposite, type_id, parts)
-            }
+            (ConstantKind::Aggregate(_), _) => self.module.constant(Op::ConstantComposite, type_id, parts),
+            // A cooperative matrix has no length, and takes its one value once.
+            (ConstantKind::Splat(_), kind) => match kind.length().unwrap_or(1) as usize {
+                count @ ..=MAX_WORDS => {
+                    self.module.constant(Op::ConstantComposite, type_id, &parts.repeat(count))
+                }
+                _ => return Err(Error::limit("parts in a constant", MAX_WORDS)),
+            },
             (ConstantKind::Address(variable, _), TypeKind::Pointer(Mode::Ssbo | Mode::Shared, _))
                 if self
                     .shader

@@ -29,6 +29,8 @@ pub(crate) struct Declarations<'a> {
     scalars: scalars::Scalars,
     /// The initializers, by the id of their type.
     constants: HashMap<(Constant, Id), Id>,
+    /// The file names and formats. Each is read once, however long it is and however often it is used.
+    strings: HashMap<nir::Name, Id>,
     /// The structs that wrap what casts point to.
     wrappers: HashMap<nir::Type, Id>,
     /// The global variables, by index.
@@ -58,6 +60,7 @@ impl<'a> Declarations<'a> {
             types: types::Types::new(shader),
             scalars: scalars::Scalars::default(),
             constants: HashMap::new(),
+            strings: HashMap::new(),
             wrappers: HashMap::new(),
             variables: vec![None; shader.variable_bound()],
             shared_blocks: shader.variables().filter(|(_, variable)| is_shared_block(variable)).count(),
@@ -73,6 +76,10 @@ impl<'a> Declarations<'a> {
             }
         }
         Ok(this)
+    }
+
+    pub(crate) fn string(&mut self, text: nir::Name) -> Id {
+        *self.strings.entry(text).or_insert_with(|| self.module.string(self.shader.text(text)))
     }
 
     pub(crate) fn uses_vulkan_memory_model(&self) -> bool {

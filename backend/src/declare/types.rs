@@ -102,6 +102,7 @@ impl Declarations<'_> {
             }
             if stack.len() == depth {
                 *self.types.id(ty, layout) = Some(self.declare_type(ty, layout, &ids)?);
+                self.module.check_size(0)?;
             }
         }
         Ok(id)

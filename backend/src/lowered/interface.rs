@@ -5,12 +5,10 @@ use nir::{
     Shader, Slot, Stage, Type, TypeKind, Value, Variable, index,
 };
 
-use super::variables::{Variables, built_in_components, built_in_type};
+use super::variables::{MOST_LOCATIONS, Variables, built_in_components, built_in_type};
 use super::{load_or_store, replace_each, switch};
 use crate::{Error, Result};
 
-/// No device has more locations, so a dynamic offset has no more cases.
-pub(super) const MOST_LOCATIONS: u32 = 256;
 const MOST_PATCH_VERTICES: u32 = 32;
 
 /// Each op, its mode, and whether a vertex or barycentric coordinates come before its offset.
@@ -29,7 +27,8 @@ pub(super) fn is_io(op: I) -> bool {
 }
 
 pub(super) fn raise(b: &mut Builder<'_>) -> Result<()> {
-    let mut variables = Variables::take_unnamed(b)?;
+    let has_io = b.instrs().any(|instr| b.as_intrinsic(instr).is_some_and(|intrinsic| is_io(intrinsic.op())));
+    let mut variables = Variables::take_unnamed(b, has_io)?;
     replace_each(b, |b, instr| match Operation::of(b, instr) {
         Some(operation) => Some(operation.and_then(|operation| operation.build(b, &mut variables))),
         None => variables.system_value(b, instr).map(|value| value.map(Some)),

@@ -33,9 +33,7 @@ pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
 
 /// Replaces all lowered intrinsics.
 pub(crate) fn raise(shader: &mut Shader) -> Result<()> {
-    let run =
-        |shader: &mut Shader, list| nir::passes::run(shader, list).map_err(|error| Error::of_pass(&error));
-    run(shader, "inline")?;
+    run_passes(shader, "inline")?;
     let entry = shader.entry_point().ok_or_else(|| Error::unsupported("a shader without an entry point"))?;
     let mut b = shader.builder(entry);
     raise_registers(&mut b);
@@ -45,7 +43,17 @@ pub(crate) fn raise(shader: &mut Shader) -> Result<()> {
     handles::raise(&mut b, &resources)?;
     resources.number(&mut b)?;
     drop(b);
-    run(shader, "dead-code").map(drop)
+    run_passes(shader, "dead-code")
+}
+
+pub(crate) fn run_passes(shader: &mut Shader, list: &str) -> Result<()> {
+    nir::passes::run(shader, list).map(drop).map_err(|error| Error::of_pass(&error))
+}
+
+/// Holds a rewrite that multiplies instructions to the shader's limit.
+pub(crate) fn check_growth(b: &Builder<'_>) -> Result<()> {
+    let limit = b.shader().instruction_limit();
+    if b.bound() > limit as usize { Err(Error::limit("instructions", limit)) } else { Ok(()) }
 }
 
 /// Makes each register a local.
@@ -89,10 +97,7 @@ fn switch(
     };
     let mut open = Vec::new();
     for &number in others {
-        let limit = b.shader().instruction_limit();
-        if b.bound() > limit as usize {
-            return Err(Error::limit("instructions", limit));
-        }
+        check_growth(b)?;
         let is_chosen = b.ieq_imm(selector, number.into());
         let node = b.push_if(is_chosen);
         open.push((node, case(b, number)?));

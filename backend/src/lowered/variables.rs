@@ -7,8 +7,10 @@ use nir::{
     Mode, Qualifiers, Shader, Slot, StageFlags, Type, TypeKind, Value, Variable, VariableId, index,
 };
 
-use super::interface::{MOST_LOCATIONS, is_io};
 use crate::{Error, Result};
+
+/// No device has more locations, so a dynamic offset has no more cases.
+pub(super) const MOST_LOCATIONS: u32 = 256;
 
 pub(super) fn built_in_components(built_in: BuiltIn) -> u8 {
     match built_in {
@@ -49,9 +51,8 @@ pub(super) struct Variables {
 
 impl Variables {
     /// Removes the old variables that lowered intrinsics have taken over from, and notes the built-ins that stay.
-    pub(super) fn take_unnamed(b: &mut Builder<'_>) -> Result<Self> {
-        let has_io =
-            b.instrs().any(|instr| b.as_intrinsic(instr).is_some_and(|intrinsic| is_io(intrinsic.op())));
+    /// Without `has_io`, only system values have been lowered.
+    pub(super) fn take_unnamed(b: &mut Builder<'_>, has_io: bool) -> Result<Self> {
         let roots = b.instrs().filter_map(|instr| b.as_deref(instr).map(|deref| deref.kind()));
         let named: HashSet<_> =
             roots.filter_map(|kind| if let DerefKind::Var(id) = kind { Some(id) } else { None }).collect();
@@ -81,7 +82,8 @@ impl Variables {
         if old.mode() != Mode::ShaderOut || !is_relevant {
             return Ok(());
         }
-        let (Some(shape), Some(first)) = (shader.type_shape(element), whole.location()) else {
+        let numbers = shader.type_shape(element).filter(|shape| shape.is_bits());
+        let (Some(shape), Some(first)) = (numbers, whole.location()) else {
             let is_marked = |part: Decorations| {
                 part.offset().is_some() || part.stream().is_some_and(|stream| stream != 0)
             };

@@ -17,6 +17,9 @@ pub(crate) type Version = (u8, u8);
 
 const MAX_ID_BOUND: Id = 0x3f_ffff;
 
+/// One IR instruction or constant can stand for thousands of words, so the output has a limit of its own.
+const MAX_MODULE_WORDS: usize = 1 << 24;
+
 /// The sections of a module, each of which can grow at any time.
 #[derive(Default)]
 pub(crate) struct Module {
@@ -127,9 +130,9 @@ impl Module {
     }
 
     pub(crate) fn string(&mut self, text: &str) -> Id {
-        let words = text_words(text);
-        let key = [&[Op::String as u32], &words[..]].concat();
-        self.intern(key, |module, id| module.strings.push(Op::String, &[id], &words))
+        let id = self.new_id();
+        self.strings.push(Op::String, &[id], &text_words(text));
+        id
     }
 
     /// Names an id, or one member of it. An empty or overlong name is left out.
@@ -151,6 +154,13 @@ impl Module {
                 self.decorations.push(Op::MemberDecorate, &[id, member, decoration as u32], operands);
             }
         }
+    }
+
+    /// Fails once the module, with `pending` words that are not part of it yet, is too long.
+    pub(crate) fn check_size(&self, pending: usize) -> Result<()> {
+        let sections = [&self.strings, &self.names, &self.decorations, &self.globals, &self.functions];
+        let words = pending + sections.into_iter().map(Section::position).sum::<usize>();
+        if words > MAX_MODULE_WORDS { Err(Error::limit("words", MAX_MODULE_WORDS)) } else { Ok(()) }
     }
 
     /// Joins the sections in the order that SPIR-V fixes.

@@ -10,7 +10,8 @@ use nir::{
 };
 
 use super::chain::{Chain, Step, follow};
-use super::{check_growth, is_fixed_pointer, replace_access};
+use super::is_fixed_pointer;
+use crate::lowered::check_growth;
 use crate::{Error, Result};
 
 pub(super) fn is_choice(body: &Body, value: Value) -> bool {
@@ -168,7 +169,7 @@ impl Choices {
             result = result.zip(b.result(copy)).map(|(others, own)| b.if_phi(node, own, others));
             pending.push(copy);
         }
-        replace_access(b, access, result);
+        b.replace_instr(access, result);
         Ok(())
     }
 

@@ -7,9 +7,11 @@ mod stored;
 
 use std::borrow::Cow;
 
-use nir::{Body, Builder, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
+use nir::{Body, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
 
-use crate::{Error, Result, lowered};
+use crate::code::is_whole_object;
+use crate::lowered::{self, run_passes};
+use crate::{Error, Result};
 
 /// SPIR-V's limit, which one flattened array can pass.
 const MAX_ARGUMENTS: usize = 255;
@@ -35,23 +37,6 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
         expand::expand_lacking_ops(shader.to_mut());
     }
     Ok(shader)
-}
-
-fn run_passes(shader: &mut Shader, list: &str) -> Result<bool> {
-    nir::passes::run(shader, list).map_err(|error| Error::of_pass(&error))
-}
-
-fn check_growth(b: &Builder<'_>) -> Result<()> {
-    let limit = b.shader().instruction_limit();
-    if b.bound() > limit as usize { Err(Error::limit("instructions", limit)) } else { Ok(()) }
-}
-
-/// Removes an instruction, whose uses then read `result`.
-fn replace_access(b: &mut Builder<'_>, access: Instr, result: Option<Value>) {
-    match b.result(access).zip(result) {
-        Some((old, new)) => b.replace(old, new),
-        None => b.remove(access),
-    }
 }
 
 fn any_instr(shader: &Shader, test: impl Fn(&Shader, &Body, Instr) -> bool) -> bool {
@@ -88,13 +73,5 @@ fn is_passable(body: &Body, pointer: Value) -> bool {
         (Some(Mode::Uniform), Some(DerefKind::Array(parent, _))) => is_whole_object(body, parent),
         (Some(Mode::Function | Mode::Private | Mode::Uniform), _) => is_whole_object(body, pointer),
         _ => false,
-    }
-}
-
-/// Whether a pointer is a variable or a parameter.
-pub(crate) fn is_whole_object(body: &Body, pointer: Value) -> bool {
-    match body.kind(pointer) {
-        InstrKind::Deref(deref) => matches!(deref.kind(), DerefKind::Var(_)),
-        kind => matches!(kind, InstrKind::Param(_)),
     }
 }

@@ -4,8 +4,9 @@
 use nir::{Access, Body, Builder, Cursor, Instr, IntrinsicOp, Shader, Value};
 
 use super::chain::{Chain, Step, follow};
-use super::{check_growth, is_fixed_pointer, replace_access};
+use super::is_fixed_pointer;
 use crate::Result;
+use crate::lowered::check_growth;
 
 /// Whether an instruction loads or stores a fixed pointer.
 pub(super) fn moves_fixed_pointer(body: &Body, instr: Instr) -> bool {
@@ -56,6 +57,6 @@ fn spread_over_elements(b: &mut Builder<'_>, access: Instr, pending: &mut Vec<In
             pending.push(b.store(pointer, new, Access::empty()));
         }
     }
-    replace_access(b, access, loaded);
+    b.replace_instr(access, loaded);
     Ok(())
 }

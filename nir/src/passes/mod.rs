@@ -32,6 +32,7 @@ mod registry;
 mod runner;
 mod settings;
 mod ssa;
+mod walk;
 
 use std::ops::ControlFlow;
 
@@ -108,11 +109,4 @@ pub fn run_with(
     }
     let (options, list) = settings::split(list, options)?;
     runner::Runner::new(shader, &options, observer).run(&list)
-}
-
-/// Runs a pass on each function that has code. Returns whether it made progress on any.
-fn for_each_function(shader: &mut Shader, mut pass: impl FnMut(&mut crate::Builder<'_>) -> bool) -> bool {
-    shader.function_ids().fold(false, |progress, id| {
-        progress | (shader.function(id).linkage != crate::Linkage::Import && pass(&mut shader.builder(id)))
-    })
 }

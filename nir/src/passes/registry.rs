@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::lower::{self, each_function};
+use super::lower;
 use super::optimize::{self, memory, simplify};
 use super::runner::Runner;
-use super::{Error, Options, for_each_function, ssa};
+use super::walk::{for_each_function, grow_each_function};
+use super::{Error, Options, ssa};
 use crate::Shader;
 
 /// One row for each pass and pipeline, in the order in which they are listed.
@@ -74,12 +75,12 @@ static PASSES: &[Pass] = &[
     Pass::single(
         "lower-non-uniform",
         "Loops over the descriptors that differ within a subgroup",
-        |shader, _| each_function(shader, lower::non_uniform::run),
+        |shader, _| grow_each_function(shader, lower::non_uniform::run),
     ),
     Pass::single(
         "lower-partitions",
         "Loops over the parts of a partitioned subgroup operation",
-        |shader, _| each_function(shader, lower::partitions::run),
+        |shader, _| grow_each_function(shader, lower::partitions::run),
     ),
     Pass::single("combine-samplers", "Joins a texture and a sampler at one binding", |shader, _| {
         Ok(lower::samplers::combine(shader))
@@ -114,24 +115,24 @@ static PASSES: &[Pass] = &[
     }),
     Pass::single("kernel-to-compute", "Makes a Vulkan compute shader of a linked kernel", lower::kernel::run),
     Pass::single("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
-        each_function(shader, lower::scalar::alu)
+        grow_each_function(shader, lower::scalar::alu)
     }),
     Pass::single("scalarize-phis", "Splits vector phis into scalars", |shader, _| {
-        each_function(shader, lower::scalar::phis)
+        grow_each_function(shader, lower::scalar::phis)
     }),
     Pass::single("lower-small-ints", "Does 8- and 16-bit integer arithmetic in 32 bits", |shader, _| {
-        each_function(shader, lower::small_ints::run)
+        grow_each_function(shader, lower::small_ints::run)
     }),
     Pass::single("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
-        each_function(shader, lower::int64::run)
+        grow_each_function(shader, lower::int64::run)
     }),
     Pass::single(
         "lower-tex-projection",
         "Divides projective texture coordinates before sampling",
-        |shader, _| each_function(shader, lower::projection::run),
+        |shader, _| grow_each_function(shader, lower::projection::run),
     ),
     Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
-        each_function(shader, lower::registers::run)
+        grow_each_function(shader, lower::registers::run)
     }),
 ];
 

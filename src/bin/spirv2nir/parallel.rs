@@ -12,11 +12,11 @@ pub fn for_each_in_order<T: Sync, R: Send, E>(
     items: &[T],
     threads: usize,
     work: impl Fn(&T) -> R + Sync,
-    mut deliver: impl FnMut(&T, R) -> Result<(), E>,
+    mut deliver: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
     let threads = threads.min(items.len());
     if threads <= 1 {
-        return items.iter().try_for_each(|item| deliver(item, work(item)));
+        return items.iter().try_for_each(|item| deliver(work(item)));
     }
     let (next, work) = (&AtomicUsize::new(0), &work);
     thread::scope(|scope| {
@@ -36,7 +36,7 @@ pub fn for_each_in_order<T: Sync, R: Send, E>(
         for (index, result) in receiver {
             early.insert(index, result);
             while let Some(result) = early.remove(&due) {
-                deliver(&items[due], result)?;
+                deliver(result)?;
                 due += 1;
             }
         }

@@ -83,7 +83,7 @@ impl Session<'_> {
         let threads = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let batch = args.is_batch();
         let work = |input: &Input| job::run(args, pass_options, batch, input);
-        parallel::for_each_in_order(inputs, threads, work, |_, report| self.deliver(report, &mut output))?;
+        parallel::for_each_in_order(inputs, threads, work, |report| self.deliver(report, &mut output))?;
         // With nothing to say, an earlier file of that name stays.
         let produced =
             self.summary.translated > 0 || (args.selection.list_entry_points && self.worst.is_none());

@@ -1,8 +1,8 @@
 //! Copies and initializers as loads and stores.
 
-use super::check_limit;
 use super::flow::CountedLoop;
 use crate::passes::Error;
+use crate::passes::walk::check_limit;
 use crate::{
     Access, Builder, Constant, ConstantKind, Cursor, Instr, IntrinsicOp, Shader, Shape, TypeKind, Value,
     Variable, index,

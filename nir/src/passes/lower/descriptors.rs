@@ -2,8 +2,9 @@
 
 use super::binding::Binding;
 use super::phis::DerivedPhi;
-use super::{ByValue, all_or_nothing, each_function, remove_dead_code, try_each_function, unsupported};
+use super::{ByValue, all_or_nothing, remove_dead_code, unsupported};
 use crate::passes::Error;
+use crate::passes::walk::{grow_each_function, try_grow_each_function};
 use crate::{
     Builder, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Operand, Shader, Shape, Value,
     index,
@@ -76,7 +77,7 @@ pub fn lower_descriptors(
         Ok(true)
     };
     all_or_nothing(shader, |shader| {
-        Ok(run(shader)? | try_each_function(shader, |b| b.try_for_each(&mut apply))?)
+        Ok(run(shader)? | try_grow_each_function(shader, |b| b.try_for_each(&mut apply))?)
     })
 }
 
@@ -93,7 +94,7 @@ fn describe(b: &Builder<'_>, instr: Instr) -> Option<Descriptor> {
 
 /// Gives each instruction that takes a handle a resource instead. The variables stay, for reflection.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
-    let progress = each_function(shader, |b| {
+    let progress = grow_each_function(shader, |b| {
         let mut walk = Walk { handles: ByValue::new(b), phis: Vec::new() };
         let progress = b.for_each(|b, instr| walk.visit(b, instr));
         let has_phis = !walk.phis.is_empty();

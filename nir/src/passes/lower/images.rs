@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::all_or_nothing;
 use super::types::{Substitution, mend_derefs};
-use super::{all_or_nothing, each_function};
-use crate::passes::{Error, Options, for_each_function};
+use crate::passes::walk::{for_each_function, grow_each_function};
+use crate::passes::{Error, Options};
 use crate::{
     Access, AluSrc, BaseType, Body, Builder, BuiltIn, DerefKind, ImageAccess, ImageDim, ImageFormat,
     ImageType, Instr, IntrinsicOp, Mode, Shader, Shape, Tex, TexFlags, TexOp, TexSrc, TypeKind, Value,
@@ -66,7 +67,7 @@ pub(in crate::passes) fn lower_input_attachments(
             shader.set_variable(id, variable.with_decorations(decorations));
         }
         Ok(textures.apply_everywhere(shader)?
-            | each_function(shader, |b| b.rewrite(|b, instr| to_tex(b, instr, at_fragment)))?)
+            | grow_each_function(shader, |b| b.rewrite(|b, instr| to_tex(b, instr, at_fragment)))?)
     })
 }
 

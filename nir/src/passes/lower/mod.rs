@@ -1,6 +1,6 @@
 //! Lowerings: passes that trade a high-level form for one that is nearer to the hardware.
 //!
-//! They use only the crate's public interface, and each takes time linear in the size of the shader.
+//! Each takes time linear in the size of the shader.
 
 mod binding;
 mod copies;
@@ -23,37 +23,13 @@ pub(super) mod small_ints;
 mod types;
 
 use super::ssa::dead_code::run as remove_dead_code;
+use super::walk::has_room;
 use super::{Error, ErrorKind};
-use crate::{AluSrc, Builder, Instr, InstrKind, Linkage, Shader, Value};
+use crate::{Builder, Instr, InstrKind, Linkage, Shader, Value};
 
 /// First what reads types, then the arithmetic, which by then includes that of offsets. None changes what is bound.
 pub(super) const ALL: &str = "ssa,lower-system-values,lower-io,lower-explicit-io,lower-descriptors,lower-non-uniform,\
     lower-tex-projection,lower-int64,lower-small-ints,scalarize-alu,scalarize-phis,copy-prop,dead-code,from-ssa";
-
-/// Runs a pass on each function that has code, and holds it to the shader's instruction limit.
-pub(super) fn each_function(
-    shader: &mut Shader,
-    mut pass: impl FnMut(&mut Builder<'_>) -> bool,
-) -> Result<bool, Error> {
-    try_each_function(shader, |b| Ok(pass(b)))
-}
-
-fn try_each_function(
-    shader: &mut Shader,
-    mut pass: impl FnMut(&mut Builder<'_>) -> Result<bool, Error>,
-) -> Result<bool, Error> {
-    let mut progress = false;
-    for function in shader.function_ids() {
-        if shader.function(function).linkage() != Linkage::Import {
-            let mut b = shader.builder(function);
-            if pass(&mut b)? {
-                check_limit(&b)?;
-                progress = true;
-            }
-        }
-    }
-    Ok(progress)
-}
 
 /// Runs a pass that may fail half-way on a copy, which is cheap as all storage is flat.
 fn all_or_nothing(
@@ -66,16 +42,6 @@ fn all_or_nothing(
         *shader = copy;
     }
     Ok(progress)
-}
-
-/// A pass that multiplies instructions stops adding them once this fails, and `each_function` reports that.
-fn has_room(b: &Builder<'_>) -> bool {
-    b.bound() <= b.shader().instruction_limit() as usize
-}
-
-pub(super) fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
-    let too_long = || format!("a function grows past {} instructions", b.shader().instruction_limit());
-    if has_room(b) { Ok(()) } else { Err(Error::new(ErrorKind::Limit, too_long())) }
 }
 
 /// [`Builder::rewrite`], for as long as there is room.
@@ -104,14 +70,6 @@ fn unsupported_use(b: &Builder<'_>, instr: Instr) -> Error {
 
 fn crosses_call() -> Error {
     unsupported("a pointer cannot be followed through a call: run ssa first")
-}
-
-/// The operands of an ALU instruction as values, with their swizzles applied.
-pub(super) fn operands(b: &mut Builder<'_>, instr: Instr) -> Vec<Value> {
-    let Some(alu) = b.as_alu(instr) else { return Vec::new() };
-    let srcs: Vec<(AluSrc, u8)> =
-        alu.srcs().enumerate().map(|(at, src)| (src, alu.src_components(at))).collect();
-    srcs.into_iter().map(|(src, components)| b.swizzled(src, components)).collect()
 }
 
 /// What a walk has worked out about the values that a function had at its start.

@@ -3,7 +3,7 @@
 //! Each round serves the invocations that agree with the first one left. A sample's implicit derivatives survive
 //! where its quad agrees, which is all that Vulkan promises.
 
-use super::has_room;
+use crate::passes::walk::has_room;
 use crate::{
     Access, Builder, Cursor, DerefKind, Effects, Instr, IntrinsicOp, Jump, Mode, Operand, Shape, TexFlags,
     TexSrc, Value, index,

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::phis::DerivedPhi;
 use super::types::{Substitution, mend_derefs};
-use super::{ByValue, all_or_nothing, each_function, remove_dead_code, try_each_function, unsupported_use};
-use crate::passes::{Error, for_each_function};
+use super::{ByValue, all_or_nothing, remove_dead_code, unsupported_use};
+use crate::passes::Error;
+use crate::passes::walk::{for_each_function, grow_each_function, try_grow_each_function};
 use crate::{
     Builder, Cursor, DerefKind, DescriptorType, Instr, InstrKind, Mode, Shader, TexSrc, TypeKind, Value,
     Variable, VariableId,
@@ -134,11 +135,11 @@ pub(in crate::passes) fn split(shader: &mut Shader) -> Result<bool, Error> {
                 twins[id.index()] = Some(shader.add_variable(twin));
             }
         }
-        try_each_function(shader, |b| {
+        try_grow_each_function(shader, |b| {
             Splitter { samplers: &samplers, twins: &twins, halves: ByValue::new(b) }.run(b)
         })?;
         let progress = textures.apply_everywhere(shader)?;
-        each_function(shader, |b| b.rewrite(needless_cast))?;
+        grow_each_function(shader, |b| b.rewrite(needless_cast))?;
         remove_dead_code(shader);
         Ok(progress)
     })

@@ -1,6 +1,7 @@
 //! Integer arithmetic of 8 and 16 bits, done in 32.
 
-use super::{expand, operands};
+use super::expand;
+use crate::passes::walk::operands;
 use crate::{AluClass, AluFlags, AluOp, AluProperties, AluType, Builder, Instr, Value};
 
 /// Leaves small integers only to moves, packing, and conversions from and to 32-bit integers.

@@ -2,8 +2,9 @@
 //!
 //! A type's parts have smaller handles than the type, so one walk in order needs no recursion.
 
-use super::{crosses_call, each_function};
+use super::crosses_call;
 use crate::passes::Error;
+use crate::passes::walk::grow_each_function;
 use crate::{Builder, DerefKind, Shader, Shape, Type, TypeKind};
 
 fn all(shader: &Shader) -> impl Iterator<Item = Type> + use<> {
@@ -90,7 +91,7 @@ impl Substitution {
             shader.variables().filter_map(|(id, old)| Some((id, old.with_ty(changed(old.ty())?))));
         let variables: Vec<_> = variables.collect();
         variables.iter().for_each(|&(id, variable)| shader.set_variable(id, variable));
-        let reshaped = each_function(shader, |b| {
+        let reshaped = grow_each_function(shader, |b| {
             b.for_each(|b, instr| {
                 let new =
                     b.result(instr).and_then(|pointer| Some((pointer, changed(b.shape(pointer).pointee())?)));

@@ -1,9 +1,10 @@
 //! Removing continue lists, for back ends whose loops have only a body.
 
 use super::loops::{self, LoopSummary};
+use crate::passes::Error;
 use crate::passes::ssa::flags::{break_if_set, new_flag, set_flag};
 use crate::passes::ssa::{dead_code, locals, phis};
-use crate::passes::{Error, for_each_function};
+use crate::passes::walk::for_each_function;
 use crate::{Builder, Cursor, Instr, Jump, Shader, Value};
 
 /// A list that nothing continues to joins the body. Otherwise the body goes in a loop of one trip, which the

@@ -3,8 +3,8 @@
 use super::float_rules::FloatRules;
 use super::{fold, needed};
 use crate::code::record::Class;
-use crate::passes::for_each_function;
 use crate::passes::ssa::phis;
+use crate::passes::walk::for_each_function;
 use crate::{Builder, If, Instr, Jump, Marker, Shader, Value};
 
 /// Also removes unused values. A few walks.

@@ -1,8 +1,8 @@
 //! Removing variables that nothing reads, with the stores to them.
 
 use crate::code::record::{Class, deref_op};
-use crate::passes::for_each_function;
 use crate::passes::ssa::locals::privates_are_local;
+use crate::passes::walk::for_each_function;
 use crate::{Access, Body, Instr, IntrinsicOp, Mode, Shader, Stage, StageFlags, Value, VariableId, index};
 
 /// Inputs and outputs always stay, as declaring them has effects. One walk.

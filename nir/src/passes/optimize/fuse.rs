@@ -1,7 +1,8 @@
 //! Joining multiplications and additions.
 
 use super::float_rules::{Care, FloatRules};
-use crate::passes::{Options, for_each_function};
+use crate::passes::Options;
+use crate::passes::walk::for_each_function;
 use crate::{AluOp, AluSrc, Builder, Instr, Shader, Value};
 
 /// Fuses each product that only additions read. Others would have to be computed twice.

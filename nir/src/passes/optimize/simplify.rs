@@ -7,8 +7,9 @@ use super::float_rules::FloatRules;
 use super::{algebraic, fold};
 use crate::Shader;
 use crate::code::record::Class;
+use crate::passes::Options;
 use crate::passes::ssa::copy_prop;
-use crate::passes::{Options, for_each_function};
+use crate::passes::walk::for_each_function;
 
 bitflags::bitflags! {
     /// What the walk does.

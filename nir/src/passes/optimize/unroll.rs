@@ -6,8 +6,8 @@
 use super::float_rules::FloatRules;
 use super::fold;
 use super::loops::{self, LoopSummary};
-use crate::passes::for_each_function;
 use crate::passes::ssa::phis;
+use crate::passes::walk::for_each_function;
 use crate::{Builder, Cursor, If, Instr, Literal, Loop, Shader, Value};
 
 const MAX_TRIPS: usize = 32;

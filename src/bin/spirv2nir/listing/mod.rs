@@ -19,12 +19,15 @@ struct Instruction<'a> {
 }
 
 /// A module, indexed for display.
+#[derive(Default)]
 pub struct Listing<'a> {
     instructions: Vec<Instruction<'a>>,
     /// How to write each id that has a name.
     names: HashMap<u32, String>,
-    /// The instruction that declares each scalar type, string and instruction set.
-    declarations: HashMap<u32, Instruction<'a>>,
+    /// The instruction that declares each scalar type.
+    types: HashMap<u32, Instruction<'a>>,
+    /// The text of each `OpString`, and the name of each instruction set.
+    strings: HashMap<u32, String>,
 }
 
 /// One line of an excerpt.
@@ -37,15 +40,13 @@ pub struct Line {
 
 impl<'a> Listing<'a> {
     pub fn new(words: &'a [u32]) -> Self {
-        let mut listing =
-            Listing { instructions: split(words), names: HashMap::new(), declarations: HashMap::new() };
+        let mut listing = Listing { instructions: split(words), ..Listing::default() };
         for &instruction in &listing.instructions {
             let Some((&id, rest)) = instruction.operands.split_first() else { continue };
             match Op::from_u32(instruction.opcode) {
                 Some(Op::Name) => drop(listing.names.insert(id, identifier(&string(rest).0))),
-                Some(Op::TypeInt | Op::TypeFloat | Op::String | Op::ExtInstImport) => {
-                    listing.declarations.insert(id, instruction);
-                }
+                Some(Op::TypeInt | Op::TypeFloat) => drop(listing.types.insert(id, instruction)),
+                Some(Op::String | Op::ExtInstImport) => drop(listing.strings.insert(id, string(rest).0)),
                 _ => {}
             }
         }
@@ -81,9 +82,8 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// The text of an `OpString` or the name of an instruction set.
-    fn declared_string(&self, id: u32) -> Option<String> {
-        Some(string(self.declarations.get(&id)?.operands.get(1..)?).0)
+    fn declared_string(&self, id: u32) -> Option<&str> {
+        self.strings.get(&id).map(String::as_str)
     }
 }
 

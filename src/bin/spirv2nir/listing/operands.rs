@@ -89,7 +89,7 @@ impl Writer<'_> {
     fn constant(&mut self, words: &[u32]) -> String {
         self.words = &[];
         let bits = words.iter().take(2).rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
-        let ty = self.instruction.operands.first().and_then(|id| self.listing.declarations.get(id));
+        let ty = self.instruction.operands.first().and_then(|id| self.listing.types.get(id));
         match ty.map(|ty| (Op::from_u32(ty.opcode), ty.operands)) {
             Some((Some(Op::TypeFloat), [_, 32])) => format!("{:?}", f32::from_bits(bits as u32)),
             Some((Some(Op::TypeFloat), [_, 64])) => format!("{:?}", f64::from_bits(bits)),
@@ -101,7 +101,7 @@ impl Writer<'_> {
     }
 
     fn extended_name(&self, number: u32) -> Option<String> {
-        let table = match self.listing.declared_string(*self.instruction.operands.get(2)?)?.as_str() {
+        let table = match self.listing.declared_string(*self.instruction.operands.get(2)?)? {
             "GLSL.std.450" => &grammar::GLSL_STD_450_INSTRUCTION_TABLE,
             "OpenCL.std" => &grammar::OPENCL_STD_100_INSTRUCTION_TABLE,
             "NonSemantic.Shader.DebugInfo.100" => {

@@ -4,7 +4,8 @@ use super::address::{Address, Buffer, lowest_bit};
 use super::{Plan, access};
 use crate::passes::lower::binding::Binding;
 use crate::passes::lower::phis::DerivedPhi;
-use crate::passes::lower::{ByValue, check_limit, unsupported, unsupported_use};
+use crate::passes::lower::{ByValue, unsupported, unsupported_use};
+use crate::passes::walk::check_limit;
 use crate::passes::{AddressFormat, Error};
 use crate::{
     Access, Builder, DerefKind, Instr, InstrKind, IntrinsicOp, Mode, Shape, StructFlags, TypeKind, Value,

@@ -12,7 +12,8 @@ use plan::Plan;
 
 use super::copies::{expand_copies, expand_initializers};
 use super::types::{Containing, Substitution};
-use super::{all_or_nothing, remove_dead_code, try_each_function};
+use super::{all_or_nothing, remove_dead_code};
+use crate::passes::walk::try_grow_each_function;
 use crate::passes::{Error, Options};
 use crate::{BaseType, Mode, Shader, TypeKind, VectorType};
 
@@ -21,7 +22,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         let retyped = store_pointers_as_integers(shader, options)?;
         let mut plan = Plan::new(shader, &options.lower)?;
         plan.place_variables(shader)?;
-        let lowered = try_each_function(shader, |b| {
+        let lowered = try_grow_each_function(shader, |b| {
             Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
         })?;
         Ok(remove_dead_code(shader) | plan.finish(shader) | retyped | lowered)

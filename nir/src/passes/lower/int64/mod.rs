@@ -6,8 +6,9 @@ mod pair;
 
 use pair::Pair;
 
+use super::expand;
 use super::phis::{Parts, split_phis};
-use super::{expand, operands};
+use crate::passes::walk::operands;
 use crate::{AluClass, AluFlags, AluOp, AluType, Builder, Instr, Value};
 
 /// Leaves 64-bit integers only to constants, moves, packing and intrinsics.

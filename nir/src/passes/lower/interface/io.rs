@@ -5,7 +5,8 @@ use super::slots::Slots;
 use crate::index::{self, Index};
 use crate::passes::Error;
 use crate::passes::lower::copies::{expand_copies, expand_initializers};
-use crate::passes::lower::{all_or_nothing, remove_dead_code, try_each_function, unsupported_use};
+use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported_use};
+use crate::passes::walk::try_grow_each_function;
 use crate::{
     BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Mode, Qualifiers, Shader, Shape, Slot, Stage, StageFlags,
     Value,
@@ -25,7 +26,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
         }
         let initialized = expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?;
         let slots = Slots::new(shader);
-        let lowered = try_each_function(shader, |b| {
+        let lowered = try_grow_each_function(shader, |b| {
             let expanded = expand_copies(b, |shape| shape.mode().is_some_and(|mode| MODES.contains(&mode)))?;
             Ok(for_each_access(b, &slots, &MODES, lower)? | expanded)
         })?;

@@ -2,7 +2,8 @@
 
 use super::slots::Slots;
 use crate::passes::Error;
-use crate::passes::lower::{ByValue, check_limit, unsupported, unsupported_use};
+use crate::passes::lower::{ByValue, unsupported, unsupported_use};
+use crate::passes::walk::check_limit;
 use crate::{
     BaseType, Builder, BuiltIn, Decorations, DerefKind, Instr, Mode, Qualifiers, Shader, Slot, Stage, Type,
     TypeKind, Value, VariableId,

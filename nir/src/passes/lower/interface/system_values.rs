@@ -3,9 +3,8 @@
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
 use crate::passes::lower::copies::expand_copies;
-use crate::passes::lower::{
-    all_or_nothing, remove_dead_code, try_each_function, unsupported, unsupported_use,
-};
+use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported, unsupported_use};
+use crate::passes::walk::try_grow_each_function;
 use crate::passes::{Error, Options};
 use crate::{
     Access, BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Literal, Mode, Shader, Shape, Stage, Value, index,
@@ -26,7 +25,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
     }
     all_or_nothing(shader, |shader| {
         let slots = Slots::new(shader);
-        let progress = try_each_function(shader, |b| {
+        let progress = try_grow_each_function(shader, |b| {
             let expanded = expand_copies(b, |shape| shape.mode() == Some(Mode::ShaderIn))?;
             Ok(for_each_access(b, &slots, &[Mode::ShaderIn], |b, instr, place| known.lower(b, instr, place))?
                 | expanded)

@@ -2,9 +2,10 @@
 
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
+use crate::passes::lower::all_or_nothing;
 use crate::passes::lower::copies::expand_copies;
 use crate::passes::lower::types::mend_derefs;
-use crate::passes::lower::{all_or_nothing, each_function, try_each_function};
+use crate::passes::walk::{grow_each_function, try_grow_each_function};
 use crate::passes::{Error, Options};
 use crate::{Decorations, Intrinsic, IntrinsicOp, Mode, Shader, Slot, Stage, StageFlags, Variable, index};
 
@@ -80,7 +81,7 @@ fn demote_variables(shader: &mut Shader, read: Locations) -> Result<bool, Error>
     // In these stages invocations read each other's outputs.
     let outputs_are_shared = matches!(shader.stage(), Stage::TessControl | Stage::Mesh);
     let (slots, mut is_needed) = (Slots::new(shader), vec![None; shader.variable_bound()]);
-    try_each_function(shader, |b| {
+    try_grow_each_function(shader, |b| {
         expand_copies(b, |shape| shape.mode() == Some(Mode::ShaderOut))?;
         for_each_access(b, &slots, &[Mode::ShaderOut], |b, instr, place| {
             let is_store =
@@ -98,13 +99,13 @@ fn demote_variables(shader: &mut Shader, read: Locations) -> Result<bool, Error>
     for &(id, output) in &unread {
         shader.set_variable(id, output.with_mode(Mode::Private).with_decorations(Decorations::new()));
     }
-    each_function(shader, mend_derefs)
+    grow_each_function(shader, mend_derefs)
 }
 
 fn remove_stores(shader: &mut Shader, read: Locations) -> Result<bool, Error> {
     use IntrinsicOp as Op;
     let needed = read.union(Locations::loaded_by(shader, &[Op::LOAD_OUTPUT, Op::LOAD_PER_VERTEX_OUTPUT]));
-    each_function(shader, |b| {
+    grow_each_function(shader, |b| {
         b.for_each(|b, instr| {
             let store = b
                 .as_intrinsic(instr)

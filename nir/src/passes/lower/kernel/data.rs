@@ -24,6 +24,9 @@ struct Scalar {
     is_address: bool,
 }
 
+/// A constant of a type, at an offset in the buffer.
+type Part = (u64, Type, Constant);
+
 impl Data {
     pub(super) fn new(shader: &Shader) -> Result<Self, Error> {
         let (layouts, mut data) = (Layouts::new(shader), Self { alignment: 1, ..Self::default() });
@@ -43,20 +46,27 @@ impl Data {
             data.places.insert(id, start);
             pending.extend(variable.initializer().map(|constant| (start, variable.ty(), constant)));
         }
-        let mut budget = shader.instruction_limit();
-        while let Some(part) = pending.pop() {
-            let exceeded = || {
-                Error::new(ErrorKind::Limit, "the initializers have more parts than the instruction limit")
-            };
-            let count = data.add(shader, part)?;
-            budget = budget.checked_sub(count).ok_or_else(exceeded)?;
-            pending.extend((0..count).filter_map(|index| part_of(shader, &layouts, part, index)));
-        }
+        data.expand(shader, &layouts, pending)?;
         Ok(data)
     }
 
+    /// Notes all scalars. Constants may be shared or repeated, so each part and each scalar counts against the limit.
+    fn expand(&mut self, shader: &Shader, layouts: &Layouts, mut pending: Vec<Part>) -> Result<(), Error> {
+        let mut parts = 0;
+        while let Some(part) = pending.pop() {
+            let count = self.add(shader, part)?;
+            parts += u64::from(count);
+            if parts.max(self.scalars.len() as u64) > shader.instruction_limit().into() {
+                let message = "the initializers have more parts than the instruction limit";
+                return Err(Error::new(ErrorKind::Limit, message));
+            }
+            pending.extend((0..count).filter_map(|index| part_of(shader, layouts, part, index)));
+        }
+        Ok(())
+    }
+
     /// Notes a leaf's scalars, or gives the number of an aggregate's parts.
-    fn add(&mut self, shader: &Shader, (offset, ty, constant): (u64, Type, Constant)) -> Result<u32, Error> {
+    fn add(&mut self, shader: &Shader, (offset, ty, constant): Part) -> Result<u32, Error> {
         match shader.constant_kind(constant) {
             ConstantKind::Null => {}
             ConstantKind::Literal(literal) => {
@@ -96,12 +106,7 @@ impl Data {
     }
 }
 
-fn part_of(
-    shader: &Shader,
-    layouts: &Layouts,
-    (start, ty, constant): (u64, Type, Constant),
-    index: u32,
-) -> Option<(u64, Type, Constant)> {
+fn part_of(shader: &Shader, layouts: &Layouts, (start, ty, constant): Part, index: u32) -> Option<Part> {
     let offset = match shader.element_type(ty) {
         Some(_) => layouts.stride(ty) * u64::from(index),
         None => layouts.member_offset(ty, index),

@@ -6,7 +6,8 @@ use super::data::Data;
 use super::{Input, KernelLayout};
 use crate::passes::Error;
 use crate::passes::lower::types::{Containing, mend_derefs};
-use crate::passes::lower::{each_function, remove_dead_code, unsupported};
+use crate::passes::lower::{remove_dead_code, unsupported};
+use crate::passes::walk::grow_each_function;
 use crate::{
     Access, ArrayType, BaseType, Builder, BuiltIn, DerefKind, Instr, IntrinsicOp, Layouts, Member, Mode,
     Shader, StructFlags, Type, TypeKind, Value, Variable, VariableId,
@@ -45,7 +46,7 @@ pub(super) fn lower(shader: &mut Shader, local_memory: u32) -> Result<KernelLayo
     let block = shader.add_variable(Variable::new(Mode::PushConstant, ty).with_name(name));
     let local_memory = declare_local_memory(shader, local_memory);
     let interface = Interface { block, data_member: members.len() as u32, members, data, local_memory };
-    each_function(shader, |b| {
+    grow_each_function(shader, |b| {
         b.rewrite(|b, instr| interface.pointer_argument(b, instr));
         b.rewrite(|b, instr| interface.variable(b, instr)) | mend_derefs(b)
     })?;

@@ -10,7 +10,8 @@ mod interface;
 use std::collections::BTreeMap;
 
 use self::data::Data;
-use super::{all_or_nothing, explicit_io, try_each_function, unsupported};
+use super::{all_or_nothing, explicit_io, unsupported};
+use crate::passes::walk::try_grow_each_function;
 use crate::passes::{Error, Options, link, to_ssa};
 use crate::{Builder, Instr, IntrinsicOp, Linkage, MemorySemantics, Scope, Shader, Stage, index};
 
@@ -89,7 +90,7 @@ pub fn kernel_to_compute(shader: &mut Shader, options: &Options) -> Result<Kerne
         built_ins::lower(shader, size)?;
         to_ssa(shader)?;
         explicit_io::run(shader, &Options::new())?;
-        try_each_function(shader, |b| b.try_for_each(restate_for_vulkan))?;
+        try_grow_each_function(shader, |b| b.try_for_each(restate_for_vulkan))?;
         shader.set_stage(Stage::Compute);
         shader.set_properties(shader.properties().with_pointer_bits(None));
         Ok(true)

@@ -38,6 +38,7 @@ mod packing;
 mod transcendental;
 
 use super::hardware::Hardware;
+use crate::passes::walk::{check_limit, operands, try_grow_each_function};
 use crate::passes::{Error, ErrorKind, Options};
 use crate::{AluFlags, AluOp, Builder, Cursor, Instr, Shader, Value};
 
@@ -45,12 +46,11 @@ use crate::{AluFlags, AluOp, Builder, Cursor, Instr, Shader, Value};
 const MAX_DEPTH: u32 = 8;
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-    let (hardware, mut progress) = (&options.hardware, false);
-    for function in shader.function_ids().filter(|_| !hardware.has_every_op()) {
-        let b = &mut shader.builder(function);
-        progress |= expand_between(b, hardware, Instr::START, Instr::END, 0)?;
+    let hardware = &options.hardware;
+    if hardware.has_every_op() {
+        return Ok(false);
     }
-    Ok(progress)
+    try_grow_each_function(shader, |b| expand_between(b, hardware, Instr::START, Instr::END, 0))
 }
 
 fn expand_between(
@@ -64,7 +64,7 @@ fn expand_between(
     while let Some(instr) = b.instrs_between(previous, before).next() {
         let next = b.next(instr);
         if let Some(op) = b.as_alu(instr).map(|alu| alu.op()).filter(|&op| !hardware.has(op)) {
-            crate::passes::lower::check_limit(b)?;
+            check_limit(b)?;
             let bits = b.sources(instr).next().map_or(0, |source| b.shape(source).bit_size());
             let value =
                 (depth < MAX_DEPTH).then(|| expand(b, hardware, instr)).flatten().ok_or_else(|| {
@@ -89,7 +89,7 @@ fn expand(b: &mut Builder<'_>, hardware: &Hardware, instr: Instr) -> Option<Valu
     b.set_alu_flags(
         flags - AluFlags::NO_SIGNED_WRAP - AluFlags::NO_UNSIGNED_WRAP - AluFlags::RELAXED_PRECISION,
     );
-    let operands = crate::passes::lower::operands(b, instr);
+    let operands = operands(b, instr);
     let bits = Some(b.shape(operands[0]).bit_size()).filter(|&bits| bits != 1).unwrap_or(shape.bit_size());
     let mut expander = Expander { b, hardware, bits };
     let families = [float::expand, transcendental::expand, integer::expand, packing::expand];

@@ -10,7 +10,8 @@ use paths::{Path, Paths};
 
 use super::scopes::{Scope, Scopes};
 use crate::code::record::Class;
-use crate::passes::{Options, for_each_function};
+use crate::passes::Options;
+use crate::passes::walk::for_each_function;
 use crate::{Builder, Effects, Instr, IntrinsicOp, Marker, Mode, Shader, Value, index};
 
 bitflags::bitflags! {
