@@ -30,6 +30,40 @@ fn stage_and_entry_choose_and_an_unclear_choice_lists_the_candidates() {
 }
 
 #[test]
+fn each_kind_of_descriptor_has_its_own_size() {
+    let module = assemble(
+        r#"
+        OpCapability Shader
+        OpCapability DescriptorHeapEXT
+        OpExtension "SPV_EXT_descriptor_heap"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Vertex %main "main" %out
+        OpDecorate %out Location 0
+        %void = OpTypeVoid
+        %function = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %uvec3 = OpTypeVector %uint 3
+        %pointer = OpTypePointer Output %uvec3
+        %out = OpVariable %pointer Output
+        %sampler = OpTypeSampler
+        %image = OpTypeImage %uint 2D 0 0 0 1 Unknown
+        %buffer = OpTypeBufferEXT StorageBuffer
+        %x = OpConstantSizeOfEXT %uint %sampler
+        %y = OpConstantSizeOfEXT %uint %image
+        %z = OpConstantSizeOfEXT %uint %buffer
+        %sizes = OpConstantComposite %uvec3 %x %y %z
+        %main = OpFunction %void None %function
+        %block = OpLabel
+        OpStore %out %sizes
+        OpReturn
+        OpFunctionEnd"#,
+    );
+    assert_has(&run_on("", &module).output(), &["= 64, 0x00000040 = 64, 0x00000040 = 64)"]);
+    let flags = "--sampler-descriptor-size 16 --image-descriptor-size 48 --buffer-descriptor-size 32";
+    assert_has(&run_on(flags, &module).output(), &["= 16, 0x00000030 = 48, 0x00000020 = 32)"]);
+}
+
+#[test]
 fn spec_sets_a_constant_in_each_spelling() {
     let module = assemble(TWO_STAGES);
     assert_has(&run_on("-s fs", &module).output(), &["0x3fc00000"]);
