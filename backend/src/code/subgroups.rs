@@ -59,6 +59,11 @@ fn grouping(op: I) -> Option<(Group, Capability)> {
     })
 }
 
+/// Whether the result has the type of the first source.
+fn gives_data(op: I) -> bool {
+    op.info().and_then(nir::IntrinsicInfo::result) == Some(nir::Operand::Like(0))
+}
+
 fn reduction(op: AluOp, is_boolean: bool) -> Result<Op> {
     Ok(match (op, is_boolean) {
         (AluOp::IADD, _) => Op::GroupNonUniformIAdd,
@@ -112,21 +117,20 @@ impl Emitter<'_, '_> {
         operands.extend(
             cluster_size.or(direction.map(|direction| direction as u32)).map(|last| self.decls.word(last)),
         );
-        let gives_data = kind.info().and_then(nir::IntrinsicInfo::result) == Some(nir::Operand::Like(0));
-        let base = data.filter(|_| gives_data).map_or(uint(shape.bit_size()), |(_, base)| base);
+        let base = data.filter(|_| gives_data(kind)).map_or(uint(shape.bit_size()), |(_, base)| base);
         Ok(self.compute(op, base, shape.components(), &operands))
     }
 
     /// The type in which an operation reads its first source.
     fn data_base(&self, value: Value, intrinsic: Intrinsic<'_>, data: Value) -> BaseType {
         let bit_size = self.body.shape(data).bit_size();
-        let moves_bits =
-            intrinsic.op().info().and_then(nir::IntrinsicInfo::result) == Some(nir::Operand::Like(0));
         match (intrinsic.get(index::AluOp), intrinsic.get(index::SourceType)) {
             (Some(op), _) => alu_table::source_base(op, 0, bit_size),
             (_, Some(base)) if base.is_float() => float(bit_size),
             _ if intrinsic.op() == I::VOTE_FEQ => float(bit_size),
-            _ if moves_bits && self.choose_base(value, [data]) == float(bit_size) => float(bit_size),
+            _ if gives_data(intrinsic.op()) && self.choose_base(value, [data]) == float(bit_size) => {
+                float(bit_size)
+            }
             _ => uint(bit_size),
         }
     }
