@@ -28,6 +28,12 @@ impl Fault {
     }
 
     #[cold]
+    #[inline(never)]
+    pub(crate) fn of_id(id: u32, what: &str) -> Self {
+        Self::new(ErrorKind::Invalid, Some(id), format_args!("%{id} {what}"))
+    }
+
+    #[cold]
     pub(crate) fn limit(limit: Limit, value: u32) -> Self {
         Self::new(ErrorKind::Limit, None, format_args!("the limit on {limit} ({value}) is exceeded"))
     }
@@ -40,6 +46,7 @@ impl Fault {
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn too_few_operands() -> Self {
         Self::new(ErrorKind::Malformed, None, format_args!("the instruction has too few operands"))
     }

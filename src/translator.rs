@@ -30,7 +30,8 @@ pub(crate) struct Translator<'a> {
     pub(crate) decorations: BumpVec<'a, Decoration<'a>>,
     pub(crate) functions: Functions<'a>,
     pub(crate) flow: Flow<'a>,
-    pub(crate) kernel: Kernel,
+    /// Made when it is first needed, so that a shader pays nothing for it.
+    pub(crate) kernel: Option<Box<Kernel>>,
     /// A stack of the leaves of aggregates that are being taken apart.
     pub(crate) leaves: BumpVec<'a, Value>,
     /// What is left of [`Limit::Expansion`].
@@ -39,12 +40,25 @@ pub(crate) struct Translator<'a> {
     warned: Vec<&'static str>,
 }
 
+#[inline(always)]
 pub(crate) fn run(words: &[u32], options: &Options, sink: WarningSink<'_>) -> Result<Shader, Error> {
     let mut at = 0;
-    translate(words, options, sink, &mut at).map_err(|fault| Error::new(fault, words, at))
+    let (header, entry) =
+        read_start(words, options, &mut at).map_err(|fault| Error::new(fault, words, at))?;
+    let ids = (header.bound as usize).min(words.len());
+    // Enough for most shaders. The smallest sizes are those that allocators keep at hand.
+    let text_words = if options.switches.names { (words.len() / 4).clamp(32, 1024) } else { 8 };
+    let mut shader = Shader::with_capacity(entry.stage, (ids / 5).clamp(16, 128), 24, 22, text_words);
+    fill(&mut shader, words, header, entry, options, sink)?;
+    Ok(shader)
 }
 
-fn translate(words: &[u32], options: &Options, sink: WarningSink<'_>, at: &mut usize) -> Result<Shader> {
+#[inline(always)]
+fn read_start<'a>(
+    words: &'a [u32],
+    options: &Options,
+    at: &mut usize,
+) -> Result<(Header, EntryDeclaration<'a>)> {
     let header = Header::read(words)?;
     options.check(Limit::ModuleWords, words.len())?;
     options.check(Limit::IdBound, header.bound as usize)?;
@@ -52,28 +66,35 @@ fn translate(words: &[u32], options: &Options, sink: WarningSink<'_>, at: &mut u
         true => EntryDeclaration::of_library(words, options),
         false => EntryDeclaration::choose(words, options, at)?,
     };
+    Ok((header, entry))
+}
 
-    let mut shader = Shader::new(entry.stage);
-    shader.set_instruction_limit(options.limit_of(Limit::Instructions));
+#[inline(never)]
+fn fill(
+    shader: &mut Shader,
+    words: &[u32],
+    header: Header,
+    entry: EntryDeclaration<'_>,
+    options: &Options,
+    sink: WarningSink<'_>,
+) -> Result<(), Error> {
     let ids = (header.bound as usize).min(words.len());
-    shader.reserve((ids / 4).min(64), 8, 16, if options.switches.names { words.len().min(1024) } else { 0 });
+    shader.set_instruction_limit(options.limit_of(Limit::Instructions));
     let name = shader.add_packed_text(entry.name.0);
-    let main = shader.add_function(Function::new(&[]).with_name(name));
+    let main = shader
+        .add_function(Function::new(&[]).with_name(name).with_capacity((words.len() / 4).min(3000) + 32));
     if !options.switches.library {
         shader.set_entry_point(main);
     }
 
-    let arena = Bump::with_capacity(4096 + ids * 80);
+    let arena = Bump::with_capacity(4096 + ids * 88);
     let sink = sink.map(|sink| sink as &mut dyn FnMut(Diagnostic));
     let mut translator = Translator::new(words, header, options, &arena, shader.builder(main), sink);
-    let result = translator.translate_entry_point(entry);
-    *at = translator.at;
-    drop(translator);
-    result.map(|()| shader)
+    translator.translate_entry_point(entry).map_err(|fault| Error::new(fault, words, translator.at))
 }
 
 impl<'a> Translator<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(
         words: &'a [u32],
         header: Header,
@@ -96,8 +117,8 @@ impl<'a> Translator<'a> {
             trees: Trees::new(ids, arena),
             decorations: BumpVec::with_capacity_in(32 + ids / 8, arena),
             functions: Functions::new(arena),
-            flow: Flow::new(arena),
-            kernel: Kernel::default(),
+            flow: Flow::new(ids, arena),
+            kernel: None,
             leaves: BumpVec::with_capacity_in(16, arena),
             budget,
             sink,
@@ -105,13 +126,14 @@ impl<'a> Translator<'a> {
         }
     }
 
+    #[inline(never)]
     fn translate_entry_point(&mut self, entry: EntryDeclaration<'a>) -> Result {
         let functions_start = self.read_declarations(entry)?;
-        self.find_functions(functions_start)?;
+
         if self.options.switches.library {
-            self.translate_exported_functions()?;
+            self.translate_exported_functions(functions_start)?;
         } else {
-            self.translate_reachable_functions(entry.function)?;
+            self.translate_reachable_functions(functions_start, entry.function)?;
         }
         self.at = 0;
         let types = self.b.shader().type_bound();

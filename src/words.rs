@@ -15,6 +15,7 @@ pub(crate) struct Header {
 }
 
 impl Header {
+    #[inline]
     pub(crate) fn read(words: &[u32]) -> Result<Self> {
         let Some(&[magic, version, generator, bound, _]) = words.first_chunk::<HEADER_WORDS>() else {
             bail!(
@@ -39,6 +40,11 @@ impl Header {
     }
 }
 
+/// The first word of an instruction of this many words.
+pub(crate) const fn first_word(op: Op, size: u32) -> u32 {
+    size << 16 | op as u32
+}
+
 /// One instruction.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inst<'a> {
@@ -47,14 +53,20 @@ pub(crate) struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
+    /// The instruction that `words` start with, and the words after it.
+    #[inline(always)]
+    pub(crate) fn take(words: &'a [u32]) -> Option<(Self, &'a [u32])> {
+        let (&first, rest) = words.split_first()?;
+        // A count of 0 wraps to a length that no module has.
+        let (operands, rest) = rest.split_at_checked(((first >> 16) as usize).wrapping_sub(1))?;
+        Some((Self { opcode: first as u16, operands }, rest))
+    }
+
     /// The instruction at a word offset.
     #[inline(always)]
     pub(crate) fn at(words: &'a [u32], offset: usize) -> Result<Self> {
-        let first = words.get(offset).copied().unwrap_or(0);
-        // A count of 0 wraps to a length that no module has.
-        let operand_count = ((first >> 16) as usize).wrapping_sub(1);
-        match words.get(offset + 1..).and_then(|rest| rest.get(..operand_count)) {
-            Some(operands) => Ok(Self { opcode: first as u16, operands }),
+        match words.get(offset..).and_then(Self::take) {
+            Some((inst, _)) => Ok(inst),
             None => Err(unreadable(words, offset)),
         }
     }
@@ -101,8 +113,9 @@ pub(crate) fn take(words: &mut &[u32]) -> Result<u32> {
     words.split_off_first().copied().ok_or_else(Fault::too_few_operands)
 }
 
+/// Why no instruction can be read at an offset.
 #[cold]
-fn unreadable(words: &[u32], offset: usize) -> Fault {
+pub(crate) fn unreadable(words: &[u32], offset: usize) -> Fault {
     match words.get(offset).map(|first| first >> 16) {
         None => fault!(Truncated, "the module ends too early"),
         Some(0) => fault!(Malformed, "the instruction claims to have no words"),
@@ -136,8 +149,10 @@ pub(crate) struct Text<'a>(pub(crate) &'a [u32]);
 
 impl<'a> Text<'a> {
     /// The string that `words` start with, and the words after it.
+    #[inline]
     pub(crate) fn split(words: &'a [u32]) -> (Self, &'a [u32]) {
-        let last = words.iter().position(|word| word.to_le_bytes().contains(&0));
+        let has_zero_byte = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
+        let last = words.iter().position(has_zero_byte);
         let (text, rest) = words.split_at(last.map_or(words.len(), |last| last + 1));
         (Self(text), rest)
     }
@@ -158,7 +173,10 @@ impl<'a> Text<'a> {
 
     #[inline]
     pub(crate) fn is(self, text: &str) -> bool {
-        self.starts_with(text) && self.byte(text.len()) == 0
+        let (whole, rest) = text.as_bytes().as_chunks::<4>();
+        whole.len() <= self.0.len()
+            && whole.iter().zip(self.0).all(|(&bytes, &word)| u32::from_le_bytes(bytes) == word)
+            && (4 * whole.len()..).zip(rest.iter().chain(&[0])).all(|(at, &byte)| self.byte(at) == byte)
     }
 
     pub(crate) fn decode(self) -> String {

@@ -50,6 +50,8 @@ pub use code::{
     Alu, AluFlags, AluSrc, Block, Body, Call, CfNode, CfNodes, Const, Deref, DerefKind, If, Instr, InstrKind,
     Instrs, Intrinsic, Jump, Location, Loop, Marker, Phi, Shape, Swizzle, Value,
 };
+#[doc(hidden)]
+pub use decl::Parts;
 pub use decl::{
     Access, ArrayType, BaseType, BuiltIn, Constant, ConstantKind, CooperativeMatrixType, Decorations,
     DepthHint, DepthLayout, FloatControls, Function, FunctionId, ImageAccess, ImageDim, ImageFormat,

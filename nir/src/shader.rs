@@ -37,7 +37,7 @@ pub struct Shader {
     pub(crate) variables: Vec<Option<Variable>>,
     pub(crate) functions: Vec<Function>,
     spec_constants: Vec<SpecConstant>,
-    custom_intrinsics: Vec<IntrinsicInfo>,
+    pub(crate) custom_intrinsics: Vec<IntrinsicInfo>,
 }
 
 impl Shader {
@@ -46,29 +46,33 @@ impl Shader {
     pub const DEFAULT_INSTRUCTION_LIMIT: u32 = 1 << 21;
 
     /// A shader with nothing in it.
-    #[inline]
     pub fn new(stage: Stage) -> Self {
+        Self::with_capacity(stage, 0, 0, 0, 0)
+    }
+
+    /// An empty shader with room for declarations, to save reallocations.
+    #[doc(hidden)]
+    #[inline]
+    pub fn with_capacity(
+        stage: Stage,
+        variables: usize,
+        types: usize,
+        members: usize,
+        text_words: usize,
+    ) -> Self {
         Self {
             stage,
             properties: Properties::default(),
             entry_point: None,
             instruction_limit: Self::DEFAULT_INSTRUCTION_LIMIT,
-            types: TypeTable::default(),
-            names: Names::default(),
+            types: TypeTable::with_capacity(types, members),
+            names: Names::with_capacity(text_words),
             constants: Constants::default(),
-            variables: Vec::new(),
-            functions: Vec::new(),
+            variables: Vec::with_capacity(variables),
+            functions: Vec::with_capacity(variables.min(4)),
             spec_constants: Vec::new(),
             custom_intrinsics: Vec::new(),
         }
-    }
-
-    /// Makes room for more declarations, to save reallocations.
-    #[doc(hidden)]
-    pub fn reserve(&mut self, variables: usize, types: usize, members: usize, text_bytes: usize) {
-        self.variables.reserve(variables);
-        self.types.reserve(types, members);
-        self.names.reserve(text_bytes);
     }
 
     /// The stage.
@@ -163,6 +167,13 @@ impl Shader {
         self.names.add(words.iter().map(|word| word.to_le_bytes()))
     }
 
+    /// The name that the next text gets.
+    #[doc(hidden)]
+    #[inline]
+    pub fn next_text(&self) -> Name {
+        self.names.next()
+    }
+
     /// A stored text, up to any byte that is not UTF-8. It comes from the input: escape it for display.
     pub fn text(&self, name: Name) -> &str {
         self.names.get(name)
@@ -189,6 +200,7 @@ impl Shader {
     }
 
     /// The handle of a type.
+    #[inline]
     pub fn add_type(&mut self, kind: TypeKind) -> Type {
         self.types.intern(kind)
     }
@@ -227,6 +239,13 @@ impl Shader {
     #[inline(always)]
     pub fn member(&self, ty: Type, index: u32) -> Option<&Member> {
         self.types.members(ty).get(index as usize)
+    }
+
+    /// What [`member`](Self::member) or [`element_type`](Self::element_type) gives, in one look-up.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn parts(&self, ty: Type) -> crate::Parts<'_> {
+        self.types.parts(ty)
     }
 
     /// The type of an element, a column or a component.
@@ -320,10 +339,17 @@ impl Shader {
     }
 
     /// Declares a variable.
-    #[inline]
+    #[inline(always)]
     pub fn add_variable(&mut self, variable: Variable) -> VariableId {
         self.variables.push(Some(variable));
         VariableId::from_index(self.variables.len() - 1)
+    }
+
+    /// The decorations of a variable that exists, for changing them in place.
+    #[doc(hidden)]
+    #[inline]
+    pub fn decorations_mut(&mut self, id: VariableId) -> &mut crate::Decorations {
+        &mut self.variables[id.index()].as_mut().expect("the variable exists").decorations
     }
 
     /// Replaces a variable. If its mode or type changes, the caller mends the derefs.
@@ -340,6 +366,7 @@ impl Shader {
 /// Functions.
 impl Shader {
     /// The function that the pipeline runs. A library has none.
+    #[inline]
     pub fn entry_point(&self) -> Option<FunctionId> {
         self.entry_point
     }
@@ -366,6 +393,7 @@ impl Shader {
     }
 
     /// Declares a function.
+    #[inline]
     pub fn add_function(&mut self, function: Function) -> FunctionId {
         self.functions.push(function);
         FunctionId::from_index(self.functions.len() - 1)
@@ -378,6 +406,7 @@ impl Shader {
     }
 
     /// A builder for a function, with its cursor at the end.
+    #[inline]
     pub fn builder(&mut self, function: FunctionId) -> Builder<'_> {
         Builder::new(self, function)
     }

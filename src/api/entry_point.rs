@@ -84,23 +84,25 @@ pub(crate) struct EntryDeclaration<'a> {
 impl<'a> EntryDeclaration<'a> {
     /// Visits the entry points, keeping `at` on the instruction that is being read.
     fn for_each(words: &'a [u32], at: &mut usize, visit: &mut impl FnMut(Self)) -> Result {
-        let mut seen_any = false;
-        *at = HEADER_WORDS;
-        while words.get(*at).is_some_and(|&first| first != 0) {
-            let inst = Inst::at(words, *at)?;
+        let (mut rest, mut seen_any) = (words.get(HEADER_WORDS..).unwrap_or_default(), false);
+        while let Some((inst, after)) = Inst::take(rest) {
             if inst.is(Op::EntryPoint) {
+                *at = words.len() - rest.len();
                 let ([model, function], rest) = inst.split()?;
                 let (name, interface) = Text::split(rest);
                 if let Some(&(_, stage)) = STAGES.iter().find(|(known, _)| *known as u32 == model) {
                     visit(Self { stage, function, name, interface });
                 }
-                seen_any = true;
+                (*at, seen_any) = (0, true);
             } else if inst.is(Op::Function) || seen_any && !inst.is(Op::ExecutionMode) {
-                break;
+                return Ok(());
             }
-            *at += inst.size();
+            rest = after;
         }
-        *at = 0;
+        if rest.first().is_some_and(|&first| first != 0) {
+            *at = words.len() - rest.len();
+            return Err(words::unreadable(words, *at));
+        }
         Ok(())
     }
 

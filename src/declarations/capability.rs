@@ -52,8 +52,17 @@ const IMPLEMENTED: &[Capability] = &[
 ];
 
 impl Translator<'_> {
+    #[inline(always)]
     pub(super) fn capability(&mut self, inst: Inst<'_>) -> Result {
         let [number] = inst.first()?;
+        if number == Shader as u32 && self.options.capabilities.is_none() {
+            return Ok(());
+        }
+        self.check_capability(number)
+    }
+
+    #[inline(never)]
+    fn check_capability(&mut self, number: u32) -> Result {
         let Ok(index) = IMPLEMENTED.binary_search_by_key(&number, |&capability| capability as u32) else {
             match Capability::from_u32(number) {
                 Some(capability) => bail!(Unsupported, "the capability {capability:?} is not supported"),

@@ -1,12 +1,12 @@
 //! Constants and specialization constants. They become instructions only in the functions that use them.
 
-use nir::{BaseType, Literal, SpecConstant, TypeKind};
+use nir::{BaseType, Literal, Shape, SpecConstant, TypeKind};
 use spirv::{Decoration, Op};
 
 use crate::SpecValue;
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Kind, Node, Tree, Type, TypeRef};
+use crate::values::{Entry, Kind, Node, Tree, Type, TypeRef};
 use crate::words::Inst;
 
 /// The bits that a specialization value gives a constant of this type, if it fits.
@@ -52,8 +52,21 @@ impl<'a> Translator<'a> {
         Ok((entry.ty, result, bits))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn scalar_constant(&mut self, inst: Inst<'a>) -> Result {
+        if let [result_type, result, word] = *inst.operands
+            && let &Entry { ty, shape: Shape::WORD, .. } = self.type_entry(result_type)?
+        {
+            let entry =
+                self.ids.define(result, Kind::Constant, self.trees.add_literal([word.into()]).to_word())?;
+            (entry.ty, entry.shape) = (ty, Shape::WORD);
+            return Ok(());
+        }
+        self.constant_of_any_size(inst)
+    }
+
+    #[inline(never)]
+    fn constant_of_any_size(&mut self, inst: Inst<'a>) -> Result {
         let (ty, result, bits) = self.read_scalar(inst, None)?;
         let tree = self.trees.add_literal([bits]);
         self.define_constant(ty, result, tree)
@@ -79,7 +92,7 @@ impl<'a> Translator<'a> {
                     fault!(Specialization, "constant {id} has type {base}, which cannot hold {value:?}")
                 })?,
             };
-            let name = self.keep_name(result);
+            let name = self.name_of(result);
             self.b.shader_mut().add_spec_constant(SpecConstant::new(id, base, bits, name));
         }
         let tree = self.trees.add_literal([bits]);

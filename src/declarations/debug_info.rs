@@ -16,31 +16,36 @@ const DEBUG_LINE: u32 = 103;
 const DEBUG_NO_LINE: u32 = 104;
 
 impl<'a> Translator<'a> {
-    #[inline]
-    pub(super) fn name(&mut self, inst: Inst<'a>) -> Result {
-        let [target] = inst.first()?;
-        if self.options.switches.names {
-            self.ids.get_mut(target)?.name = self.at as u32;
+    /// Reads the names that `run` starts with, and gives the words after them. They go into the shader as they stand,
+    /// in one copy, which costs less than picking out those that are used.
+    #[inline(never)]
+    pub(super) fn read_names(&mut self, run: &'a [u32]) -> Result<&'a [u32]> {
+        let (mut rest, keeps_names, first) = (run, self.options.switches.names, self.b.shader().next_text());
+        while let Some((inst, after)) = Inst::take(rest) {
+            self.at = self.words.len() - rest.len();
+            let text_after = |words| {
+                if keeps_names { first.after_words(run.len() - rest.len() + words) } else { Name::NONE }
+            };
+            if inst.is(Op::Name) {
+                let [target] = inst.first()?;
+                self.ids.get_mut(target)?.name = text_after(2);
+            } else if inst.is(Op::MemberName) {
+                let [target, member] = inst.first()?;
+                self.name_member(target, member, text_after(3))?;
+            } else {
+                break;
+            }
+            rest = after;
         }
-        Ok(())
+        if keeps_names {
+            self.b.shader_mut().add_packed_text(&run[..run.len() - rest.len()]);
+        }
+        Ok(rest)
     }
 
-    /// Copies the name of an id into the shader.
-    #[inline]
-    pub(crate) fn keep_name(&mut self, id: u32) -> Name {
-        match self.ids.get(id).name {
-            0 => Name::NONE,
-            offset => self.keep_text_of(offset),
-        }
-    }
-
-    /// Copies the text of an `OpName` or an `OpString` into the shader.
     #[inline(always)]
-    fn keep_text_of(&mut self, offset: u32) -> Name {
-        match Inst::at(self.words, offset as usize).map(|inst| inst.operands) {
-            Ok([_, text @ ..]) => self.b.shader_mut().add_packed_text(text),
-            _ => Name::NONE,
-        }
+    pub(crate) fn name_of(&self, id: u32) -> Name {
+        self.ids.get(id).name
     }
 
     /// The text of an `OpString`, which is copied into the shader once.
@@ -49,12 +54,14 @@ impl<'a> Translator<'a> {
         if let Some(&name) = self.module.strings.get(&id) {
             return Ok(name);
         }
-        let name = self.keep_text_of(offset);
+        let (_, text) = Inst::at(self.words, offset as usize)?.split::<1>()?;
+        let name = self.b.shader_mut().add_packed_text(text);
         self.module.strings.insert(id, name);
         Ok(name)
     }
 
     /// Gives what is built from now on the place of the current instruction.
+    #[cold]
     pub(crate) fn update_location(&mut self) {
         let offset = if self.options.switches.spirv_offsets { self.at as u32 * 4 } else { 0 };
         self.b.set_location(self.module.location.with_input_offset(offset));

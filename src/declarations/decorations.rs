@@ -2,7 +2,7 @@
 //!
 //! Those that instructions in functions need become flags of the id's entry at once, so that no handler searches.
 
-use nir::{Access, AluFlags, BuiltIn, Decorations, Qualifiers};
+use nir::{Access, AluFlags, BuiltIn, Decorations, Name, Qualifiers};
 use spirv::{Decoration as D, FPFastMathMode, Op};
 
 use crate::fault::Result;
@@ -17,13 +17,15 @@ pub(crate) struct Decoration<'a> {
     /// The member's index, or [`Decoration::WHOLE`].
     pub(crate) member: u32,
     pub(crate) operands: &'a [u32],
+    /// The text of a [`Decoration::MEMBER_NAME`].
+    pub(crate) name: Name,
     /// Like [`Entry::decorations`].
     previous: u32,
 }
 
 impl Decoration<'_> {
     pub(crate) const WHOLE: u32 = u32::MAX;
-    /// An `OpMemberName`, whose operands are the text.
+    /// An `OpMemberName`.
     pub(crate) const MEMBER_NAME: u32 = u32::MAX;
 
     #[inline(always)]
@@ -35,6 +37,13 @@ impl Decoration<'_> {
     pub(crate) fn operand(&self) -> Result<u32> {
         Ok(split::<1>(self.operands)?.0[0])
     }
+}
+
+#[inline(always)]
+pub(super) fn next<'l, 'a>(all: &'l [Decoration<'a>], link: &mut u32) -> Option<&'l Decoration<'a>> {
+    let decoration = all.get((*link as usize).wrapping_sub(1))?;
+    *link = decoration.previous;
+    Some(decoration)
 }
 
 /// Matches a decoration's number against names of [`spirv::Decoration`].
@@ -101,10 +110,18 @@ fn narrow<T: TryFrom<u32>>(decoration: &Decoration<'_>) -> Result<T> {
 #[inline(always)]
 pub(super) fn apply(all: &mut Decorations, decoration: &Decoration<'_>) -> Result {
     match_decoration! { decoration.number;
-        Offset => *all = all.with_offset(decoration.operand()?),
         Location => *all = all.with_location(decoration.operand()?),
         Binding => *all = all.with_binding(decoration.operand()?),
         DescriptorSet => *all = all.with_set(decoration.operand()?),
+        _ => return apply_uncommon(all, decoration),
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn apply_uncommon(all: &mut Decorations, decoration: &Decoration<'_>) -> Result {
+    match_decoration! { decoration.number;
+        Offset => *all = all.with_offset(decoration.operand()?),
         InputAttachmentIndex => *all = all.with_input_attachment(decoration.operand()?),
         Component => *all = all.with_component(narrow::<u8>(decoration)?.into()),
         Index => *all = all.with_blend_index(narrow::<u8>(decoration)?.into()),
@@ -137,7 +154,7 @@ impl<'a> Translator<'a> {
     #[inline(always)]
     fn add_decoration(&mut self, target: u32, number: u32, operands: &'a [u32]) -> Result {
         let is_layout = match_decoration! { number;
-            Location | Binding | DescriptorSet | Block | ArrayStride | SpecId => true,
+            Location | Binding | DescriptorSet | Block | ArrayStride | SpecId | Flat => true,
             _ => false,
         };
         if !is_layout {
@@ -169,20 +186,22 @@ impl<'a> Translator<'a> {
         self.push_decoration(target, member.min(Decoration::WHOLE - 1), number, operands)
     }
 
-    #[inline]
-    pub(super) fn member_name(&mut self, inst: Inst<'a>) -> Result {
-        let ([target, member], text) = inst.split()?;
-        if !self.options.switches.names {
-            return Ok(());
-        }
-        self.push_decoration(target, member.min(Decoration::WHOLE - 1), Decoration::MEMBER_NAME, text)
+    #[inline(always)]
+    pub(super) fn name_member(&mut self, target: u32, member: u32, name: Name) -> Result {
+        let (number, member) = (Decoration::MEMBER_NAME, member.min(Decoration::WHOLE - 1));
+        self.link_decoration(target, Decoration { number, member, operands: &[], name, previous: 0 })
     }
 
     #[inline(always)]
     fn push_decoration(&mut self, target: u32, member: u32, number: u32, operands: &'a [u32]) -> Result {
+        self.link_decoration(target, Decoration { number, member, operands, name: Name::NONE, previous: 0 })
+    }
+
+    #[inline(always)]
+    fn link_decoration(&mut self, target: u32, decoration: Decoration<'a>) -> Result {
         let entry = self.ids.get_mut(target)?;
         let previous = std::mem::replace(&mut entry.decorations, self.decorations.len() as u32 + 1);
-        self.decorations.push(Decoration { number, member, operands, previous });
+        self.decorations.push(Decoration { previous, ..decoration });
         Ok(())
     }
 
@@ -192,7 +211,7 @@ impl<'a> Translator<'a> {
         let last = self.ids.get(group).decorations;
         for target in targets.chunks(if inst.is(Op::GroupDecorate) { 1 } else { 2 }) {
             let mut link = last;
-            while let Some(Decoration { number, operands, .. }) = self.next_decoration(&mut link) {
+            while let Some(&Decoration { number, operands, .. }) = self.next_decoration(&mut link) {
                 self.spend(1)?;
                 match *target {
                     [id, member] => {
@@ -207,10 +226,8 @@ impl<'a> Translator<'a> {
 
     /// Steps through a list that starts at an entry's `decorations`, last declared first.
     #[inline(always)]
-    pub(crate) fn next_decoration(&self, link: &mut u32) -> Option<Decoration<'a>> {
-        let decoration = *self.decorations.get((*link as usize).wrapping_sub(1))?;
-        *link = decoration.previous;
-        Some(decoration)
+    pub(crate) fn next_decoration(&self, link: &mut u32) -> Option<&Decoration<'a>> {
+        next(&self.decorations, link)
     }
 
     /// The operands of an id's decoration of this kind.

@@ -106,8 +106,8 @@ const PRESERVE_ALL: AluFlags =
     AluFlags::PRESERVE_NAN.union(AluFlags::PRESERVE_INF).union(AluFlags::PRESERVE_SIGNED_ZERO);
 
 impl<'a> Translator<'a> {
-    pub(super) fn note_execution_mode(&mut self, inst: Inst<'a>, entry_function: u32) -> Result {
-        if inst.first()? == [entry_function] {
+    pub(super) fn note_execution_mode(&mut self, inst: Inst<'a>) -> Result {
+        if inst.first()? == [self.module.entry_function] {
             self.module.execution_modes.push(self.at as u32);
         }
         Ok(())

@@ -24,12 +24,14 @@ use crate::api::EntryDeclaration;
 use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::{ExtSet, Kind};
-use crate::words::{HEADER_WORDS, Header, Inst, Text};
+use crate::words::{HEADER_WORDS, Header, Inst, Text, unreadable};
 use crate::{Environment, Options};
 
 /// What holds for the whole module.
 pub(crate) struct Module<'a> {
     pub(crate) header: Header,
+    /// The id of the function that is asked for.
+    pub(crate) entry_function: u32,
     /// The size of a pointer of any storage class under physical addressing, else 0.
     pub(crate) kernel_pointer_bits: u8,
     /// The bytes of the narrowest access to a buffer or to shared memory that its capabilities allow.
@@ -52,9 +54,11 @@ pub(crate) struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
+    #[inline(always)]
     pub(crate) fn new(header: Header, options: &Options, arena: &'a Bump) -> Self {
         Self {
             header,
+            entry_function: 0,
             kernel_pointer_bits: 0,
             narrowest_access: 4,
             float_flags: [AluFlags::empty(); 8],
@@ -85,6 +89,7 @@ impl<'a> Module<'a> {
     }
 }
 
+/// The last stands for every other set without semantics too.
 const EXT_SETS: [(&str, ExtSet); 10] = [
     ("GLSL.std.450", ExtSet::Glsl450),
     ("OpenCL.std", ExtSet::OpenCl),
@@ -104,49 +109,56 @@ impl<'a> Translator<'a> {
         if self.options.environment == Environment::OpenGl {
             self.add_stage_flags(StageFlags::OPENGL);
         }
-        let (words, mut offset) = (self.words, HEADER_WORDS);
-        while offset < words.len() {
-            self.at = offset;
-            let inst = Inst::at(words, offset)?;
-            if inst.is(Op::Function) {
-                break;
-            }
-            self.declaration(inst, entry.function)?;
-            offset += inst.size();
+        self.module.entry_function = entry.function;
+        let mut rest = &self.words[HEADER_WORDS..];
+        while !rest.is_empty() {
+            self.at = self.words.len() - rest.len();
+            let Some((inst, after)) = Inst::take(rest) else { return Err(unreadable(self.words, self.at)) };
+            // Each arm names its opcode again, so that the handler is made for that alone.
+            let (operands, first) = (inst.operands, rest);
+            let inst = |op: Op| Inst { opcode: op as u16, operands };
+            rest = after;
+            match_opcode! { first[0] as u16;
+                Name | MemberName => {
+                    rest = self.read_names(first)?;
+                    Ok(())
+                },
+                Decorate => self.decorate(inst(Op::Decorate)),
+                MemberDecorate => self.member_decorate(inst(Op::MemberDecorate)),
+                Constant => self.scalar_constant(inst(Op::Constant)),
+                Variable => self.declare_global(inst(Op::Variable)),
+                TypePointer => self.type_pointer(inst(Op::TypePointer)),
+                TypeVoid => self.type_void(inst(Op::TypeVoid)),
+                TypeBool => self.type_bool(inst(Op::TypeBool)),
+                TypeInt => self.type_int(inst(Op::TypeInt)),
+                TypeVector => self.type_vector(inst(Op::TypeVector)),
+                TypeFloat => self.type_float(inst(Op::TypeFloat)),
+                MemoryModel => self.memory_model(inst(Op::MemoryModel)),
+                TypeFunction => self.type_function(inst(Op::TypeFunction)),
+                TypeStruct => self.type_struct(operands),
+                ConstantComposite => self.composite_constant(inst(Op::ConstantComposite)),
+                Capability => self.capability(inst(Op::Capability)),
+                Extension | EntryPoint | Source | SourceExtension => Ok(()),
+                Function => {
+                    rest = first;
+                    break;
+                },
+                _ => self.other_declaration(first[0] as u16, operands),
+            }?;
         }
         self.apply_execution_modes()?;
         self.declare_interface(entry.interface)?;
-        Ok(offset)
-    }
-
-    #[inline(always)]
-    fn declaration(&mut self, inst: Inst<'a>, entry_function: u32) -> Result {
-        match_opcode! { inst.opcode;
-            Name => self.name(inst),
-            MemberName => self.member_name(inst),
-            Decorate => self.decorate(inst),
-            MemberDecorate => self.member_decorate(inst),
-            Constant => self.scalar_constant(inst),
-            ConstantComposite => self.composite_constant(inst),
-            Variable => self.declare_global(inst),
-            TypePointer => self.type_pointer(inst),
-            TypeVoid => self.type_void(inst),
-            TypeBool => self.type_bool(inst),
-            TypeInt => self.type_int(inst),
-            TypeFloat => self.type_float(inst),
-            TypeVector => self.type_vector(inst),
-            TypeMatrix => self.type_matrix(inst),
-            TypeArray | TypeRuntimeArray => self.type_array(inst),
-            TypeStruct => self.type_struct(inst),
-            TypeFunction => self.type_function(inst),
-            _ => self.other_declaration(inst, entry_function),
-        }
+        Ok(self.words.len() - rest.len())
     }
 
     /// Apart from the commonest, whose opcodes are close enough for one jump table.
     #[inline(never)]
-    fn other_declaration(&mut self, inst: Inst<'a>, entry_function: u32) -> Result {
-        match_opcode! { inst.opcode;
+    fn other_declaration(&mut self, opcode: u16, operands: &'a [u32]) -> Result {
+        let inst = Inst { opcode, operands };
+        match_opcode! { opcode;
+
+            TypeMatrix => self.type_matrix(inst),
+            TypeArray | TypeRuntimeArray => self.type_array(inst),
             DecorateId => self.decorate(inst),
             MemberDecorateIdEXT => self.member_decorate(inst),
             TypeUntypedPointerKHR => self.type_pointer(inst),
@@ -167,16 +179,15 @@ impl<'a> Translator<'a> {
             ConstantSizeOfEXT => self.descriptor_size(inst),
             SpecConstantOp => self.spec_constant_op(inst),
             UntypedVariableKHR => self.declare_global(inst),
-            Capability => self.capability(inst),
+
             ExtInstImport => self.import_ext_set(inst),
-            MemoryModel => self.memory_model(inst),
-            ExecutionMode | ExecutionModeId => self.note_execution_mode(inst, entry_function),
+
+            ExecutionMode | ExecutionModeId => self.note_execution_mode(inst),
             DecorationGroup => self.define_other(inst.first::<1>()?[0], Kind::Other),
             GroupDecorate | GroupMemberDecorate => self.group_decorate(inst),
             String => self.define_other(inst.first::<1>()?[0], Kind::String),
             ExtInst | ExtInstWithForwardRefsKHR => self.non_semantic_declaration(inst),
-            Nop | Extension | EntryPoint | Source | SourceContinued | SourceExtension | ModuleProcessed | Line
-                | NoLine | DecorateString | MemberDecorateString => Ok(()),
+            Nop | SourceContinued | ModuleProcessed | Line | NoLine | DecorateString | MemberDecorateString => Ok(()),
             _ => bail!(Unsupported, "Op{:?} is not supported outside a function", inst.op()?),
         }
     }
@@ -189,21 +200,18 @@ impl<'a> Translator<'a> {
     fn import_ext_set(&mut self, inst: Inst<'a>) -> Result {
         let ([result], name) = inst.split()?;
         let name = Text(name);
-        let set = match EXT_SETS.iter().find(|(known, _)| name.is(known)) {
-            Some(&(_, set)) => set,
-            None if name.starts_with("NonSemantic.") => ExtSet::Ignored,
+        let place = match EXT_SETS.iter().position(|(known, _)| name.is(known)) {
+            Some(place) => place,
+            None if name.starts_with("NonSemantic.") => EXT_SETS.len() - 1,
             None => bail!(Unsupported, "the instruction set {:?} is not supported", name.decode()),
         };
-        self.define_other(result, Kind::ExtSet(set))
+        self.ids.define(result, Kind::ExtSet, place as u32).map(drop)
     }
 
     /// The instruction set that an id imports.
     #[inline]
     pub(crate) fn ext_set(&self, id: u32) -> Result<ExtSet> {
-        match self.ids.get(id).kind {
-            Kind::ExtSet(set) => Ok(set),
-            _ => Err(self.ids.is_not(id, "an instruction set")),
-        }
+        Ok(EXT_SETS[self.ids.payload(id, Kind::ExtSet, "an instruction set")? as usize].1)
     }
 
     fn non_semantic_declaration(&mut self, inst: Inst<'a>) -> Result {
@@ -213,8 +221,15 @@ impl<'a> Translator<'a> {
         self.define_other(result, Kind::Other)
     }
 
+    #[inline(always)]
     fn memory_model(&mut self, inst: Inst<'a>) -> Result {
         let [addressing, model] = inst.first()?;
+        let is_usual = [addressing, model] == [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32];
+        if is_usual && !self.is_kernel() { Ok(()) } else { self.uncommon_memory_model(addressing, model) }
+    }
+
+    #[cold]
+    fn uncommon_memory_model(&mut self, addressing: u32, model: u32) -> Result {
         self.module.kernel_pointer_bits = match AddressingModel::from_u32(addressing) {
             Some(AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64) => 0,
             Some(_) if !self.is_kernel() => bail!(Unsupported, "only kernels can have physical addressing"),

@@ -8,7 +8,7 @@ use crate::Limit;
 use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::{Type, TypeInfo};
-use crate::words::Inst;
+use crate::words::split;
 
 /// A member while its decorations are read. SPIR-V puts a matrix's layout here, and the IR in the matrix type.
 #[derive(Clone, Copy)]
@@ -39,17 +39,19 @@ const NOT_FOR_TYPES: [D; 7] =
     [D::Offset, D::MatrixStride, D::RowMajor, D::Location, D::Binding, D::DescriptorSet, D::BuiltIn];
 
 impl<'a> Translator<'a> {
-    pub(super) fn type_struct(&mut self, inst: Inst<'a>) -> Result {
-        let ([result], member_ids) = inst.split()?;
+    #[inline(never)]
+    pub(super) fn type_struct(&mut self, operands: &[u32]) -> Result {
+        let ([result], member_ids) = split(operands)?;
         let first = self.types.members.len();
 
         let drafts = self.arena.alloc_slice_fill_copy(member_ids.len(), Draft::BLANK);
-        let (mut depth, mut holds_handles) = (0, false);
+        let (mut depth, mut holds_handles, mut is_numbers) = (0, false, true);
         for (draft, &id) in drafts.iter_mut().zip(member_ids) {
             let ty = self.part_type(id)?;
             self.types.members.push(ty);
             let info = &self.types[ty];
             draft.ty = info.ir;
+            is_numbers &= info.is_numbers;
             (depth, holds_handles) = (depth.max(info.depth + 1), holds_handles | (info.local != info.ir));
         }
         self.options.check(Limit::TypeNesting, depth as usize)?;
@@ -58,7 +60,7 @@ impl<'a> Translator<'a> {
         for draft in drafts.iter_mut().filter(|draft| draft.matrix_stride != 0) {
             draft.ty = self.with_matrix_layout(draft)?;
         }
-        let name = self.keep_name(result);
+        let name = self.name_of(result);
         let ir = self.b.shader_mut().add_struct(name, flags, drafts.iter().map(Draft::member));
         let mut local = ir;
         if holds_handles {
@@ -67,7 +69,10 @@ impl<'a> Translator<'a> {
             local = self.b.shader_mut().add_struct(name, flags, members);
         }
         let kind = Type::Struct { first: first as u32, count: member_ids.len() as u32 };
-        self.define_type(result, TypeInfo { kind, shape: Shape::NONE, ir, local, depth, buffer_block })
+        self.define_type(
+            result,
+            TypeInfo { kind, shape: Shape::NONE, ir, local, depth, buffer_block, is_numbers },
+        )
     }
 
     /// Fills in the drafts, and gives the struct's flags and whether it is a `BufferBlock`.
@@ -77,7 +82,7 @@ impl<'a> Translator<'a> {
         let mut link = self.ids.get(id).decorations;
         while let Some(decoration) = self.next_decoration(&mut link) {
             if let Some(draft) = drafts.get_mut(decoration.member as usize) {
-                self.decorate_member(draft, &decoration)?;
+                self.decorate_member(draft, decoration)?;
             } else if decoration.member != Decoration::WHOLE {
                 self.warn("a decoration or a name is for a member that the struct does not have");
             } else if decoration.is(D::Block) || decoration.is(D::BufferBlock) {
@@ -93,9 +98,9 @@ impl<'a> Translator<'a> {
     }
 
     #[inline(always)]
-    fn decorate_member(&mut self, draft: &mut Draft, decoration: &Decoration<'a>) -> Result {
+    fn decorate_member(&self, draft: &mut Draft, decoration: &Decoration<'a>) -> Result {
         if decoration.number == Decoration::MEMBER_NAME {
-            draft.name = self.b.shader_mut().add_packed_text(decoration.operands);
+            draft.name = decoration.name;
         } else if decoration.is(D::Offset) {
             draft.decorations = draft.decorations.with_offset(decoration.operand()?);
         } else if decoration.is(D::MatrixStride) {
@@ -111,6 +116,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The type of a matrix member, or of arrays of matrices, with the member's layout.
+    #[inline(never)]
     fn with_matrix_layout(&mut self, draft: &Draft) -> Result<nir::Type> {
         let (mut arrays, mut inner) = (Vec::new(), self.b.shader().type_kind(draft.ty));
         while let TypeKind::Array(array) = inner {

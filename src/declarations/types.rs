@@ -7,13 +7,21 @@ use nir::{
 use spirv::{Decoration, FPEncoding, Op, StorageClass};
 
 use crate::Limit;
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::translator::Translator;
 use crate::values::{Kind, PointerType, Type, TypeInfo, TypeRef};
 use crate::words::Inst;
 
 /// The payload of a pointer type that is declared but not yet defined.
 const FORWARD: u32 = 1;
+
+#[cold]
+fn unsupported_class(class: u32) -> Fault {
+    match StorageClass::from_u32(class) {
+        Some(class) => fault!(Unsupported, "the storage class {class:?} is not supported"),
+        None => fault!(Unsupported, "storage class {class} is unknown"),
+    }
+}
 
 impl<'a> Translator<'a> {
     #[inline(always)]
@@ -25,8 +33,10 @@ impl<'a> Translator<'a> {
 
     #[inline(always)]
     pub(crate) fn define_numeric(&mut self, result: u32, base: BaseType, components: u8) -> Result {
-        let (shape, ir) = (Shape::new(base.bit_size(), components), nir::Type::vector(base, components));
-        self.define_type(result, TypeInfo::new(Type::Numeric(base, components), shape, ir))
+        let entry = self.ids.define(result, Kind::Type, 0)?;
+        (entry.ty, entry.shape) =
+            (TypeRef::numeric(base, components), Shape::new(base.bit_size(), components));
+        Ok(())
     }
 
     pub(super) fn type_void(&mut self, inst: Inst<'a>) -> Result {
@@ -39,14 +49,22 @@ impl<'a> Translator<'a> {
 
     pub(super) fn type_int(&mut self, inst: Inst<'a>) -> Result {
         let [result, width, signed] = inst.first()?;
-        let base =
-            u8::try_from(width).ok().and_then(if signed == 0 { BaseType::uint } else { BaseType::int });
+        let bit_size = u8::try_from(width).unwrap_or(0);
+        let base = if signed == 0 { BaseType::uint(bit_size) } else { BaseType::int(bit_size) };
         let Some(base) = base else { bail!(Unsupported, "integers of {width} bits are not supported") };
         self.define_numeric(result, base, 1)
     }
 
+    #[inline(always)]
     pub(super) fn type_float(&mut self, inst: Inst<'a>) -> Result {
-        let ([result, width], encoding) = inst.split()?;
+        match inst.split()? {
+            ([result, 32], []) => self.define_numeric(result, BaseType::Float32, 1),
+            ([result, width], encoding) => self.uncommon_float(result, width, encoding),
+        }
+    }
+
+    #[cold]
+    fn uncommon_float(&mut self, result: u32, width: u32, encoding: &[u32]) -> Result {
         let base = match (width, encoding.first().map(|&number| FPEncoding::from_u32(number))) {
             (_, None) => u8::try_from(width).ok().and_then(BaseType::float),
             (16, Some(Some(FPEncoding::BFloat16KHR))) => Some(BaseType::BFloat16),
@@ -60,6 +78,7 @@ impl<'a> Translator<'a> {
         self.define_numeric(result, base, 1)
     }
 
+    #[inline(always)]
     pub(super) fn scalar_type(&self, id: u32) -> Result<BaseType> {
         let (base, components) = self.numeric_type(id)?;
         ensure!(components == 1, id => "is not a scalar type");
@@ -85,11 +104,11 @@ impl<'a> Translator<'a> {
     }
 
     /// The type of an element or a member.
-    #[inline]
+    #[inline(always)]
     pub(super) fn part_type(&mut self, id: u32) -> Result<TypeRef> {
         let ty = self.ty(id)?;
         self.make_storable(ty);
-        ensure!(self.types[ty].ir != nir::Type::VOID, id => "is not a type that memory can hold");
+        ensure!(ty != TypeRef::VOID && !self.types.lacks_ir(ty), id => "is not a type that memory can hold");
         Ok(ty)
     }
 
@@ -120,7 +139,15 @@ impl<'a> Translator<'a> {
         let kind = Type::Array { element, length };
         self.define_type(
             result,
-            TypeInfo { kind, shape: Shape::NONE, ir, local, depth: inner.depth + 1, ..inner },
+            TypeInfo {
+                kind,
+                shape: Shape::NONE,
+                ir,
+                local,
+                depth: inner.depth + 1,
+                is_numbers: inner.is_numbers && length != 0,
+                ..inner
+            },
         )
     }
 
@@ -158,22 +185,19 @@ impl<'a> Translator<'a> {
             IncomingCallableDataKHR => Mode::IncomingCallableData,
             HitAttributeKHR => Mode::HitAttribute,
             ShaderRecordBufferKHR => Mode::ShaderRecord,
-            _ => match StorageClass::from_u32(class) {
-                Some(class) => bail!(Unsupported, "the storage class {class:?} is not supported"),
-                None => bail!(Unsupported, "storage class {class} is unknown"),
-            },
+            _ => return Err(unsupported_class(class)),
         })
     }
 
     /// Describes a pointer type. A logical one has no IR type until something stores it.
-    #[inline]
+    #[inline(always)]
     fn pointer_info(&self, pointer: PointerType) -> TypeInfo {
         let (shape, ir) = match self.module.address_shape(pointer.mode) {
             Some(address) => {
                 (address, BaseType::uint(address.bit_size()).map_or(nir::Type::VOID, nir::Type::scalar))
             }
             None => (
-                Shape::pointer(pointer.mode, self.types[pointer.pointee].stored_in(pointer.mode)),
+                Shape::pointer(pointer.mode, self.types.stored_in(pointer.pointee, pointer.mode)),
                 nir::Type::VOID,
             ),
         };
@@ -183,8 +207,15 @@ impl<'a> Translator<'a> {
     /// Gives a logical pointer type its IR type. Most never need one, so that waits for a variable or an aggregate.
     #[inline]
     pub(crate) fn make_storable(&mut self, ty: TypeRef) {
-        let TypeInfo { shape, ir, .. } = self.types[ty];
-        if let (nir::Type::VOID, Some(mode)) = (ir, shape.mode()) {
+        if self.types.lacks_ir(ty) {
+            self.add_stored_pointer(ty);
+        }
+    }
+
+    #[cold]
+    fn add_stored_pointer(&mut self, ty: TypeRef) {
+        let shape = self.types[ty].shape;
+        if let Some(mode) = shape.mode() {
             let stored = self.b.shader_mut().add_type(TypeKind::Pointer(mode, shape.pointee()));
             (self.types[ty].ir, self.types[ty].local) = (stored, stored);
         }
@@ -195,12 +226,23 @@ impl<'a> Translator<'a> {
         let [result, class] = inst.first()?;
         let pointee = if inst.is(Op::TypePointer) { self.ty(inst.first::<3>()?[2])? } else { TypeRef::VOID };
         self.make_storable(pointee);
-        let mode = self.mode(class, self.types[pointee].buffer_block)?;
+        let mode = self.mode(class, self.types.is_buffer_block(pointee))?;
+        let entry = self.ids.get(result);
+        if entry.kind == Kind::Undefined && entry.decorations == 0 {
+            return self.define_type(result, self.pointer_info(PointerType { mode, pointee, stride: 0 }));
+        }
+        self.uncommon_pointer(result, mode, pointee)
+    }
+
+    /// A pointer type that has a stride, or that was declared before.
+    #[cold]
+    fn uncommon_pointer(&mut self, result: u32, mode: Mode, pointee: TypeRef) -> Result {
         let info = self.pointer_info(PointerType { mode, pointee, stride: self.array_stride(result)? });
-        let entry = self.ids.get_mut(result)?;
-        if entry.kind != Kind::Type || entry.payload != FORWARD {
+        if self.ids.get(result).kind == Kind::Undefined {
             return self.define_type(result, info);
         }
+        let entry = self.ids.get_mut(result)?;
+        ensure!(entry.kind == Kind::Type && entry.payload == FORWARD, result => "is defined twice");
         ensure!(entry.shape == info.shape, result => "was declared with another storage class");
         entry.payload = 0;
         self.types[entry.ty] = info;

@@ -1,13 +1,16 @@
 //! Variables. A global enters the shader when code first uses it, or when it is an input or an output.
 
-use nir::{Access, Decorations, Mode, Shape, StructFlags, TypeKind, Variable, VariableId};
+use nir::{Access, Mode, Shape, StructFlags, TypeKind, Variable, VariableId};
 use spirv::Op;
 
 use super::decorations::{self, Decoration};
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Kind, Pointer, TypeRef};
-use crate::words::Inst;
+use crate::values::{Entry, Kind, Pointer, TypeRef};
+use crate::words::{Inst, first_word};
+
+/// The first word of an `OpVariable` without an initializer.
+const PLAIN_VARIABLE: u32 = first_word(Op::Variable, 4);
 
 /// The operands of `OpVariable` and `OpUntypedVariableKHR`.
 struct Declared {
@@ -53,50 +56,65 @@ impl<'a> Translator<'a> {
     /// Shared blocks overlap, so the size and the initializer of an unused one count too.
     pub(super) fn declare_interface(&mut self, interface: &[u32]) -> Result {
         for &id in interface {
-            let is_seen = self.types.pointer(self.type_of(id)).is_some_and(|pointer| {
-                match (pointer.mode, self.b.shader().type_kind(self.types[pointer.pointee].ir)) {
-                    (Mode::Shared, TypeKind::Struct(declared)) => {
-                        declared.flags().contains(StructFlags::BLOCK)
-                    }
-                    (mode, _) => matches!(mode, Mode::ShaderIn | Mode::ShaderOut),
-                }
-            });
-            if is_seen && self.ids.get(id).kind == Kind::UnusedVariable {
-                self.global_variable(id)?;
+            let entry = self.ids.get(id);
+            if entry.kind == Kind::UnusedVariable && self.is_seen_unused(entry.ty) {
+                self.first_use_of_global(id)?;
             }
         }
         Ok(())
     }
 
+    #[inline(always)]
+    fn is_seen_unused(&self, pointer_type: TypeRef) -> bool {
+        let is_block = |ty: TypeRef| matches!(self.b.shader().type_kind(self.types[ty].ir), TypeKind::Struct(declared) if declared.flags().contains(StructFlags::BLOCK));
+        self.types.pointer(pointer_type).is_some_and(|pointer| {
+            matches!(pointer.mode, Mode::ShaderIn | Mode::ShaderOut)
+                || pointer.mode == Mode::Shared && is_block(pointer.pointee)
+        })
+    }
+
     /// The IR variable of a global.
     #[inline(always)]
     pub(crate) fn global_variable(&mut self, id: u32) -> Result<VariableId> {
-        let entry = self.ids.get(id);
-        if entry.kind == Kind::Variable {
-            return Ok(VariableId::from_index(entry.payload as usize));
+        if self.ids.get(id).kind != Kind::Variable {
+            self.first_use_of_global(id)?;
         }
+        Ok(VariableId::from_index(self.ids.get(id).payload as usize))
+    }
+
+    #[inline(never)]
+    fn first_use_of_global(&mut self, id: u32) -> Result {
         let user = self.at;
-        let (variable, initializer) = self.add_global(id)?;
-        if let Some(initializer) = initializer {
+        if let (variable, Some(initializer)) = self.add_global(id)? {
             self.initialize(variable, initializer)?;
         }
         self.at = user;
-        Ok(variable)
+        Ok(())
     }
 
     /// Adds an unused global to the shader, and gives the id and the type of its initializer.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_global(&mut self, id: u32) -> Result<(VariableId, Option<(u32, TypeRef)>)> {
-        let inst = self.go_to(self.ids.payload(id, Kind::UnusedVariable, "a variable")? as usize)?;
-        let Declared { mode, data_type, initializer, .. } = self.read_variable(inst)?;
-        let ty = self.types[data_type].stored_in(mode);
-        ensure!(ty != nir::Type::VOID || !inst.is(Op::Variable), id => "has a type that memory cannot hold");
+        self.at = self.ids.payload(id, Kind::UnusedVariable, "a variable")? as usize;
+        let (mode, data_type, initializer) = match self.types.pointer(self.type_of(id)) {
+            Some(pointer) if self.words[self.at] == PLAIN_VARIABLE => (pointer.mode, pointer.pointee, None),
+            _ => self.read_variable_again()?,
+        };
+        let ty = self.types.stored_in(data_type, mode);
+        let is_untyped = || self.words[self.at] as u16 != Op::Variable as u16;
+        ensure!(ty != nir::Type::VOID || is_untyped(), id => "has a type that memory cannot hold");
         let variable = self.new_variable(id, mode, ty)?;
         let forced = self.forced_non_uniform(mode, ty);
         let entry = self.ids.get_mut(id)?;
         (entry.kind, entry.payload) = (Kind::Variable, variable.index() as u32);
         entry.access |= forced;
         Ok((variable, initializer.map(|initializer| (initializer, data_type))))
+    }
+
+    #[cold]
+    fn read_variable_again(&mut self) -> Result<(Mode, TypeRef, Option<u32>)> {
+        let declared = self.read_variable(Inst::at(self.words, self.at)?)?;
+        Ok((declared.mode, declared.data_type, declared.initializer))
     }
 
     #[inline]
@@ -111,24 +129,26 @@ impl<'a> Translator<'a> {
         if is_forced && is_many() { Access::NON_UNIFORM } else { Access::empty() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_variable(&mut self, id: u32, mode: Mode, ty: nir::Type) -> Result<VariableId> {
-        let mut all = Decorations::new();
-        let mut link = self.ids.get(id).decorations;
-        while let Some(decoration) = self.next_decoration(&mut link) {
+        let &Entry { name, decorations: mut link, .. } = self.ids.get(id);
+        let shader = self.b.shader_mut();
+        let variable = shader.add_variable(Variable::new(mode, ty).with_name(name));
+        let all = shader.decorations_mut(variable);
+        while let Some(decoration) = decorations::next(&self.decorations, &mut link) {
             if decoration.member == Decoration::WHOLE {
-                decorations::apply(&mut all, &decoration)?;
+                decorations::apply(all, decoration)?;
             }
         }
-        let variable = Variable::new(mode, ty).with_name(self.keep_name(id)).with_decorations(all);
-        Ok(self.b.shader_mut().add_variable(variable))
+        Ok(variable)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn local_variable(&mut self, inst: Inst<'a>) -> Result {
         let Declared { result, pointer_type, mode, data_type, initializer } = self.read_variable(inst)?;
         ensure!(mode == Mode::Function, result => "is in a function, but its storage class is not Function");
-        let (ty, stored) = (self.types[data_type].local, self.types[data_type].ir);
+        let (ty, stored) =
+            (self.types.stored_in(data_type, mode), self.types.stored_in(data_type, Mode::Uniform));
         if ty == nir::Type::VOID {
             self.warn("a local variable has a type that memory cannot hold");
             return self.define_other(result, Kind::Other);
@@ -136,14 +156,9 @@ impl<'a> Translator<'a> {
         if ty != stored && !self.is_kernel() {
             self.warn("a local variable holds a texture, a sampler or another handle");
         }
-        let variable = if self.ids.get(result).decorations == 0 {
-            let variable = Variable::new(mode, ty).with_name(self.keep_name(result));
-            self.b.shader_mut().add_variable(variable)
-        } else {
-            self.new_variable(result, mode, ty)?
-        };
-        let deref = self.b.deref_var(variable);
-        self.define_unchecked(result, pointer_type, Shape::pointer(mode, ty), deref)?;
+        let (variable, shape) = (self.new_variable(result, mode, ty)?, Shape::pointer(mode, ty));
+        let deref = self.b.deref_var_shaped(shape, variable);
+        self.define_unchecked(result, pointer_type, shape, deref)?;
         initializer.map_or(Ok(()), |id| self.store_id(Pointer { deref, access: Access::empty() }, 0, id))
     }
 }

@@ -29,21 +29,16 @@ pub(super) enum Terminator<'a> {
 
 impl<'a> Translator<'a> {
     /// Translates a block at the cursor. Gives its terminator, and the merge block if it heads a selection.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn translate_block(&mut self, block: BlockRef) -> Result<(Terminator<'a>, Option<BlockRef>)> {
-        let (mut offset, mut merge) = (self.flow.blocks[block as usize].start as usize, None);
+        let start = self.flow.blocks[block as usize].start as usize;
+        let (mut offset, mut merge) = (self.flow.resume_at.take().unwrap_or(start), None);
         self.flow.visibility.start_region();
-        let (words, keeps_locations) = (self.words, self.module.keeps_locations);
         let inst = loop {
-            self.at = offset;
-            let inst = Inst::at(words, offset)?;
-            if keeps_locations {
-                self.update_location();
-            }
-            offset += inst.size();
-            if self.instruction(inst)? {
-                continue;
-            } else if inst.is(Op::SelectionMerge) {
+            self.instructions(offset)?;
+            let inst = Inst::at(self.words, self.at)?;
+            offset = self.at + inst.size();
+            if inst.is(Op::SelectionMerge) {
                 merge = Some(self.block(inst.first::<1>()?[0])?);
             } else if !inst.is(Op::LoopMerge) {
                 break inst;
@@ -74,7 +69,7 @@ impl<'a> Translator<'a> {
                 Terminator::Switch { selector: self.scalar(selector)?, default: self.block(default)?, pairs }
             },
             Return | Unreachable => Terminator::Leave(Jump::Return),
-            _ => Terminator::Leave(self.checked(|t| t.leave(inst, next))?),
+            _ => Terminator::Leave(self.leave(inst, next)?),
         })
     }
 
@@ -96,7 +91,7 @@ impl<'a> Translator<'a> {
             },
             IgnoreIntersectionKHR => self.b.ignore_ray_intersection(),
             TerminateRayKHR => self.b.terminate_ray(),
-            EmitMeshTasksEXT => self.emit_mesh_tasks(inst, next)?,
+            EmitMeshTasksEXT => self.checked(|t| t.emit_mesh_tasks(inst, next))?,
             _ => bail!(Invalid, "the block before this has no terminator"),
         };
         Ok(Jump::Halt)

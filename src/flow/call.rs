@@ -2,6 +2,7 @@
 
 use nir::{Access, FunctionId, Mode, Shape};
 
+use super::function::expected_instructions;
 use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::{Kind, Pointer, Tree, Type, TypeRef};
@@ -9,7 +10,7 @@ use crate::words::Inst;
 
 impl<'a> Translator<'a> {
     /// The result type of a function type, and the ids of its parameters' types.
-    #[inline]
+    #[inline(always)]
     pub(super) fn signature(&self, type_id: u32) -> Result<(TypeRef, &'a [u32])> {
         let Type::Function { offset } = self.types[self.ty(type_id)?].kind else {
             bail!(type_id => "is not a function type")
@@ -18,13 +19,16 @@ impl<'a> Translator<'a> {
         Ok((self.ty(result)?, params))
     }
 
+    #[inline(never)]
     pub(crate) fn call(&mut self, inst: Inst<'a>) -> Result {
         let ([result_type, result, callee_id], args) = inst.split()?;
+        ensure!(callee_id != self.module.entry_function || self.options.switches.library, callee_id => "is the entry point, so calling it is recursion");
+        self.outline()?;
         let index = self.ids.payload(callee_id, Kind::Function, "a function")?;
         let (returned, params) = self.signature(self.functions.list[index as usize].type_id)?;
         ensure!(args.len() == params.len(), callee_id => "takes {} arguments, not {}", params.len(), args.len());
         let callee = self.reach(index)?;
-        ensure!(Some(callee) != self.b.shader().entry_point(), callee_id => "is the entry point, so calling it is recursion");
+
         self.functions.calls.push((self.b.function(), callee));
 
         let start = self.leaves.len();
@@ -52,7 +56,10 @@ impl<'a> Translator<'a> {
         }
         let shapes = self.parameter_shapes(function.type_id)?;
         let (name, linkage) = self.name_and_linkage(index);
-        let declared = nir::Function::new(&shapes).with_name(name).with_linkage(linkage);
+        let declared = nir::Function::new(&shapes)
+            .with_name(name)
+            .with_linkage(linkage)
+            .with_capacity(expected_instructions(&function.words) + 2);
         // A library's first export takes the place of the function that the builder was opened on.
         let translated = if self.options.switches.library && self.functions.reached.is_empty() {
             let first = self.b.function();

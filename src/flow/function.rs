@@ -39,7 +39,14 @@ impl Function {
     }
 }
 
+/// Real code has about four words for each instruction of the IR, and seldom fewer than three.
+pub(super) fn expected_instructions(words: &Range<usize>) -> usize {
+    words.len() / 3 + 24
+}
+
 pub(crate) struct Functions<'a> {
+    /// The offset of the first, until they are outlined.
+    pub(super) start: Option<usize>,
     pub(super) list: BumpVec<'a, Function>,
     /// Indices into `list`, in the order in which they were first called.
     pub(super) reached: BumpVec<'a, u32>,
@@ -48,17 +55,33 @@ pub(crate) struct Functions<'a> {
 }
 
 impl<'a> Functions<'a> {
+    #[inline(always)]
     pub(crate) fn new(arena: &'a Bump) -> Self {
         Self {
-            list: BumpVec::with_capacity_in(4, arena),
+            start: None,
+            list: BumpVec::new_in(arena),
             reached: BumpVec::new_in(arena),
             calls: BumpVec::new_in(arena),
         }
     }
+
+    pub(super) fn is_outlined(&self) -> bool {
+        self.start.is_none()
+    }
 }
 
 impl Translator<'_> {
-    pub(crate) fn translate_reachable_functions(&mut self, entry: u32) -> Result {
+    /// Translates the entry point, and what it calls, of the functions from the offset `start` on.
+    #[inline(always)]
+    pub(crate) fn translate_reachable_functions(&mut self, start: usize, entry: u32) -> Result {
+        (self.functions.start, self.at) = (Some(start), start);
+        if self.translate_early(start, entry)? { Ok(()) } else { self.translate_outlined_functions(entry) }
+    }
+
+    #[inline(never)]
+    fn translate_outlined_functions(&mut self, entry: u32) -> Result {
+        self.outline()?;
+        self.at = 0;
         let index = self.ids.payload(entry, Kind::Function, "the entry point's function")?;
         let function = &mut self.functions.list[index as usize];
         function.translated = Some(self.b.function());
@@ -71,7 +94,9 @@ impl Translator<'_> {
         self.translate_queued_functions()
     }
 
-    pub(crate) fn translate_exported_functions(&mut self) -> Result {
+    pub(crate) fn translate_exported_functions(&mut self, start: usize) -> Result {
+        (self.functions.start, self.at) = (Some(start), 0);
+        self.outline()?;
         self.reach_exports()?;
         self.translate_queued_functions()
     }
@@ -92,14 +117,17 @@ impl Translator<'_> {
             bail!(id => "is called, but has no body")
         };
         self.b.switch_to(function);
-        // Real code has about four words for each instruction of the IR, and seldom fewer than three.
-        self.b.reserve(words.len() / 3 + 24);
-        self.flow.visibility.start_function(blocks.len());
+        self.b.reserve(expected_instructions(&words));
         self.flow.own_blocks = blocks.clone();
-        self.flow.small_indices = [None; 4];
 
-        let variables = self.b.shader().variable_bound();
-        self.read_parameters(type_id, words.start)?;
+        // The function that was begun early is the first, so all locals are its own.
+        let is_begun = self.flow.resume_at.is_some();
+        let variables = if is_begun { 0 } else { self.b.shader().variable_bound() };
+        if !is_begun {
+            self.flow.visibility.start_function();
+            self.flow.small_indices = [None; 4];
+            self.read_parameters(type_id, words.start)?;
+        }
         if self.is_kernel() {
             self.translate_unstructured(words)?;
         } else if let Err(fault) = self.translate_structured(blocks.start) {

@@ -28,7 +28,7 @@ impl Translator<'_> {
             Some((name, linkage)) if linkage == Linkage::Import || self.options.switches.library => {
                 (self.b.shader_mut().add_packed_text(name.0), linkage)
             }
-            _ => (self.keep_name(self.functions.list[index as usize].id), Linkage::Internal),
+            _ => (self.name_of(self.functions.list[index as usize].id), Linkage::Internal),
         }
     }
 }

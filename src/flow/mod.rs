@@ -1,12 +1,14 @@
 //! Functions and their control flow.
 //!
-//! [`outline`] finds the functions and blocks. [`structure`] then walks one function's blocks in the order in which
+//! [`outline`] finds the functions and blocks, where [`early`] does not make that needless.
+//! [`structure`] then walks one function's blocks in the order in which
 //! the IR nests them, with [`switch`] for switches. A branch out of a construct is a jump that [`exits`] aims once
 //! all constructs are known. [`phi`]s go through locals, and so does any value that [`repair`] finds to be used where
 //! its definition no longer dominates. Without merge information, [`unstructured`] finds the nesting itself.
 
 mod block;
 mod call;
+mod early;
 mod exits;
 mod function;
 mod linkage;
@@ -33,6 +35,8 @@ pub(crate) struct Flow<'a> {
     blocks: BumpVec<'a, outline::Block>,
     /// This function's part of `blocks`.
     own_blocks: std::ops::Range<u32>,
+    /// Where the first block goes on, if its start was translated [`early`].
+    resume_at: Option<usize>,
     /// Where the function stores its result, and its type.
     result: Option<(Value, TypeRef)>,
     /// The constants 0 to 3, once something needs them.
@@ -47,11 +51,14 @@ pub(crate) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub(crate) fn new(arena: &'a Bump) -> Self {
+    #[inline(always)]
+    pub(crate) fn new(ids: usize, arena: &'a Bump) -> Self {
+        let blocks = 8 + ids / 12;
         Self {
-            visibility: visibility::Visibility::new(arena),
-            blocks: BumpVec::new_in(arena),
+            visibility: visibility::Visibility::new(blocks, arena),
+            blocks: BumpVec::with_capacity_in(blocks, arena),
             own_blocks: 0..0,
+            resume_at: None,
             result: None,
             small_indices: [None; 4],
             scopes: BumpVec::with_capacity_in(8, arena),

@@ -49,9 +49,16 @@ fn next_landmark(words: &[u32], mut offset: usize) -> Option<(usize, u32)> {
 }
 
 impl Translator<'_> {
-    /// Walks the module from its first function on.
-    pub(crate) fn find_functions(&mut self, mut offset: usize) -> Result {
-        self.flow.blocks.reserve((self.words.len() - offset) / 32 + 1);
+    /// Walks the module from its first function on, unless that is done. It skips what the first block holds before the
+    /// current instruction.
+    #[inline(always)]
+    pub(super) fn outline(&mut self) -> Result {
+        self.functions.start.take().map_or(Ok(()), |start| self.find_functions(start))
+    }
+
+    #[inline(never)]
+    fn find_functions(&mut self, mut offset: usize) -> Result {
+        let current = self.at;
         let mut open: Option<Function> = None;
         while let Some((found, first)) = next_landmark(self.words, offset) {
             let size = (first >> 16) as usize;
@@ -71,10 +78,11 @@ impl Translator<'_> {
                 self.skip_padding(offset, open.is_none())?;
                 break;
             }
-            offset += size;
+            offset = (offset + size).max(if first as u16 == Op::Label as u16 { current } else { 0 });
         }
         self.at = 0;
         ensure!(open.is_none(), Truncated, "the module ends inside a function");
+        self.at = current;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use super::outline::Block;
 use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::{Entry, Kind, Pointer, Tree};
-use crate::words::Inst;
+use crate::words::split;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Phi {
@@ -16,10 +16,10 @@ pub(super) struct Phi {
     deref: nir::Value,
 }
 
-impl<'a> Translator<'a> {
-    #[inline]
-    pub(crate) fn phi(&mut self, inst: Inst<'a>) -> Result {
-        let [result_type, result] = inst.first()?;
+impl Translator<'_> {
+    #[inline(never)]
+    pub(crate) fn phi(&mut self, operands: &[u32]) -> Result {
+        let ([result_type, result], incoming) = split(operands)?;
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
         self.make_storable(ty);
         let (local, stored) = (self.types[ty].local, self.types[ty].ir);
@@ -38,13 +38,17 @@ impl<'a> Translator<'a> {
         self.define_tree(ty, result, tree)?;
         // Only the values that come from earlier blocks are known yet. The others are usually made from this one.
         let kept = Access::NON_UNIFORM | Access::COHERENT | Access::VOLATILE;
-        let access: Access =
-            inst.operands.iter().skip(2).step_by(2).map(|&id| self.ids.get(id).access).collect();
+        let access: Access = incoming.iter().step_by(2).map(|&id| self.ids.get(id).access).collect();
         self.add_access(result, access & kept)
     }
 
     /// Stores each phi's values at the ends of those predecessors that were reached.
+    #[inline(always)]
     pub(super) fn store_phi_values(&mut self) -> Result {
+        if self.flow.phis.is_empty() { Ok(()) } else { self.store_each_phi_value() }
+    }
+
+    fn store_each_phi_value(&mut self) -> Result {
         // Reading these operands here finds them hidden, but what counts is whether each predecessor saw them.
         let mut needs_repair = self.flow.visibility.needs_repair;
         for index in 0..self.flow.phis.len() {

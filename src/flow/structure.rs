@@ -170,6 +170,11 @@ impl<'a> Translator<'a> {
             );
         }
         if info.loop_merge != 0 {
+            if self.flow.resume_at.take().is_some() {
+                return Err(
+                    self.unstructured(block, "is both the first block of its function and a loop header")
+                );
+            }
             self.open_loop(block, info.loop_merge as usize)?;
         }
         match self.translate_block(block)? {

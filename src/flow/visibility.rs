@@ -24,8 +24,11 @@ pub(crate) struct Visibility<'a> {
 }
 
 impl<'a> Visibility<'a> {
-    pub(super) fn new(arena: &'a Bump) -> Self {
-        let (hidden_from, path) = (BumpVec::new_in(arena), BumpVec::new_in(arena));
+    #[inline(always)]
+    pub(super) fn new(blocks: usize, arena: &'a Bump) -> Self {
+        let (mut hidden_from, path) =
+            (BumpVec::with_capacity_in(blocks, arena), BumpVec::with_capacity_in(blocks, arena));
+        hidden_from.push(0);
         Self { hidden_from, path, current: 0, function: NEVER, needs_repair: false }
     }
 
@@ -47,13 +50,8 @@ impl<'a> Visibility<'a> {
         region >= self.function
     }
 
-    pub(super) fn start_function(&mut self, blocks: usize) {
+    pub(super) fn start_function(&mut self) {
         self.hide_after(0);
-        self.hidden_from.reserve(blocks + 2);
-        self.path.reserve(blocks + 1);
-        if self.hidden_from.is_empty() {
-            self.hidden_from.push(0);
-        }
         self.start_region();
         (self.function, self.needs_repair) = (self.current, false);
     }

@@ -2,60 +2,120 @@
 //!
 //! It takes only what is plainly right, and leaves the rest, with every error, to [`alu`](super::alu).
 
-use nir::{AluOp, Shape};
+use nir::{AluFlags, AluOp, AluSrc, BaseType, Shape};
+use spirv::Op;
 
 use super::alu::{Form, single_op};
 use super::numeric::Class;
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Entry, Kind, Type, TypeRef};
-use crate::words::Inst;
+use crate::values::{Entry, TypeRef};
+
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+struct Row {
+    op: AluOp,
+    form: Form,
+    is_float: bool,
+    /// A bit for each base type that the operands may have.
+    bases: u16,
+}
+
+impl Row {
+    const fn new(op: AluOp, class: Class, form: Form) -> Self {
+        let (mut bases, mut number) = (0, 1);
+        while let Some(base) = BaseType::from_number(number) {
+            // A shift's count has 32 bits in the IR, so operands of one shape must have as many.
+            let fits = class.admits(base) && (!matches!(form, Form::Shift) || base.bit_size() == 32);
+            bases |= (fits as u16) << number;
+            number += 1;
+        }
+        Self { op, form, is_float: matches!(class, Class::Float), bases }
+    }
+
+    #[inline(always)]
+    fn admits(self, ty: TypeRef) -> bool {
+        ty.has_base_in(self.bases)
+    }
+}
 
 /// [`single_op`] for the opcodes that have two operands.
-static BINARY_OPS: [Option<(AluOp, Class, Form)>; 256] = {
-    let (mut ops, mut opcode) = ([None; 256], 0);
-    while opcode < ops.len() {
-        ops[opcode] = match single_op(opcode as u16) {
-            Some((_, _, Form::Unary)) => None,
-            other => other,
+static ROWS: [Option<Row>; 256] = {
+    let (mut rows, mut opcode) = ([None; 256], 0);
+    while opcode < rows.len() {
+        rows[opcode] = match single_op(opcode as u16) {
+            Some((_, _, Form::Unary)) | None => None,
+            Some((op, class, form)) => Some(Row::new(op, class, form)),
         };
         opcode += 1;
     }
-    ops
+    rows
 };
+
+const TIMES_SCALAR: Row = Row::new(AluOp::FMUL, Class::Float, Form::Binary);
 
 impl Translator<'_> {
     /// Translates an instruction if it is such an op. Returns whether it is.
     #[inline(always)]
-    pub(super) fn plain_binary(&mut self, inst: Inst<'_>) -> Result<bool> {
-        let (Some(&Some((op, class, form))), &[result_type, result, a, b]) =
-            (BINARY_OPS.get(usize::from(inst.opcode)), inst.operands)
-        else {
-            return Ok(false);
+    pub(super) fn plain_binary(&mut self, opcode: u16, operands: &[u32]) -> Result<bool> {
+        let &[result_type, result, a, b] = operands else { return Ok(false) };
+        let Some(Some(row)) = ROWS.get(usize::from(opcode)) else {
+            return Ok(
+                opcode == Op::VectorTimesScalar as u16 && self.plain_scaling(result_type, result, a, b)?
+            );
         };
-        let (&Entry { kind, ty, shape, .. }, first, second) =
-            (self.ids.get(result_type), self.ids.get(a), self.ids.get(b));
-        let is_comparison = matches!(form, Form::Compare | Form::CompareSwapped);
-        let (operand_type, operand_shape) = (first.ty, first.shape);
-        let is_plain = kind == Kind::Type
-            && second.shape == operand_shape
-            && shape == if is_comparison { operand_shape.with_bit_size(1) } else { operand_shape }
-            && self.is_of(class, operand_type)
-            && (second.ty == operand_type || self.is_of(class, second.ty))
-            && (ty == operand_type || is_comparison || self.is_of(class, ty))
-            && (form != Form::Shift || shape.bit_size() == Shape::WORD.bit_size())
-            && !self.options.switches.relaxed_precision_as_16_bit;
-        if !is_plain {
+        let (first, second) = (self.type_of(a), self.type_of(b));
+        let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
+        let operand_shape = match row.form {
+            Form::Binary | Form::Shift if first == ty && second == ty => Some(shape),
+            _ => self.mixed_operands(row, ty, first, second),
+        };
+        let Some(operand_shape) = operand_shape.filter(|_| row.admits(first)) else { return Ok(false) };
+        if !self.use_plain_flags_of(result, row, operand_shape) {
             return Ok(false);
         }
         let (a, b) = (self.operand(a)?.value, self.operand(b)?.value);
-        self.use_flags_of(result, if class == Class::Float { operand_shape.bit_size() } else { 0 });
-        let value = self.b.alu_plain(op, shape, if form == Form::CompareSwapped { [b, a] } else { [a, b] });
+        let sources = if row.form == Form::CompareSwapped { [b, a] } else { [a, b] };
+        let value = self.b.alu_reading(row.op, shape, ty.components(), sources);
         self.define_unchecked(result, ty, shape, value).map(|_| true)
     }
 
+    /// The shape of operands that fit a result of another type: that of a comparison, or one of another sign.
     #[inline(always)]
-    fn is_of(&self, class: Class, ty: TypeRef) -> bool {
-        matches!(self.types[ty].kind, Type::Numeric(base, _) if class.admits(base))
+    fn mixed_operands(&self, row: &Row, result: TypeRef, first: TypeRef, second: TypeRef) -> Option<Shape> {
+        let shape = first.numeric_shape();
+        let gives_result = match row.form {
+            Form::Compare | Form::CompareSwapped => {
+                result == TypeRef::numeric(BaseType::Bool, first.components())
+            }
+            _ => row.admits(result) && result.numeric_shape() == shape,
+        };
+        (gives_result && (first == second || row.admits(second) && second.numeric_shape() == shape))
+            .then_some(shape)
+    }
+
+    #[inline(always)]
+    fn plain_scaling(&mut self, result_type: u32, result: u32, vector: u32, scalar: u32) -> Result<bool> {
+        let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
+        let is_plain =
+            TIMES_SCALAR.admits(ty) && self.type_of(vector) == ty && self.type_of(scalar) == ty.component();
+        if !is_plain || !self.use_plain_flags_of(result, &TIMES_SCALAR, shape) {
+            return Ok(false);
+        }
+        let (vector, (scalar, _, component)) = (self.operand(vector)?.value, self.vector_part(scalar)?);
+        let value = self.b.alu_per_component(
+            AluOp::FMUL,
+            shape,
+            [vector.into(), AluSrc::component(scalar, component)],
+        );
+        self.define_unchecked(result, ty, shape, value).map(|_| true)
+    }
+
+    /// Takes a result's flags, and returns whether it is to be computed at its full size.
+    #[inline(always)]
+    fn use_plain_flags_of(&mut self, result: u32, row: &Row, operands: Shape) -> bool {
+        self.use_flags_of(result, if row.is_float { operands.bit_size() } else { 0 });
+        !(self.b.alu_flags().contains(AluFlags::RELAXED_PRECISION)
+            && self.options.switches.relaxed_precision_as_16_bit)
     }
 }

@@ -5,10 +5,13 @@ use spirv::Op;
 
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Entry, Kind, Tree, Trees, Type, TypeRef};
-use crate::words::Inst;
+use crate::values::{Entry, Kind, Node, Operand, Tree, Trees, Type, TypeRef};
+use crate::words::{Inst, first_word, split};
 
 const MAX_COMPONENTS: usize = Shape::MAX_COMPONENTS as usize;
+
+/// The first word of an extract with one index.
+const EXTRACT_ONE: u32 = first_word(Op::CompositeExtract, 5);
 
 /// One step of a walk into an aggregate: its tree, its length, and the index that is taken.
 type Step = (Tree, u32, u32);
@@ -16,7 +19,7 @@ type Step = (Tree, u32, u32);
 impl<'a> Translator<'a> {
     /// Follows literal indices into a composite. Gives the part and its type, and the index of a component if
     /// the last one goes into a vector or a cooperative matrix.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn walk(
         &self,
         mut tree: Tree,
@@ -61,26 +64,69 @@ impl<'a> Translator<'a> {
         Ok(part)
     }
 
+    /// Most extracts take a component of a vector, or a part of an aggregate. `rest` are the words after it.
     #[inline(always)]
-    pub(crate) fn composite_extract(&mut self, inst: Inst<'a>) -> Result {
-        let ([result_type, result, composite], indices) = inst.split()?;
+    pub(crate) fn composite_extract(&mut self, operands: &[u32], rest: &mut &[u32]) -> Result {
+        let [result_type, result, composite, index] = *operands else { return self.extract_any(operands) };
         let (&Entry { ty, shape, .. }, source) = (self.type_entry(result_type)?, self.ids.get(composite));
-        if let [index] = *indices
-            && self.flow.visibility.sees(source.owner)
-            && index < source.shape.components().into()
-            && source.shape.with_components(1) == shape
+        let count = u32::from(source.shape.components());
+        if !self.flow.visibility.sees(source.owner)
+            || index >= count
+            || source.shape.with_components(1) != shape
         {
-            let (vector, owner) = (source.value, self.flow.visibility.current | Entry::INDIRECT);
-            let entry = self.ids.define(result, Kind::Component, index)?;
-            (entry.ty, entry.shape, entry.value, entry.owner) = (ty, shape, vector, owner);
-            return Ok(());
+            let is_part = self.extract_part(ty, shape, [result, composite, index])?;
+            return if is_part { Ok(()) } else { self.extract_any(operands) };
         }
-        self.extract_any(ty, result, composite, indices)
+        let (vector, owner) = (source.value, self.flow.visibility.current | Entry::INDIRECT);
+        let fill = |entry: &mut Entry, index| {
+            (entry.kind, entry.payload) = (Kind::Component, index);
+            (entry.ty, entry.shape, entry.value, entry.owner) = (ty, shape, vector, owner);
+        };
+        fill(self.ids.define(result, Kind::Component, index)?, index);
+        // The other components often follow at once, and need none of those checks again.
+        while let Some((&[EXTRACT_ONE, next_type, result, next_composite, index], after)) =
+            rest.split_first_chunk()
+            && (next_type, next_composite) == (result_type, composite)
+            && index < count
+            && let Some(entry) = self.ids.dense_mut(result).filter(|entry| entry.kind == Kind::Undefined)
+        {
+            fill(entry, index);
+            *rest = after;
+        }
+        Ok(())
+    }
+
+    /// Returns whether the composite is an aggregate with a part of this very type that needs no instruction.
+    #[inline(always)]
+    fn extract_part(
+        &mut self,
+        ty: TypeRef,
+        shape: Shape,
+        [result, composite, index]: [u32; 3],
+    ) -> Result<bool> {
+        let source = self.ids.get(composite);
+        let is_plain = source.kind == Kind::Aggregate
+            && source.access.is_empty()
+            && self.flow.visibility.sees(source.region());
+        let length = self.types.length(source.ty).filter(|&length| is_plain && index < length);
+        let Some(length) = length.filter(|_| self.types.part(source.ty, index) == ty) else {
+            return Ok(false);
+        };
+        let part = self.trees.part(source.tree(), length, index);
+        match part.node() {
+            Node::Value(value) if self.b.shape(value) == shape => {
+                self.define_unchecked(result, ty, shape, value)?
+            }
+            Node::Parts(_) if shape == Shape::NONE => self.define_aggregate(ty, result, part)?,
+            _ => return Ok(false),
+        };
+        Ok(true)
     }
 
     #[inline(never)]
-    fn extract_any(&mut self, ty: TypeRef, result: u32, composite: u32, indices: &[u32]) -> Result {
-        let whole = self.tree(composite)?;
+    fn extract_any(&mut self, operands: &[u32]) -> Result {
+        let ([result_type, result, composite], indices) = split(operands)?;
+        let (ty, whole) = (self.ty(result_type)?, self.tree(composite)?);
         let part = match self.walk(whole, self.type_of(composite), indices, |_| {})? {
             (part, part_type, None) => self.convert_tree(part, part_type, ty)?,
             (part, part_type, Some(component)) => {
@@ -106,6 +152,7 @@ impl<'a> Translator<'a> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn composite_insert(&mut self, inst: Inst<'a>) -> Result {
         let ([result_type, result, object, composite], indices) = inst.split()?;
         let ty = self.ty(result_type)?;
@@ -126,34 +173,60 @@ impl<'a> Translator<'a> {
         self.inherit_access(result, object)
     }
 
-    #[inline]
-    pub(crate) fn composite_construct(&mut self, inst: Inst<'a>) -> Result {
-        let ([result_type, result], parts) = inst.split()?;
+    #[inline(never)]
+    pub(crate) fn composite_construct(&mut self, operands: &'a [u32]) -> Result {
+        let ([result_type, result], parts) = split(operands)?;
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
-        if shape.components() == 0 {
-            return self.construct_aggregate(inst, ty);
-        }
-        let value = match shape.components() {
-            ..=4 => self.gather_components::<4>(shape, parts)?,
-            _ => self.gather_components::<MAX_COMPONENTS>(shape, parts)?,
+        let value = match (shape.components(), parts) {
+            (0, _) => {
+                return self
+                    .construct_aggregate(Inst { opcode: Op::CompositeConstruct as u16, operands }, ty);
+            }
+            (2, &[x, y]) => self.vector_of_scalars(shape, [x, y])?,
+            (3, &[x, y, z]) => self.vector_of_scalars(shape, [x, y, z])?,
+            (4, &[x, y, z, w]) => self.vector_of_scalars(shape, [x, y, z, w])?,
+            _ => self.gather_components(shape, parts)?,
         };
         self.define_unchecked(result, ty, shape, value).map(drop)
     }
 
-    /// The vector of all components of `parts`, in a buffer of `N`.
+    /// A part of a vector: its value, its shape, and the component of the value at which it starts.
     #[inline(always)]
-    fn gather_components<const N: usize>(&mut self, shape: Shape, parts: &[u32]) -> Result<Value> {
-        let (mut srcs, mut count) = ([AluSrc::from(Value::from_index(0)); N], 0);
+    pub(super) fn vector_part(&mut self, id: u32) -> Result<(Value, Shape, u8)> {
+        let entry = self.ids.get(id);
+        if entry.kind == Kind::Component && self.flow.visibility.sees(entry.region()) {
+            return Ok((entry.value, entry.shape, entry.payload as u8));
+        }
+        self.operand(id).map(|operand| (operand.value, operand.shape, 0))
+    }
+
+    #[inline(always)]
+    fn vector_of_scalars<const N: usize>(&mut self, shape: Shape, parts: [u32; N]) -> Result<Value> {
+        let (mut values, mut components) = ([Value::from_index(0); N], [0; N]);
+        for position in 0..N {
+            let entry = self.ids.get(parts[position]);
+            if entry.shape != shape.with_components(1) {
+                return self.gather_components(shape, &parts);
+            }
+            if !self.flow.visibility.sees(entry.region()) {
+                values[position] = self.operand(parts[position])?.value;
+            } else if entry.kind == Kind::Component {
+                (values[position], components[position]) = (entry.value, entry.payload as u8);
+            } else {
+                values[position] = entry.value;
+            }
+        }
+        Ok(self.b.vec_of_components(shape, values, components))
+    }
+
+    /// The vector of all components of `parts`.
+    #[inline(never)]
+    fn gather_components(&mut self, shape: Shape, parts: &[u32]) -> Result<Value> {
+        let (mut srcs, mut count) = ([AluSrc::from(Value::from_index(0)); MAX_COMPONENTS], 0);
         for &id in parts {
-            let entry = self.ids.get(id);
-            let (value, part_shape, first) =
-                if entry.kind == Kind::Component && self.flow.visibility.sees(entry.region()) {
-                    (entry.value, entry.shape, entry.payload as u8)
-                } else {
-                    self.operand(id).map(|entry| (entry.value, entry.shape, 0))?
-                };
+            let (value, part_shape, first) = self.vector_part(id)?;
             let fits = part_shape.bit_size() == shape.bit_size()
-                && count + usize::from(part_shape.components()) <= N;
+                && count + usize::from(part_shape.components()) <= MAX_COMPONENTS;
             ensure!(fits, id => "does not fit in the vector");
             for at in 0..part_shape.components() {
                 srcs[count] = AluSrc::component(value, first + at);
@@ -183,7 +256,7 @@ impl<'a> Translator<'a> {
             self.inherit_access(result, id)?;
         }
         let tree = self.trees.finish(start);
-        self.define_tree(ty, result, tree)
+        self.define_aggregate(ty, result, tree).map(drop)
     }
 
     pub(crate) fn construct_replicated(&mut self, inst: Inst<'a>) -> Result {
@@ -205,13 +278,46 @@ impl<'a> Translator<'a> {
         self.define_tree(ty, result, tree)
     }
 
-    #[inline]
-    pub(crate) fn vector_shuffle(&mut self, inst: Inst<'a>) -> Result {
-        let ([result_type, result, first_id, second_id], picks) = inst.split()?;
+    #[inline(always)]
+    pub(crate) fn vector_shuffle(&mut self, operands: &[u32]) -> Result {
+        match *operands {
+            [result_type, result, first, second, x, y] if first == second => {
+                self.swizzle([result_type, result, first], [x, y], operands)
+            }
+            [result_type, result, first, second, x, y, z] if first == second => {
+                self.swizzle([result_type, result, first], [x, y, z], operands)
+            }
+            _ => self.shuffle_any(operands),
+        }
+    }
+
+    /// A shuffle that names one vector twice, as most do.
+    #[inline(always)]
+    fn swizzle<const N: usize>(
+        &mut self,
+        [result_type, result, vector]: [u32; 3],
+        picks: [u32; N],
+        operands: &[u32],
+    ) -> Result {
+        let (&Entry { ty, shape, .. }, vector) = (self.type_entry(result_type)?, self.ids.get(vector));
+        let count = u32::from(vector.shape.components());
+        let is_plain = self.flow.visibility.sees(vector.owner)
+            && picks.iter().all(|&pick| pick < count)
+            && shape == vector.shape.with_components(N as u8);
+        if !is_plain {
+            return self.shuffle_any(operands);
+        }
+        let value = self.b.vec_of_components(shape, [vector.value; N], picks.map(|pick| pick as u8));
+        self.define_unchecked(result, ty, shape, value).map(drop)
+    }
+
+    #[inline(never)]
+    fn shuffle_any(&mut self, operands: &[u32]) -> Result {
+        let ([result_type, result, first_id, second_id], picks) = split(operands)?;
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
         let (first, second) = (self.operand(first_id)?, self.operand(second_id)?);
         let (first_count, count) = (u32::from(first.shape.components()), shape.components());
-        let fits = |operand: Entry| operand.shape.bit_size() == shape.bit_size();
+        let fits = |operand: Operand| operand.shape.bit_size() == shape.bit_size();
         ensure!(
             fits(first) && fits(second) && count != 0 && picks.len() == count.into(),
             Invalid,
@@ -254,6 +360,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `OpCopyObject`, `OpCopyLogical` and `OpExpectKHR`.
+    #[inline(never)]
     pub(crate) fn copy_object(&mut self, inst: Inst<'a>) -> Result {
         let [result_type, result, source] = inst.first()?;
         let (ty, original) = (self.ty(result_type)?, *self.ids.get(source));

@@ -5,7 +5,7 @@ use nir::{AluFlags, BaseType, Builder, Value};
 use super::numeric::{Number, Numeric};
 use crate::fault::{Fault, Result};
 use crate::translator::Translator;
-use crate::values::{Pointer, Tree, Type, TypeRef};
+use crate::values::{Pointer, Tree, TypeRef};
 use crate::words;
 
 pub(super) struct Context<'t, 'a> {
@@ -100,9 +100,9 @@ impl Context<'_, '_> {
     /// A type that must be a scalar or a vector, as `id` has or declares it.
     #[inline(always)]
     pub(super) fn numeric(&self, ty: TypeRef, id: u32) -> Result<Numeric> {
-        match self.t.types[ty].kind {
-            Type::Numeric(base, components) => Ok(Numeric::new(base, components)),
-            _ => Err(self.t.ids.is_not(id, "a scalar or a vector")),
+        match ty.as_numeric() {
+            Some((base, components)) => Ok(Numeric::new(base, components)),
+            None => Err(self.t.ids.is_not(id, "a scalar or a vector")),
         }
     }
 

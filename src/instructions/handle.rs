@@ -27,9 +27,14 @@ impl Context<'_, '_> {
             let pointer = self.t.pointer(id)?;
             return self.handle_of(id, ty, pointer);
         }
-        let texture = Pointer { deref: self.t.part_value(id, 0)?, access: self.t.ids.get(id).access };
-        let sampler = Some(self.t.part_value(id, 1)?);
-        Ok(Handle { sampler, ..self.handle_of(id, self.t.types.part(ty, 0), texture)? })
+        let (tree, mut halves) = (self.t.tree(id)?, [Value::from_index(0); 2]);
+        if !self.t.trees.read_values(tree, &mut halves)
+            || !halves.iter().all(|&half| self.t.b.shape(half).is_pointer())
+        {
+            halves = [self.t.part_value(id, 0)?, self.t.part_value(id, 1)?];
+        }
+        let texture = Pointer { deref: halves[0], access: self.t.ids.get(id).access };
+        Ok(Handle { sampler: Some(halves[1]), ..self.handle_of(id, self.t.types.part(ty, 0), texture)? })
     }
 
     /// The handle of type `ty` whose descriptor a pointer points to.

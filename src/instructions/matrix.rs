@@ -24,7 +24,7 @@ impl MatrixOperand {
 
 impl Context<'_, '_> {
     /// Reads a matrix.
-    #[inline]
+    #[inline(always)]
     fn matrix(&mut self) -> Result<MatrixOperand> {
         let id = self.word()?;
         let Type::Matrix { columns: count @ 2..=4, column: column_type } =
@@ -38,7 +38,7 @@ impl Context<'_, '_> {
         }
         let mut columns = [nir::Value::from_index(0); MAX_SIDE];
         self.t.columns(id, column_type, &mut columns[..count as usize])?;
-        Ok(MatrixOperand { id, matrix: Matrix::from_fn(count as u8, |at| columns[usize::from(at)]), column })
+        Ok(MatrixOperand { id, matrix: Matrix::new(columns, count as u8), column })
     }
 }
 
@@ -63,6 +63,7 @@ fn result_and_matrix(cx: &mut Context<'_, '_>) -> Result<MatrixOperand> {
     Ok(operand)
 }
 
+#[inline(never)]
 fn times_vector(cx: &mut Context<'_, '_>) -> Result {
     let left = result_and_matrix(cx)?;
     let vector = cx.operand(left.row())?;
@@ -70,6 +71,7 @@ fn times_vector(cx: &mut Context<'_, '_>) -> Result {
     cx.define(value)
 }
 
+#[inline(never)]
 fn vector_times(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
     let (vector, right) = (cx.number()?, cx.matrix()?);

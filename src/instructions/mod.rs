@@ -46,50 +46,83 @@ const FAMILIES: [Family; 10] = [
     opencl::translate,
 ];
 
+#[inline(always)]
+fn ends_block_by_extension(opcode: u16) -> bool {
+    match_opcode! { opcode;
+        TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT => true,
+        _ => false,
+    }
+}
+
 impl<'a> Translator<'a> {
-    /// Translates an instruction, or returns `false` for one that ends a block or announces its end.
+    /// Translates the instructions from an offset on, and stops [`at`](Self::at) the first that ends its block or
+    /// announces its end.
     ///
     /// The handlers that are called directly check their own operands. The rest run under [`checked`](Self::checked).
     #[inline(always)]
-    pub(crate) fn instruction(&mut self, inst: Inst<'a>) -> Result<bool> {
-        match_opcode! { inst.opcode;
-            Load => self.load(inst),
-            Store => self.store(inst),
-            AccessChain | InBoundsAccessChain => self.access_chain(inst),
-            CompositeExtract => self.composite_extract(inst),
-            CompositeConstruct => self.composite_construct(inst),
+    pub(crate) fn instructions(&mut self, offset: usize) -> Result {
+        if self.module.keeps_locations {
+            self.instructions_with::<true>(offset)
+        } else {
+            self.instructions_with::<false>(offset)
+        }
+    }
+
+    #[inline(never)]
+    fn instructions_with<const LOCATIONS: bool>(&mut self, offset: usize) -> Result {
+        let mut rest = self.words.get(offset..).unwrap_or_default();
+        loop {
+            self.at = self.words.len() - rest.len();
+            let Some((Inst { opcode, operands }, after)) = Inst::take(rest) else { return Ok(()) };
+            rest = after;
+            if LOCATIONS {
+                self.update_location();
+            }
+            match_opcode! { opcode;
+                Load => self.load(operands),
+                Store => self.store(operands),
+                AccessChain | InBoundsAccessChain => self.access_chain(operands),
+                CompositeExtract => self.composite_extract(operands, &mut rest),
+                CompositeConstruct => self.composite_construct(operands),
+                VectorShuffle => self.vector_shuffle(operands),
+                Variable => self.declare_local(operands),
+                Phi => self.phi(operands),
+                ExtInst => self.extended_instruction(opcode, operands),
+                Branch | BranchConditional | Switch | SelectionMerge | LoopMerge | Return | ReturnValue | Unreachable
+                    | Kill | Label | FunctionEnd => return Ok(()),
+                _ => match self.plain_binary(opcode, operands)? {
+                    true => continue,
+                    false if ends_block_by_extension(opcode) => return Ok(()),
+                    false => self.other_instruction(opcode, operands),
+                },
+            }?;
+        }
+    }
+
+    /// Apart from the commonest, whose opcodes are close enough for one jump table.
+    #[inline(never)]
+    fn other_instruction(&mut self, opcode: u16, operands: &'a [u32]) -> Result {
+        let inst = Inst { opcode, operands };
+        match_opcode! { opcode;
             CompositeInsert => self.composite_insert(inst),
-            VectorShuffle => self.vector_shuffle(inst),
             Select => self.select(inst),
-            CopyObject => self.copy_object(inst),
-            Variable => self.local_variable(inst),
-            Phi => self.phi(inst),
+            CopyObject | CopyLogical | ExpectKHR => self.copy_object(inst),
             FunctionCall => self.call(inst),
             Undef => self.null_or_undef(inst),
             Line | NoLine => {
                 self.source_line(inst);
                 Ok(())
             },
-            ExtInst => self.extended_instruction(inst),
-            Branch | BranchConditional | Switch | SelectionMerge | LoopMerge | Return | ReturnValue | Unreachable
-                | Kill | Label | FunctionEnd => return Ok(false),
-            _ => return if self.plain_binary(inst)? { Ok(true) } else { self.other_instruction(inst) },
-        }?;
-        Ok(true)
-    }
-
-    /// Apart from the commonest, whose opcodes are close enough for one jump table.
-    #[inline(never)]
-    fn other_instruction(&mut self, inst: Inst<'a>) -> Result<bool> {
-        match_opcode! { inst.opcode;
-            CopyLogical | ExpectKHR => self.copy_object(inst),
             UntypedVariableKHR => self.local_variable(inst),
             Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop | UntypedPrefetchKHR => Ok(()),
-            ExtInstWithForwardRefsKHR => self.extended_instruction(inst),
-            TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT => return Ok(false),
+            ExtInstWithForwardRefsKHR => self.extended_instruction(opcode, operands),
             _ => self.operation(inst),
-        }?;
-        Ok(true)
+        }
+    }
+
+    #[inline(never)]
+    fn declare_local(&mut self, operands: &'a [u32]) -> Result {
+        self.local_variable(Inst { opcode: spirv::Op::Variable as u16, operands })
     }
 
     /// Runs a handler, and has the IR's validator check the shapes of what it built.
@@ -112,12 +145,11 @@ impl<'a> Translator<'a> {
     }
 
     #[inline(never)]
-    fn extended_instruction(&mut self, inst: Inst<'a>) -> Result {
-        if self.non_semantic(inst)? {
-            return Ok(());
-        }
+    fn extended_instruction(&mut self, opcode: u16, operands: &'a [u32]) -> Result {
+        let inst = Inst { opcode, operands };
         let ([result_type, result, set, number], operands) = inst.split()?;
         let translate = match self.ext_set(set)? {
+            ExtSet::ShaderDebugInfo | ExtSet::Ignored => return self.non_semantic(inst).map(drop),
             ExtSet::Glsl450 => {
                 return glsl::translate(&mut Context::extended(self, result_type, result, operands), number);
             }
@@ -127,7 +159,6 @@ impl<'a> Translator<'a> {
             ExtSet::AmdTrinaryMinMax => amd::trinary_minmax,
             ExtSet::AmdExplicitVertexParameter => amd::explicit_vertex_parameter,
             ExtSet::DebugPrintf => stage::debug_printf,
-            _ => bail!(Unsupported, "this instruction set is not supported"),
         };
         self.checked(|t| translate(&mut Context::extended(t, result_type, result, operands), number))
     }

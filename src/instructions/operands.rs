@@ -29,7 +29,7 @@ impl Context<'_, '_> {
     }
 
     /// Reads `N` operands of this type.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operands<const N: usize>(&mut self, ty: Numeric) -> Result<[Value; N]> {
         let mut values = [self.operand(ty)?; N];
         for value in &mut values[1..] {

@@ -48,7 +48,7 @@ impl Translator<'_> {
                 "a constant address that is cut short, or lies 2 GiB from its variable, is not supported"
             );
         };
-        self.kernel.addresses.insert(result, (global, offset));
+        self.kernel.get_or_insert_default().addresses.insert(result, (global, offset));
         Ok(Some(Tree::new(Node::Global(result))))
     }
 
@@ -76,7 +76,7 @@ impl Translator<'_> {
 
     /// The global that the id in a [`Node::Global`] points into, and how far.
     pub(crate) fn pointed_to(&self, id: u32) -> (u32, i32) {
-        self.kernel.addresses.get(&id).copied().unwrap_or((id, 0))
+        self.kernel.as_ref().and_then(|kernel| kernel.addresses.get(&id).copied()).unwrap_or((id, 0))
     }
 
     /// The value of a [`Node::Global`] of a type. It is a plain deref if it is the global itself.

@@ -19,7 +19,7 @@ impl Translator<'_> {
         ensure!(stored != nir::Type::VOID, id => "has a type that no argument can have");
         let decorations = Decorations::new().with_location(position).with_access(self.argument_access(id));
         let variable =
-            Variable::new(Mode::Uniform, stored).with_name(self.keep_name(id)).with_decorations(decorations);
+            Variable::new(Mode::Uniform, stored).with_name(self.name_of(id)).with_decorations(decorations);
         let variable = self.b.shader_mut().add_variable(variable);
         let deref = self.b.deref_var(variable);
         match pointer {

@@ -15,7 +15,7 @@ use crate::translator::Translator;
 use crate::values::{Kind, Type, TypeInfo};
 use crate::words::Inst;
 
-/// What the translation of a kernel keeps. It is empty for any other shader.
+/// What the translation of a kernel keeps.
 #[derive(Default)]
 pub(crate) struct Kernel {
     /// The constants that point into a global: its id and an offset in bytes.
@@ -48,10 +48,15 @@ impl<'a> Translator<'a> {
     /// The layouts of all types so far.
     pub(crate) fn layouts(&mut self) -> Result<&Layouts> {
         let bound = self.b.shader().type_bound();
-        if self.kernel.layouts.take_if(|(covered, _)| *covered != bound).is_some() {
+        if self.kernel.get_or_insert_default().layouts.take_if(|(covered, _)| *covered != bound).is_some() {
             self.spend(bound as u32 / 16)?;
         }
-        Ok(&self.kernel.layouts.get_or_insert_with(|| (bound, Layouts::new(self.b.shader()))).1)
+        Ok(&self
+            .kernel
+            .get_or_insert_default()
+            .layouts
+            .get_or_insert_with(|| (bound, Layouts::new(self.b.shader())))
+            .1)
     }
 
     /// Loads a built-in input of unsigned integers that the module need not declare.
@@ -62,8 +67,12 @@ impl<'a> Translator<'a> {
         );
         let input = Variable::new(Mode::ShaderIn, ty)
             .with_decorations(Decorations::new().with_built_in(Some(built_in)));
-        let variable =
-            *self.kernel.built_ins.entry(built_in).or_insert_with(|| self.b.shader_mut().add_variable(input));
+        let variable = *self
+            .kernel
+            .get_or_insert_default()
+            .built_ins
+            .entry(built_in)
+            .or_insert_with(|| self.b.shader_mut().add_variable(input));
         let deref = self.b.deref_var(variable);
         self.b.load(deref, nir::Access::empty())
     }
@@ -93,7 +102,7 @@ impl<'a> Translator<'a> {
         };
         let state = LiteralSampler::new(addressing, normalized == 1, filter == 1);
         let sampler = Variable::new(Mode::Uniform, self.types[ty].ir)
-            .with_name(self.keep_name(result))
+            .with_name(self.name_of(result))
             .with_decorations(Decorations::new().with_literal_sampler(Some(state)));
         let variable = self.b.shader_mut().add_variable(sampler);
         self.ids.define(result, Kind::Variable, variable.index() as u32)?.ty = ty;

@@ -1,17 +1,31 @@
 //! Access chains, which become chains of derefs.
 
-use nir::{Access, ArrayType, BaseType, Mode, StructFlags, TypeKind, Value};
+use nir::{Access, ArrayType, BaseType, Mode, Parts, Shape, StructFlags, TypeKind, Value};
 use spirv::{Op, RawAccessChainOperands};
 
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 use crate::translator::Translator;
-use crate::values::Pointer;
+use crate::values::{Operand, Pointer};
 use crate::words::{Inst, split};
 
+#[cold]
+fn no_such_member(id: u32, index: u32) -> Fault {
+    fault!(id => "is {index}, but the type that it indexes has no such member")
+}
+
 impl<'a> Translator<'a> {
-    #[inline]
-    pub(crate) fn access_chain(&mut self, inst: Inst<'a>) -> Result {
-        let ([result_type, result, base], indices) = inst.split()?;
+    #[inline(always)]
+    pub(crate) fn access_chain(&mut self, operands: &[u32]) -> Result {
+        let ([result_type, result, base], indices) = split(operands)?;
+        let Operand { value: deref, shape, access, .. } = self.operand(base)?;
+        if !shape.is_pointer() {
+            return self.chain_from_address(result_type, result, base, indices);
+        }
+        self.follow_chain(result_type, result, (Pointer { deref, access }, shape), indices)
+    }
+
+    #[cold]
+    fn chain_from_address(&mut self, result_type: u32, result: u32, base: u32, indices: &[u32]) -> Result {
         let pointer = self.pointer(base)?;
         self.finish_chain(result_type, result, pointer, indices)
     }
@@ -39,33 +53,46 @@ impl<'a> Translator<'a> {
         ensure!(shape.pointee() != nir::Type::VOID, base => "points to no type");
         if self.b.const_bits(index) != Some(0) {
             let stride = self.types.pointer(self.type_of(base)).map_or(0, |pointer| pointer.stride);
-            pointer.access |= self.non_uniform_index(element, shape.mode(), shape.pointee());
+            if self.is_non_uniform(element) {
+                pointer.access |= self.non_uniform_choice(shape);
+            }
             pointer.deref = self.b.deref_ptr_as_array(pointer.deref, index, stride);
         }
         Ok(pointer)
     }
 
+    #[inline(never)]
+    fn finish_chain(&mut self, result_type: u32, result: u32, pointer: Pointer, indices: &[u32]) -> Result {
+        self.follow_chain(result_type, result, (pointer, self.b.shape(pointer.deref)), indices)
+    }
+
     #[inline(always)]
-    fn finish_chain(
+    fn follow_chain(
         &mut self,
         result_type: u32,
         result: u32,
-        mut pointer: Pointer,
+        (mut pointer, mut shape): (Pointer, Shape),
         indices: &[u32],
     ) -> Result {
         for &index in indices {
-            pointer = self.step(pointer, index)?;
+            (pointer, shape) = self.step(pointer, shape, index)?;
         }
         let ty = self.ty(result_type)?;
-        ensure!(self.types.pointer(ty).is_some(), result_type => "is not a pointer type");
-        let shape = self.b.shape(pointer.deref);
-        if pointer.access.contains(Access::NON_UNIFORM)
-            && self.b.shader().type_shape(shape.pointee()).is_some()
-        {
-            self.expect_non_uniform(result);
+        if self.types.pointer(ty).is_none() {
+            return Err(self.ids.is_not(result_type, "a pointer type"));
+        }
+        if pointer.access.contains(Access::NON_UNIFORM) {
+            self.check_non_uniform_chain(result, shape);
         }
         self.define_unchecked(result, ty, shape, pointer.deref)?.access |= pointer.access;
         Ok(())
+    }
+
+    #[cold]
+    fn check_non_uniform_chain(&mut self, result: u32, shape: Shape) {
+        if self.b.shader().type_shape(shape.pointee()).is_some() {
+            self.expect_non_uniform(result);
+        }
     }
 
     /// Warns unless a result that an access will use, and that is made from something non-uniform, says so itself.
@@ -79,31 +106,40 @@ impl<'a> Translator<'a> {
 
     /// Follows the IR's types, not the module's: only they know a matrix's layout.
     #[inline(always)]
-    fn step(&mut self, Pointer { deref, access }: Pointer, index_id: u32) -> Result<Pointer> {
-        let shape = self.b.shape(deref);
-        if let Some(element) = self.b.shader().element_type(shape.pointee()) {
-            let index = self.scalar(index_id)?;
-            let access = access | self.non_uniform_index(index_id, shape.mode(), element);
-            return Ok(Pointer { deref: self.b.deref_array(deref, index), access });
-        }
-        let index = self.constant_u32(index_id)?;
-        let Some(member) = self.b.shader().member(shape.pointee(), index) else {
-            bail!(index_id => "is {index}, but the type that it indexes has no such member");
+    fn step(
+        &mut self,
+        Pointer { deref, mut access }: Pointer,
+        shape: Shape,
+        id: u32,
+    ) -> Result<(Pointer, Shape)> {
+        let (deref, shape) = match self.b.shader().parts(shape.pointee()) {
+            Parts::Elements(element) => {
+                let (index, shape) = (self.scalar(id)?, shape.with_pointee(element));
+                if self.is_non_uniform(id) {
+                    access |= self.non_uniform_choice(shape);
+                }
+                (self.b.deref_array_shaped(shape, deref, index), shape)
+            }
+            Parts::Members(members) => {
+                let index = self.constant_u32(id)?;
+                let Some(member) = members.get(index as usize) else { return Err(no_such_member(id, index)) };
+                access |= member.decorations().access();
+                let shape = shape.with_pointee(member.ty());
+                (self.b.deref_struct_shaped(shape, deref, index), shape)
+            }
         };
-        let access = access | member.decorations().access();
-        Ok(Pointer { deref: self.b.deref_struct(deref, index), access })
+        Ok((Pointer { deref, access }, shape))
     }
 
-    /// Producers mark the index instead of the access. That matters where it chooses a descriptor.
-    #[inline(always)]
-    fn non_uniform_index(&self, index: u32, mode: Option<Mode>, element: nir::Type) -> Access {
-        let is_block = || {
-            let shader = self.b.shader();
-            matches!(shader.type_kind(shader.without_arrays(element)), TypeKind::Struct(s) if s.flags().contains(StructFlags::BLOCK))
-        };
-        let chooses_descriptor =
-            || mode == Some(Mode::Uniform) || matches!(mode, Some(Mode::Ubo | Mode::Ssbo)) && is_block();
-        if self.is_non_uniform(index) && chooses_descriptor() { Access::NON_UNIFORM } else { Access::empty() }
+    /// The flag of an element that a non-uniform index chooses. Producers mark the index instead of the access, and
+    /// that matters where it chooses a descriptor.
+    #[cold]
+    fn non_uniform_choice(&self, element: Shape) -> Access {
+        let (shader, mode) = (self.b.shader(), element.mode());
+        let is_block = matches!(shader.type_kind(shader.without_arrays(element.pointee())), TypeKind::Struct(s) if s.flags().contains(StructFlags::BLOCK));
+        let is_descriptor =
+            mode == Some(Mode::Uniform) || matches!(mode, Some(Mode::Ubo | Mode::Ssbo)) && is_block;
+        if is_descriptor { Access::NON_UNIFORM } else { Access::empty() }
     }
 
     /// `OpRawAccessChainNV`: a byte offset of `stride * index + offset`.
@@ -128,7 +164,7 @@ impl<'a> Translator<'a> {
         let mut position = self.b.iadd(start, offset);
         if flags.contains(RawAccessChainOperands::ROBUSTNESS_PER_ELEMENT_NV) && mode == Mode::Ssbo {
             // An element that is partly outside the buffer is all outside it.
-            let size = self.b.deref_array_length(nir::Shape::WORD, bytes, access);
+            let size = self.b.deref_array_length(Shape::WORD, bytes, access);
             let whole_elements = self.b.udiv(size, stride);
             let is_inside = self.b.ult(index, whole_elements);
             position = self.b.bcsel(is_inside, position, size);

@@ -1,10 +1,10 @@
 //! Loading and storing values of any type, leaf by leaf.
 
-use nir::{Access, Shape, TypeKind, Value};
+use nir::{Access, Parts, Shape, TypeKind, Value};
 
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Pointer, Tree, TypeInfo, TypeRef};
+use crate::values::{Pointer, Tree, TypeRef};
 
 /// A place in memory, with the power of two that its address is a multiple of, or 0.
 #[derive(Clone, Copy)]
@@ -17,16 +17,22 @@ struct Place {
 #[derive(Clone, Copy)]
 struct Level {
     place: Place,
-    kind: TypeKind,
+
     length: u32,
     next: u32,
 }
 
 impl Translator<'_> {
     pub(crate) fn load_tree(&mut self, pointer: Pointer, alignment: u32, ty: TypeRef) -> Result<Tree> {
-        let TypeInfo { shape, ir, .. } = self.types[ty];
-        if shape.components() != 0 && self.b.shape(pointer.deref).pointee() == ir {
-            return Ok(self.b.load_deref(shape, pointer.deref, pointer.access, alignment).into());
+        if ty.is_numeric_pointee_of(self.b.shape(pointer.deref)) {
+            return Ok(self
+                .b
+                .load_deref(self.types[ty].shape, pointer.deref, pointer.access, alignment)
+                .into());
+        }
+        let shape = self.b.shape(pointer.deref);
+        if alignment == 0 && self.points_to_numbers(shape, ty) {
+            return self.load_numbers(pointer, shape, ty);
         }
         let start = self.leaves.len();
         self.for_each_place(Place { pointer, alignment }, Self::load_leaf)?;
@@ -57,6 +63,15 @@ impl Translator<'_> {
     }
 
     pub(crate) fn store_tree(&mut self, pointer: Pointer, alignment: u32, tree: Tree, ty: TypeRef) -> Result {
+        if ty.is_numeric_pointee_of(self.b.shape(pointer.deref)) {
+            let value = self.leaf_value(tree, ty)?;
+            self.b.store_deref(pointer.deref, value, pointer.access, alignment);
+            return Ok(());
+        }
+        let shape = self.b.shape(pointer.deref);
+        if alignment == 0 && self.points_to_numbers(shape, ty) {
+            return self.store_numbers(pointer, shape, tree, ty);
+        }
         let mismatch = || fault!(Invalid, "the object's type is not the one that the pointer points to");
         let start = self.leaves.len();
         self.push_leaves(tree, ty)?;
@@ -120,7 +135,7 @@ impl Translator<'_> {
             match kind.length().filter(|_| !matches!(kind, TypeKind::Vector(_))) {
                 Some(length) => {
                     self.spend(length)?;
-                    outer.extend(level.replace(Level { place, kind, length, next: 0 }));
+                    outer.extend(level.replace(Level { place, length, next: 0 }));
                 }
                 None => visit(self, place, kind)?,
             }
@@ -133,35 +148,67 @@ impl Translator<'_> {
         }
     }
 
-    #[inline]
     fn place_of_part(&mut self, level: &Level) -> Place {
-        let (Pointer { deref, mut access }, index) = (level.place.pointer, level.next);
-        let stride = match level.kind {
+        let whole = level.place.pointer;
+        let (pointer, _) = self.pointer_to_part(whole, self.b.shape(whole.deref), level.next);
+        Place {
+            pointer,
+            alignment: if level.place.alignment == 0 { 0 } else { self.alignment_of_part(level) },
+        }
+    }
+
+    /// A pointer to a member, an element or a column of what a deref of this shape points to, and its own shape.
+    #[inline(always)]
+    pub(super) fn pointer_to_part(
+        &mut self,
+        Pointer { deref, access }: Pointer,
+        shape: Shape,
+        index: u32,
+    ) -> (Pointer, Shape) {
+        match self.b.shader().parts(shape.pointee()) {
+            Parts::Members(members) => {
+                let member = &members[index as usize];
+                let (access, shape) =
+                    (access | member.decorations().access(), shape.with_pointee(member.ty()));
+                (Pointer { deref: self.b.deref_struct_shaped(shape, deref, index), access }, shape)
+            }
+            Parts::Elements(element) => {
+                let (shape, index) = (shape.with_pointee(element), self.index_constant(index));
+                (Pointer { deref: self.b.deref_array_shaped(shape, deref, index), access }, shape)
+            }
+        }
+    }
+
+    /// The alignment of the next part of an aligned aggregate.
+    fn alignment_of_part(&self, level: &Level) -> u32 {
+        let whole = self.b.shape(level.place.pointer.deref).pointee();
+        let offset =
+            self.b.shader().member(whole, level.next).and_then(|member| member.decorations().offset());
+        let stride = match self.b.shader().type_kind(whole) {
             TypeKind::Matrix(matrix) if matrix.row_major() => u32::from(matrix.base().bit_size() / 8),
             TypeKind::Matrix(matrix) => matrix.stride(),
             TypeKind::Array(array) => array.stride(),
             _ => 0,
         };
-        let mut offset = (stride != 0).then(|| stride.wrapping_mul(index));
-        let deref = if let Some(member) = self.b.shader().member(self.b.shape(deref).pointee(), index) {
-            access |= member.decorations().access();
-            offset = member.decorations().offset();
-            self.b.deref_struct(deref, index)
-        } else {
-            let index = self.index_constant(index);
-            self.b.deref_array(deref, index)
-        };
-        let bits =
-            offset.filter(|_| level.place.alignment != 0).map_or(0, |offset| offset | level.place.alignment);
-        Place { pointer: Pointer { deref, access }, alignment: bits & bits.wrapping_neg() }
+        let offset = offset.or((stride != 0).then(|| stride.wrapping_mul(level.next)));
+        let bits = offset.map_or(0, |offset| offset | level.place.alignment);
+        bits & bits.wrapping_neg()
     }
 
     /// A 32-bit constant. The smallest are shared, because every matrix needs them.
     #[inline(always)]
     pub(super) fn index_constant(&mut self, index: u32) -> Value {
-        let Some(shared) = self.flow.small_indices.get_mut(index as usize) else {
-            return self.b.imm_u32(index);
-        };
-        *shared.get_or_insert_with(|| self.b.at_start(|b| b.imm_u32(index)))
+        match self.flow.small_indices.get(index as usize) {
+            Some(&Some(shared)) => shared,
+            _ => self.new_index_constant(index),
+        }
+    }
+
+    #[inline(never)]
+    fn new_index_constant(&mut self, index: u32) -> Value {
+        match self.flow.small_indices.get_mut(index as usize) {
+            Some(shared) => *shared.insert(self.b.at_start(|b| b.imm_u32(index))),
+            None => self.b.imm_u32(index),
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! `OpLoad`, `OpStore` and `OpCopyMemory`.
 
-use nir::{Access, Scope, Shape, TypeKind};
+use nir::{Access, Scope};
 use spirv::MemoryAccess;
 
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Pointer, Type, TypeRef};
-use crate::words::{Inst, take};
+use crate::values::{Entry, Pointer, Type, TypeRef};
+use crate::words::{Inst, split, take};
 
 /// What an instruction's memory operands add to its pointer.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,30 +67,25 @@ impl<'a> Translator<'a> {
         })
     }
 
-    /// Whether a deref points to exactly this type, which is a scalar or a vector.
+    /// Most loads are of a scalar or a vector, and have no memory operands.
     #[inline(always)]
-    fn points_to_plain(&self, pointer: Shape, ty: TypeRef) -> bool {
-        let info = &self.types[ty];
-        pointer.pointee() == info.ir && info.shape.components() != 0
-    }
-
-    #[inline(always)]
-    pub(crate) fn load(&mut self, inst: Inst<'a>) -> Result {
-        let ([result_type, result, source], mut rest) = inst.split()?;
-        let operands = self.memory_operands(&mut rest)?;
-        let (ty, entry) = (self.ty(result_type)?, self.operand(source)?);
-        if !self.points_to_plain(entry.shape, ty) {
-            return self.load_any(ty, result, source, operands);
+    pub(crate) fn load(&mut self, operands: &[u32]) -> Result {
+        if let [result_type, result, source] = *operands {
+            let pointer = self.operand(source)?;
+            let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
+            if ty.is_numeric_pointee_of(pointer.shape) {
+                let value = self.b.load_deref(shape, pointer.value, pointer.access, 0);
+                return self.define_unchecked(result, ty, shape, value).map(drop);
+            }
         }
-        let shape = self.types[ty].shape;
-        let value = self.b.load_deref(shape, entry.value, entry.access | operands.access, operands.alignment);
-        self.define_unchecked(result, ty, shape, value).map(drop)
+        self.load_any(operands)
     }
 
     #[inline(never)]
-    fn load_any(&mut self, ty: TypeRef, result: u32, source: u32, operands: MemoryOperands) -> Result {
-        self.warn_of_other_pointee(source, ty);
-        let pointer = self.pointer_to(source, ty)?.with(operands);
+    fn load_any(&mut self, operands: &[u32]) -> Result {
+        let ([result_type, result, source], mut rest) = split(operands)?;
+        let (operands, ty) = (self.memory_operands(&mut rest)?, self.ty(result_type)?);
+        let pointer = self.accessed_as(source, ty)?.with(operands);
         if operands.alignment == 0 && self.load_common_aggregate(ty, result, pointer)? {
             return Ok(());
         }
@@ -101,35 +96,16 @@ impl<'a> Translator<'a> {
         self.add_access(result, if is_handle { pointer.access } else { Access::empty() })
     }
 
-    /// Loads a matrix or a handle, which need no general walk. Returns whether the type is one and fits.
+    /// Loads a handle, or numbers that are laid out as their type says. Returns whether it is either.
     #[inline(always)]
-    fn load_common_aggregate(
-        &mut self,
-        ty: TypeRef,
-        result: u32,
-        Pointer { deref, access }: Pointer,
-    ) -> Result<bool> {
-        let (info, shape) = (&self.types[ty], self.b.shape(deref));
+    fn load_common_aggregate(&mut self, ty: TypeRef, result: u32, pointer: Pointer) -> Result<bool> {
+        let (Pointer { deref, access }, shape) = (pointer, self.b.shape(pointer.deref));
+        if self.points_to_numbers(shape, ty) {
+            let tree = self.load_numbers(pointer, shape, ty)?;
+            return self.define_aggregate(ty, result, tree).map(|_| true);
+        }
+        let info = &self.types[ty];
         let entry = match info.kind {
-            Type::Matrix { column, columns } => {
-                let TypeKind::Matrix(matrix) = self.b.shader().type_kind(shape.pointee()) else {
-                    return Ok(false);
-                };
-                let column = self.types[column].shape;
-                if u32::from(matrix.columns()) != columns
-                    || Shape::new(matrix.base().bit_size(), matrix.rows()) != column
-                {
-                    return Ok(false);
-                }
-                let mut values = [deref; 4];
-                for (index, value) in (0..columns).zip(&mut values) {
-                    let index = self.index_constant(index);
-                    let place = self.b.deref_array(deref, index);
-                    *value = self.b.load_deref(column, place, access, 0);
-                }
-                let tree = self.trees.add_values(&values[..columns as usize]);
-                return self.define_aggregate(ty, result, tree).map(|_| true);
-            }
             _ if shape.pointee() != info.ir => return Ok(false),
             Type::Texture(_) | Type::StorageImage(_) | Type::Sampler => {
                 self.define_unchecked(result, ty, shape, deref)?
@@ -144,34 +120,44 @@ impl<'a> Translator<'a> {
         Ok(true)
     }
 
-    #[inline]
-    fn warn_of_other_pointee(&mut self, pointer: u32, ty: TypeRef) {
-        let pointee =
-            self.types.pointer(self.type_of(pointer)).map_or(TypeRef::VOID, |pointer| pointer.pointee);
-        if pointee != ty && pointee != TypeRef::VOID {
-            self.warn("memory is accessed with a type that is not the one that its pointer points to");
+    /// A pointer through which a value of type `ty` is accessed.
+    #[inline(always)]
+    fn accessed_as(&mut self, id: u32, ty: TypeRef) -> Result<Pointer> {
+        match self.types.pointer(self.type_of(id)).map_or(ty, |pointer| pointer.pointee) {
+            TypeRef::VOID => return self.pointer_to(id, ty),
+            pointee if pointee != ty => {
+                self.warn("memory is accessed with a type that is not the one that its pointer points to")
+            }
+            _ => {}
         }
+        self.pointer(id)
     }
 
+    /// Most stores are of a scalar or a vector, and have no memory operands.
     #[inline(always)]
-    pub(crate) fn store(&mut self, inst: Inst<'a>) -> Result {
-        let ([target, object], mut rest) = inst.split()?;
-        let operands = self.memory_operands(&mut rest)?;
-        let (ty, entry) = (self.type_of(object), self.operand(target)?);
-        if !self.points_to_plain(entry.shape, ty) {
-            return self.store_any(target, object, operands);
+    pub(crate) fn store(&mut self, operands: &[u32]) -> Result {
+        if let [target, object] = *operands {
+            let pointer = self.operand(target)?;
+            if self.type_of(object).is_numeric_pointee_of(pointer.shape) {
+                let value = self.operand(object)?.value;
+                self.b.store_deref(pointer.value, value, pointer.access, 0);
+                return Ok(());
+            }
         }
-        let value = self.value_shaped(object, self.types[ty].shape)?;
-        self.b.store_deref(entry.value, value, entry.access | operands.access, operands.alignment);
-        Ok(())
+        self.store_any(operands)
     }
 
     #[inline(never)]
-    fn store_any(&mut self, target: u32, object: u32, operands: MemoryOperands) -> Result {
-        let ty = self.type_of(object);
-        self.warn_of_other_pointee(target, ty);
-        let pointer = self.pointer_to(target, ty)?.with(operands);
-        self.store_id(pointer, operands.alignment, object)
+    fn store_any(&mut self, operands: &[u32]) -> Result {
+        let ([target, object], mut rest) = split(operands)?;
+        let (operands, ty) = (self.memory_operands(&mut rest)?, self.type_of(object));
+        let pointer = self.accessed_as(target, ty)?.with(operands);
+        if !ty.is_numeric_pointee_of(self.b.shape(pointer.deref)) {
+            return self.store_id(pointer, operands.alignment, object);
+        }
+        let value = self.operand(object)?.value;
+        self.b.store_deref(pointer.deref, value, pointer.access, operands.alignment);
+        Ok(())
     }
 
     pub(crate) fn store_id(&mut self, pointer: Pointer, alignment: u32, object: u32) -> Result {
@@ -193,10 +179,10 @@ impl<'a> Translator<'a> {
         let Some(ty) = pointee(source).or(pointee(target)) else {
             bail!(Invalid, "neither operand is a typed pointer")
         };
-        self.warn_of_other_pointee(target, ty);
+
         let (writing, reading) = self.two_memory_operands(&mut rest)?;
         let (target, source) =
-            (self.pointer_to(target, ty)?.with(writing), self.pointer_to(source, ty)?.with(reading));
+            (self.accessed_as(target, ty)?.with(writing), self.pointer_to(source, ty)?.with(reading));
         let pointee = self.b.shape(source.deref).pointee();
         let is_whole =
             pointee == self.b.shape(target.deref).pointee() && self.types[ty].ir == self.types[ty].local;

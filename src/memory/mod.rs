@@ -3,6 +3,7 @@
 mod access_chain;
 mod aggregate;
 mod load_store;
+mod numbers;
 mod pointer_ops;
 mod table;
 

@@ -33,7 +33,7 @@ impl Translator<'_> {
         if let Some(&table) = self.module.tables.get(&constant) {
             return Ok(table);
         }
-        let (ty, name) = (self.type_of(constant), self.keep_name(constant));
+        let (ty, name) = (self.type_of(constant), self.name_of(constant));
         let read_only = Decorations::new().with_access(Access::NON_WRITEABLE);
         let variable =
             Variable::new(Mode::Private, self.types[ty].ir).with_name(name).with_decorations(read_only);

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use nir::{Access, AluFlags, Shape, Value};
+use nir::{Access, AluFlags, Name, Shape, Value};
 
 use super::{Tree, TypeRef};
-use crate::fault::Result;
+use crate::fault::{Fault, Result};
 
 /// What an id stands for, and so what its entry's `payload` is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +35,8 @@ pub(crate) enum Kind {
     Label,
     /// A string: the offset of its instruction.
     String,
-    /// An imported instruction set.
-    ExtSet(ExtSet),
+    /// An imported instruction set: its place in the table of those.
+    ExtSet,
     /// Something that no instruction computes with, such as debug information: the offset of its instruction.
     Other,
 }
@@ -73,8 +73,7 @@ pub(crate) struct Entry {
     pub(crate) payload: u32,
     /// One more than the index of the last decoration, or 0.
     pub(crate) decorations: u32,
-    /// The offset of the `OpName`, or 0.
-    pub(crate) name: u32,
+    pub(crate) name: Name,
 }
 
 const _: () = assert!(size_of::<Entry>() == 32);
@@ -95,7 +94,7 @@ impl Entry {
         value: Value::from_index(0),
         payload: 0,
         decorations: 0,
-        name: 0,
+        name: Name::NONE,
     };
 
     #[inline]
@@ -128,8 +127,15 @@ impl<'a> Ids<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn get_sparse(&self, id: u32) -> &Entry {
         self.sparse.get(&id).unwrap_or(&Entry::UNDEFINED)
+    }
+
+    /// The entry of an id, unless it is one of the few that need the map.
+    #[inline(always)]
+    pub(crate) fn dense_mut(&mut self, id: u32) -> Option<&mut Entry> {
+        self.dense.get_mut(id as usize)
     }
 
     #[inline(always)]
@@ -137,11 +143,20 @@ impl<'a> Ids<'a> {
         if (id as usize) < self.dense.len() {
             return Ok(&mut self.dense[id as usize]);
         }
-        ensure!(id < self.bound, id => "is not below the module's id bound, {}", self.bound);
+        if id >= self.bound {
+            return Err(self.out_of_bounds(id));
+        }
         Ok(self.insert_sparse(id))
     }
 
     #[cold]
+    #[inline(never)]
+    fn out_of_bounds(&self, id: u32) -> Fault {
+        fault!(id => "is not below the module's id bound, {}", self.bound)
+    }
+
+    #[cold]
+    #[inline(never)]
     fn insert_sparse(&mut self, id: u32) -> &mut Entry {
         self.sparse.entry(id).or_insert(Entry::UNDEFINED)
     }
@@ -150,7 +165,9 @@ impl<'a> Ids<'a> {
     #[inline(always)]
     pub(crate) fn define(&mut self, id: u32, kind: Kind, payload: u32) -> Result<&mut Entry> {
         let entry = self.get_mut(id)?;
-        ensure!(entry.kind == Kind::Undefined, id => "is defined twice");
+        if entry.kind != Kind::Undefined {
+            return Err(Fault::of_id(id, "is defined twice"));
+        }
         (entry.kind, entry.payload) = (kind, payload);
         Ok(entry)
     }
@@ -163,7 +180,7 @@ impl<'a> Ids<'a> {
     }
 
     #[cold]
-    pub(crate) fn is_not(&self, id: u32, what: &str) -> crate::fault::Fault {
+    pub(crate) fn is_not(&self, id: u32, what: &str) -> Fault {
         match self.get(id).kind {
             Kind::Undefined => fault!(id => "is not defined here, where {what} is needed"),
             _ => fault!(id => "is not {what}"),

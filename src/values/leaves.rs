@@ -39,9 +39,7 @@ impl Translator<'_> {
             (_, Type::CooperativeMatrix(matrix)) => {
                 Some(self.constant_matrix(tree, info.local, matrix.base()))
             }
-            (Node::Literal(_), _) if info.shape.components() == 1 => {
-                self.trees.component(tree, 0).map(|bits| self.b.imm(bits, info.shape.bit_size()))
-            }
+
             (Node::Undef, _) => Some(self.b.undef(info.shape)),
             (Node::Null, Type::Pointer(_)) => Some(self.b.imm_splat(info.shape, 0)),
             // No descriptor is null, so a null handle is as good as an undefined one.
@@ -49,6 +47,10 @@ impl Translator<'_> {
             (Node::Global(id), _) if is_pointer || self.pointed_to(id).0 != id => {
                 Some(self.global_address(id, ty)?)
             }
+            (Node::Literal(_), _) if info.shape.is_bits() => self
+                .trees
+                .components(tree, info.shape)
+                .map(|components| self.b.imm_vector(info.shape, components)),
             _ => self.trees.literal(tree, info.shape).map(|literal| self.b.constant(&literal)),
         };
         value.ok_or_else(|| fault!(Invalid, "a value does not have the type that is needed here"))
@@ -70,6 +72,7 @@ impl Translator<'_> {
         self.b.deref_var(variable)
     }
 
+    #[inline(always)]
     fn enter(&mut self, ty: TypeRef, tree: Tree) -> Result<Option<Level>> {
         let Some(length) = self.types.length(ty) else { return Ok(None) };
         let is_runtime_array = length == 0 && matches!(self.types[ty].kind, Type::Array { .. });
@@ -161,17 +164,19 @@ impl Translator<'_> {
     }
 
     /// An operand as a tree of type `ty`. One of another type must have the same leaves, and is rebuilt.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tree_as(&mut self, id: u32, ty: TypeRef) -> Result<Tree> {
         let tree = self.tree(id)?;
         self.convert_tree(tree, self.type_of(id), ty)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn convert_tree(&mut self, tree: Tree, from: TypeRef, to: TypeRef) -> Result<Tree> {
-        if from == to {
-            return Ok(tree);
-        }
+        if from == to { Ok(tree) } else { self.rebuild_tree(tree, from, to) }
+    }
+
+    #[inline(never)]
+    fn rebuild_tree(&mut self, tree: Tree, from: TypeRef, to: TypeRef) -> Result<Tree> {
         let start = self.leaves.len();
         self.push_leaves(tree, from)?;
         self.pop_leaves(start, to)

@@ -7,6 +7,6 @@ mod tree;
 mod types;
 
 pub(crate) use ids::{Entry, ExtSet, Ids, Kind};
-pub(crate) use operands::Pointer;
+pub(crate) use operands::{Operand, Pointer};
 pub(crate) use tree::{Node, Tree, Trees};
 pub(crate) use types::{PointerType, Type, TypeInfo, TypeRef, Types};

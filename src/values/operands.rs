@@ -1,6 +1,6 @@
 //! Reading operands and defining results: what every handler uses.
 
-use nir::{Access, AluFlags, BaseType, Literal, Mode, Shape, Value};
+use nir::{Access, AluFlags, BaseType, Literal, Mode, Shape, Value, VariableId};
 
 use super::{Entry, Kind, Node, Tree, Type, TypeRef};
 use crate::fault::{Fault, Result};
@@ -11,6 +11,22 @@ use crate::translator::Translator;
 pub(crate) struct Pointer {
     pub(crate) deref: Value,
     pub(crate) access: Access,
+}
+
+/// An operand that is one SSA value.
+#[derive(Clone, Copy)]
+pub(crate) struct Operand {
+    pub(crate) value: Value,
+    pub(crate) shape: Shape,
+    pub(crate) ty: TypeRef,
+    pub(crate) access: Access,
+}
+
+impl From<&Entry> for Operand {
+    #[inline(always)]
+    fn from(&Entry { value, shape, ty, access, .. }: &Entry) -> Self {
+        Self { value, shape, ty, access }
+    }
 }
 
 #[cold]
@@ -40,12 +56,9 @@ impl Translator<'_> {
     }
 
     /// The base type and component count of a type that must be a scalar or a vector.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn numeric_type(&self, id: u32) -> Result<(BaseType, u8)> {
-        match self.types[self.ty(id)?].kind {
-            Type::Numeric(base, components) => Ok((base, components)),
-            _ => bail!(id => "is not a scalar or vector type"),
-        }
+        self.ty(id)?.as_numeric().ok_or_else(|| Fault::of_id(id, "is not a scalar or vector type"))
     }
 
     /// The type of a value, or void.
@@ -57,25 +70,45 @@ impl Translator<'_> {
 
 /// Operands.
 impl Translator<'_> {
-    /// The entry of an operand that is one SSA value, with that value ready in this function.
+    /// An operand that is one SSA value, with that value ready in this function.
     #[inline(always)]
-    pub(crate) fn operand(&mut self, id: u32) -> Result<Entry> {
+    pub(crate) fn operand(&mut self, id: u32) -> Result<Operand> {
         let entry = self.ids.get(id);
         if self.flow.visibility.sees(entry.owner) {
-            return Ok(*entry);
+            return Ok(entry.into());
         }
         let value = self.indirect_operand(id)?;
-        Ok(Entry { value, ..*self.ids.get(id) })
+        Ok(Operand { value, ..self.ids.get(id).into() })
     }
 
     /// An operand with no visible value. A constant or a global's deref is emitted at the start of the function,
-    /// where all its uses can share it.
+    /// where all its uses can share it. Scalars and declared globals are most, and need no further call.
+    #[cold]
     #[inline(never)]
     fn indirect_operand(&mut self, id: u32) -> Result<Value> {
+        let Some(entry) = self.ids.dense_mut(id) else { return self.uncommon_operand(id) };
+        entry.value = match (entry.kind, self.trees.scalar_literal(entry.tree())) {
+            (Kind::Variable, _) => {
+                let variable = VariableId::from_index(entry.payload as usize);
+                let declared = self.b.shader().variable(variable);
+                entry.shape = Shape::pointer(declared.mode(), declared.ty());
+                self.b.at_start(|b| b.deref_var_shaped(entry.shape, variable))
+            }
+            (Kind::Constant, Some(bits)) if entry.shape == Shape::WORD => {
+                self.b.at_start(|b| b.imm_u32(bits as u32))
+            }
+            _ => return self.uncommon_operand(id),
+        };
+        entry.owner = self.flow.visibility.function;
+        Ok(entry.value)
+    }
+
+    #[inline(never)]
+    fn uncommon_operand(&mut self, id: u32) -> Result<Value> {
         let &Entry { kind, ty, shape, value, payload, owner, .. } = self.ids.get(id);
         let value = match kind {
             Kind::Constant if shape != Shape::NONE => {
-                self.hoisted_constant(Tree::from_word(payload), ty, shape)?
+                self.at_start(|t| t.leaf_value(Tree::from_word(payload), ty))?
             }
             Kind::Variable | Kind::UnusedVariable => {
                 let variable = self.global_variable(id)?;
@@ -91,21 +124,6 @@ impl Translator<'_> {
         let entry = self.ids.get_mut(id)?;
         (entry.value, entry.shape, entry.owner) = (value, shape, owner);
         Ok(value)
-    }
-
-    #[inline(always)]
-    fn hoisted_constant(&mut self, tree: Tree, ty: TypeRef, shape: Shape) -> Result<Value> {
-        match (tree.node(), self.trees.component(tree, 0)) {
-            (Node::Literal(_), Some(bits)) if shape.components() == 1 => {
-                Ok(self.b.at_start(|b| b.imm(bits, shape.bit_size())))
-            }
-            _ => self.hoisted_leaf(tree, ty),
-        }
-    }
-
-    #[inline(never)]
-    fn hoisted_leaf(&mut self, tree: Tree, ty: TypeRef) -> Result<Value> {
-        self.at_start(|t| t.leaf_value(tree, ty))
     }
 
     #[inline]
@@ -145,9 +163,9 @@ impl Translator<'_> {
     /// A scalar of 8 bits or more, such as an index.
     #[inline(always)]
     pub(crate) fn scalar(&mut self, id: u32) -> Result<Value> {
-        let Entry { shape, value, .. } = self.operand(id)?;
-        ensure!(shape.components() == 1 && shape.bit_size() >= 8, id => "is not a scalar number");
-        Ok(value)
+        let Operand { shape, value, .. } = self.operand(id)?;
+        let is_number = shape == Shape::WORD || shape.components() == 1 && shape.bit_size() >= 8;
+        if is_number { Ok(value) } else { Err(Fault::of_id(id, "is not a scalar number")) }
     }
 
     /// A value in the shape that its type gives it. Derefs may differ from that: they know more than the type
@@ -231,9 +249,21 @@ impl Translator<'_> {
     }
 
     /// Fills `columns` with as many of a matrix's as it has room for.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn columns(&mut self, id: u32, column_type: TypeRef, columns: &mut [Value]) -> Result {
-        let (tree, count) = (self.tree(id)?, columns.len() as u32);
+        let tree = self.tree(id)?;
+        if self.trees.read_values(tree, columns) {
+            debug_assert!(
+                columns.iter().all(|&column| self.b.shape(column) == self.types[column_type].shape)
+            );
+            return Ok(());
+        }
+        self.constant_columns(tree, column_type, columns)
+    }
+
+    #[inline(never)]
+    fn constant_columns(&mut self, tree: Tree, column_type: TypeRef, columns: &mut [Value]) -> Result {
+        let count = columns.len() as u32;
         for (index, column) in (0..).zip(columns) {
             *column = self.leaf_value(self.trees.part(tree, count, index), column_type)?;
         }
@@ -259,6 +289,15 @@ impl Translator<'_> {
     /// A scalar constant that must fit in 32 bits.
     #[inline(always)]
     pub(crate) fn constant_u32(&self, id: u32) -> Result<u32> {
+        let entry = self.ids.get(id);
+        match self.trees.scalar_literal(entry.tree()) {
+            Some(bits) if entry.kind == Kind::Constant && entry.shape == Shape::WORD => Ok(bits as u32),
+            _ => self.uncommon_u32(id),
+        }
+    }
+
+    #[cold]
+    fn uncommon_u32(&self, id: u32) -> Result<u32> {
         u32::try_from(self.constant_bits(id)?).map_err(|_| fault!(id => "does not fit in 32 bits"))
     }
 
@@ -299,7 +338,7 @@ impl Translator<'_> {
     }
 
     /// Defines a result that is one SSA value.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn define(&mut self, result_type: u32, result: u32, value: Value) -> Result {
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
         if shape == self.b.shape(value) && shape != Shape::NONE {
@@ -308,7 +347,7 @@ impl Translator<'_> {
         self.define_value(ty, result, value)
     }
 
-    #[inline]
+    #[inline(never)]
     fn define_value(&mut self, ty: TypeRef, result: u32, value: Value) -> Result {
         let (shape, info) = (self.b.shape(value), &self.types[ty]);
         let is_deref =

@@ -65,6 +65,16 @@ impl Tree {
         }
     }
 
+    /// The index in this node, if it is of the same variant as `like`. It is faster than a match on [`node`](Self::node).
+    #[inline(always)]
+    const fn index_if(self, like: Node) -> Option<u32> {
+        if (self.0 ^ Self::new(like).0).is_multiple_of(1 << TAG_BITS) {
+            Some(self.0 >> TAG_BITS)
+        } else {
+            None
+        }
+    }
+
     #[inline(always)]
     pub(crate) const fn from_word(word: u32) -> Self {
         Self(word)
@@ -97,6 +107,7 @@ fn root_shift(length: u32) -> u32 {
 }
 
 impl<'a> Trees<'a> {
+    #[inline(always)]
     pub(crate) fn new(ids: usize, arena: &'a Bump) -> Self {
         Self {
             children: BumpVec::with_capacity_in(32 + ids / 8, arena),
@@ -121,6 +132,26 @@ impl<'a> Trees<'a> {
             Node::Null | Node::Undef => Some(0),
             _ => None,
         }
+    }
+
+    /// The first component of a tree that is a literal.
+    #[inline(always)]
+    pub(crate) fn scalar_literal(&self, tree: Tree) -> Option<u64> {
+        self.components.get(tree.index_if(Node::Literal(0))? as usize).copied()
+    }
+
+    /// Reads the parts of a short aggregate, and returns whether they are all values.
+    #[inline(always)]
+    pub(crate) fn read_values(&self, tree: Tree, values: &mut [Value]) -> bool {
+        let Node::Parts(first) = tree.node() else { return false };
+        let Some(parts) = self.children.get(first as usize..first as usize + values.len()) else {
+            return false;
+        };
+        parts.iter().zip(values).all(|(part, slot)| {
+            let Node::Value(value) = part.node() else { return false };
+            *slot = value;
+            true
+        })
     }
 
     /// The components of a literal of this shape.
@@ -148,16 +179,27 @@ impl<'a> Trees<'a> {
     /// The aggregate of a few values, which are at most as many as a node has children.
     #[inline(always)]
     pub(crate) fn add_values(&mut self, values: &[Value]) -> Tree {
-        let first = self.children.len() as u32;
-        values.iter().for_each(|&value| self.children.push(value.into()));
-        Tree::new(Node::Parts(first))
+        let tree = self.next_parts();
+        values.iter().for_each(|&value| self.push_part(value));
+        tree
+    }
+
+    /// The aggregate of the few values that are given to [`push_part`](Self::push_part) next.
+    #[inline(always)]
+    pub(crate) fn next_parts(&self) -> Tree {
+        Tree::new(Node::Parts(self.children.len() as u32))
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_part(&mut self, value: Value) {
+        self.children.push(value.into());
     }
 
     /// The aggregate of the pending parts from `start` on, which it takes off that stack.
     #[inline]
     pub(crate) fn finish(&mut self, start: usize) -> Tree {
         let mut first = self.children.len();
-        self.children.extend_from_slice_copy(&self.pending[start..]);
+        self.pending[start..].iter().for_each(|&part| self.children.push(part));
         self.pending.truncate(start);
         while self.children.len() - first > FAN_OUT {
             let level = first..self.children.len();
@@ -169,7 +211,17 @@ impl<'a> Trees<'a> {
 
     /// The part at `index` of an aggregate of `length` parts. Anything else has undefined parts.
     #[inline(always)]
-    pub(crate) fn part(&self, mut tree: Tree, length: u32, index: u32) -> Tree {
+    pub(crate) fn part(&self, tree: Tree, length: u32, index: u32) -> Tree {
+        match tree.index_if(Node::Parts(0)) {
+            Some(first) if length as usize <= FAN_OUT => {
+                self.children.get((first + index) as usize).copied().unwrap_or(Tree::UNDEF)
+            }
+            _ => self.uncommon_part(tree, length, index),
+        }
+    }
+
+    #[inline(never)]
+    fn uncommon_part(&self, mut tree: Tree, length: u32, index: u32) -> Tree {
         let mut shift = root_shift(length);
         loop {
             let child = match tree.node() {

@@ -6,13 +6,75 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use nir::{BaseType, CooperativeMatrixType, ImageType, Mode, Shape};
 
-/// An index into [`Types`].
+/// An index into [`Types`]. Void, scalars and vectors have the fixed numbers that they have in the IR, so the
+/// commonest checks need no look-up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TypeRef(u32);
 
 impl TypeRef {
     pub(crate) const VOID: Self = Self(0);
+    const FIRST_NUMERIC: u32 = 16;
+    const FIRST_DECLARED: u32 = 256;
+
+    #[inline(always)]
+    pub(crate) const fn numeric(base: BaseType, components: u8) -> Self {
+        Self(nir::Type::vector(base, components).index() as u32)
+    }
+
+    /// The base type and the component count of a scalar or a vector.
+    #[inline(always)]
+    pub(crate) const fn as_numeric(self) -> Option<(BaseType, u8)> {
+        match BaseType::from_number(self.0 >> 4) {
+            Some(base) => Some((base, (self.0 & 15) as u8 + 1)),
+            None => None,
+        }
+    }
+
+    /// Whether this is a scalar or a vector whose base type's number is in a set of bits.
+    #[inline(always)]
+    pub(crate) fn has_base_in(self, bases: u16) -> bool {
+        bases.checked_shr(self.0 >> 4).is_some_and(|bit| bit & 1 != 0)
+    }
+
+    /// The type of a component of a scalar or a vector.
+    #[inline(always)]
+    pub(crate) fn component(self) -> Self {
+        Self(self.0 & !15)
+    }
+
+    /// The shape of a scalar or a vector.
+    #[inline(always)]
+    pub(crate) fn numeric_shape(self) -> Shape {
+        FIXED[self.0 as usize % FIXED.len()].shape
+    }
+
+    /// The number of components of a scalar or a vector.
+    #[inline(always)]
+    pub(crate) fn components(self) -> u8 {
+        (self.0 & 15) as u8 + 1
+    }
+
+    /// Whether this is a scalar or a vector, and exactly what a deref of that shape points to.
+    #[inline(always)]
+    pub(crate) fn is_numeric_pointee_of(self, pointer: Shape) -> bool {
+        (Self::FIRST_NUMERIC..Self::FIRST_DECLARED).contains(&self.0)
+            && pointer.pointee().index() == self.0 as usize
+    }
 }
+
+/// The types with fixed numbers.
+static FIXED: [TypeInfo; TypeRef::FIRST_DECLARED as usize] = {
+    let mut infos =
+        [TypeInfo::new(Type::Void, Shape::NONE, nir::Type::VOID); TypeRef::FIRST_DECLARED as usize];
+    let mut number = TypeRef::FIRST_NUMERIC;
+    while let Some((base, components)) = TypeRef(number).as_numeric() {
+        assert!(TypeRef::numeric(base, components).0 == number);
+        let (shape, ir) = (Shape::new(base.bit_size(), components), nir::Type::vector(base, components));
+        infos[number as usize] = TypeInfo::new(Type::Numeric(base, components), shape, ir);
+        number += 1;
+    }
+    infos
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
@@ -72,12 +134,15 @@ pub(crate) struct TypeInfo {
     pub(crate) depth: u32,
     /// Whether it is, or is an array of, a struct that makes a uniform variable a storage buffer.
     pub(crate) buffer_block: bool,
+    /// Whether it holds nothing but numbers, and so has a size and one way to be loaded.
+    pub(crate) is_numbers: bool,
 }
 
 impl TypeInfo {
     #[inline]
     pub(crate) const fn new(kind: Type, shape: Shape, ir: nir::Type) -> Self {
-        Self { kind, shape, ir, local: ir, depth: 0, buffer_block: false }
+        let is_numbers = matches!(kind, Type::Numeric(..) | Type::Matrix { .. });
+        Self { kind, shape, ir, local: ir, depth: 0, buffer_block: false, is_numbers }
     }
 
     /// The IR type in memory of this mode.
@@ -97,33 +162,58 @@ impl ops::Index<TypeRef> for Types<'_> {
 
     #[inline(always)]
     fn index(&self, ty: TypeRef) -> &TypeInfo {
-        &self.infos[ty.0 as usize]
+        self.declared(ty).unwrap_or(&FIXED[ty.0 as usize % FIXED.len()])
     }
 }
 
 impl ops::IndexMut<TypeRef> for Types<'_> {
     fn index_mut(&mut self, ty: TypeRef) -> &mut TypeInfo {
-        &mut self.infos[ty.0 as usize]
+        &mut self.infos[ty.0 as usize - FIXED.len()]
     }
 }
 
 impl<'a> Types<'a> {
+    #[inline(always)]
     pub(crate) fn new(ids: usize, arena: &'a Bump) -> Self {
-        let mut infos = BumpVec::with_capacity_in(32 + ids / 8, arena);
-        infos.push(TypeInfo::new(Type::Void, Shape::NONE, nir::Type::VOID));
-        Self { infos, members: BumpVec::with_capacity_in(32, arena) }
+        Self {
+            infos: BumpVec::with_capacity_in(32 + ids / 8, arena),
+            members: BumpVec::with_capacity_in(32, arena),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, info: TypeInfo) -> TypeRef {
         self.infos.push(info);
-        TypeRef(self.infos.len() as u32 - 1)
+        TypeRef(TypeRef::FIRST_DECLARED + self.infos.len() as u32 - 1)
+    }
+
+    #[inline(always)]
+    fn declared(&self, ty: TypeRef) -> Option<&TypeInfo> {
+        self.infos.get((ty.0 as usize).wrapping_sub(FIXED.len()))
+    }
+
+    /// The IR type in memory of this mode.
+    #[inline(always)]
+    pub(crate) fn stored_in(&self, ty: TypeRef, mode: Mode) -> nir::Type {
+        self.declared(ty).map_or(nir::Type::from_index(ty.0 as usize), |info| info.stored_in(mode))
+    }
+
+    /// Whether it is a `BufferBlock`, or an array of one.
+    #[inline(always)]
+    pub(crate) fn is_buffer_block(&self, ty: TypeRef) -> bool {
+        self.declared(ty).is_some_and(|info| info.buffer_block)
+    }
+
+    /// Whether it is a declared type that has no IR type yet.
+    #[inline(always)]
+    pub(crate) fn lacks_ir(&self, ty: TypeRef) -> bool {
+        self.declared(ty).is_some_and(|info| info.ir == nir::Type::VOID)
     }
 
     /// The number of parts of an aggregate. Other types, vectors too, have none.
     #[inline]
     pub(crate) fn length(&self, ty: TypeRef) -> Option<u32> {
-        match self[ty].kind {
+        match self.declared(ty)?.kind {
             Type::Matrix { columns: length, .. }
             | Type::Array { length, .. }
             | Type::Struct { count: length, .. } => Some(length),
@@ -166,6 +256,6 @@ impl<'a> Types<'a> {
 
     #[inline]
     pub(crate) fn pointer(&self, ty: TypeRef) -> Option<PointerType> {
-        if let Type::Pointer(pointer) = self[ty].kind { Some(pointer) } else { None }
+        if let Type::Pointer(pointer) = self.declared(ty)?.kind { Some(pointer) } else { None }
     }
 }

@@ -19,6 +19,27 @@ impl Builder<'_> {
         Value(self.body.insert(record, self.before).0)
     }
 
+    /// [`alu_with`](Self::alu_with) for an op that works on each component alone.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn alu_per_component<const N: usize>(&mut self, op: AluOp, shape: Shape, srcs: [AluSrc; N]) -> Value {
+        let head = alu_head(op, self.alu_flags, shape);
+        match self.narrow_record(head, shape.components(), srcs) {
+            Some(record) => Value(self.body.insert(record, self.before).0),
+            None => self.emit_wide(head, shape.components(), &srcs),
+        }
+    }
+
+    /// [`alu`](Self::alu), with a short way for sources that all have the result's shape.
+    #[inline]
+    pub(crate) fn alu_of<const N: usize>(&mut self, op: AluOp, sources: [Value; N]) -> Value {
+        let shape = self.shape(sources[0]);
+        if op.keeps_shape() && sources[1..].iter().all(|&source| self.shape(source) == shape) {
+            return self.alu_plain(op, shape, sources);
+        }
+        self.alu(op, &sources)
+    }
+
     /// Callers mostly know the number of operands and their swizzles, and then little is left of this.
     #[inline(always)]
     pub(crate) fn alu_record(&mut self, op: AluOp, flags: AluFlags, shape: Shape, srcs: &[AluSrc]) -> Record {
@@ -41,10 +62,7 @@ impl Builder<'_> {
     /// The record with a byte for each swizzle, if that holds their first `read` positions.
     #[inline(always)]
     fn narrow_record<const N: usize>(&mut self, head: Head, read: u8, srcs: [AluSrc; N]) -> Option<Record> {
-        let mut bytes = 0;
-        for (position, src) in srcs.iter().enumerate() {
-            bytes |= src.swizzle.first(read).to_byte()? << (8 * position);
-        }
+        let bytes = Swizzle::to_bytes(srcs.map(|src| src.swizzle), read)?;
         Some(Record::new(head, &srcs.map(|src| src.value.0), &[bytes], &mut self.body.pool))
     }
 
@@ -63,21 +81,57 @@ impl Builder<'_> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn alu_plain<const N: usize>(&mut self, op: AluOp, shape: Shape, sources: [Value; N]) -> Value {
-        match IDENTITY_BYTES.get(usize::from(shape.components())) {
+        self.alu_reading(op, shape, shape.components(), sources)
+    }
+
+    /// An instruction whose op reads `count` components of each source, which are all that they have.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn alu_reading<const N: usize>(
+        &mut self,
+        op: AluOp,
+        shape: Shape,
+        count: u8,
+        sources: [Value; N],
+    ) -> Value {
+        let head = alu_head(op, self.alu_flags, shape);
+        match IDENTITY_BYTES.get(usize::from(count)) {
             Some(byte) if (1..=4).contains(&N) => {
                 let bytes = byte * (0x0101_0101 >> (32 - 8 * N));
-                Value(
-                    self.emit(alu_head(op, self.alu_flags, shape), &sources.map(|value| value.0), &[bytes]).0,
-                )
+                Value(self.emit(head, &sources.map(|value| value.0), &[bytes]).0)
             }
-            _ => {
-                let record = self.wide_record(
-                    alu_head(op, self.alu_flags, shape),
-                    shape.components(),
-                    &sources.map(AluSrc::from),
-                );
-                Value(self.body.insert(record, self.before).0)
-            }
+            _ => self.emit_wide(head, count, &sources.map(AluSrc::from)),
+        }
+    }
+
+    #[cold]
+    fn emit_wide(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> Value {
+        let record = self.wide_record(head, read, srcs);
+        Value(self.body.insert(record, self.before).0)
+    }
+
+    /// Like [`vec_of`](Self::vec_of), for 2 to 4 components of these values and a known shape.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn vec_of_components<const N: usize>(
+        &mut self,
+        shape: Shape,
+        values: [Value; N],
+        components: [u8; N],
+    ) -> Value {
+        if components.iter().any(|&component| component >= 4) {
+            return self
+                .vec_of(&std::array::from_fn::<_, N, _>(|at| AluSrc::component(values[at], components[at])));
+        }
+        let packed = |bits: usize| (0..N).fold(0, |word, at| word | u32::from(components[at]) << (bits * at));
+        let head = |op| alu_head(op, AluFlags::empty(), shape);
+        if values.iter().any(|&value| value != values[0]) {
+            let op = AluOp(AluOp::MOV.0 + N as u8 - 1);
+            Value(self.emit(head(op), &values.map(|value| value.0), &[packed(8)]).0)
+        } else if packed(2) == IDENTITY_BYTES[N] && self.shape(values[0]) == shape {
+            values[0]
+        } else {
+            Value(self.emit(head(AluOp::MOV), &[values[0].0], &[packed(2)]).0)
         }
     }
 
@@ -128,11 +182,7 @@ impl Builder<'_> {
             Some(byte) => {
                 Value(self.emit(alu_head(AluOp::MOV, AluFlags::empty(), shape), &[src.value.0], &[byte]).0)
             }
-            None => {
-                let record =
-                    self.wide_record(alu_head(AluOp::MOV, AluFlags::empty(), shape), components, &[src]);
-                Value(self.body.insert(record, self.before).0)
-            }
+            None => self.emit_wide(alu_head(AluOp::MOV, AluFlags::empty(), shape), components, &[src]),
         }
     }
 

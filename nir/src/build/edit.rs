@@ -115,8 +115,7 @@ impl Builder<'_> {
         if self.before == instr {
             self.before = Instr(self.body.record(instr).next);
         }
-        self.body.unlink(instr, instr);
-        self.body.records[instr.index()].retire(class, target);
+        self.body.retire(instr, class, target);
     }
 
     /// Moves the run from `first` to `last` to the cursor, which must not be inside it. Constant time.

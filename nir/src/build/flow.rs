@@ -1,6 +1,6 @@
 //! Building ifs, loops, jumps and phis.
 
-use crate::code::record::{Class, Head};
+use crate::code::record::{Class, Head, Record};
 use crate::{Builder, Cursor, If, Instr, Jump, Loop, Marker, Shape, Value};
 
 impl Builder<'_> {
@@ -89,6 +89,13 @@ impl Builder<'_> {
         Value(self.body.insert(record, self.body.next(marker)).0)
     }
 
+    /// Inserts a phi that gets its values later.
+    #[inline]
+    pub(crate) fn empty_phi(&mut self, marker: Instr, shape: Shape) -> Value {
+        let record = Record::inline(Head::new(Class::Phi, 0, shape), [0; 4], 0, 0);
+        Value(self.body.insert(record, self.body.next(marker)).0)
+    }
+
     /// Inserts a phi after an if of which neither list ends in a jump.
     pub fn if_phi(&mut self, node: If, then: Value, otherwise: Value) -> Value {
         self.phi(node.end, self.shape(then), &[(node.else_marker, then), (node.end, otherwise)])
@@ -100,7 +107,15 @@ impl Builder<'_> {
         self.overwrite(phi.instr(), record);
     }
 
-    fn phi_record(&mut self, shape: Shape, incoming: &[(Instr, Value)]) -> crate::code::record::Record {
+    fn phi_record(&mut self, shape: Shape, incoming: &[(Instr, Value)]) -> Record {
+        if let [(first_edge, first), (second_edge, second)] = *incoming {
+            return Record::inline(
+                Head::new(Class::Phi, 0, shape),
+                [first.0, second.0, first_edge.0, second_edge.0],
+                2,
+                4,
+            );
+        }
         let (values, edges) =
             (incoming.iter().map(|(_, value)| value.0), incoming.iter().map(|(edge, _)| edge.0));
         self.gather(Head::new(Class::Phi, 0, shape), values, edges)

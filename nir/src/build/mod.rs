@@ -4,6 +4,7 @@ mod alu;
 mod edit;
 mod flow;
 mod imm;
+mod shaped;
 mod values;
 
 use std::{mem, ops};
@@ -79,6 +80,7 @@ impl Drop for Builder<'_> {
 }
 
 impl<'a> Builder<'a> {
+    #[inline]
     pub(crate) fn new(shader: &'a mut Shader, function: FunctionId) -> Self {
         let mut body = mem::take(&mut shader.functions[function.index()].body);
         body.open();
@@ -128,8 +130,9 @@ impl<'a> Builder<'a> {
 
     /// Gives back unused room, where there is much.
     #[doc(hidden)]
+    #[inline]
     pub fn trim(&mut self) {
-        const WORTH_A_CALL: usize = 256;
+        const WORTH_A_CALL: usize = 512;
         if self.body.records.capacity() - self.body.records.len() > WORTH_A_CALL {
             self.body.records.shrink_to_fit();
             self.body.pool.shrink_to_fit();

@@ -8,7 +8,14 @@ use crate::{
 
 impl Builder<'_> {
     #[inline(always)]
-    fn value(&mut self, class: Class, op: u16, shape: Shape, sources: &[u32], attributes: &[u32]) -> Value {
+    pub(super) fn value(
+        &mut self,
+        class: Class,
+        op: u16,
+        shape: Shape,
+        sources: &[u32],
+        attributes: &[u32],
+    ) -> Value {
         Value(self.emit(Head::new(class, op, shape), sources, attributes).0)
     }
 
@@ -65,7 +72,7 @@ impl Builder<'_> {
     #[inline(always)]
     pub fn deref_var(&mut self, id: VariableId) -> Value {
         let variable = self.shader.variable(id);
-        self.value(Class::Deref, deref_op::VAR, Shape::pointer(variable.mode, variable.ty), &[], &[id.0])
+        self.deref_var_shaped(Shape::pointer(variable.mode, variable.ty), id)
     }
 
     /// What a [`ConstantKind::Address`](crate::ConstantKind::Address) means as a value of this shape: a deref, or an
@@ -87,7 +94,7 @@ impl Builder<'_> {
     pub fn deref_array(&mut self, parent: Value, index: Value) -> Value {
         let shape = self.shape(parent);
         let element = self.shader.element_type(shape.pointee()).unwrap_or(Type::VOID);
-        self.value(Class::Deref, deref_op::ARRAY, shape.with_pointee(element), &[parent.0, index.0], &[])
+        self.deref_array_shaped(shape.with_pointee(element), parent, index)
     }
 
     /// A deref of a struct's member.
@@ -95,7 +102,7 @@ impl Builder<'_> {
     pub fn deref_struct(&mut self, parent: Value, member: u32) -> Value {
         let shape = self.shape(parent);
         let ty = self.shader.member(shape.pointee(), member).map_or(Type::VOID, Member::ty);
-        self.value(Class::Deref, deref_op::STRUCT, shape.with_pointee(ty), &[parent.0], &[member])
+        self.deref_struct_shaped(shape.with_pointee(ty), parent, member)
     }
 
     /// A deref of a member, an element, a column or a component at a constant index.

@@ -78,6 +78,21 @@ impl Swizzle {
         if self.0 & !0x3333 == 0 { Some((pairs | pairs >> 4) & 0xff) } else { None }
     }
 
+    /// A byte for the first `count` positions of each of up to four swizzles, if that is enough.
+    #[inline(always)]
+    pub(crate) fn to_bytes<const N: usize>(swizzles: [Self; N], count: u8) -> Option<u32> {
+        const EACH: u64 = 0x0001_0001_0001_0001;
+        let nibbles = (0..N).fold(0, |all, at| all | (swizzles[at].0 & 0xffff) << (16 * at));
+        let (nibble_mask, byte_mask) =
+            *[(0, 0), (0xc, 0x03), (0xcc, 0x0f), (0xccc, 0x3f), (0xcccc, 0xff)].get(usize::from(count))?;
+        // The count comes in last, so that all else folds where the swizzles are constants.
+        let pairs = (nibbles & (0x3333 * EACH) | (nibbles & (0x3333 * EACH)) >> 2) & (0x0f0f * EACH);
+        let bytes = (pairs | pairs >> 4) & (0xff * EACH);
+        let halves = bytes | bytes >> 8;
+        let word = halves as u32 & 0xffff | (halves >> 16) as u32 & 0xffff_0000;
+        (nibbles & (0xcccc * EACH) & (nibble_mask * EACH) == 0).then_some(word & (byte_mask * 0x0101_0101))
+    }
+
     #[inline(always)]
     pub(crate) const fn from_byte(byte: u32) -> Self {
         let pairs = (byte & 0x0f) | (byte & 0xf0) << 4;

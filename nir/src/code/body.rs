@@ -60,6 +60,7 @@ pub struct Body {
 
 impl Body {
     /// Adds the two ends of the list, unless they are there.
+    #[inline]
     pub(crate) fn open(&mut self) {
         if self.records.is_empty() {
             let end = |marker: Marker| {
@@ -194,6 +195,12 @@ impl Body {
         let (prev, next) = (self.record(first).prev, self.record(last).next);
         self.records[prev as usize].next = next;
         self.records[next as usize].prev = prev;
+    }
+
+    /// Takes an instruction out of the list, and makes it a removed or a forwarded record.
+    #[inline(always)]
+    pub(crate) fn retire(&mut self, instr: Instr, class: Class, target: u32) {
+        Record::take_out(&mut self.records, instr.index(), class, target);
     }
 
     /// Links the run from `first` to `last` in before `before`.

@@ -5,10 +5,14 @@ use crate::{Body, Instr};
 
 impl Body {
     /// Rewrites every source that names a forwarded value. Linear in the size of the body.
+    #[inline(always)]
     pub(crate) fn apply_forwards(&mut self) {
-        if !self.has_forwards {
-            return;
+        if self.has_forwards {
+            self.rewrite_forwarded_sources();
         }
+    }
+
+    fn rewrite_forwarded_sources(&mut self) {
         for instr in (0..self.records.len() as u32).map(Instr) {
             if self
                 .record(instr)

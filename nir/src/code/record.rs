@@ -91,8 +91,11 @@ impl Record {
         let total = sources.len() + attributes.len();
         if total > INLINE_WORDS {
             let start = pool.len();
-            pool.extend_from_slice(sources);
-            pool.extend_from_slice(attributes);
+            match (sources, attributes) {
+                // A vector of four is most of what does not fit, and too short to pay for two calls of `memcpy`.
+                (&[x, y, z, w], &[swizzles]) => pool.extend([x, y, z, w, swizzles]),
+                _ => [sources, attributes].iter().for_each(|words| pool.extend_from_slice(words)),
+            }
             return Self::pooled(head, start, sources.len(), total);
         }
         let word = |at: usize| *sources.get(at).or_else(|| attributes.get(at - sources.len())).unwrap_or(&0);
@@ -127,6 +130,28 @@ impl Record {
     #[inline(always)]
     pub(crate) fn inline_source_count(&self) -> usize {
         usize::from(self.counts & 15).min(INLINE_WORDS)
+    }
+
+    /// Whether it may have sources.
+    #[inline(always)]
+    pub(crate) const fn has_sources(&self) -> bool {
+        self.counts & 15 != 0
+    }
+
+    /// The sources and the swizzles of an ALU record that has a byte for each. Unused sources mean nothing.
+    #[inline(always)]
+    pub(crate) fn narrow_operands(&self, pool: &[u32]) -> Option<([u32; 4], usize, u32)> {
+        let [x, y, z, w] = self.words;
+        match self.counts {
+            0x21 => Some((self.words, 1, y)),
+            0x32 => Some((self.words, 2, z)),
+            0x43 => Some((self.words, 3, w)),
+            POOLED if (y, z) == (4, 5) => {
+                let &[a, b, c, d, bytes] = pool.get(x as usize..)?.first_chunk()?;
+                Some(([a, b, c, d], 4, bytes))
+            }
+            _ => None,
+        }
     }
 
     #[inline(always)]
@@ -177,10 +202,14 @@ impl Record {
         });
     }
 
-    /// Makes this a removed or forwarded record without operands.
+    /// Takes a record out of its list, and makes it a removed or a forwarded one without operands.
     #[inline(always)]
-    pub(crate) fn retire(&mut self, class: Class, target: u32) {
-        (self.class, self.counts, self.words[0]) = (class, 0, target);
+    pub(crate) fn take_out(records: &mut [Self], at: usize, class: Class, target: u32) {
+        let record = &mut records[at];
+        (record.class, record.counts, record.words[0]) = (class, 0, target);
+        let (prev, next) = (record.prev, record.next);
+        records[prev as usize].next = next;
+        records[next as usize].prev = prev;
     }
 
     /// Renumbers the instructions that it names: its sources, a marker's links and a phi's edges.

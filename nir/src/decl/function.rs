@@ -29,14 +29,28 @@ pub struct Function {
 
 impl Function {
     /// An internal function with these parameters, no name and an empty body.
+    #[inline]
     pub fn new(params: &[Shape]) -> Self {
         Self { name: Name::NONE, linkage: Linkage::Internal, params: params.into(), body: Body::default() }
     }
 
     /// The function with another name.
+    #[inline]
     #[must_use]
     pub fn with_name(self, name: Name) -> Self {
         Self { name, ..self }
+    }
+
+    /// The function with room for this many instructions, to save reallocations.
+    #[doc(hidden)]
+    #[inline(always)]
+    #[must_use]
+    pub fn with_capacity(mut self, instructions: usize) -> Self {
+        if self.body.records.is_empty() {
+            self.body.records = Vec::with_capacity(instructions);
+            self.body.pool = Vec::with_capacity(instructions / 2);
+        }
+        self
     }
 
     /// The function with another linkage.

@@ -7,6 +7,14 @@ pub struct Name(pub(crate) u32);
 impl Name {
     /// The empty text.
     pub const NONE: Self = Self(0);
+
+    /// The text that starts this many words into a packed one.
+    #[doc(hidden)]
+    #[inline]
+    #[must_use]
+    pub const fn after_words(self, words: usize) -> Self {
+        Self(self.0.wrapping_add(words as u32))
+    }
 }
 
 /// Texts, each padded to whole words with at least one zero byte. A name is its text's first word plus one.
@@ -16,8 +24,15 @@ impl Name {
 pub(crate) struct Names(Vec<[u8; 4]>);
 
 impl Names {
-    pub(crate) fn reserve(&mut self, bytes: usize) {
-        self.0.reserve(bytes / 4);
+    #[inline]
+    pub(crate) fn with_capacity(words: usize) -> Self {
+        Self(Vec::with_capacity(words))
+    }
+
+    /// The name that the next text gets.
+    #[inline]
+    pub(crate) fn next(&self) -> Name {
+        u32::try_from(self.0.len() + 1).map_or(Name::NONE, Name)
     }
 
     pub(crate) fn add_text(&mut self, text: &str) -> Name {
@@ -27,16 +42,12 @@ impl Names {
 
     #[inline(always)]
     pub(crate) fn add(&mut self, words: impl Iterator<Item = [u8; 4]>) -> Name {
-        let Ok(number) = u32::try_from(self.0.len() + 1) else { return Name::NONE };
-        // Texts are a few words long, too short to pay for a call of `memcpy`.
-        let last = words.fold([1; 4], |_, word| {
-            self.0.push(word);
-            word
-        });
-        if last[3] != 0 {
+        let name = self.next();
+        self.0.extend(words);
+        if self.0.last().is_none_or(|last| last[3] != 0) || name == self.next() {
             self.0.push([0; 4]);
         }
-        Name(number)
+        name
     }
 
     /// The text up to its end or to its first byte that is not UTF-8.

@@ -2,11 +2,20 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::mem;
 
 use super::{Member, Name, StructFlags, StructType, Type, TypeKind, VectorType};
 
 /// Up to this many types, a search is cheaper than a hash table, and most shaders have no more.
 const SEARCH_LIMIT: usize = 48;
+
+/// What an index into a type chooses among. A type without parts has no members.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub enum Parts<'a> {
+    Members(&'a [Member]),
+    Elements(Type),
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TypeTable<Hasher = RandomState> {
@@ -35,11 +44,20 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         Type::FIRST_DECLARED as usize + self.kinds.len()
     }
 
-    pub(crate) fn reserve(&mut self, types: usize, members: usize) {
-        self.kinds.reserve(types);
-        self.members.reserve(members);
+    #[inline]
+    pub(crate) fn with_capacity(types: usize, members: usize) -> Self
+    where
+        Hasher: Default,
+    {
+        Self {
+            kinds: Vec::with_capacity(types),
+            members: Vec::with_capacity(members),
+            index: HashMap::default(),
+            indexed: 0,
+        }
     }
 
+    #[inline]
     pub(crate) fn intern(&mut self, kind: TypeKind) -> Type {
         match kind {
             TypeKind::Void => Type::VOID,
@@ -51,7 +69,12 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
 
     fn find(&mut self, kind: TypeKind) -> Option<Type> {
         if self.kinds.len() <= SEARCH_LIMIT {
-            return self.kinds.iter().position(|known| *known == kind).map(Self::handle);
+            let variant = mem::discriminant(&kind);
+            return self
+                .kinds
+                .iter()
+                .position(|known| mem::discriminant(known) == variant && *known == kind)
+                .map(Self::handle);
         }
         for (position, known) in self.kinds.iter().enumerate().skip(self.indexed) {
             self.index.entry(*known).or_insert(Self::handle(position));
@@ -93,6 +116,20 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
     }
 
     #[inline(always)]
+    pub(crate) fn parts(&self, ty: Type) -> Parts<'_> {
+        match self.declared(ty) {
+            Some(TypeKind::Struct(structure)) => Parts::Members(self.members_of(structure)),
+            Some(TypeKind::Array(array)) => Parts::Elements(array.element),
+            _ => self.element(ty).map_or(Parts::Members(&[]), Parts::Elements),
+        }
+    }
+
+    #[inline(always)]
+    fn members_of(&self, structure: &StructType) -> &[Member] {
+        &self.members[structure.first_member as usize..][..structure.member_count as usize]
+    }
+
+    #[inline(always)]
     pub(crate) fn element(&self, ty: Type) -> Option<Type> {
         match self.declared(ty) {
             Some(TypeKind::Struct(_)) => None,
@@ -107,7 +144,7 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
     #[inline(always)]
     pub(crate) fn members(&self, ty: Type) -> &[Member] {
         let Some(TypeKind::Struct(structure)) = self.declared(ty) else { return &[] };
-        &self.members[structure.first_member as usize..][..structure.member_count as usize]
+        self.members_of(structure)
     }
 }
 

@@ -99,6 +99,16 @@ pub struct Tex {
     sources: [Value; SOURCE_KINDS],
 }
 
+/// The roles whose bits are set, in order.
+#[inline]
+pub(crate) fn roles_in(mut bits: u16) -> impl Iterator<Item = TexSrc> {
+    std::iter::from_fn(move || {
+        let role = TexSrc::from_number(bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(role)
+    })
+}
+
 impl Tex {
     /// An operation without sources on an image of this type.
     pub const fn new(op: TexOp, image: ImageType, result_type: BaseType) -> Self {
@@ -138,7 +148,7 @@ impl Tex {
 
     /// All sources, with their roles.
     pub fn srcs(&self) -> impl Iterator<Item = (TexSrc, Value)> + '_ {
-        TexSrc::all().filter_map(|role| Some((role, self.src(role)?)))
+        roles_in(self.present).map(|role| (role, self.sources[role as usize]))
     }
 
     /// Whether the operation compares depth. Unless it gathers, its result then has one component.
@@ -185,6 +195,11 @@ impl Tex {
         source
     }
 
+    /// A bit for the role of each source.
+    pub(crate) const fn present(&self) -> u16 {
+        self.present
+    }
+
     pub(crate) fn attributes(&self) -> [u32; 2] {
         let details = self.result_type.number() | u32::from(self.component) << 6;
         [u32::from(self.present) | details << 16 | self.flags.bits() << 24, self.image.to_word()]
@@ -196,8 +211,7 @@ impl Tex {
         let mut tex = Self::new(TexOp::from_number(op.into())?, ImageType::from_word(image)?, result_type);
         tex.set_component((packed >> 22) as u8);
         tex.set_flags(TexFlags::from_bits_retain((packed >> 24) as u8));
-        let roles = TexSrc::all().filter(|role| packed >> role.number() & 1 != 0);
-        roles.zip(values).for_each(|(role, value)| tex.set_src(role, value));
+        roles_in(packed as u16).zip(values).for_each(|(role, value)| tex.set_src(role, value));
         Some(tex)
     }
 }

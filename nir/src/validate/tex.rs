@@ -2,6 +2,7 @@
 
 use super::Verdict;
 use super::instr::{Rules, is_number};
+use crate::ops::tex::roles_in;
 use crate::{ImageDim, ImageType, Instr, Shape, Stage, Tex, TexFlags, TexOp, TexSrc, TypeKind, Value};
 
 /// The sources that an op needs besides its texture, and those that it may have.
@@ -28,15 +29,15 @@ impl Rules<'_> {
         let tex = self.body.as_tex(instr).ok_or_else(|| fault!("the texture operation is malformed"))?;
         let op = tex.op();
         let (needed, optional) = roles(op);
-        for role in TexSrc::all() {
-            let is_needed = role == TexSrc::Texture || needed.contains(&role);
-            let Some(value) = tex.src(role) else {
-                ensure!(!is_needed, "{op} needs a {role}");
-                continue;
-            };
-            ensure!(is_needed || optional.contains(&role), "{op} takes no {role}");
-            self.tex_source(&tex, role, value)?;
+        let bits = |roles: &[TexSrc]| {
+            roles.iter().fold(1 << TexSrc::Texture.number(), |bits, role| bits | 1 << role.number())
+        };
+        let (missing, extra) = (bits(needed) & !tex.present(), tex.present() & !bits(needed));
+        roles_in(missing).try_for_each(|role| Err(fault!("{op} needs a {role}")))?;
+        for role in roles_in(extra) {
+            ensure!(optional.contains(&role), "{op} takes no {role}");
         }
+        tex.srcs().try_for_each(|(role, value)| self.tex_source(&tex, role, value))?;
         ensure!(suits(op, tex.image()), "{op} does not work on {}", tex.image());
         let components = result_components(&tex) + u8::from(tex.flags().contains(TexFlags::SPARSE));
         self.same_shape(shape, Shape::new(tex.result_type().bit_size(), components), "the result")?;

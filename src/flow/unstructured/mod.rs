@@ -79,7 +79,7 @@ impl Translator<'_> {
         }
         let flow = &mut self.flow;
         flow.own_blocks.clone().for_each(|block| flow.blocks[block as usize].last = None);
-        flow.visibility.start_function(flow.own_blocks.len());
+        flow.visibility.start_function();
         flow.small_indices = [None; 4];
         flow.cases.clear();
         flow.exits.clear();

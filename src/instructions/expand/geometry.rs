@@ -4,16 +4,23 @@ use nir::{AluOp, AluSrc, Builder, Swizzle, Value};
 
 use super::{float_like, fold_components};
 
+#[inline(always)]
 pub(crate) fn dot(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     let shape = b.shape(x);
     let op = match shape.components() {
-        2 => Some(AluOp::FDOT2),
-        3 => Some(AluOp::FDOT3),
-        4 => Some(AluOp::FDOT4),
-        other => AluOp::fdot(other),
+        2 => AluOp::FDOT2,
+        3 => AluOp::FDOT3,
+        4 => AluOp::FDOT4,
+        _ => return uncommon_dot(b, x, y),
     };
-    if let Some(op) = op {
-        return b.alu_with(op, shape.with_components(1), &[x.into(), y.into()]);
+    b.alu_reading(op, shape.with_components(1), shape.components(), [x, y])
+}
+
+#[cold]
+fn uncommon_dot(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
+    let shape = b.shape(x);
+    if let Some(op) = AluOp::fdot(shape.components()) {
+        return b.alu_reading(op, shape.with_components(1), shape.components(), [x, y]);
     }
     let products = b.fmul(x, y);
     fold_components(b, AluOp::FADD, products)

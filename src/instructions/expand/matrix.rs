@@ -16,6 +16,11 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
+    /// The matrix of the first `count` of these columns.
+    pub(crate) fn new(columns: [Value; MAX_SIDE], count: u8) -> Self {
+        Self { columns, count: count.min(MAX_SIDE as u8) }
+    }
+
     pub(crate) fn from_fn(count: u8, mut column: impl FnMut(u8) -> Value) -> Self {
         let mut columns = [column(0); MAX_SIDE];
         (1..count).zip(&mut columns[1..]).for_each(|(at, slot)| *slot = column(at));
@@ -49,18 +54,30 @@ pub(crate) fn times_scalar(b: &mut Builder<'_>, m: &Matrix, scalar: Value) -> Ma
 
 /// The sum starts at the last column, whose factor is often the constant 1.
 pub(crate) fn times_vector(b: &mut Builder<'_>, m: &Matrix, vector: Value) -> Value {
-    let shape = b.shape(m.columns[0]);
-    let term = |at: u8| (AluSrc::from(m.columns[usize::from(at)]), AluSrc::component(vector, at));
-    let (column, factor) = term(m.count - 1);
-    let last = b.alu_with(AluOp::FMUL, shape, &[column, factor]);
-    (0..m.count - 1)
-        .rev()
-        .map(term)
-        .fold(last, |sum, (column, factor)| mul_add(b, shape, column, factor, sum))
+    let (shape, [x, y, z, _], last) = (b.shape(m.columns[0]), m.columns, m.count - 1);
+    let factor = |at| AluSrc::component(vector, at);
+    let mut sum =
+        b.alu_per_component(AluOp::FMUL, shape, [m.columns[usize::from(last)].into(), factor(last)]);
+    // Written out, so that each swizzle is a constant.
+    if last > 2 {
+        sum = mul_add(b, shape, z.into(), factor(2), sum);
+    }
+    if last > 1 {
+        sum = mul_add(b, shape, y.into(), factor(1), sum);
+    }
+    if last > 0 { mul_add(b, shape, x.into(), factor(0), sum) } else { sum }
 }
 
 pub(crate) fn vector_times(b: &mut Builder<'_>, vector: Value, m: &Matrix) -> Value {
-    across(b, m, |b, column| dot(b, vector, column).into())
+    let (shape, mut products) = (b.shape(vector), m.columns);
+    let op = [AluOp::FDOT2, AluOp::FDOT3, AluOp::FDOT4][usize::from(shape.components().clamp(2, 4) - 2)];
+    for column in products.iter_mut().take(m.count.into()) {
+        *column = b.alu_reading(op, shape.with_components(1), shape.components(), [vector, *column]);
+    }
+    match m.count {
+        4 => b.vec_of_components(shape.with_components(4), products, [0; 4]),
+        count => b.vec_of(&products.map(AluSrc::from)[..count.into()]),
+    }
 }
 
 pub(crate) fn times_matrix(b: &mut Builder<'_>, left: &Matrix, right: &Matrix) -> Matrix {

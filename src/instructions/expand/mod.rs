@@ -23,12 +23,18 @@ pub(crate) fn int_like(b: &mut Builder<'_>, bits: u64, like: Value) -> Value {
 }
 
 /// `x * y + addend`, in two steps where contraction is forbidden.
+#[inline(always)]
 fn mul_add(b: &mut Builder<'_>, shape: Shape, x: AluSrc, y: AluSrc, addend: Value) -> Value {
     if b.alu_flags().contains(AluFlags::EXACT) {
-        let product = b.alu_with(AluOp::FMUL, shape, &[x, y]);
-        return b.alu_plain(AluOp::FADD, shape, [product, addend]);
+        return mul_then_add(b, shape, x, y, addend);
     }
-    b.alu_with(AluOp::FFMA, shape, &[x, y, addend.into()])
+    b.alu_per_component(AluOp::FFMA, shape, [x, y, addend.into()])
+}
+
+#[cold]
+fn mul_then_add(b: &mut Builder<'_>, shape: Shape, x: AluSrc, y: AluSrc, addend: Value) -> Value {
+    let product = b.alu_with(AluOp::FMUL, shape, &[x, y]);
+    b.alu_plain(AluOp::FADD, shape, [product, addend])
 }
 
 /// Combines the components of a vector, from the first to the last.

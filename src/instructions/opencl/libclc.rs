@@ -79,12 +79,16 @@ fn symbol(function: Cl, parameters: &str) -> String {
 fn call(t: &mut Translator<'_>, symbol: &str, result: nir::Type, arguments: &[Value]) -> Value {
     let slot = t.temporary(result);
     let arguments = [&[slot], arguments].concat();
-    let callee = t.kernel.imports.get(symbol).copied().unwrap_or_else(|| {
+    let callee = t.kernel.get_or_insert_default().imports.get(symbol).copied().unwrap_or_else(|| {
         let shapes: Vec<Shape> = arguments.iter().map(|&argument| t.b.shape(argument)).collect();
         let shader = t.b.shader_mut();
         let function =
             Function::new(&shapes).with_name(shader.add_text(symbol)).with_linkage(Linkage::Import);
-        *t.kernel.imports.entry(symbol.to_owned()).or_insert(shader.add_function(function))
+        *t.kernel
+            .get_or_insert_default()
+            .imports
+            .entry(symbol.to_owned())
+            .or_insert(shader.add_function(function))
     });
     t.b.call(callee, &arguments);
     t.b.load(slot, Access::empty())

@@ -146,6 +146,13 @@ impl AluOp {
             .unwrap_or(result.components())
     }
 
+    /// Whether sources of one shape give a result of that shape.
+    #[inline]
+    pub(crate) fn keeps_shape(self) -> bool {
+        let is_free = |ty: AluType| ty.bit_size == 0 && ty.components == 0;
+        is_free(self.result()) && self.sources().all(is_free)
+    }
+
     /// The shape that sources of these shapes give. A conversion is taken to keep its bit size.
     pub(crate) fn result_shape(self, shapes: impl Iterator<Item = Shape>) -> Shape {
         let (mut bit_size, mut components) = (0, 0);

@@ -54,7 +54,7 @@ macro_rules! alu_ops {
         $(#[$meta])*
         #[inline]
         pub fn $method(&mut self, $($source: Value),+) -> Value {
-            self.alu(AluOp::$constant, &[$($source),+])
+            self.alu_of(AluOp::$constant, [$($source),+])
         }
     };
 }
