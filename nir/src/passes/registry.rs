@@ -32,6 +32,7 @@ static PASSES: &[Pass] = &[
     LOCALS_TO_SSA,
     COPY_PROP,
     DEAD_CODE,
+    SIMPLIFY_LOCALS,
     SIMPLIFY,
     Pass::single("fold-constants", "Computes arithmetic on constants", |shader, options| {
         Ok(simplify::run(shader, options, simplify::Steps::FOLD))
@@ -155,6 +156,10 @@ pub(super) const COPY_PROP: Pass = Pass::single(
 pub(super) const DEAD_CODE: Pass =
     Pass::single("dead-code", "Removes unused values and locals", |shader, _| {
         Ok(ssa::dead_code::run(shader))
+    });
+pub(super) const SIMPLIFY_LOCALS: Pass =
+    Pass::single("simplify-locals", "Does locals-to-ssa and dead-code in fewer walks", |shader, _| {
+        ssa::locals::run_with_dead_code(shader)
     });
 pub(super) const SIMPLIFY: Pass = Pass::single(
     "simplify",

@@ -1,6 +1,6 @@
 //! What inlining must know of each function before it starts.
 
-use crate::code::record::Class;
+use crate::code::record::{Class, Record};
 use crate::{Body, FunctionId, Instr, Jump, Linkage, Marker, Shader};
 
 /// More than the instructions that stand for a call's start and end, or for a return or a loop that one leaves.
@@ -44,13 +44,20 @@ pub(super) fn summarize(shader: &Shader) -> Vec<Summary> {
 }
 
 fn scan(shader: &Shader, body: &Body) -> Summary {
+    if body.records.is_empty() {
+        return Summary::default();
+    }
     let needs_loop = body.as_jump(body.prev(Instr::END)) == Some(Jump::Halt);
     let mut summary = Summary { needs_loop, ..Summary::default() };
+    let (records, mut at) = (&body.records[..], Instr::END);
     // Whether nothing but the ends of ifs lies between here and the end, and the same for the end of each open if.
     let (mut at_tail, mut tails, mut loop_depth) = (true, Vec::new(), 0);
-    for instr in body.instrs().rev() {
-        summary.size += 1;
+    loop {
+        let (instr, passed) = previous_landmark(records, at);
+        (at, at_tail) = (instr, at_tail && passed == 0);
+        summary.size += passed + 1;
         match body.record(instr).class {
+            _ if instr == Instr::START => return summary,
             Class::Marker => match body.as_marker(instr) {
                 Some(Marker::EndIf) => tails.push(at_tail),
                 Some(Marker::Else) => at_tail = tails.pop() == Some(true),
@@ -79,5 +86,14 @@ fn scan(shader: &Shader, body: &Body) -> Summary {
             _ => at_tail = false,
         }
     }
-    summary
+}
+
+/// The last marker, jump or call before an instruction, and the number of instructions in between.
+#[inline(always)]
+fn previous_landmark(records: &[Record], instr: Instr) -> (Instr, u64) {
+    let (mut at, mut passed) = (records[instr.index()].prev, 0);
+    while !matches!(records[at as usize].class, Class::Marker | Class::Jump | Class::Call) {
+        (at, passed) = (records[at as usize].prev, passed + 1);
+    }
+    (Instr(at), passed)
 }

@@ -2,7 +2,7 @@
 
 use super::places::Places;
 use super::slots::SlotLayout;
-use crate::{Access, Builder, Cursor, Instr, Value, index};
+use crate::{Access, Builder, Cursor, Instr, Value, Variable, index};
 
 /// Splits each copy that alone would keep a part of a local in memory, as far as the instruction limit allows.
 pub(super) fn split(b: &mut Builder<'_>, places: &mut Places) -> bool {
@@ -17,12 +17,19 @@ pub(super) fn split(b: &mut Builder<'_>, places: &mut Places) -> bool {
             let first = places.place(pointer.0).slot();
             first != 0 && (first..first + count.unwrap_or(0)).any(|slot| places.is_free(slot))
         };
-        if pointers.iter().any(frees_a_slot) && has_room(b) {
+        // A constant table is best left whole where its copy must stay in memory.
+        let source = places.place(pointers[1].0).slot();
+        let is_table = source != 0 && is_table(b.shader().variable(places.variable(source)));
+        if (frees_a_slot(&pointers[0]) || !is_table && frees_a_slot(&pointers[1])) && has_room(b) {
             split_one(b, &mut places.layout, copy, pointers, access.map(Option::unwrap_or_default));
             progress = true;
         }
     }
     progress
+}
+
+fn is_table(variable: &Variable) -> bool {
+    variable.initializer.is_some() && variable.decorations.access().contains(Access::NON_WRITEABLE)
 }
 
 fn has_room(b: &Builder<'_>) -> bool {

@@ -4,8 +4,8 @@
 //! for undefined handles. It also rewrites the sources that name replaced values, which spares the builder that.
 
 use super::{handles, phis, swizzles};
-use crate::code::record::{Class, Record, deref_op};
-use crate::{AluOp, Builder, Cursor, Instr, IntrinsicOp, Marker, Mode, Value};
+use crate::code::record::{Class, INLINE_WORDS, Record, deref_op};
+use crate::{Builder, Cursor, Instr, IntrinsicOp, Marker, Mode, Value};
 
 /// A choice of handles can hide another behind an array index, so a few rounds may be needed.
 const MAX_HANDLE_ROUNDS: usize = 4;
@@ -28,7 +28,7 @@ pub(in crate::passes) fn run_with(
     while next != Instr::END {
         let instr = next;
         next = Instr(b.record(instr).next);
-        if may_change(&b.records, &b.pool, b.record(instr)) {
+        if update(&mut b.body.records, &mut b.body.pool, instr) {
             walk.visit(b, instr);
         }
         let first_new = b.records.len();
@@ -43,36 +43,95 @@ pub(in crate::passes) fn run_with(
     walk.resolve_choices(b)
 }
 
+/// Does for one instruction, if it is a copy, what the walk would. The copies before it must have been visited.
+#[inline]
+pub(super) fn visit_copy(b: &mut Builder<'_>, instr: Instr) {
+    let (records, pool) = (&mut b.body.records[..], &mut b.body.pool[..]);
+    if swizzles::is_copy(&records[instr.index()])
+        && (update_sources(records, pool, instr, swizzles::is_copy)
+            || swizzles::may_be_whole(records, pool, instr))
+    {
+        swizzles::propagate(b, instr);
+    }
+}
+
+/// Makes an instruction read its values where they are computed, once all copies have been visited.
+#[inline(never)]
+pub(super) fn update_user(records: &mut [Record], pool: &mut [u32], instr: Instr) {
+    let is_alu = records[instr.index()].class == Class::Alu;
+    if update_sources(records, pool, instr, |origin| is_alu && swizzles::is_copy(origin))
+        && swizzles::propagate_narrow(records, pool, instr).is_none()
+    {
+        update_sources(records, pool, instr, |_| false);
+    }
+}
+
 fn walk_quickly(b: &mut Builder<'_>) -> Walk {
     let (mut walk, mut next) = (Walk::default(), b.next(Instr::START));
     loop {
-        let (records, pool) = (&b.records[..], &b.pool[..]);
-        let instr = loop {
-            if next == Instr::END {
-                return walk;
-            }
-            let record = &records[next.index()];
-            let instr = std::mem::replace(&mut next, Instr(record.next));
-            if may_change(records, pool, record) {
-                break instr;
-            }
-        };
+        next = update_until_visit(&mut b.body.records, &mut b.body.pool, next);
+        if next == Instr::END {
+            return walk;
+        }
+        let instr = next;
+        next = Instr(b.record(instr).next);
         walk.visit(b, instr);
     }
 }
 
-/// Whether an instruction needs a closer look. Most need none, so this is the hot path.
+/// Gives the first instruction from `instr` on that needs a closer look. Most need none, so this is the hot path.
 #[inline(always)]
-fn may_change(records: &[Record], pool: &[u32], record: &Record) -> bool {
-    if record.class == Class::Alu {
-        let is_indirect = |source: &Record| source.class == Class::Forward || swizzles::is_copy(source);
-        return record.any_source(pool, |source| is_indirect(&records[source as usize]))
-            || AluOp(record.op as u8) == AluOp::MOV
-                && records[record.words[0] as usize].shape == record.shape;
+fn update_until_visit(records: &mut [Record], pool: &mut [u32], mut instr: Instr) -> Instr {
+    while instr != Instr::END && !update(records, pool, instr) {
+        instr = Instr(records[instr.index()].next);
     }
-    record.any_source(pool, |source| matches!(records[source as usize].class, Class::Forward | Class::Undef))
-        || matches!(record.class, Class::Tex | Class::Phi)
-        || record.class == Class::Deref && record.op > deref_op::STRUCT
+    instr
+}
+
+/// Returns whether an instruction needs a closer look. If not, its sources that named replaced values are rewritten.
+#[inline(always)]
+fn update(records: &mut [Record], pool: &mut [u32], instr: Instr) -> bool {
+    let record = &records[instr.index()];
+    if record.class == Class::Alu {
+        update_sources(records, pool, instr, swizzles::is_copy)
+            || swizzles::may_be_whole(records, pool, instr)
+    } else if record.class == Class::Intrinsic
+        || record.class == Class::Deref && record.op <= deref_op::STRUCT
+    {
+        update_sources(records, pool, instr, |origin| origin.class == Class::Undef)
+    } else {
+        record.has_sources()
+    }
+}
+
+/// Rewrites the sources that name replaced values, up to the first whose definition passes a test. Returns whether
+/// there is one.
+#[inline(always)]
+fn update_sources(
+    records: &mut [Record],
+    pool: &mut [u32],
+    instr: Instr,
+    test: impl Fn(&Record) -> bool,
+) -> bool {
+    let record = &records[instr.index()];
+    if record.is_pooled() {
+        return pool[record.words[0] as usize..][..record.words[1] as usize].iter_mut().any(|source| {
+            while records[*source as usize].class == Class::Forward {
+                *source = records[*source as usize].words[0];
+            }
+            test(&records[*source as usize])
+        });
+    }
+    let count = record.inline_source_count();
+    (0..INLINE_WORDS).take_while(|&position| position < count).any(|position| {
+        loop {
+            let origin = &records[records[instr.index()].words[position] as usize];
+            if origin.class != Class::Forward {
+                break test(origin);
+            }
+            records[instr.index()].words[position] = origin.words[0];
+        }
+    })
 }
 
 /// What a walk has met.
@@ -90,11 +149,15 @@ struct Walk {
 impl Walk {
     #[inline(always)]
     fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) {
-        if b.record(instr).class == Class::Alu {
-            self.progress |= swizzles::propagate(b, instr);
-            return;
+        match b.record(instr).class {
+            Class::Alu => self.progress |= swizzles::propagate(b, instr),
+            _ => self.visit_other(b, instr),
         }
-        resolve_sources(b, instr);
+    }
+
+    #[inline(never)]
+    fn visit_other(&mut self, b: &mut Builder<'_>, instr: Instr) {
+        update_sources(&mut b.body.records, &mut b.body.pool, instr, |_| false);
         let (record, value) = (b.record(instr), Value(instr.0));
         self.progress |= match record.class {
             Class::Deref => {
@@ -134,7 +197,7 @@ impl Walk {
     fn finish(&mut self, b: &mut Builder<'_>) {
         let mut has_forwards = false;
         for &(header, phi) in self.loop_phis.iter().rev() {
-            resolve_sources(b, phi.instr());
+            update_sources(&mut b.body.records, &mut b.body.pool, phi.instr(), |_| false);
             has_forwards |= b.contains(phi.instr()) && phis::remove_if_trivial(b, header, phi);
         }
         b.body.has_forwards = has_forwards;
@@ -157,17 +220,6 @@ impl Walk {
         }
         self.progress
     }
-}
-
-/// Rewrites the sources that name replaced values.
-#[inline(always)]
-fn resolve_sources(b: &mut Builder<'_>, instr: Instr) {
-    b.body.update_sources(instr, |records, mut source| {
-        while records[source as usize].class == Class::Forward {
-            source = records[source as usize].words[0];
-        }
-        source
-    });
 }
 
 #[inline(always)]

@@ -2,9 +2,12 @@
 
 use std::mem;
 
-use super::locals;
+use super::{copy_prop, locals, swizzles};
 use crate::code::record::{Class, Record, deref_op};
-use crate::{Access, Body, Builder, Effects, Instr, IntrinsicOp, Marker, Mode, Shader, index};
+use crate::index::Index;
+use crate::{
+    Access, Body, Builder, Effects, Function, Instr, IntrinsicInfo, IntrinsicOp, Marker, Mode, Shader, index,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -16,19 +19,25 @@ enum Mark {
 
 /// One walk backwards over each function.
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
-    let mut marks = super::filled(
-        shader.variable_bound()
-            + shader.functions.iter().map(|function| function.body.records.len()).sum::<usize>(),
-        Mark::Unused,
-    );
-    let (named, mut rest) = marks.split_at_mut(shader.variable_bound());
+    run_on_functions::<false>(shader)
+}
+
+/// Also makes what stays read through copies and replaced values, which spares copy propagation a walk of its own.
+pub(super) fn run_updating_sources(shader: &mut Shader) -> bool {
+    run_on_functions::<true>(shader)
+}
+
+#[inline(always)]
+fn run_on_functions<const UPDATES: bool>(shader: &mut Shader) -> bool {
+    let Shader { variables, functions, .. } = shader;
+    let records: usize = functions.iter().map(|function| function.body.records.len()).sum();
+    let mut marks = super::filled(variables.len() + records, Mark::Unused);
+    let (named, mut rest) = marks.split_at_mut(variables.len());
     let mut progress = false;
-    for function in 0..shader.functions.len() {
-        let mut body = mem::take(&mut shader.functions[function].body);
+    for Function { body, .. } in functions.iter_mut().filter(|function| !function.body.records.is_empty()) {
         let marks;
         (marks, rest) = rest.split_at_mut(body.records.len());
-        progress |= remove_unused(shader, &mut body, marks, named);
-        shader.functions[function].body = body;
+        progress |= remove_unused::<UPDATES>(&shader.custom_intrinsics, body, marks, named);
     }
     progress | remove_unnamed_locals(shader, named)
 }
@@ -37,89 +46,135 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
 pub(super) fn run_on(b: &mut Builder<'_>) {
     let mut marks = vec![Mark::Unused; b.bound() + b.shader.variable_bound()];
     let (marks, named) = marks.split_at_mut(b.bound());
-    remove_unused(b.shader, &mut b.body, marks, named);
+    remove_unused::<false>(&b.shader.custom_intrinsics, &mut b.body, marks, named);
 }
 
-fn remove_unused(shader: &Shader, body: &mut Body, marks: &mut [Mark], named: &mut [Mark]) -> bool {
-    let mut name_variable = |record: &Record| {
-        if (record.class, record.op) == (Class::Deref, deref_op::VAR) {
-            named[record.words[0] as usize] = Mark::Needed;
-        }
-    };
+#[inline(never)]
+fn remove_unused<const UPDATES: bool>(
+    custom: &[IntrinsicInfo],
+    body: &mut Body,
+    marks: &mut [Mark],
+    named: &mut [Mark],
+) -> bool {
+    let (records, pool) = (&mut body.records[..], &mut body.pool[..]);
+    let (marks, mut in_doubt) = (&mut marks[..records.len()], Vec::new());
     let (mut progress, mut loop_depth) = (false, 0);
-    let (mut in_doubt, mut revived) = (Vec::new(), Vec::new());
-    let mut previous = body.prev(Instr::END);
-    while previous != Instr::START {
-        let instr = previous;
-        let record = body.record(instr);
-        previous = Instr(record.prev);
-        if marks[instr.index()] != Mark::Needed {
-            if record.class == Class::Marker {
+    let mut at = records[Instr::END.index()].prev as usize;
+    while at != Instr::START.index() {
+        let record = &records[at];
+        let previous = record.prev as usize;
+        if marks[at] == Mark::Needed || record_has_effect(custom, record, pool) {
+            if record.has_sources() {
+                mark_sources::<UPDATES>(records, pool, at, marks);
+            } else if record.class == Class::Marker {
                 loop_depth += i32::from(record.op == Marker::EndLoop as u16)
                     - i32::from(record.op == Marker::Loop as u16);
-            } else if !has_effect(shader, body, instr) {
-                if loop_depth == 0 {
-                    progress |= remove(body, instr);
-                } else {
-                    marks[instr.index()] = Mark::InDoubt;
-                    in_doubt.push(instr);
+                if loop_depth == 0 && !in_doubt.is_empty() {
+                    progress |= settle_doubts(records, pool, marks, named, &mut in_doubt, UPDATES);
                 }
-                continue;
+            } else {
+                name_variable(record, named);
             }
-        }
-        if record.class == Class::Phi {
-            revive_sources(body, instr, marks, &mut revived);
+        } else if loop_depth == 0 {
+            Record::take_out(records, at, Class::Removed, 0);
+            progress = true;
         } else {
-            name_variable(record);
-            record.for_each_source(&body.pool, |source| marks[source as usize] = Mark::Needed);
+            marks[at] = Mark::InDoubt;
+            in_doubt.push(at);
         }
-    }
-    for instr in in_doubt {
-        match marks[instr.index()] {
-            Mark::Needed => name_variable(body.record(instr)),
-            _ => progress |= remove(body, instr),
-        }
+        at = previous;
     }
     progress
 }
 
 #[inline(always)]
-fn remove(body: &mut Body, instr: Instr) -> bool {
-    body.unlink(instr, instr);
-    body.records[instr.index()].retire(Class::Removed, 0);
-    true
+fn mark_sources<const UPDATES: bool>(
+    records: &mut [Record],
+    pool: &mut [u32],
+    at: usize,
+    marks: &mut [Mark],
+) {
+    let record = &records[at];
+    let mut is_stale = |source: u32, reads_copies: bool| {
+        let origin = &records[source as usize];
+        let is_stale =
+            UPDATES && (origin.class == Class::Forward || reads_copies && swizzles::is_copy(origin));
+        if !is_stale {
+            marks[source as usize] = Mark::Needed;
+        }
+        is_stale
+    };
+    // A copy has read through what it can already.
+    let has_stale = match UPDATES && record.class == Class::Alu && !swizzles::is_copy(record) {
+        true => record.any_source(pool, |source| is_stale(source, true)),
+        false => record.any_source(pool, |source| is_stale(source, false)),
+    };
+    if has_stale {
+        copy_prop::update_user(records, pool, Instr::from_index(at));
+        records[at].for_each_source(pool, |source| marks[source as usize] = Mark::Needed);
+    }
 }
 
-/// Marks the sources of a phi, and follows those that the walk has passed already.
-fn revive_sources(body: &Body, phi: Instr, marks: &mut [Mark], pending: &mut Vec<Instr>) {
-    let mut next = Some(phi);
-    while let Some(instr) = next {
-        body.record(instr).for_each_source(&body.pool, |source| {
-            if mem::replace(&mut marks[source as usize], Mark::Needed) == Mark::InDoubt {
-                pending.push(Instr(source));
+/// At the start of a loop, keeps what its phis turned out to need, with the sources of that, and removes the rest.
+#[cold]
+fn settle_doubts(
+    records: &mut [Record],
+    pool: &mut [u32],
+    marks: &mut [Mark],
+    named: &mut [Mark],
+    in_doubt: &mut Vec<usize>,
+    updates: bool,
+) -> bool {
+    let count = in_doubt.len();
+    for position in 0..count {
+        let mut next = Some(in_doubt[position]).filter(|&at| marks[at] == Mark::Needed);
+        while let Some(at) = next {
+            if updates {
+                copy_prop::update_user(records, pool, Instr::from_index(at));
             }
-        });
-        next = pending.pop();
+            name_variable(&records[at], named);
+            records[at].for_each_source(pool, |source| {
+                if mem::replace(&mut marks[source as usize], Mark::Needed) == Mark::InDoubt {
+                    in_doubt.push(source as usize);
+                }
+            });
+            next = if in_doubt.len() > count { in_doubt.pop() } else { None };
+        }
+    }
+    let unused = in_doubt.drain(..).filter(|&at| marks[at] != Mark::Needed);
+    unused.map(|at| Record::take_out(records, at, Class::Removed, 0)).count() != 0
+}
+
+fn name_variable(record: &Record, named: &mut [Mark]) {
+    if (record.class, record.op) == (Class::Deref, deref_op::VAR) {
+        named[record.words[0] as usize] = Mark::Needed;
     }
 }
 
 /// Whether an instruction must stay even if nothing uses its result.
 #[inline(always)]
 pub(in crate::passes) fn has_effect(shader: &Shader, body: &Body, instr: Instr) -> bool {
-    let record = body.record(instr);
+    record_has_effect(&shader.custom_intrinsics, body.record(instr), &body.pool)
+}
+
+#[inline(always)]
+fn record_has_effect(custom: &[IntrinsicInfo], record: &Record, pool: &[u32]) -> bool {
     match record.class {
-        Class::Marker | Class::Jump | Class::Call => true,
         Class::Intrinsic => {
-            let op = IntrinsicOp(record.op);
-            let access = || body.as_intrinsic(instr).and_then(|intrinsic| intrinsic.get(index::Access));
-            op == IntrinsicOp::STORE_DEREF
-                || !shader
-                    .intrinsic_info(op)
-                    .is_some_and(|info| info.effects.contains(Effects::CAN_ELIMINATE))
-                || access().is_some_and(|access| access.contains(Access::VOLATILE))
+            record.op == IntrinsicOp::STORE_DEREF.0 || intrinsic_has_effect(custom, record, pool)
         }
-        _ => false,
+        class => matches!(class, Class::Marker | Class::Jump | Class::Call),
     }
+}
+
+#[cold]
+fn intrinsic_has_effect(custom: &[IntrinsicInfo], record: &Record, pool: &[u32]) -> bool {
+    let op = IntrinsicOp(record.op);
+    let Some(info) = op.info().or_else(|| custom.get(op.custom_index()?)) else { return true };
+    let access =
+        op.info().and_then(|info| record.operands(pool).1.get(info.position_of(index::Access::KIND)?));
+    !info.effects.contains(Effects::CAN_ELIMINATE)
+        || access.is_some_and(|access| access & Access::VOLATILE.bits() != 0)
 }
 
 fn remove_unnamed_locals(shader: &mut Shader, named: &mut [Mark]) -> bool {

@@ -8,7 +8,7 @@ use std::mem;
 
 use super::call_graph::{Summary, summarize};
 use super::flags::{break_if_set, new_flag, set_flag};
-use crate::code::record::{Class, Record, deref_op};
+use crate::code::record::{Class, INLINE_WORDS, Record, deref_op};
 use crate::passes::{Error, ErrorKind};
 use crate::{
     Body, Builder, Cursor, FunctionId, Instr, Jump, Linkage, Loop, Marker, Mode, Shader, Value, VariableId,
@@ -129,7 +129,8 @@ struct Inliner<'a> {
 
 impl<'a> Inliner<'a> {
     fn inline_calls(&mut self, b: &mut Builder<'_>, summary: &Summary) {
-        b.reserve((summary.size as usize).saturating_sub(b.bound()));
+        // Phis, and what stands for components, come soon after.
+        b.reserve((summary.size as usize * 9 / 8).saturating_sub(b.bound()));
         for &(call, callee) in summary.calls.iter().rev() {
             b.set_cursor(Cursor::Before(call));
             self.args.extend_from_slice(b.operands(call).0);
@@ -166,8 +167,15 @@ impl<'a> Inliner<'a> {
     /// Copies the callee up to its end, or up to a call, for which it leaves both frames on the stack.
     fn resume(&mut self, b: &mut Builder<'_>, mut frame: Frame<'a>) {
         let Callee { body, map_start, .. } = frame.callee;
-        while frame.next != Instr::END {
+        loop {
+            if body.locations.is_empty() {
+                frame.next =
+                    copy_ordinary(&mut b.body, b.before, body, &mut self.map[*map_start..], frame.next);
+            }
             let instr = frame.next;
+            if instr == Instr::END {
+                break;
+            }
             let record = body.record(instr);
             frame.next = Instr(record.next);
             if !body.locations.is_empty() {
@@ -230,6 +238,35 @@ impl<'a> Inliner<'a> {
         }
         *copy
     }
+}
+
+/// Copies a callee's instructions from `next` on while they need only their sources renumbered, as most do. Gives the
+/// first that needs more.
+#[inline(never)]
+fn copy_ordinary(caller: &mut Body, before: Instr, callee: &Body, map: &mut [u32], mut next: Instr) -> Instr {
+    let first = caller.records.len() as u32;
+    let mut index = first;
+    loop {
+        let record = callee.record(next);
+        let is_ordinary = matches!(record.class, Class::Alu | Class::Deref | Class::Intrinsic | Class::Const)
+            & ((record.class, record.op) != (Class::Deref, deref_op::VAR));
+        if !is_ordinary || record.is_pooled() {
+            break;
+        }
+        // The copies are linked to each other, and into the list as one run.
+        caller.records.extend_from_slice(std::slice::from_ref(record));
+        let Some(copy) = caller.records.last_mut() else { break };
+        (copy.prev, copy.next) = (index - 1, index + 1);
+        let count = record.inline_source_count();
+        for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
+            copy.words[position] = map[record.words[position] as usize];
+        }
+        (map[next.index()], index, next) = (index, index + 1, Instr(record.next));
+    }
+    if index != first {
+        caller.link(Instr(first), Instr(index - 1), before);
+    }
+    next
 }
 
 impl Frame<'_> {

@@ -5,27 +5,56 @@
 //! variables count as its locals, and start with their initializers.
 
 use super::flow::Flow;
-use super::places::{LocalAccess, Obstacles, Places};
+use super::places::{Obstacles, Places};
 use super::reaching::Reaching;
-use super::{access, copies, copy_prop, dead_code};
+use super::{access, copies, copy_prop, dead_code, phis, promote};
 use crate::passes::{Error, ErrorKind};
-use crate::{
-    Builder, Constant, ConstantKind, Cursor, DerefKind, Linkage, Location, Mode, Shader, Shape, Value,
-};
+use crate::{Builder, Instr, Linkage, Location, Mode, Shader};
 
 /// Promotes locals, then propagates copies. Nearly linear in the size of the code and of the phis that it needs.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    run_on_functions(shader, false).map(|outcome| outcome != Outcome::Unchanged)
+}
+
+/// Also removes dead code. For most shaders, the walk that does so finishes the propagation on its way.
+pub(in crate::passes) fn run_with_dead_code(shader: &mut Shader) -> Result<bool, Error> {
+    Ok(match run_on_functions(shader, true)? {
+        Outcome::Unfinished => dead_code::run_updating_sources(shader) | true,
+        outcome => dead_code::run(shader) | (outcome == Outcome::Changed),
+    })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Unchanged,
+    Changed,
+    /// Copies and phis are done, but other instructions still read copies and replaced values.
+    Unfinished,
+}
+
+impl From<bool> for Outcome {
+    fn from(progress: bool) -> Self {
+        if progress { Self::Changed } else { Self::Unchanged }
+    }
+}
+
+fn run_on_functions(shader: &mut Shader, may_leave_unfinished: bool) -> Result<Outcome, Error> {
     let (has_locals, privates) = (any_left(shader), privates_are_local(shader));
     let has_access_flags = access::may_be_missing(shader);
-    let mut progress = false;
+    // With one function, no error can come between it and the walk that finishes it.
+    let may_leave_unfinished = may_leave_unfinished && privates && !has_access_flags;
+    let mut outcome = Outcome::Unchanged;
     for function in shader.function_ids() {
         if shader.function(function).linkage != Linkage::Import {
             let b = &mut shader.builder(function);
-            progress |= if has_locals { promote_in_rounds(b, privates)? } else { copy_prop::run(b) };
-            progress |= has_access_flags && access::inherit(b);
+            outcome = outcome.max(match has_locals {
+                true => promote_in_rounds(b, privates, may_leave_unfinished)?,
+                false => copy_prop::run(b).into(),
+            });
+            outcome = outcome.max((has_access_flags && access::inherit(b)).into());
         }
     }
-    Ok(progress)
+    Ok(outcome)
 }
 
 /// Whether there is a variable that might be promoted.
@@ -42,13 +71,21 @@ pub(in crate::passes) fn privates_are_local(shader: &Shader) -> bool {
 /// Each round frees the locals whose address, or whose index, was held in a local of the round before.
 const MAX_ROUNDS: usize = 8;
 
-fn promote_in_rounds(b: &mut Builder<'_>, privates: bool) -> Result<bool, Error> {
+fn promote_in_rounds(
+    b: &mut Builder<'_>,
+    privates: bool,
+    may_leave_unfinished: bool,
+) -> Result<Outcome, Error> {
     let mut progress = false;
     for _ in 0..MAX_ROUNDS {
-        let (promoted, Obstacles { indices, has_escapes }) = promote_all(b, privates)?;
+        let (promoted, Obstacles { indices, has_escapes, needs_walk }) = promote_all(b, privates)?;
         // This must come before the sources are rewritten, which ends the tracking of replaced values.
         let has_new_constant =
             promoted && indices.iter().any(|&index| b.as_const(b.current(index)).is_some());
+        if may_leave_unfinished && !(needs_walk || has_escapes || has_new_constant) {
+            b.body.has_forwards = false;
+            return Ok(Outcome::Unfinished);
+        }
         let changed = promoted | copy_prop::run(b);
         progress |= changed;
         if changed && has_escapes {
@@ -59,7 +96,7 @@ fn promote_in_rounds(b: &mut Builder<'_>, privates: bool) -> Result<bool, Error>
         }
         b.body.apply_forwards();
     }
-    Ok(progress)
+    Ok(progress.into())
 }
 
 fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles), Error> {
@@ -70,9 +107,11 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles),
         places = Places::find(b.shader, b, privates, true);
     }
     let mut accesses = std::mem::take(&mut places.accesses);
-    accesses.retain(|access| places.is_free(access.place.slot()));
-    if accesses.is_empty() {
-        return Ok((has_split, places.obstacles));
+    if places.has_pins {
+        accesses.retain(|access| access.is_copy() || places.is_free(access.place.slot()));
+    }
+    if accesses.iter().all(|access| access.is_copy()) {
+        return Ok((has_split, Obstacles { needs_walk: true, ..places.obstacles }));
     }
     if !b.locations.is_empty() {
         b.set_location(Location::default());
@@ -85,67 +124,24 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles),
         in_flow.iter().filter(|access| access.is_store).map(|access| (access.place.slot(), access.block));
     let limit = b.shader.instruction_limit();
     let mut reaching = Reaching::new(&flow, places.slot_count(), stores, true, limit.into());
+    b.before = Instr::END;
     for &access in &accesses {
-        promote(b, &places, &mut reaching, access);
+        promote::access(b, &places, &mut reaching, access);
     }
     if !reaching.finish(b) {
         let message = format!("the phis that the locals need would pass the instruction limit of {limit}");
         return Err(Error::new(ErrorKind::Limit, message));
     }
+    places.obstacles.needs_walk = places.obstacles.needs_walk || !remove_trivial_phis(b, &reaching);
     Ok((true, places.obstacles))
 }
 
-#[inline(always)]
-fn promote(b: &mut Builder<'_>, places: &Places, reaching: &mut Reaching<'_>, access: LocalAccess) {
-    let LocalAccess { instr, place, block, is_store } = access;
-    let (pointer, stored) = (Value(b.record(instr).words[0]), Value(b.record(instr).words[1]));
-    let slot = place.slot();
-    if is_store && !place.is_component() {
-        reaching.write(slot, block, b.current(stored));
-        return b.remove(instr);
-    }
-    let (whole, index, shape) = if place.is_component() {
-        let words = b.record(pointer.instr()).words;
-        let (vector, index) = (Value(words[0]), Value(words[1]));
-        (vector, Some(b.current(index)), b.shader.type_shape(b.shape(vector).pointee()).unwrap_or_default())
-    } else {
-        (pointer, None, b.shape(Value(instr.0)))
-    };
-    if b.shape(whole).mode() == Some(Mode::Private)
-        && let Some(initializer) = b.shader.variable(places.variable(slot)).initializer
-    {
-        reaching.initialize(slot, || b.at_start(|b| initial_value(b, whole, initializer, shape)));
-    }
-    let value = reaching.read(b, slot, block, shape);
-    let Some(index) = index else { return b.replace(Value(instr.0), value) };
-    b.set_cursor(Cursor::Before(instr));
-    if is_store {
-        let scalar = b.current(stored);
-        reaching.write(slot, block, b.insert_dynamic(value, index, scalar));
-        b.remove(instr);
-    } else {
-        let component = b.extract_dynamic(value, index);
-        b.replace(Value(instr.0), component);
-    }
-}
-
-/// The part of a variable's initializer that a deref with constant indices points to.
-fn initial_value(b: &mut Builder<'_>, mut pointer: Value, initializer: Constant, shape: Shape) -> Value {
-    let mut path = Vec::new();
-    loop {
-        let (parent, index) = match b.as_deref(pointer).map(|deref| deref.kind) {
-            Some(DerefKind::Struct(parent, member)) => (parent, member),
-            Some(DerefKind::Array(parent, index)) => (parent, b.const_bits(index).unwrap_or(0) as u32),
-            _ => break,
-        };
-        path.push(index);
-        pointer = parent;
-    }
-    let part = path.iter().rev().try_fold(initializer, |whole, &index| b.shader.constant_part(whole, index));
-    match part.map(|part| b.shader.constant_kind(part)) {
-        Some(ConstantKind::Null) => b.imm_splat(shape, 0),
-        Some(ConstantKind::Literal(literal)) => b.constant(&literal),
-        Some(ConstantKind::Address(variable, offset)) => b.address_of(variable, offset, shape),
-        _ => b.undef(shape),
-    }
+/// Returns whether a few rounds were enough to remove all.
+fn remove_trivial_phis(b: &mut Builder<'_>, reaching: &Reaching<'_>) -> bool {
+    const MAX_PHI_ROUNDS: usize = 3;
+    (0..MAX_PHI_ROUNDS).any(|_| {
+        !reaching.phis().rev().fold(false, |progress, (marker, phi)| {
+            progress | (b.contains(phi.instr()) && phis::remove_if_trivial(b, marker, phi))
+        })
+    })
 }

@@ -14,17 +14,18 @@ pub(super) mod inline;
 pub(super) mod locals;
 pub(super) mod phis;
 mod places;
+mod promote;
 mod reaching;
 mod repair;
 mod slots;
 mod swizzles;
 
 use super::Error;
-use super::registry::{DEAD_CODE, INLINE, LOCALS_TO_SSA};
+use super::registry::{INLINE, SIMPLIFY_LOCALS};
 use super::runner::Runner;
 
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    Ok(runner.run_pass(&INLINE)? | runner.run_pass(&LOCALS_TO_SSA)? | runner.run_pass(&DEAD_CODE)?)
+    Ok(runner.run_pass(&INLINE)? | runner.run_pass(&SIMPLIFY_LOCALS)?)
 }
 
 /// Like `vec![value; length]`, which for zeros takes the allocator's slow path.

@@ -1,8 +1,9 @@
 //! Finding the parts of locals that can live in SSA values, and the accesses to them. One walk.
 
 use super::slots::SlotLayout;
+use super::swizzles;
 use crate::code::record::{Class, Record, deref_op};
-use crate::{Access, Body, Instr, IntrinsicOp, Mode, Shader, Type, TypeKind, Value, VariableId};
+use crate::{Access, Body, Instr, IntrinsicOp, Mode, Shader, Shape, Type, TypeKind, Value, VariableId};
 
 /// The first slot of what a deref points to, and whether it points to one component of that slot's vector.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,13 +25,20 @@ impl Place {
     }
 }
 
-/// A load or a store of a local.
+/// A load or a store of a local, or else a `mov` or a `vec`, which must be propagated in turn with those.
 #[derive(Clone, Copy)]
 pub(super) struct LocalAccess {
     pub(super) instr: Instr,
     pub(super) place: Place,
     pub(super) block: u32,
     pub(super) is_store: bool,
+}
+
+impl LocalAccess {
+    #[inline]
+    pub(super) fn is_copy(&self) -> bool {
+        self.place == Place::ELSEWHERE
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +55,9 @@ pub(super) struct Obstacles {
     pub(super) indices: Vec<Value>,
     /// Whether the address of a local is stored, cast or chosen.
     pub(super) has_escapes: bool,
+    /// Whether there is something that only the walk of [`copy_prop`](super::copy_prop) folds: an older phi, a cast, or
+    /// a pointer that is chosen or may be undefined.
+    pub(super) needs_walk: bool,
 }
 
 /// What the walk found.
@@ -56,6 +67,8 @@ pub(super) struct Places {
     first_variable: usize,
     /// Ends with a spare one, for pins to end in.
     slots: Vec<Slot>,
+    /// Whether any slot of a variable may have to stay in memory.
+    pub(super) has_pins: bool,
     pub(super) layout: SlotLayout,
     pub(super) accesses: Vec<LocalAccess>,
     /// The copies to or from a local, unless they were told to pin it.
@@ -75,25 +88,34 @@ impl Places {
             places: super::filled(body.bound() + shader.variable_bound(), Place::ELSEWHERE.0),
             first_variable: body.bound(),
             slots: Vec::with_capacity((body.bound() / 4 + 8).min(SLOTS_FOR_ANY_BODY)),
+            has_pins: false,
             layout: SlotLayout::default(),
             accesses: Vec::with_capacity(body.bound() / 2),
             copies: Vec::new(),
-            markers: Vec::new(),
+            markers: Vec::with_capacity(body.bound() / 8),
             obstacles: Obstacles::default(),
         };
         found.slots.extend([1, -1].map(|pins| Slot { variable: VariableId(0), pins }));
         let mut pointer_phis = Vec::new();
-        let mut next = body.next(Instr::START);
+        let (records, mut next) = (&body.records[..], body.next(Instr::START));
         while next != Instr::END {
-            let (instr, record) = (next, body.record(next));
+            let (instr, record) = (next, &records[next.index()]);
             next = Instr(record.next);
-            match record.class {
-                Class::Deref => found.places[instr.index()] = found.deref(shader, body, record, privates).0,
-                Class::Intrinsic => found.intrinsic(shader, body, instr, copies_pin),
-                Class::Marker => found.markers.push(instr),
-                Class::Call => found.pin_sources(shader, body, instr),
-                Class::Phi if record.shape.is_pointer() => pointer_phis.push(instr),
-                _ => {}
+            if record.class == Class::Alu {
+                if swizzles::is_copy(record) {
+                    found.accesses.push(LocalAccess {
+                        instr,
+                        place: Place::ELSEWHERE,
+                        block: 0,
+                        is_store: false,
+                    });
+                }
+            } else if record.class == Class::Deref {
+                found.deref(shader, body, instr, record, privates);
+            } else if record.class == Class::Intrinsic {
+                found.intrinsic(shader, body, instr, record, copies_pin);
+            } else if record.class != Class::Const {
+                found.other(shader, body, instr, &mut pointer_phis);
             }
         }
         pointer_phis.into_iter().for_each(|phi| found.escape_sources(shader, body, phi));
@@ -126,31 +148,42 @@ impl Places {
         self.slots[slot as usize].variable
     }
 
-    #[inline(always)]
-    fn deref(&mut self, shader: &Shader, body: &Body, record: &Record, privates: bool) -> Place {
-        let [first, second, ..] = record.words;
-        match record.op {
-            deref_op::VAR => match record.shape.mode() {
-                Some(Mode::Function) => {
-                    self.variable_place(shader, VariableId(first), record.shape.pointee())
-                }
-                Some(Mode::Private) if privates => {
-                    self.variable_place(shader, VariableId(first), record.shape.pointee())
-                }
-                _ => Place::ELSEWHERE,
-            },
-            deref_op::ARRAY | deref_op::STRUCT => match self.place(first) {
-                Place::ELSEWHERE => Place::ELSEWHERE,
-                parent => self.part(shader, body, record, parent, second),
-            },
-            _ => {
-                record.operands(&body.pool).0.iter().for_each(|&source| self.escape(shader, source));
-                Place::ELSEWHERE
+    #[inline(never)]
+    fn other(&mut self, shader: &Shader, body: &Body, instr: Instr, pointer_phis: &mut Vec<Instr>) {
+        let record = body.record(instr);
+        match record.class {
+            Class::Marker => self.markers.push(instr),
+            Class::Call => self.pin_sources(shader, body, instr),
+            Class::Phi | Class::Undef => {
+                self.obstacles.needs_walk |= record.class == Class::Phi || record.shape.is_pointer();
+                pointer_phis.extend(record.shape.is_pointer().then_some(instr));
             }
+            _ => {}
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn deref(&mut self, shader: &Shader, body: &Body, instr: Instr, record: &Record, privates: bool) {
+        let [first, second, ..] = record.words;
+        let is_in = |mode| record.shape.with_pointee(Type::VOID) == Shape::pointer(mode, Type::VOID);
+        let place = match record.op {
+            deref_op::VAR if is_in(Mode::Function) || privates && is_in(Mode::Private) => {
+                self.variable_place(shader, VariableId(first), record.shape.pointee())
+            }
+            deref_op::VAR => return,
+            deref_op::ARRAY | deref_op::STRUCT => match self.place(first) {
+                Place::ELSEWHERE => return,
+                parent => self.part(shader, body, record, parent, second),
+            },
+            _ => {
+                self.obstacles.needs_walk = true;
+                return self.escape_sources(shader, body, instr);
+            }
+        };
+        self.places[instr.index()] = place.0;
+    }
+
+    #[inline(always)]
     fn variable_place(&mut self, shader: &Shader, variable: VariableId, ty: Type) -> Place {
         let index = self.first_variable + variable.index();
         if self.places[index] == Place::ELSEWHERE.0 {
@@ -159,17 +192,18 @@ impl Places {
                 return Place::ELSEWHERE;
             }
             self.slots[first].variable = variable;
-            self.slots.resize(first + count + 1, Slot { variable, pins: 0 });
+            (0..count).for_each(|_| self.slots.push(Slot { variable, pins: 0 }));
             self.places[index] = first as u32;
         }
         Place(self.places[index])
     }
 
     /// The place of a member, an element or a component of a local.
+    #[inline(never)]
     fn part(&mut self, shader: &Shader, body: &Body, record: &Record, parent: Place, index: u32) -> Place {
         let ty = body.shape(Value(record.words[0])).pointee();
         let Some(count) = self.layout.split_count(shader, ty) else {
-            if matches!(shader.type_kind(ty), TypeKind::Vector(_)) {
+            if ty.as_plain().is_some() || matches!(shader.type_kind(ty), TypeKind::Vector(_)) {
                 return Place(parent.0 | Place::COMPONENT);
             }
             self.pin(parent, 1);
@@ -191,8 +225,7 @@ impl Places {
     }
 
     #[inline(always)]
-    fn intrinsic(&mut self, shader: &Shader, body: &Body, instr: Instr, copies_pin: bool) {
-        let record = body.record(instr);
+    fn intrinsic(&mut self, shader: &Shader, body: &Body, instr: Instr, record: &Record, copies_pin: bool) {
         let [first, second, third, fourth] = record.words;
         let is_volatile = |access: u32| access & Access::VOLATILE.bits() != 0;
         let (is_store, access) = match IntrinsicOp(record.op) {
@@ -211,11 +244,13 @@ impl Places {
             Place::ELSEWHERE => {}
             place if is_volatile(access) => self.pin(place, 1),
             place => {
+                self.obstacles.needs_walk |= record.shape.is_pointer();
                 self.accesses.push(LocalAccess { instr, place, block: self.markers.len() as u32, is_store })
             }
         }
     }
 
+    #[inline(never)]
     fn copy(&mut self, shader: &Shader, body: &Body, instr: Instr, copies_pin: bool) {
         let ty = body.shape(Value(body.record(instr).words[0])).pointee();
         let copies_pin =
@@ -235,12 +270,14 @@ impl Places {
     }
 
     /// Pins the whole variables that an instruction names, for good.
+    #[inline(never)]
     fn pin_sources(&mut self, shader: &Shader, body: &Body, instr: Instr) {
         let has_escapes = self.obstacles.has_escapes;
         self.escape_sources(shader, body, instr);
         self.obstacles.has_escapes = has_escapes;
     }
 
+    #[inline(never)]
     fn escape_sources(&mut self, shader: &Shader, body: &Body, instr: Instr) {
         body.operands(instr).0.iter().for_each(|&source| self.escape(shader, source));
     }
@@ -254,6 +291,7 @@ impl Places {
         }
     }
 
+    #[inline(never)]
     fn pin_variable(&mut self, shader: &Shader, variable: VariableId) {
         let place = Place(self.places[self.first_variable + variable.index()]);
         if place != Place::ELSEWHERE {
@@ -264,6 +302,7 @@ impl Places {
 
     #[inline]
     fn pin(&mut self, place: Place, count: u32) {
+        self.has_pins = true;
         self.slots[place.slot() as usize].pins += 1;
         self.slots[(place.slot() + count) as usize].pins -= 1;
     }

@@ -55,13 +55,15 @@ impl<'a> Reaching<'a> {
             (slot.first_write, slot.next_write, slot.end_write) = (total, total, total);
             total += count;
         }
-        let mut sorted = vec![(0, Value(0)); total as usize];
+        let mut sorted = super::filled(total as usize, (0, Value(0)));
         for (slot, block) in writes {
             let end = &mut slots[slot as usize].end_write;
             sorted[*end as usize].0 = block;
             *end += 1;
         }
-        let (joined, passed, phis) = Default::default();
+        let joins = flow.block_count().min(sorted.len());
+        let joined = WordMap::with_capacity_and_hasher(joins, Default::default());
+        let (passed, phis) = (Vec::new(), Vec::with_capacity(joins));
         Self { flow, slots, writes: sorted, loops_carry, budget, joined, passed, phis }
     }
 
@@ -80,16 +82,19 @@ impl<'a> Reaching<'a> {
         }
     }
 
+    /// What a slot holds, if this block has written or read it.
+    #[inline(always)]
+    pub(super) fn latest(&self, slot: u32, block: u32) -> Option<Value> {
+        self.slots[slot as usize].latest.filter(|&(known_in, _)| known_in == block).map(|(_, value)| value)
+    }
+
     #[inline]
     pub(super) fn read(&mut self, b: &mut Builder<'_>, slot: u32, block: u32, shape: Shape) -> Value {
-        match self.slots[slot as usize].latest {
-            Some((known_in, value)) if known_in == block => value,
-            _ => {
-                let value = self.search(b, slot, block, false, shape);
-                self.slots[slot as usize].latest = Some((block, value));
-                value
-            }
-        }
+        self.latest(slot, block).unwrap_or_else(|| {
+            let value = self.search(b, slot, block, false, shape);
+            self.slots[slot as usize].latest = Some((block, value));
+            value
+        })
     }
 
     /// What a slot holds at the start or at the end of a block.
@@ -110,13 +115,14 @@ impl<'a> Reaching<'a> {
             if let Some(&value) = self.joined.get(&(slot, join.marker)) {
                 break value;
             }
-            self.passed.push(join.marker);
             self.budget -= i64::from(join.reachable_count);
             let Some(predecessor) = join.only_way_in() else {
-                let phi = b.phi(join.marker, shape, &[]);
+                let phi = b.empty_phi(join.marker, shape);
                 self.phis.push((phi, slot, join));
+                self.joined.insert((slot, join.marker), phi);
                 break phi;
             };
+            self.passed.push(join.marker);
             (block, at_end) = (predecessor, true);
         };
         while let Some(marker) = self.passed.pop() {

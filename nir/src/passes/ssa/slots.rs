@@ -16,9 +16,17 @@ pub(super) struct SlotLayout {
 
 impl SlotLayout {
     /// The number of slots of a type that is split into parts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn split_count(&mut self, shader: &Shader, ty: Type) -> Option<u32> {
         let declared = ty.0.checked_sub(Type::FIRST_DECLARED)?;
+        match self.counts.get(declared as usize) {
+            Some(&count) => (count != 0).then_some(count),
+            None => self.first_count(shader, ty, declared),
+        }
+    }
+
+    #[inline(never)]
+    fn first_count(&mut self, shader: &Shader, ty: Type, declared: u32) -> Option<u32> {
         match shader.type_kind(ty) {
             TypeKind::Matrix(matrix) => Some(matrix.columns.into()),
             TypeKind::Array(_) | TypeKind::Struct(_) => {
@@ -31,7 +39,7 @@ impl SlotLayout {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, shader: &Shader, ty: Type) -> u32 {
         self.split_count(shader, ty).unwrap_or(1)
     }
@@ -43,7 +51,8 @@ impl SlotLayout {
     }
 
     fn fill(&mut self, shader: &Shader) {
-        self.counts.reserve(shader.type_bound() - Type::FIRST_DECLARED as usize);
+        self.counts = Vec::with_capacity(shader.type_bound() - Type::FIRST_DECLARED as usize);
+        self.member_offsets = Vec::with_capacity(shader.types.all_members().len());
         for ty in (Type::FIRST_DECLARED..shader.type_bound() as u32).map(Type) {
             let count = match shader.type_kind(ty) {
                 TypeKind::Matrix(matrix) => matrix.columns.into(),

@@ -9,65 +9,68 @@ pub(super) fn is_copy(record: &Record) -> bool {
     record.class == Class::Alu && AluOp(record.op as u8) <= AluOp::VEC16
 }
 
-/// Brings the sources of an ALU instruction up to date, reads through copies, and removes it if it then only copies
-/// a whole value. Returns whether it did more than the first. The copies must have been through this already.
-#[inline]
-pub(super) fn propagate(b: &mut Builder<'_>, instr: Instr) -> bool {
-    let progress = propagate_narrow(&mut b.body, instr).unwrap_or_else(|| propagate_wide(b, instr));
-    let record = b.record(instr);
-    let may_be_whole = is_copy(record) && b.shape(Value(b.operands(instr).0[0])) == record.shape;
-    progress | (may_be_whole && remove_whole_copy(b, Value(instr.0)))
+/// Whether it is a copy that may give a whole value unchanged.
+#[inline(always)]
+pub(super) fn may_be_whole(records: &[Record], pool: &[u32], instr: Instr) -> bool {
+    let record = &records[instr.index()];
+    if AluOp(record.op as u8) > AluOp::VEC16 {
+        return false;
+    }
+    let sources = record.operands(pool).0;
+    sources.first() == sources.last() && records[sources[0] as usize].shape == record.shape
 }
 
-/// The usual case, where every swizzle is a byte. Gives `None`, with nothing changed, in the others.
+/// Makes an ALU instruction read through copies, and removes it if it then only copies a whole value. Returns whether
+/// it did either. It brings the sources up to date, and the copies must have been through this already.
+#[inline(never)]
+pub(super) fn propagate(b: &mut Builder<'_>, instr: Instr) -> bool {
+    let progress = propagate_narrow(&mut b.body.records, &mut b.body.pool, instr)
+        .unwrap_or_else(|| propagate_wide(b, instr));
+    progress | (may_be_whole(&b.records, &b.pool, instr) && remove_whole_copy(b, Value(instr.0)))
+}
+
+/// The usual case, where every swizzle is a byte. Gives `None` in the others.
 #[inline(always)]
-fn propagate_narrow(body: &mut Body, instr: Instr) -> Option<bool> {
-    let (records, pool) = (&body.records[..], &body.pool[..]);
+pub(super) fn propagate_narrow(records: &mut [Record], pool: &mut [u32], instr: Instr) -> Option<bool> {
     let record = &records[instr.index()];
-    let (sources, &[old_bytes]) = record.operands(pool) else { return None };
+    let (mut sources, length, bytes) = record.narrow_operands(pool)?;
     let count =
         Some(AluOp(record.op as u8).source_components(0, record.shape)).filter(|&count| count <= 4)?;
-    let (mut new_sources, mut new_bytes, mut progress) = ([0; 4], old_bytes.to_le_bytes(), false);
-    for position in 0..sources.len().min(4) {
-        let (source, byte) = (&mut new_sources[position], &mut new_bytes[position]);
-        *source = sources[position];
+    let (mut bytes, mut progress) = (bytes.to_le_bytes(), false);
+    for (source, byte) in sources[..length].iter_mut().zip(&mut bytes) {
         loop {
             let origin = &records[*source as usize];
             if origin.class == Class::Forward {
                 *source = origin.words[0];
                 continue;
-            }
-            if !is_copy(origin) {
+            } else if !is_copy(origin) {
                 break;
             }
-            let (parts, &[bytes]) = origin.operands(pool) else { return None };
-            let Some(found) = narrow_origin(parts, bytes, *byte, count) else { break };
+            let Some(found) = narrow_origin(origin.narrow_operands(pool)?, *byte, count) else { break };
             ((*source, *byte), progress) = (found, true);
         }
     }
-    let (sources, swizzles) = body.records[instr.index()].operands_mut(&mut body.pool);
-    swizzles[0] = u32::from_le_bytes(new_bytes);
-    for (position, source) in new_sources.into_iter().enumerate() {
-        let Some(slot) = sources.get_mut(position) else { break };
-        *slot = source;
+    let (record, bytes) = (&mut records[instr.index()], u32::from_le_bytes(bytes));
+    match length {
+        4 => pool[record.words[0] as usize..][..5]
+            .copy_from_slice(&[sources[0], sources[1], sources[2], sources[3], bytes]),
+        _ => (record.words, record.words[length]) = (sources, bytes),
     }
     Some(progress)
 }
 
-/// Where a copy of `parts` with the swizzles `bytes` takes what `count` positions of `byte` read, if from one value.
+/// Where a copy with these operands takes what `count` positions of `byte` read, if from one value.
 #[inline(always)]
-fn narrow_origin(parts: &[u32], bytes: u32, byte: u8, count: u8) -> Option<(u32, u8)> {
-    // A `mov` has one byte for all positions, and a `vec` a source and a byte for each.
-    let (part_mask, bits_per_component) = if parts.len() == 1 { (0, 2) } else { (3, 8) };
-    let value = parts[usize::from(byte & part_mask)];
-    let (mut composed, mut shift) = (bytes >> ((byte & 3) * bits_per_component) & 3, 2);
-    while shift < 2 * count {
-        let component = byte >> shift & 3;
-        if parts[usize::from(component & part_mask)] != value {
+fn narrow_origin((parts, length, bytes): ([u32; 4], usize, u32), byte: u8, count: u8) -> Option<(u32, u8)> {
+    let component = |position: u8| u32::from(byte >> (2 * position) & 3);
+    // A `mov` has one source and one byte for all positions, and a `vec` a source and a byte for each.
+    let (value, bits) = if length == 1 { (parts[0], 2) } else { (parts[component(0) as usize], 8) };
+    let mut composed = bytes >> (component(0) * bits) & 3;
+    for position in (1..4).take_while(|&position| position < count) {
+        if length != 1 && parts[component(position) as usize] != value {
             return None;
         }
-        composed |= (bytes >> (component * bits_per_component) & 3) << shift;
-        shift += 2;
+        composed |= (bytes >> (component(position) * bits) & 3) << (2 * position);
     }
     Some((value, composed as u8))
 }
@@ -104,10 +107,14 @@ fn origin(body: &Body, src: AluSrc, count: u8) -> Option<AluSrc> {
 /// The copy must have the shape of its first source.
 #[inline]
 fn remove_whole_copy(b: &mut Builder<'_>, copy: Value) -> bool {
-    let (sources, count) = (b.operands(copy.instr()).0, b.shape(copy).components());
+    let ((sources, swizzles), count) = (b.operands(copy.instr()), b.shape(copy).components());
     let whole = Value(sources[0]);
-    let is_whole = sources.iter().all(|&source| source == whole.0)
-        && origin(b, copy.into(), count).is_some_and(|src| src.swizzle.is_identity(count));
+    let is_identity = match (sources.len(), swizzles) {
+        (1, &[byte]) => Swizzle::from_byte(byte).is_identity(count),
+        (_, &[bytes]) => bytes == 0x0302_0100 & u32::MAX >> (32 - 8 * u32::from(count)),
+        _ => origin(b, copy.into(), count).is_some_and(|src| src.swizzle.is_identity(count)),
+    };
+    let is_whole = is_identity && sources.iter().all(|&source| source == whole.0);
     if is_whole {
         b.replace(copy, whole);
     }
