@@ -1,12 +1,15 @@
 //! What ten times the size costs, from translation through `optimize`.
 
 use std::error::Error;
+use std::hint::black_box;
 
 use testkit::shapes::{SHAPES, Shape};
 
 use crate::ours::{Depth, compile};
 use crate::workload::Job;
-use crate::{best_time, heap};
+use crate::{best_times_in_turn, heap};
+
+const FACTOR: usize = 10;
 
 pub fn report(repeats: usize) {
     println!("growth, from translation through optimize, at a size and at ten times that");
@@ -19,16 +22,15 @@ pub fn report(repeats: usize) {
 }
 
 fn columns(shape: &Shape, repeats: usize) -> Result<String, Box<dyn Error>> {
-    let (small, large) =
-        (cost(shape, shape.base_size, repeats)?, cost(shape, shape.base_size * 10, repeats)?);
-    let column = |i: usize| format!("{:>10.2} {:>9.2} {:>6.1}x", small[i], large[i], large[i] / small[i]);
-    Ok(column(0) + &column(1))
-}
-
-/// Milliseconds and peak mebibytes.
-fn cost(shape: &Shape, size: usize, repeats: usize) -> Result<[f64; 2], Box<dyn Error>> {
-    let job = Job::new(shape.name.to_owned(), shape.words(size), "cs".parse()?, "main");
-    let run = || compile(&job, Depth::Optimize);
-    run()?;
-    Ok([best_time(repeats, run) * 1e3, heap::usage(run).peak_bytes as f64 / f64::from(1 << 20)])
+    let stage = "cs".parse()?;
+    let jobs = [1, FACTOR]
+        .map(|times| Job::new(shape.name.to_owned(), shape.words(shape.base_size * times), stage, "main"));
+    let run = |job| compile(job, Depth::Optimize);
+    jobs.iter().try_for_each(|job| run(job).map(drop))?;
+    let many_small = || (0..FACTOR).for_each(|_| drop(black_box(run(&jobs[0]))));
+    let [small, large] = best_times_in_turn(repeats, [&many_small, &|| drop(black_box(run(&jobs[1])))]);
+    let mebibytes =
+        jobs.each_ref().map(|job| heap::usage(|| run(job)).peak_bytes as f64 / f64::from(1 << 20));
+    let column = |[small, large]: [f64; 2]| format!("{small:>10.2} {large:>9.2} {:>6.1}x", large / small);
+    Ok(column([small * 1e3 / FACTOR as f64, large * 1e3]) + &column(mebibytes))
 }

@@ -44,13 +44,22 @@ thread_local! {
     static USAGE: Cell<Option<Usage>> = const { Cell::new(None) };
 }
 
+#[inline(always)]
 fn record(allocated: usize, freed: usize) {
-    if let Some(mut usage) = USAGE.get() {
-        usage.allocations += usize::from(allocated > 0);
-        usage.live_bytes += allocated as isize - freed as isize;
-        usage.peak_bytes = usage.peak_bytes.max(usage.live_bytes);
-        USAGE.set(Some(usage));
+    if USAGE.get().is_some() {
+        count(allocated, freed);
     }
+}
+
+/// Out of line, so that it does not swell the code around every allocation.
+#[cold]
+#[inline(never)]
+fn count(allocated: usize, freed: usize) {
+    let mut usage = USAGE.get().unwrap_or_default();
+    usage.allocations += usize::from(allocated > 0);
+    usage.live_bytes += allocated as isize - freed as isize;
+    usage.peak_bytes = usage.peak_bytes.max(usage.live_bytes);
+    USAGE.set(Some(usage));
 }
 
 struct Watched;
