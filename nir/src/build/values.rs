@@ -164,6 +164,7 @@ impl Builder<'_> {
     }
 
     /// A texture operation.
+    #[inline]
     pub fn tex(&mut self, shape: Shape, tex: &Tex) -> Value {
         let head = Head::new(Class::Tex, tex.op() as u16, shape);
         Value(self.emit_gathered(head, tex.srcs().map(|(_, value)| value.0), tex.attributes()).0)

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::Entry;
 use std::hash::Hasher;
+use std::num::NonZeroU32;
 
 use super::scopes::{Scope, Scopes};
 use crate::code::record::{Class, Record, deref_op};
@@ -31,17 +32,54 @@ struct Known {
     stretch: u32,
 }
 
+/// Instructions by their hashes. One whose hash collides is only missed.
+///
+/// Most are the first to have some value as their newest source, and are kept under that. A walk then goes through the
+/// table as it goes through the code, which in a large function is several times faster than hashing.
+struct Table {
+    by_newest_source: Vec<Option<(NonZeroU32, Known)>>,
+    others: WordMap<u64, Known>,
+}
+
+impl Table {
+    /// The instruction with the same hash, or else `None` once this one is added.
+    #[inline(always)]
+    fn find_or_add(&mut self, body: &Body, new: Known) -> Option<&mut Known> {
+        let hash = hash(body, new.value.instr());
+        let (tag, mut newest) = (NonZeroU32::MIN | (hash >> 32) as u32, None);
+        body.record(new.value.instr())
+            .for_each_source(&body.pool, |source| newest = newest.max(Some(source)));
+        match newest.and_then(|source| self.by_newest_source.get_mut(source as usize)) {
+            Some(slot) if slot.is_none() => {
+                *slot = Some((tag, new));
+                None
+            }
+            Some(Some((found, known))) if *found == tag => Some(known),
+            _ => match self.others.entry(hash) {
+                Entry::Occupied(entry) => Some(entry.into_mut()),
+                Entry::Vacant(entry) => {
+                    entry.insert(new);
+                    None
+                }
+            },
+        }
+    }
+}
+
 pub(super) struct Subexpressions {
-    /// By a hash of the instruction. One that collides is only missed.
-    known: WordMap<u64, Known>,
+    table: Table,
     scopes: Scopes,
     stretch: u32,
 }
 
 impl Subexpressions {
-    pub(super) fn new(capacity: usize) -> Self {
-        let known = WordMap::with_capacity_and_hasher(capacity, Default::default());
-        Self { known, scopes: Scopes::new(), stretch: 0 }
+    pub(super) fn new(bound: usize) -> Self {
+        let others = WordMap::with_capacity_and_hasher(bound.min(4096) / 2, Default::default());
+        Self {
+            table: Table { by_newest_source: vec![None; bound], others },
+            scopes: Scopes::new(),
+            stretch: 0,
+        }
     }
 
     /// Takes each instruction and marker in order, with its sources up to date.
@@ -54,13 +92,7 @@ impl Subexpressions {
             return false;
         }
         let new = Known { value: Value(instr.0), scope: self.scopes.current(), stretch: self.stretch };
-        let known = match self.known.entry(hash(b, instr)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert(new);
-                return false;
-            }
-        };
+        let Some(known) = self.table.find_or_add(b, new) else { return false };
         let dominates = self.scopes.is_open(known.scope);
         let holds = reach == Reach::Everywhere
             || dominates && (reach != Reach::Stretch || known.stretch == self.stretch);

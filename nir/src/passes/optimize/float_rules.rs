@@ -27,14 +27,11 @@ pub(super) struct FloatRules {
 
 impl FloatRules {
     pub(super) fn new(shader: &Shader) -> Self {
-        let has_invariant_output = shader.variables().any(|(_, variable)| {
-            let members =
-                || shader.members(shader.without_arrays(variable.ty)).map(|member| member.decorations);
-            variable.mode == Mode::ShaderOut
-                && members()
-                    .chain([variable.decorations])
-                    .any(|own| own.qualifiers().contains(Qualifiers::INVARIANT))
-        });
+        // Any struct counts, as finding those of the outputs could take the product of their numbers.
+        let outputs = shader.variables().filter(|(_, variable)| variable.mode == Mode::ShaderOut);
+        let members = shader.types.all_members().iter().map(|member| member.decorations);
+        let mut all = outputs.map(|(_, variable)| variable.decorations).chain(members);
+        let has_invariant_output = all.any(|own| own.qualifiers().contains(Qualifiers::INVARIANT));
         Self {
             properties: *shader.properties(),
             has_invariant_output,

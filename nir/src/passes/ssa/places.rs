@@ -90,7 +90,7 @@ impl Places {
             slots: Vec::with_capacity((body.bound() / 4 + 8).min(SLOTS_FOR_ANY_BODY)),
             has_pins: false,
             layout: SlotLayout::default(),
-            accesses: Vec::with_capacity(body.bound() / 2),
+            accesses: Vec::with_capacity(body.bound() * 5 / 8),
             copies: Vec::new(),
             markers: Vec::with_capacity(body.bound() / 8),
             obstacles: Obstacles::default(),
@@ -244,7 +244,9 @@ impl Places {
             Place::ELSEWHERE => {}
             place if is_volatile(access) => self.pin(place, 1),
             place => {
-                self.obstacles.needs_walk |= record.shape.is_pointer();
+                if record.shape.is_pointer() {
+                    self.obstacles.needs_walk = true;
+                }
                 self.accesses.push(LocalAccess { instr, place, block: self.markers.len() as u32, is_store })
             }
         }
