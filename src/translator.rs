@@ -16,15 +16,18 @@ use crate::{Diagnostic, Error, Limit, Options};
 type WarningSink<'a> = Option<&'a mut dyn FnMut(Diagnostic)>;
 
 /// Everything that handlers share. Its tables live in one arena, and none of them outlives the call.
+///
+/// The two fields that every handler uses come first, where shorter machine instructions reach them.
+#[repr(C)]
 pub(crate) struct Translator<'a> {
+    pub(crate) b: Builder<'a>,
+    pub(crate) ids: Ids<'a>,
     pub(crate) words: &'a [u32],
     /// The word offset of the instruction that is being translated, or 0. A fault is placed there.
     pub(crate) at: usize,
     pub(crate) options: &'a Options,
     pub(crate) arena: &'a Bump,
-    pub(crate) b: Builder<'a>,
     pub(crate) module: Module<'a>,
-    pub(crate) ids: Ids<'a>,
     pub(crate) types: Types<'a>,
     pub(crate) trees: Trees<'a>,
     pub(crate) decorations: BumpVec<'a, Decoration<'a>>,
@@ -117,7 +120,7 @@ impl<'a> Translator<'a> {
             trees: Trees::new(ids, arena),
             decorations: BumpVec::with_capacity_in(32 + ids / 8, arena),
             functions: Functions::new(arena),
-            flow: Flow::new(ids, arena),
+            flow: Flow::new(arena),
             kernel: None,
             leaves: BumpVec::with_capacity_in(16, arena),
             budget,

@@ -107,7 +107,9 @@ const PRESERVE_ALL: AluFlags =
 
 impl<'a> Translator<'a> {
     pub(super) fn note_execution_mode(&mut self, inst: Inst<'a>) -> Result {
-        if inst.first()? == [self.module.entry_function] {
+        // Every fragment shader states its origin, and this one is the default.
+        let is_default = inst.operands.get(1) == Some(&(M::OriginUpperLeft as u32));
+        if inst.first()? == [self.module.entry_function] && !is_default {
             self.module.execution_modes.push(self.at as u32);
         }
         Ok(())

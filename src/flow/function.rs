@@ -119,6 +119,10 @@ impl Translator<'_> {
         self.b.switch_to(function);
         self.b.reserve(expected_instructions(&words));
         self.flow.own_blocks = blocks.clone();
+        // An arena keeps what a growing vector leaves behind, so these get their room at once.
+        self.flow.visibility.reserve(blocks.len());
+        self.flow.scopes.clear();
+        self.flow.scopes.reserve(blocks.len() / 2 + 1);
 
         // The function that was begun early is the first, so all locals are its own.
         let is_begun = self.flow.resume_at.is_some();

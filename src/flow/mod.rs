@@ -52,16 +52,15 @@ pub(crate) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     #[inline(always)]
-    pub(crate) fn new(ids: usize, arena: &'a Bump) -> Self {
-        let blocks = 8 + ids / 12;
+    pub(crate) fn new(arena: &'a Bump) -> Self {
         Self {
-            visibility: visibility::Visibility::new(blocks, arena),
-            blocks: BumpVec::with_capacity_in(blocks, arena),
+            visibility: visibility::Visibility::new(arena),
+            blocks: BumpVec::new_in(arena),
             own_blocks: 0..0,
             resume_at: None,
             result: None,
             small_indices: [None; 4],
-            scopes: BumpVec::with_capacity_in(8, arena),
+            scopes: BumpVec::new_in(arena),
             innermost: 0,
             cases: BumpVec::new_in(arena),
             exits: BumpVec::new_in(arena),

@@ -59,6 +59,7 @@ impl Translator<'_> {
     #[inline(never)]
     fn find_functions(&mut self, mut offset: usize) -> Result {
         let current = self.at;
+        self.flow.blocks.reserve((self.words.len() - offset) / 24 + 2);
         let mut open: Option<Function> = None;
         while let Some((found, first)) = next_landmark(self.words, offset) {
             let size = (first >> 16) as usize;

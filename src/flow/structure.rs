@@ -85,7 +85,6 @@ pub(super) struct Scope {
 
 impl<'a> Translator<'a> {
     pub(super) fn translate_structured(&mut self, entry: BlockRef) -> Result {
-        self.flow.scopes.clear();
         self.flow.innermost = 0;
         self.open(Construct::Function, None)?;
         let mut next = Some(entry);

@@ -25,9 +25,9 @@ pub(crate) struct Visibility<'a> {
 
 impl<'a> Visibility<'a> {
     #[inline(always)]
-    pub(super) fn new(blocks: usize, arena: &'a Bump) -> Self {
+    pub(super) fn new(arena: &'a Bump) -> Self {
         let (mut hidden_from, path) =
-            (BumpVec::with_capacity_in(blocks, arena), BumpVec::with_capacity_in(blocks, arena));
+            (BumpVec::with_capacity_in(16, arena), BumpVec::with_capacity_in(16, arena));
         hidden_from.push(0);
         Self { hidden_from, path, current: 0, function: NEVER, needs_repair: false }
     }
@@ -50,6 +50,13 @@ impl<'a> Visibility<'a> {
         region >= self.function
     }
 
+    #[inline]
+    pub(super) fn reserve(&mut self, blocks: usize) {
+        self.hidden_from.reserve(blocks + 1);
+        self.path.reserve(blocks + 1);
+    }
+
+    #[inline]
     pub(super) fn start_function(&mut self) {
         self.hide_after(0);
         self.start_region();

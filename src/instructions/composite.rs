@@ -249,6 +249,13 @@ impl<'a> Translator<'a> {
         }
         let has_these_parts = self.types.length(ty) == Some(parts.len() as u32);
         ensure!(has_these_parts, result_type => "is not a composite type with {} parts", parts.len());
+        if parts.len() <= 4
+            && (0..).zip(parts).all(|(index, &id)| self.is_plain_part(id, self.types.part(ty, index)))
+        {
+            let tree = self.trees.next_parts();
+            parts.iter().for_each(|&id| self.trees.push_part(self.ids.get(id).value));
+            return self.define_aggregate(ty, result, tree).map(drop);
+        }
         let start = self.trees.pending.len();
         for (index, &id) in (0..).zip(parts) {
             let part = self.tree_as(id, self.types.part(ty, index))?;
@@ -257,6 +264,16 @@ impl<'a> Translator<'a> {
         }
         let tree = self.trees.finish(start);
         self.define_aggregate(ty, result, tree).map(drop)
+    }
+
+    /// Whether an operand is a scalar or a vector of this very type, whose value is ready.
+    #[inline(always)]
+    fn is_plain_part(&self, id: u32, ty: TypeRef) -> bool {
+        let entry = self.ids.get(id);
+        entry.ty == ty
+            && ty.as_numeric().is_some()
+            && entry.access.is_empty()
+            && self.flow.visibility.sees(entry.owner)
     }
 
     pub(crate) fn construct_replicated(&mut self, inst: Inst<'a>) -> Result {

@@ -18,34 +18,39 @@ pub(super) const FLOAT_ORDER: [AluOp; 2] = [AluOp::FMIN, AluOp::FMAX];
 pub(super) const SIGNED_ORDER: [AluOp; 2] = [AluOp::IMIN, AluOp::IMAX];
 pub(super) const UNSIGNED_ORDER: [AluOp; 2] = [AluOp::UMIN, AluOp::UMAX];
 
-/// The instructions that are one op on one float.
-const fn unary_float_op(instruction: Glsl) -> Option<AluOp> {
-    Some(match instruction {
-        Glsl::Round | Glsl::RoundEven => AluOp::FROUND_EVEN,
-        Glsl::Trunc => AluOp::FTRUNC,
-        Glsl::FAbs => AluOp::FABS,
-        Glsl::FSign => AluOp::FSIGN,
-        Glsl::Floor => AluOp::FFLOOR,
-        Glsl::Ceil => AluOp::FCEIL,
-        Glsl::Fract => AluOp::FFRACT,
-        Glsl::Sin => AluOp::FSIN,
-        Glsl::Cos => AluOp::FCOS,
-        Glsl::Tan => AluOp::FTAN,
-        Glsl::Asin => AluOp::FASIN,
-        Glsl::Acos => AluOp::FACOS,
-        Glsl::Atan => AluOp::FATAN,
-        Glsl::Sinh => AluOp::FSINH,
-        Glsl::Cosh => AluOp::FCOSH,
-        Glsl::Tanh => AluOp::FTANH,
-        Glsl::Asinh => AluOp::FASINH,
-        Glsl::Acosh => AluOp::FACOSH,
-        Glsl::Atanh => AluOp::FATANH,
-        Glsl::Exp => AluOp::FEXP,
-        Glsl::Log => AluOp::FLOG,
-        Glsl::Exp2 => AluOp::FEXP2,
-        Glsl::Log2 => AluOp::FLOG2,
-        Glsl::Sqrt => AluOp::FSQRT,
-        Glsl::InverseSqrt => AluOp::FRSQ,
+/// The instructions that are one op on floats of the result's type.
+#[inline(always)]
+pub(super) const fn single_float_op(number: u32) -> Option<AluOp> {
+    Some(match_number! { GlslStd450Op as u32, number;
+        Round | RoundEven => AluOp::FROUND_EVEN,
+        Trunc => AluOp::FTRUNC,
+        FAbs => AluOp::FABS,
+        FSign => AluOp::FSIGN,
+        Floor => AluOp::FFLOOR,
+        Ceil => AluOp::FCEIL,
+        Fract => AluOp::FFRACT,
+        Sin => AluOp::FSIN,
+        Cos => AluOp::FCOS,
+        Tan => AluOp::FTAN,
+        Asin => AluOp::FASIN,
+        Acos => AluOp::FACOS,
+        Atan => AluOp::FATAN,
+        Sinh => AluOp::FSINH,
+        Cosh => AluOp::FCOSH,
+        Tanh => AluOp::FTANH,
+        Asinh => AluOp::FASINH,
+        Acosh => AluOp::FACOSH,
+        Atanh => AluOp::FATANH,
+        Exp => AluOp::FEXP,
+        Log => AluOp::FLOG,
+        Exp2 => AluOp::FEXP2,
+        Log2 => AluOp::FLOG2,
+        Sqrt => AluOp::FSQRT,
+        InverseSqrt => AluOp::FRSQ,
+        Atan2 => AluOp::FATAN2,
+        Pow => AluOp::FPOW,
+        FMix => AluOp::FLRP,
+        Fma => AluOp::FFMA,
         _ => return None,
     })
 }
@@ -72,10 +77,6 @@ const fn packing_op(instruction: Glsl) -> Option<AluOp> {
 pub(super) fn translate(cx: &mut Context<'_, '_>, number: u32) -> Result {
     let unknown = || unsupported("this GLSL.std.450 instruction");
     match Glsl::from_u32(number).ok_or_else(unknown)? {
-        Glsl::Atan2 => plain::<2>(cx, Float, AluOp::FATAN2),
-        Glsl::Pow => plain::<2>(cx, Float, AluOp::FPOW),
-        Glsl::FMix => plain::<3>(cx, Float, AluOp::FLRP),
-        Glsl::Fma => plain::<3>(cx, Float, AluOp::FFMA),
         Glsl::Radians => cx.map(Float, |b, [x]| float::scale(b, x, PI / 180.0)),
         Glsl::Degrees => cx.map(Float, |b, [x]| float::scale(b, x, 180.0 / PI)),
         Glsl::Step => cx.map(Float, |b, [edge, x]| float::step(b, edge, x)),
@@ -118,8 +119,10 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, number: u32) -> Result {
         Glsl::InterpolateAtCentroid => interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_CENTROID),
         Glsl::InterpolateAtSample => interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_SAMPLE),
         Glsl::InterpolateAtOffset => interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_OFFSET),
-        other => match unary_float_op(other) {
-            Some(op) => plain::<1>(cx, Float, op),
+        other => match single_float_op(number) {
+            Some(op) if op.sources().len() == 1 => plain::<1>(cx, Float, op),
+            Some(op) if op.sources().len() == 2 => plain::<2>(cx, Float, op),
+            Some(op) => plain::<3>(cx, Float, op),
             None => pack(cx, packing_op(other).ok_or_else(unknown)?),
         },
     }

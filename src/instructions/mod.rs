@@ -3,7 +3,7 @@
 pub(crate) mod alu;
 mod amd;
 mod atomic;
-mod binary;
+
 mod composite;
 mod context;
 mod convert;
@@ -17,6 +17,7 @@ mod matrix;
 mod numeric;
 mod opencl;
 mod operands;
+mod plain;
 mod ray;
 mod stage;
 mod subgroup;
@@ -106,6 +107,7 @@ impl<'a> Translator<'a> {
         match_opcode! { opcode;
             CompositeInsert => self.composite_insert(inst),
             Select => self.select(inst),
+            ImageSampleImplicitLod => if self.plain_sample(operands)? { Ok(()) } else { self.checked(|t| t.uncommon_instruction(inst)) },
             CopyObject | CopyLogical | ExpectKHR => self.copy_object(inst),
             FunctionCall => self.call(inst),
             Undef => self.null_or_undef(inst),
@@ -150,6 +152,7 @@ impl<'a> Translator<'a> {
         let ([result_type, result, set, number], operands) = inst.split()?;
         let translate = match self.ext_set(set)? {
             ExtSet::ShaderDebugInfo | ExtSet::Ignored => return self.non_semantic(inst).map(drop),
+            ExtSet::Glsl450 if self.plain_glsl([result_type, result, number], operands)? => return Ok(()),
             ExtSet::Glsl450 => {
                 return glsl::translate(&mut Context::extended(self, result_type, result, operands), number);
             }

@@ -109,6 +109,7 @@ impl Entry {
 }
 
 /// Entries by id: an array no longer than the module, and a map for the ids beyond it.
+#[repr(C)]
 pub(crate) struct Ids<'a> {
     dense: &'a mut [Entry],
     sparse: BTreeMap<u32, Entry>,

@@ -17,15 +17,17 @@ fn whole_job(words: &[u32], options: &Options) -> Result<String, String> {
     Ok(format!("{}{emitted:?}", nir::Shader::clone(&shader)))
 }
 
+fn on_small_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+    let thread = std::thread::Builder::new().stack_size(SMALL_STACK);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, job).unwrap().join().unwrap())
+}
+
 /// Runs the whole job on a thread with a small stack. Gives its result and its peak of heap bytes.
 fn confined(words: &[u32], options: &Options) -> (Result<String, String>, u64) {
-    std::thread::scope(|scope| {
-        let job = || {
-            let mut result = Ok(String::new());
-            let heap = allocation_counter::measure(|| result = whole_job(words, options));
-            (result, heap.bytes_max)
-        };
-        std::thread::Builder::new().stack_size(SMALL_STACK).spawn_scoped(scope, job).unwrap().join().unwrap()
+    on_small_stack(|| {
+        let mut result = Ok(String::new());
+        let heap = allocation_counter::measure(|| result = whole_job(words, options));
+        (result, heap.bytes_max)
     })
 }
 
@@ -218,6 +220,23 @@ fn control_flow_nests_up_to_the_limit() {
     let limit = Limit::ControlFlowNesting.default_value();
     assert_ends(&nested_flow(limit), None);
     assert_ends(&nested_flow(limit + 1), Some("control-flow nesting"));
+}
+
+#[test]
+fn every_pass_takes_the_deepest_nesting_on_a_small_stack() {
+    let modules = [
+        nested_types(Limit::TypeNesting.default_value()),
+        nested_flow(Limit::ControlFlowNesting.default_value()),
+    ];
+    for words in modules {
+        let translated = spirv2nir::translate(&words, &Options::new()).unwrap();
+        for pass in passes::all() {
+            let mut shader = translated.clone();
+            // A pass may refuse this shader, but must leave it valid.
+            on_small_stack(|| drop(passes::run(&mut shader, pass.name())));
+            shader.validate().unwrap_or_else(|error| panic!("{}: {error}", pass.name()));
+        }
+    }
 }
 
 #[test]
