@@ -48,14 +48,15 @@ pub(crate) fn run(words: &[u32], options: &Options, sink: WarningSink<'_>) -> Re
     let mut at = 0;
     let (header, entry) =
         read_start(words, options, &mut at).map_err(|fault| Error::new(fault, words, at))?;
-    let ids = (header.bound as usize).min(words.len());
-    // Enough for most shaders. The smallest sizes are those that allocators keep at hand.
+    // Room for most shaders. Where it is enough, each table stays below the 1 KiB that allocators keep at hand.
+    let (variables, types, members) = ((header.dense_ids(words) / 5).clamp(16, 128), 24, 22);
     let text_words = if options.switches.names { (words.len() / 4).clamp(32, 1024) } else { 8 };
-    let mut shader = Shader::with_capacity(entry.stage, (ids / 5).clamp(16, 128), 24, 22, text_words);
+    let mut shader = Shader::with_capacity(entry.stage, variables, types, members, text_words);
     fill(&mut shader, words, header, entry, options, sink)?;
     Ok(shader)
 }
 
+/// Checks the header and chooses the entry point, keeping `at` where a fault lies.
 #[inline(always)]
 fn read_start<'a>(
     words: &'a [u32],
@@ -72,6 +73,7 @@ fn read_start<'a>(
     Ok((header, entry))
 }
 
+/// Translates into an empty shader.
 #[inline(never)]
 fn fill(
     shader: &mut Shader,
@@ -81,16 +83,16 @@ fn fill(
     options: &Options,
     sink: WarningSink<'_>,
 ) -> Result<(), Error> {
-    let ids = (header.bound as usize).min(words.len());
     shader.set_instruction_limit(options.limit_of(Limit::Instructions));
     let name = shader.add_packed_text(entry.name.0);
-    let main = shader
-        .add_function(Function::new(&[]).with_name(name).with_capacity((words.len() / 4).min(3000) + 32));
+    // A guess that is seldom too small. Much unused room is given back.
+    let instructions = (words.len() / 4).min(3000) + 32;
+    let main = shader.add_function(Function::new(&[]).with_name(name).with_capacity(instructions));
     if !options.switches.library {
         shader.set_entry_point(main);
     }
 
-    let arena = Bump::with_capacity(4096 + ids * 88);
+    let arena = Bump::with_capacity(4096 + header.dense_ids(words) * 88);
     let sink = sink.map(|sink| sink as &mut dyn FnMut(Diagnostic));
     let mut translator = Translator::new(words, header, options, &arena, shader.builder(main), sink);
     translator.translate_entry_point(entry).map_err(|fault| Error::new(fault, words, translator.at))
@@ -106,7 +108,7 @@ impl<'a> Translator<'a> {
         b: Builder<'a>,
         sink: WarningSink<'a>,
     ) -> Self {
-        let ids = (header.bound as usize).min(words.len());
+        let ids = header.dense_ids(words);
         let budget = (options.limit_of(Limit::Expansion) as usize + 16 * words.len()).min(1 << 28) as u32;
         Self {
             words,

@@ -38,6 +38,12 @@ impl Header {
         );
         Ok(Self { generator, bound })
     }
+
+    /// How many ids get a place in an array: no more than a module of this length can define.
+    #[inline]
+    pub(crate) fn dense_ids(self, words: &[u32]) -> usize {
+        (self.bound as usize).min(words.len())
+    }
 }
 
 /// The first word of an instruction of this many words.

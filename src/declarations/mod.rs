@@ -110,6 +110,14 @@ impl<'a> Translator<'a> {
             self.add_stage_flags(StageFlags::OPENGL);
         }
         self.module.entry_function = entry.function;
+        let functions_start = self.read_each_declaration()?;
+        self.apply_execution_modes()?;
+        self.declare_interface(entry.interface)?;
+        Ok(functions_start)
+    }
+
+    #[inline(always)]
+    fn read_each_declaration(&mut self) -> Result<usize> {
         let mut rest = &self.words[HEADER_WORDS..];
         while !rest.is_empty() {
             self.at = self.words.len() - rest.len();
@@ -139,16 +147,11 @@ impl<'a> Translator<'a> {
                 ConstantComposite => self.composite_constant(inst(Op::ConstantComposite)),
                 Capability => self.capability(inst(Op::Capability)),
                 Extension | EntryPoint | Source | SourceExtension => Ok(()),
-                Function => {
-                    rest = first;
-                    break;
-                },
+                Function => return Ok(self.at),
                 _ => self.other_declaration(first[0] as u16, operands),
             }?;
         }
-        self.apply_execution_modes()?;
-        self.declare_interface(entry.interface)?;
-        Ok(self.words.len() - rest.len())
+        Ok(self.words.len())
     }
 
     /// Apart from the commonest, whose opcodes are close enough for one jump table.
@@ -156,7 +159,6 @@ impl<'a> Translator<'a> {
     fn other_declaration(&mut self, opcode: u16, operands: &'a [u32]) -> Result {
         let inst = Inst { opcode, operands };
         match_opcode! { opcode;
-
             TypeMatrix => self.type_matrix(inst),
             TypeArray | TypeRuntimeArray => self.type_array(inst),
             DecorateId => self.decorate(inst),
@@ -179,9 +181,7 @@ impl<'a> Translator<'a> {
             ConstantSizeOfEXT => self.descriptor_size(inst),
             SpecConstantOp => self.spec_constant_op(inst),
             UntypedVariableKHR => self.declare_global(inst),
-
             ExtInstImport => self.import_ext_set(inst),
-
             ExecutionMode | ExecutionModeId => self.note_execution_mode(inst),
             DecorationGroup => self.define_other(inst.first::<1>()?[0], Kind::Other),
             GroupDecorate | GroupMemberDecorate => self.group_decorate(inst),

@@ -1,10 +1,10 @@
 //! Functions and their control flow.
 //!
-//! [`outline`] finds the functions and blocks, where [`early`] does not make that needless.
-//! [`structure`] then walks one function's blocks in the order in which
-//! the IR nests them, with [`switch`] for switches. A branch out of a construct is a jump that [`exits`] aims once
-//! all constructs are known. [`phi`]s go through locals, and so does any value that [`repair`] finds to be used where
-//! its definition no longer dominates. Without merge information, [`unstructured`] finds the nesting itself.
+//! [`outline`] finds the functions and blocks, where [`early`] does not make that needless. [`structure`] then walks one
+//! function's blocks in the order in which the IR nests them, with [`switch`] for switches. A branch out of a construct
+//! is a jump that [`exits`] aims once all constructs are known. [`phi`]s go through locals, and so does any value that
+//! [`repair`] finds to be used where its definition no longer dominates. Without merge information, [`unstructured`]
+//! finds the nesting itself.
 
 mod block;
 mod call;

@@ -19,10 +19,12 @@ mod opencl;
 mod operands;
 mod plain;
 mod ray;
+mod select;
 mod stage;
 mod subgroup;
 mod sync;
 mod texture;
+mod vector;
 
 use crate::fault::Result;
 use crate::translator::Translator;

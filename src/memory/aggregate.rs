@@ -17,7 +17,6 @@ struct Place {
 #[derive(Clone, Copy)]
 struct Level {
     place: Place,
-
     length: u32,
     next: u32,
 }

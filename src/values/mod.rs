@@ -3,6 +3,7 @@
 mod ids;
 mod leaves;
 mod operands;
+mod results;
 mod tree;
 mod types;
 

@@ -134,7 +134,7 @@ pub(crate) struct TypeInfo {
     pub(crate) depth: u32,
     /// Whether it is, or is an array of, a struct that makes a uniform variable a storage buffer.
     pub(crate) buffer_block: bool,
-    /// Whether it holds nothing but numbers, and so has a size and one way to be loaded.
+    /// Whether it holds nothing but numbers, and no runtime array.
     pub(crate) is_numbers: bool,
 }
 

@@ -18,8 +18,7 @@ impl Body {
                 .record(instr)
                 .any_source(&self.pool, |source| self.records[source as usize].class == Class::Forward)
             {
-                (0..self.operands(instr).0.len())
-                    .for_each(|position| self.shorten_forwards(self.operands(instr).0[position]));
+                self.shorten_sources(instr);
                 self.update_sources(instr, |records, source| {
                     let target = &records[source as usize];
                     if target.class == Class::Forward { target.words[0] } else { source }
@@ -43,6 +42,13 @@ impl Body {
             let source = update(&self.records, self.records[instr.index()].words[position]);
             self.records[instr.index()].words[position] = source;
         }
+    }
+
+    /// Does [`shorten_forwards`](Self::shorten_forwards) for each source of an instruction.
+    #[inline]
+    pub(crate) fn shorten_sources(&mut self, instr: Instr) {
+        (0..self.operands(instr).0.len())
+            .for_each(|position| self.shorten_forwards(self.operands(instr).0[position]));
     }
 
     /// Points every link of a chain of forwards at its end.

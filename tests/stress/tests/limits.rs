@@ -239,6 +239,24 @@ fn every_pass_takes_the_deepest_nesting_on_a_small_stack() {
     }
 }
 
+/// Each if needs a phi that turns out to be the one before it. Were those followed one by one, this would not end.
+#[test]
+fn a_long_chain_of_trivial_phis_is_removed() {
+    let unchanged = |i, _| {
+        format!(
+            "OpSelectionMerge %m{i} None\nOpBranchConditional %c %t{i} %m{i}\n%t{i} = OpLabel
+            %v{i} = OpLoad %uint %local\nOpStore %local %v{i}\nOpStore %word %v{i}\nOpBranch %m{i}\n%m{i} = OpLabel"
+        )
+    };
+    let body = format!("%c = OpIEqual %bool %x %one\nOpStore %local %x\n{}", repeat(60_000, unchanged));
+    let words =
+        module("%pointer = OpTypePointer Function %uint", "%local = OpVariable %pointer Function", &body);
+    let mut shader = spirv2nir::translate(&words, &Options::new()).unwrap();
+    passes::to_ssa(&mut shader).unwrap();
+    let body = shader.entry_body().unwrap();
+    assert_eq!(body.instrs().filter(|&instr| body.as_phi(instr).is_some()).count(), 0);
+}
+
 #[test]
 fn a_lowered_limit_is_named() {
     let error =

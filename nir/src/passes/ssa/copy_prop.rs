@@ -3,9 +3,9 @@
 //! One walk folds `mov` and `vec` into swizzles, removes trivial phis and needless casts, and applies the rules
 //! for undefined handles. It also rewrites the sources that name replaced values, which spares the builder that.
 
-use super::{handles, phis, swizzles};
+use super::{derefs, handles, phis, swizzles};
 use crate::code::record::{Class, INLINE_WORDS, Record, deref_op};
-use crate::{Builder, Cursor, Instr, IntrinsicOp, Marker, Mode, Value};
+use crate::{Builder, Instr, IntrinsicOp, Marker, Mode, Value};
 
 /// A choice of handles can hide another behind an array index, so a few rounds may be needed.
 const MAX_HANDLE_ROUNDS: usize = 4;
@@ -164,7 +164,7 @@ impl Walk {
                 if record.op == deref_op::SELECT {
                     self.note_choice(b, value);
                 }
-                fold_deref(b, value)
+                derefs::fold(b, value)
             }
             Class::Tex => handles::fold_tex(b, value),
             Class::Intrinsic => {
@@ -220,60 +220,4 @@ impl Walk {
         }
         self.progress
     }
-}
-
-#[inline(always)]
-fn fold_deref(b: &mut Builder<'_>, deref: Value) -> bool {
-    let Record { op, shape, words, .. } = *b.record(deref.instr());
-    let (first, second, third) = (Value(words[0]), Value(words[1]), Value(words[2]));
-    let same = match op {
-        deref_op::SELECT => match b.const_bits(first) {
-            Some(condition) => {
-                if condition != 0 {
-                    second
-                } else {
-                    third
-                }
-            }
-            None if second == third || b.is_undef(third) => second,
-            None if b.is_undef(second) => third,
-            None => return false,
-        },
-        _ if b.is_undef(first) => {
-            b.set_cursor(Cursor::Before(deref.instr()));
-            b.undef(shape)
-        }
-        deref_op::CAST => return fold_cast(b, deref, first),
-        deref_op::PTR_AS_ARRAY if b.const_bits(second) == Some(0) => first,
-        _ => return false,
-    };
-    b.replace(deref, same);
-    true
-}
-
-/// Looks through the addresses and casts that a cast undoes.
-fn fold_cast(b: &mut Builder<'_>, cast: Value, source: Value) -> bool {
-    let shape = b.shape(cast);
-    let inner = |value: Value| {
-        let Record { class, op, words, .. } = *b.record(value.instr());
-        let is_address = (class, op) == (Class::Intrinsic, IntrinsicOp::DEREF_ADDRESS.0);
-        (is_address || (class, op) == (Class::Deref, deref_op::CAST)).then_some(Value(words[0]))
-    };
-    // A pointer may go through its address and a generic pointer, and come back. Longer chains shrink as they grow.
-    let origins = std::iter::successors(Some(source), |&value| inner(value)).take(5);
-    let mut in_same_mode = origins.filter(|&value| b.shape(value).mode() == shape.mode());
-    let Some(origin) = in_same_mode
-        .clone()
-        .filter(|&value| b.shape(value) == shape)
-        .last()
-        .or_else(|| in_same_mode.by_ref().last())
-    else {
-        return false;
-    };
-    if b.shape(origin) == shape {
-        b.replace(cast, origin);
-        return true;
-    }
-    b.set_source(cast.instr(), 0, origin);
-    origin != source
 }

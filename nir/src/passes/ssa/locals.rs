@@ -140,8 +140,13 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles),
 fn remove_trivial_phis(b: &mut Builder<'_>, reaching: &Reaching<'_>) -> bool {
     const MAX_PHI_ROUNDS: usize = 3;
     (0..MAX_PHI_ROUNDS).any(|_| {
-        !reaching.phis().rev().fold(false, |progress, (marker, phi)| {
+        let progress = reaching.phis().rev().fold(false, |progress, (marker, phi)| {
             progress | (b.contains(phi.instr()) && phis::remove_if_trivial(b, marker, phi))
-        })
+        });
+        if progress {
+            // Each may have become the one before it, and no use should have to follow that chain.
+            reaching.phis().for_each(|(_, phi)| b.body.shorten_forwards(phi.0));
+        }
+        !progress
     })
 }

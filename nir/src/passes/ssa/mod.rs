@@ -7,6 +7,7 @@ mod call_graph;
 mod copies;
 pub(super) mod copy_prop;
 pub(super) mod dead_code;
+mod derefs;
 pub(super) mod flags;
 mod flow;
 mod handles;

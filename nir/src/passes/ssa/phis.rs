@@ -4,6 +4,9 @@ use crate::{Body, Builder, Instr, Marker, Value};
 
 /// Replaces a phi after `marker` that has only one value besides itself, or only one constant besides undefs.
 pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, phi: Value) -> bool {
+    if b.has_forwards {
+        b.body.shorten_sources(phi.instr());
+    }
     let (mut only, mut has_undef) = (None, false);
     for value in b.sources(phi.instr()) {
         if b.is_undef(value) {
