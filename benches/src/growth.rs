@@ -7,7 +7,7 @@ use testkit::shapes::{SHAPES, Shape};
 
 use crate::ours::{Depth, compile};
 use crate::workload::Job;
-use crate::{best_times_in_turn, heap};
+use crate::{best_time, heap};
 
 const FACTOR: usize = 10;
 
@@ -33,4 +33,9 @@ fn columns(shape: &Shape, repeats: usize) -> Result<String, Box<dyn Error>> {
         jobs.each_ref().map(|job| heap::usage(|| run(job)).peak_bytes as f64 / f64::from(1 << 20));
     let column = |[small, large]: [f64; 2]| format!("{small:>10.2} {large:>9.2} {:>6.1}x", large / small);
     Ok(column([small * 1e3 / FACTOR as f64, large * 1e3]) + &column(mebibytes))
+}
+
+/// The shortest of several runs of each, taken in turn, so that a busy spell of the machine slows both alike.
+fn best_times_in_turn(repeats: usize, runs: [&dyn Fn(); 2]) -> [f64; 2] {
+    (0..repeats).fold([f64::INFINITY; 2], |best, _| [0, 1].map(|at| best[at].min(best_time(1, runs[at]))))
 }

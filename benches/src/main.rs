@@ -128,8 +128,3 @@ fn best_time<T>(repeats: usize, mut run: impl FnMut() -> T) -> f64 {
     };
     (0..repeats).map(timed).fold(f64::INFINITY, f64::min)
 }
-
-/// The shortest of several runs of each, taken in turn, so that a busy spell of the machine slows both alike.
-fn best_times_in_turn(repeats: usize, runs: [&dyn Fn(); 2]) -> [f64; 2] {
-    (0..repeats).fold([f64::INFINITY; 2], |best, _| [0, 1].map(|at| best[at].min(best_time(1, runs[at]))))
-}

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::best_times_in_turn;
+use crate::best_time;
 use crate::ours::{Depth, compile};
 use crate::workload::{Job, Set};
 
 /// Enough work that starting a thread does not show.
-const MIN_TRANSLATIONS: usize = 40_000;
+const MIN_TRANSLATIONS: usize = 10_000;
+
+const PAIRS_PER_REPEAT: usize = 5;
 
 /// Enough that the threads seldom meet at the queue.
 const BATCH: usize = 32;
@@ -15,12 +17,20 @@ const BATCH: usize = 32;
 pub fn report(sets: &[Set], repeats: usize) {
     let all: Vec<&Job> = sets.iter().flat_map(|set| &set.jobs).collect();
     let jobs = all.repeat(MIN_TRANSLATIONS.div_ceil(all.len().max(1)));
-    let runs: [&dyn Fn(); 2] = [&|| translate_all(&jobs, 1), &|| translate_all(&jobs, 2)];
-    let [one, two] = best_times_in_turn(repeats, runs).map(|seconds| seconds * 1e3);
+    // The best of each would favour one thread, which needs only one core to be undisturbed.
+    let pair = |_| [1, 2].map(|threads| best_time(1, || translate_all(&jobs, threads)) * 1e3);
+    let mut pairs: Vec<[f64; 2]> = (0..repeats * PAIRS_PER_REPEAT).map(pair).collect();
+    let ratio = |&[one, two]: &[f64; 2]| one / two;
+    pairs.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+    let [low, median, high] = [1, 2, 3].map(|quarter| pairs[pairs.len() * quarter / 4]);
     println!(
-        "{} translations: {one:.1} ms on one thread, {two:.1} ms on two, {:.2}x\n",
+        "{} translations: {:.1} ms on one thread, {:.1} ms on two, {:.2}x (quartiles {:.2}x and {:.2}x)\n",
         jobs.len(),
-        one / two
+        median[0],
+        median[1],
+        ratio(&median),
+        ratio(&low),
+        ratio(&high)
     );
 }
 
