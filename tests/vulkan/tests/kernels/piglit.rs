@@ -24,6 +24,12 @@ const NOT_RUN: [&str; 7] = [
     "builtin-float-tgamma-",   // tgamma(0) is infinite
 ];
 
+/// The files that are translated but not run, because a compute dispatch does not give what they need.
+const BEYOND_DISPATCH: [&str; 2] = [
+    "amdgcn-f64-inline-immediates", // a denormal double, which Vulkan may flush
+    "local-size-test-should-skip",  // 2^60 invocations in a workgroup
+];
+
 #[derive(Debug, Default)]
 struct Tally {
     validated_kernels: AtomicUsize,
@@ -45,9 +51,8 @@ fn piglit_kernels_validate_and_run() {
 
 fn check_file(path: &Path, libclc32: &Shader, tally: &Tally) -> Result<()> {
     let mut tests = script::parse(&std::fs::read_to_string(path)?)?;
-    tests.retain(|test| {
-        !test.needs_opencl && !NOT_RUN.iter().any(|name| path.to_string_lossy().contains(name))
-    });
+    let is_run = !NOT_RUN.iter().chain(&BEYOND_DISPATCH).any(|name| path.to_string_lossy().contains(name));
+    tests.retain(|test| is_run && !test.needs_opencl);
     let [plain, optimised] = OPTIMISATION_LEVELS;
     // The two levels take turns at the tests.
     let builds = [
