@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::lower;
 use super::optimize::{self, memory, simplify};
 use super::runner::Runner;
-use super::walk::{for_each_function, grow_each_function};
+use super::walk::{for_each_function, grow_each_function, try_grow_each_function};
 use super::{Error, Options, ssa};
 use crate::Shader;
 
@@ -119,13 +119,13 @@ static PASSES: &[Pass] = &[
         grow_each_function(shader, lower::scalar::alu)
     }),
     Pass::single("scalarize-phis", "Splits vector phis into scalars", |shader, _| {
-        grow_each_function(shader, lower::scalar::phis)
+        try_grow_each_function(shader, lower::scalar::phis)
     }),
     Pass::single("lower-small-ints", "Does 8- and 16-bit integer arithmetic in 32 bits", |shader, _| {
         grow_each_function(shader, lower::small_ints::run)
     }),
     Pass::single("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
-        grow_each_function(shader, lower::int64::run)
+        try_grow_each_function(shader, lower::int64::run)
     }),
     Pass::single(
         "lower-tex-projection",

@@ -1,5 +1,7 @@
 //! Replacing a phi by others that carry something derived from its values.
 
+use crate::passes::Error;
+use crate::passes::ssa::budget::PhiBudget;
 use crate::{Builder, Cursor, Instr, Shape, Value};
 
 /// A new phi beside an old one. Its edges are filled in later, once what a back edge carries is known.
@@ -43,8 +45,10 @@ pub(super) fn after_phis(b: &Builder<'_>, marker: Instr) -> Cursor {
 }
 
 /// Takes values apart on each edge, and joins the new phis after the last of them.
-pub(super) fn split_phis(b: &mut Builder<'_>, parts: &Parts) -> bool {
-    let mut pending = Vec::new();
+///
+/// It fails, with the later phis left whole, once the new ones have more edges than the instruction limit allows.
+pub(super) fn split_phis(b: &mut Builder<'_>, parts: &Parts) -> Result<bool, Error> {
+    let (mut pending, mut budget) = (Vec::new(), PhiBudget::new(b.shader()));
     b.for_each(|b, marker| {
         if b.as_marker(marker).is_none() {
             return false;
@@ -53,6 +57,9 @@ pub(super) fn split_phis(b: &mut Builder<'_>, parts: &Parts) -> bool {
         let chosen: Vec<_> = chosen.collect();
         b.set_cursor(after_phis(b, marker));
         for (phi, (shape, count)) in chosen {
+            if !budget.spend(u64::from(count) * b.sources(phi.instr()).len() as u64) {
+                break;
+            }
             let first = pending.len();
             pending.extend((0..count).map(|part| (DerivedPhi::new(b, phi, shape), part)));
             let values: Vec<Value> = pending[first..].iter().map(|(part_phi, _)| part_phi.value).collect();
@@ -65,5 +72,5 @@ pub(super) fn split_phis(b: &mut Builder<'_>, parts: &Parts) -> bool {
     for (phi, part) in pending {
         phi.connect(b, |b, whole| (parts.extract)(b, whole, part));
     }
-    progress
+    budget.check().map(|()| progress)
 }

@@ -2,6 +2,7 @@
 
 use super::expand;
 use super::phis::{Parts, split_phis};
+use crate::passes::Error;
 use crate::{AluOp, AluSrc, Builder, Instr, Shape, Value};
 
 /// Leaves vectors only to `mov`, `vec` and the ops that pack or unpack them.
@@ -9,7 +10,7 @@ pub(in crate::passes) fn alu(b: &mut Builder<'_>) -> bool {
     expand(b, scalarize)
 }
 
-pub(in crate::passes) fn phis(b: &mut Builder<'_>) -> bool {
+pub(in crate::passes) fn phis(b: &mut Builder<'_>) -> Result<bool, Error> {
     let components = Parts {
         of_shape: |shape| (shape.components() > 1).then(|| (shape.with_components(1), shape.components())),
         extract: |b, vector, at| {

@@ -2,6 +2,7 @@
 
 use super::loops::{self, LoopSummary};
 use crate::passes::Error;
+use crate::passes::ssa::budget::PhiBudget;
 use crate::passes::ssa::flags::{break_if_set, new_flag, set_flag};
 use crate::passes::ssa::{dead_code, locals, phis};
 use crate::passes::walk::for_each_function;
@@ -10,7 +11,7 @@ use crate::{Builder, Cursor, Instr, Jump, Shader, Value};
 /// A list that nothing continues to joins the body. Otherwise the body goes in a loop of one trip, which the
 /// continues break from, so that the invocations still meet before the list. Nearly linear.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
-    let mut has_flags = false;
+    let (mut has_flags, mut budget) = (false, PhiBudget::new(shader));
     let progress = for_each_function(shader, |b| {
         let mut summaries = loops::summarize(b);
         summaries.retain(|summary| summary.node.continuing.is_some());
@@ -26,11 +27,12 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
             b.remove_continue_marker(summary.node);
         }
         if needs_repair {
-            b.repair_ssa();
+            b.repair_ssa_compactly(&mut budget);
         }
         has_flags |= needs_repair;
         !summaries.is_empty()
     });
+    budget.check()?;
     if has_flags {
         locals::run(shader)?;
         dead_code::run(shader);

@@ -5,6 +5,8 @@ use crate::{Body, FunctionId, Instr, Jump, Linkage, Marker, Shader};
 
 /// More than the instructions that stand for a call's start and end, or for a return or a loop that one leaves.
 const EXIT_COST: u64 = 6;
+/// A record holds this many words. A phi with many edges, or a call with many arguments, counts as several.
+const WORDS_PER_INSTR: usize = size_of::<Record>() / size_of::<u32>();
 
 #[derive(Clone, Default)]
 pub(super) struct Summary {
@@ -48,7 +50,8 @@ fn scan(shader: &Shader, body: &Body) -> Summary {
         return Summary::default();
     }
     let needs_loop = body.as_jump(body.prev(Instr::END)) == Some(Jump::Halt);
-    let mut summary = Summary { needs_loop, ..Summary::default() };
+    let size = (body.pool.len() / WORDS_PER_INSTR) as u64;
+    let mut summary = Summary { needs_loop, size, ..Summary::default() };
     let (records, mut at) = (&body.records[..], Instr::END);
     // Whether nothing but the ends of ifs lies between here and the end, and the same for the end of each open if.
     let (mut at_tail, mut tails, mut loop_depth) = (true, Vec::new(), 0);

@@ -25,12 +25,15 @@ struct Block {
 pub(super) struct Join {
     pub(super) marker: Instr,
     first: u32,
-    pub(super) reachable_count: u32,
+    /// The number of its predecessors, which is that of a phi's edges.
+    pub(super) count: u32,
+    reachable_count: u32,
     last_reachable: u32,
 }
 
 impl Join {
-    const EMPTY: Self = Self { marker: Instr::START, first: NONE, reachable_count: 0, last_reachable: NONE };
+    const EMPTY: Self =
+        Self { marker: Instr::START, first: NONE, count: 0, reachable_count: 0, last_reachable: NONE };
 
     /// The one predecessor that control can come from, if there is just one.
     #[inline]
@@ -175,6 +178,7 @@ impl Flow {
     fn add_last_block(blocks: &mut [Block], join: &mut Join) {
         let index = blocks.len() - 1;
         blocks[index].sibling = std::mem::replace(&mut join.first, index as u32);
+        join.count += 1;
         if blocks[index].reachable {
             join.reachable_count += 1;
             join.last_reachable = index as u32;

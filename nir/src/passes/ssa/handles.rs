@@ -1,5 +1,6 @@
 //! The rules that leave textures, samplers and images as direct derefs of their variables.
 
+use super::phis::places_after;
 use crate::passes::hash::WordMap;
 use crate::{Builder, Cursor, DerefKind, Instr, Mode, Shape, TexSrc, TypeKind, Value};
 
@@ -62,14 +63,14 @@ pub(super) fn resolve_choices(b: &mut Builder<'_>, choices: &[Value]) -> bool {
     let outcomes = find_outcomes(b, choices);
     let mut resolved = Vec::new();
     // First all new derefs, with open indices, as the choices may feed each other.
-    for &choice in choices {
+    for (&choice, after) in choices.iter().zip(places_after(b, choices)) {
         let new = match outcomes[&choice] {
             Outcome::Several => continue,
             Outcome::Undefined => {
                 let shape = b.shape(choice);
                 b.at_start(|b| b.undef(shape))
             }
-            Outcome::Like(model) => rebuild(b, choice, model),
+            Outcome::Like(model) => rebuild(b, choice, after, model),
         };
         resolved.push((
             choice,
@@ -152,9 +153,11 @@ fn indices(b: &Builder<'_>, handle: Value) -> Vec<Value> {
         .collect()
 }
 
-/// Builds a deref like `model` where `choice` stands. Each index is a choice of the same kind, among undefs.
-fn rebuild(b: &mut Builder<'_>, choice: Value, model: Value) -> Value {
-    b.set_cursor(Cursor::After(choice.instr()));
+/// Builds a deref like `model` at the place after `choice`. Each index is a choice of the same kind, among undefs.
+fn rebuild(b: &mut Builder<'_>, choice: Value, after: Cursor, model: Value) -> Value {
+    // The first call takes the choice's location.
+    b.set_cursor(Cursor::Before(choice.instr()));
+    b.move_cursor(after);
     let mut handle = choice;
     for step in steps(b, model).into_iter().flatten().rev() {
         handle = match step {

@@ -6,6 +6,7 @@
 
 use std::mem;
 
+use super::budget::PhiBudget;
 use super::call_graph::{Summary, summarize};
 use super::flags::{break_if_set, new_flag, set_flag};
 use crate::code::record::{Class, INLINE_WORDS, Record, deref_op};
@@ -52,11 +53,14 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
         phis: Vec::new(),
         instances: 0,
         broke_dominance: false,
+        budget: PhiBudget::new(shader),
     };
     for &caller in &callers {
         inliner.inline_calls(&mut shader.builder(caller), &summaries[caller.index()]);
     }
-    Ok(remove_functions(shader, &kept) || !callers.is_empty())
+    let progress = remove_functions(shader, &kept) || !callers.is_empty();
+    // Values whose phis did not fit are in locals, so the shader is whole whether or not this fails.
+    inliner.budget.check().map(|()| progress)
 }
 
 fn check_size(shader: &Shader, size: u64) -> Result<(), Error> {
@@ -125,6 +129,7 @@ struct Inliner<'a> {
     phis: Vec<Instr>,
     instances: u32,
     broke_dominance: bool,
+    budget: PhiBudget,
 }
 
 impl<'a> Inliner<'a> {
@@ -141,7 +146,7 @@ impl<'a> Inliner<'a> {
             b.remove(call);
         }
         if mem::take(&mut self.broke_dominance) {
-            b.repair_ssa();
+            b.repair_ssa_compactly(&mut self.budget);
         }
     }
 

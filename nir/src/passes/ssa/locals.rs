@@ -4,11 +4,13 @@
 //! volatile access or an escaping address can reach it. Where the entry point is all the code there is, private
 //! variables count as its locals, and start with their initializers.
 
+use super::budget::PhiBudget;
 use super::flow::Flow;
 use super::places::{Obstacles, Places};
 use super::reaching::Reaching;
-use super::{access, copies, copy_prop, dead_code, phis, promote};
-use crate::passes::{Error, ErrorKind};
+use super::{access, copies, copy_prop, dead_code, funnel, phis, promote, repair};
+use crate::passes::Error;
+use crate::passes::walk::check_limit;
 use crate::{Builder, Instr, Linkage, Location, Mode, Shader};
 
 /// Promotes locals, then propagates copies. Nearly linear in the size of the code and of the phis that it needs.
@@ -43,12 +45,12 @@ fn run_on_functions(shader: &mut Shader, may_leave_unfinished: bool) -> Result<O
     let has_access_flags = access::may_be_missing(shader);
     // With one function, no error can come between it and the walk that finishes it.
     let may_leave_unfinished = may_leave_unfinished && privates && !has_access_flags;
-    let mut outcome = Outcome::Unchanged;
+    let (mut outcome, mut budget) = (Outcome::Unchanged, PhiBudget::new(shader));
     for function in shader.function_ids() {
         if shader.function(function).linkage != Linkage::Import {
             let b = &mut shader.builder(function);
             outcome = outcome.max(match has_locals {
-                true => promote_in_rounds(b, privates, may_leave_unfinished)?,
+                true => promote_in_rounds(b, privates, may_leave_unfinished, &mut budget)?,
                 false => copy_prop::run(b).into(),
             });
             outcome = outcome.max((has_access_flags && access::inherit(b)).into());
@@ -75,10 +77,11 @@ fn promote_in_rounds(
     b: &mut Builder<'_>,
     privates: bool,
     may_leave_unfinished: bool,
+    budget: &mut PhiBudget,
 ) -> Result<Outcome, Error> {
     let mut progress = false;
     for _ in 0..MAX_ROUNDS {
-        let (promoted, Obstacles { indices, has_escapes, needs_walk }) = promote_all(b, privates)?;
+        let (promoted, Obstacles { indices, has_escapes, needs_walk }) = promote_all(b, privates, budget)?;
         // This must come before the sources are rewritten, which ends the tracking of replaced values.
         let has_new_constant =
             promoted && indices.iter().any(|&index| b.as_const(b.current(index)).is_some());
@@ -99,7 +102,28 @@ fn promote_in_rounds(
     Ok(progress.into())
 }
 
-fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles), Error> {
+/// Returns whether anything changed, and what keeps the other locals in memory. On an error, no load has been replaced.
+fn promote_all(
+    b: &mut Builder<'_>,
+    privates: bool,
+    budget: &mut PhiBudget,
+) -> Result<(bool, Obstacles), Error> {
+    loop {
+        if let Some(done) = try_promote_all(b, privates, budget) {
+            return Ok(done);
+        }
+        budget.check()?;
+        // This leaves no wide join, so the next try is the last.
+        funnel::run(b);
+        repair::within_budget(b, budget);
+        b.body.apply_forwards();
+        budget.check().and_then(|()| check_limit(b))?;
+    }
+}
+
+/// Gives `None` if the phis would exceed the budget, or would be quadratic where funnelling the jumps can help.
+#[inline(always)]
+fn try_promote_all(b: &mut Builder<'_>, privates: bool, budget: &mut PhiBudget) -> Option<(bool, Obstacles)> {
     let mut places = Places::find(b.shader, b, privates, false);
     let mut has_split = false;
     if !places.copies.is_empty() {
@@ -111,7 +135,7 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles),
         accesses.retain(|access| access.is_copy() || places.is_free(access.place.slot()));
     }
     if accesses.iter().all(|access| access.is_copy()) {
-        return Ok((has_split, Obstacles { needs_walk: true, ..places.obstacles }));
+        return Some((has_split, Obstacles { needs_walk: true, ..places.obstacles }));
     }
     if !b.locations.is_empty() {
         b.set_location(Location::default());
@@ -122,18 +146,24 @@ fn promote_all(b: &mut Builder<'_>, privates: bool) -> Result<(bool, Obstacles),
     };
     let stores =
         in_flow.iter().filter(|access| access.is_store).map(|access| (access.place.slot(), access.block));
-    let limit = b.shader.instruction_limit();
-    let mut reaching = Reaching::new(&flow, places.slot_count(), stores, true, limit.into());
+    let linear = budget.linear_share(b);
+    let may_funnel =
+        Reaching::most_edges(&flow, places.slot_count()) > linear && funnel::has_wide_join(&flow);
+    let allowed = if may_funnel { linear } else { budget.left().saturating_sub(places.phi_edges) };
+    let mut reaching = Reaching::new(b, &flow, places.slot_count(), stores, true, allowed);
     b.before = Instr::END;
     for &access in &accesses {
         promote::access(b, &places, &mut reaching, access);
     }
-    if !reaching.finish(b) {
-        let message = format!("the phis that the locals need would pass the instruction limit of {limit}");
-        return Err(Error::new(ErrorKind::Limit, message));
-    }
+    let Some(edges) = reaching.finish(b) else {
+        if !may_funnel {
+            budget.exceed();
+        }
+        return None;
+    };
+    budget.spend(edges);
     places.obstacles.needs_walk = places.obstacles.needs_walk || !remove_trivial_phis(b, &reaching);
-    Ok((true, places.obstacles))
+    Some((true, places.obstacles))
 }
 
 /// Returns whether a few rounds were enough to remove all.

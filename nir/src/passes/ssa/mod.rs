@@ -3,13 +3,16 @@
 //! Every shader takes it, so these passes read records directly, and each skips what a shader does not need.
 
 mod access;
+pub(super) mod budget;
 mod call_graph;
 mod copies;
 pub(super) mod copy_prop;
 pub(super) mod dead_code;
+mod demote;
 mod derefs;
 pub(super) mod flags;
 mod flow;
+mod funnel;
 mod handles;
 pub(super) mod inline;
 pub(super) mod locals;

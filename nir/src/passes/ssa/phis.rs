@@ -1,6 +1,7 @@
-//! Phis that choose nothing.
+//! Helpers for phis: removing those that choose nothing, and finding the end of a block's.
 
-use crate::{Body, Builder, Instr, Marker, Value};
+use crate::passes::hash::WordMap;
+use crate::{Body, Builder, Cursor, Instr, Marker, Value};
 
 /// Replaces a phi after `marker` that has only one value besides itself, or only one constant besides undefs.
 pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, phi: Value) -> bool {
@@ -26,6 +27,21 @@ pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, p
     };
     b.replace(phi, value);
     true
+}
+
+/// What [`Cursor::After`] means for each value. Each run of phis is walked once, however many of them are asked for.
+pub(super) fn places_after(body: &Body, values: &[Value]) -> Vec<Cursor> {
+    let (mut last_of, mut passed) = (WordMap::<Instr, Instr>::default(), Vec::new());
+    let place_after = |value: &Value| {
+        let mut last = value.instr();
+        while body.as_phi(body.next(last)).is_some() {
+            passed.push(last);
+            last = last_of.get(&last).copied().unwrap_or_else(|| body.next(last));
+        }
+        last_of.extend(passed.drain(..).map(|phi| (phi, last)));
+        Cursor::After(last)
+    };
+    values.iter().map(place_after).collect()
 }
 
 /// What a phi gives when control comes by an edge, or the phi itself if it has no such edge.

@@ -74,6 +74,8 @@ pub(super) struct Places {
     /// The copies to or from a local, unless they were told to pin it.
     pub(super) copies: Vec<Instr>,
     pub(super) markers: Vec<Instr>,
+    /// The edges of the phis that the body has already.
+    pub(super) phi_edges: u64,
     pub(super) obstacles: Obstacles,
 }
 
@@ -93,6 +95,7 @@ impl Places {
             accesses: Vec::with_capacity(body.bound() * 5 / 8),
             copies: Vec::new(),
             markers: Vec::with_capacity(body.bound() / 8),
+            phi_edges: 0,
             obstacles: Obstacles::default(),
         };
         found.slots.extend([1, -1].map(|pins| Slot { variable: VariableId(0), pins }));
@@ -156,6 +159,7 @@ impl Places {
             Class::Call => self.pin_sources(shader, body, instr),
             Class::Phi | Class::Undef => {
                 self.obstacles.needs_walk |= record.class == Class::Phi || record.shape.is_pointer();
+                self.phi_edges += body.sources(instr).len() as u64;
                 pointer_phis.extend(record.shape.is_pointer().then_some(instr));
             }
             _ => {}

@@ -3,10 +3,12 @@
 //! A read looks only at the two writes next to it in the list. The control flow between them tells whether the
 //! earlier one reaches it, or which join decides. So no phi is made that nothing reads, blocks that do not write
 //! the slot cost nothing, and the time is that of the reads and the phis' edges, times a logarithm.
+//!
+//! The phis' edges have a [budget](super::budget). If it runs out, the body is put back as it was.
 
 use super::flow::{Flow, Join};
 use crate::passes::hash::WordMap;
-use crate::{Builder, Instr, Shape, Value};
+use crate::{Body, Builder, Instr, Shape, Value};
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -28,8 +30,11 @@ pub(super) struct Reaching<'a> {
     writes: Vec<(u32, Value)>,
     /// Whether what one iteration of a loop writes can be read in the next.
     loops_carry: bool,
-    /// How many more edges the searches may follow. Below 0 they give up, and the values are wrong.
-    budget: i64,
+    /// How many edges the searches have followed. Once that passes `budget` they give up, and the values are wrong.
+    edges: u64,
+    budget: u64,
+    /// The body as it was, if the budget can run out.
+    original: Option<Body>,
     /// What a slot holds after a marker.
     joined: WordMap<(u32, Instr), Value>,
     /// The joins that the current search has passed, because they have only one way in.
@@ -41,11 +46,12 @@ pub(super) struct Reaching<'a> {
 impl<'a> Reaching<'a> {
     /// Takes the slot and the block of every write to come, unless there is only one block.
     pub(super) fn new(
+        body: &Body,
         flow: &'a Flow,
         slot_count: usize,
         writes: impl Iterator<Item = (u32, u32)> + Clone,
         loops_carry: bool,
-        budget: i64,
+        budget: u64,
     ) -> Self {
         let mut slots = super::filled(slot_count, Slot::default());
         writes.clone().for_each(|(slot, _)| slots[slot as usize].end_write += 1);
@@ -64,7 +70,13 @@ impl<'a> Reaching<'a> {
         let joins = flow.block_count().min(sorted.len());
         let joined = WordMap::with_capacity_and_hasher(joins, Default::default());
         let (passed, phis) = (Vec::new(), Vec::with_capacity(joins));
-        Self { flow, slots, writes: sorted, loops_carry, budget, joined, passed, phis }
+        let original = (Self::most_edges(flow, slot_count) > budget).then(|| body.clone());
+        Self { flow, slots, writes: sorted, loops_carry, edges: 0, budget, original, joined, passed, phis }
+    }
+
+    /// A bound on the edges that the searches can follow: each block's, once for each slot.
+    pub(super) fn most_edges(flow: &Flow, slot_count: usize) -> u64 {
+        slot_count as u64 * flow.block_count() as u64
     }
 
     /// Gives a slot a value at the start of the function, unless it has one. Otherwise it starts undefined.
@@ -115,13 +127,14 @@ impl<'a> Reaching<'a> {
             if let Some(&value) = self.joined.get(&(slot, join.marker)) {
                 break value;
             }
-            self.budget -= i64::from(join.reachable_count);
             let Some(predecessor) = join.only_way_in() else {
+                self.edges += u64::from(join.count);
                 let phi = b.empty_phi(join.marker, shape);
                 self.phis.push((phi, slot, join));
                 self.joined.insert((slot, join.marker), phi);
                 break phi;
             };
+            self.edges += 1;
             self.passed.push(join.marker);
             (block, at_end) = (predecessor, true);
         };
@@ -133,7 +146,7 @@ impl<'a> Reaching<'a> {
 
     #[inline(always)]
     fn source(&self, slot: u32, block: u32, at_end: bool) -> Source<'a> {
-        if block == 0 && !at_end || self.budget < 0 || !self.flow.is_reachable(block) {
+        if block == 0 && !at_end || self.edges > self.budget || !self.flow.is_reachable(block) {
             return Source::Start;
         }
         let Slot { first_write, end_write, .. } = self.slots[slot as usize];
@@ -149,10 +162,12 @@ impl<'a> Reaching<'a> {
         self.flow.last_join_between(written_in, block).map_or(Source::Write(value), Source::Join)
     }
 
-    /// Gives the phis their values, once all writes are known. Returns whether the budget was enough.
-    pub(super) fn finish(&mut self, b: &mut Builder<'_>) -> bool {
+    /// Gives the phis their values, once all writes are known. Returns the edges that were followed.
+    ///
+    /// If those pass the budget, it undoes every change to the body since [`new`](Self::new) and returns `None`.
+    pub(super) fn finish(&mut self, b: &mut Builder<'_>) -> Option<u64> {
         let (flow, mut incoming, mut done) = (self.flow, Vec::new(), 0);
-        while let Some(&(phi, slot, join)) = self.phis.get(done) {
+        while let Some(&(phi, slot, join)) = self.phis.get(done).filter(|_| self.edges <= self.budget) {
             let shape = b.shape(phi);
             incoming.clear();
             for (block, edge) in flow.predecessors(join) {
@@ -161,7 +176,13 @@ impl<'a> Reaching<'a> {
             b.set_incoming(phi, &incoming);
             done += 1;
         }
-        self.budget >= 0
+        match self.original.take() {
+            Some(original) if self.edges > self.budget => {
+                (b.body, b.before) = (original, Instr::END);
+                None
+            }
+            _ => Some(self.edges),
+        }
     }
 
     /// The phis that were made, with their markers.

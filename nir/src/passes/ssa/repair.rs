@@ -1,111 +1,257 @@
 //! Restoring SSA form after edits to control flow.
+//!
+//! The phis' edges are repaired first, then the uses that their definitions no longer dominate. A repair never
+//! fails: what does not fit in the [budget](super::budget) for phis goes through locals.
 
-use super::flow::Flow;
-use super::phis;
+use super::budget::PhiBudget;
+use super::flow::{Flow, Join};
 use super::reaching::Reaching;
-use crate::{Builder, Instr, Value};
+use super::{demote, funnel, phis};
+use crate::analysis::{BlockId, Cfg, Dominance};
+use crate::passes::walk::has_room;
+use crate::{Access, Body, Builder, Cursor, DerefKind, Instr, InstrKind, Value};
 
 impl Builder<'_> {
     /// Restores SSA form after jumps or constructs were added or removed. Returns whether it changed anything.
     ///
     /// Phis lose the edges that are gone, and are undefined on new ones. A use that its definition no longer
-    /// dominates reads a new phi, which is undefined on the paths that miss the definition in the same iteration.
-    /// Definitions must still come before their uses in the list. Nearly linear in the size of the body.
+    /// dominates reads a new phi, which is undefined on the paths that miss the definition in the same iteration. A
+    /// constant or a deref is built again at the use instead. Definitions must still come before their uses in the
+    /// list. Nearly linear in the size of the body and of the new phis.
+    ///
+    /// If the new edges of phis would pass the [`instruction_limit`](crate::Shader::instruction_limit), the values
+    /// go through new locals instead. The result is valid and means the same, and
+    /// [`to_ssa`](crate::passes::to_ssa) either promotes those locals or reports the limit.
     pub fn repair_ssa(&mut self) -> bool {
-        let (flow, mut block_of) = self.number_blocks();
-        let mended = mend_edges(self, &flow, &block_of);
-        block_of.resize(self.bound(), 0);
-        mended | mend_uses(self, &flow, &block_of)
+        let cursor = self.cursor();
+        let progress = within_budget(self, &mut PhiBudget::new(self.shader));
+        self.move_cursor(cursor);
+        progress
+    }
+
+    /// Like [`repair_ssa`](Self::repair_ssa), for a pass that promotes locals afterwards and holds no handles of
+    /// loops. Where the phis turn out to be quadratic, it first [funnels](funnel) the jumps.
+    pub(in crate::passes) fn repair_ssa_compactly(&mut self, budget: &mut PhiBudget) {
+        let mut blocks = Blocks::new(self);
+        if !funnel::has_wide_join(&blocks.flow) {
+            repair(self, blocks, budget);
+            return;
+        }
+        budget.spend(repair_edges(self, &mut blocks, budget.linear_share(self)).edges);
+        let (uses, _) = find_broken_uses(self, &mut blocks);
+        match add_phis(self, &blocks, &uses, budget.linear_share(self)) {
+            Some(edges) => drop(budget.spend(edges)),
+            None => {
+                funnel::run(self);
+                within_budget(self, budget);
+            }
+        }
     }
 
     /// The part of [`repair_ssa`](Self::repair_ssa) that is enough where no path was added.
     pub(in crate::passes) fn repair_phi_edges(&mut self) {
-        let (flow, block_of) = self.number_blocks();
-        mend_edges(self, &flow, &block_of);
-    }
-
-    /// Gives the control flow, and the block of each instruction.
-    fn number_blocks(&self) -> (Flow, Vec<u32>) {
-        let mut markers = Vec::new();
-        // A marker counts as part of the block that it ends, as an edge and an if's condition do.
-        let mut block_of = vec![0; self.bound()];
-        for instr in self.instrs() {
-            block_of[instr.index()] = markers.len() as u32;
-            if self.as_marker(instr).is_some() {
-                markers.push(instr);
-            }
-        }
-        (Flow::new(self, &markers), block_of)
+        let mut blocks = Blocks::new(self);
+        repair_edges(self, &mut blocks, self.shader.instruction_limit().into());
     }
 }
 
-fn mend_edges(b: &mut Builder<'_>, flow: &Flow, block_of: &[u32]) -> bool {
-    let mut progress = false;
-    let mut known = vec![None; flow.block_count()];
+/// Repairs without changing the control flow. Returns whether anything changed.
+pub(super) fn within_budget(b: &mut Builder<'_>, budget: &mut PhiBudget) -> bool {
+    repair(b, Blocks::new(b), budget)
+}
+
+fn repair(b: &mut Builder<'_>, mut blocks: Blocks, budget: &mut PhiBudget) -> bool {
+    let EdgeRepair { progress, edges } = repair_edges(b, &mut blocks, budget.left());
+    budget.spend(edges);
+    let (uses, has_rebuilt) = find_broken_uses(b, &mut blocks);
+    match add_phis(b, &blocks, &uses, budget.left()) {
+        Some(edges) => drop(budget.spend(edges)),
+        None => {
+            budget.exceed();
+            add_locals(b, &uses);
+        }
+    }
+    progress || has_rebuilt || !uses.is_empty()
+}
+
+/// The control flow of a body, and the block of each instruction.
+struct Blocks {
+    flow: Flow,
+    /// A marker counts as part of the block that it ends, as an edge and an if's condition do.
+    block_of: Vec<u32>,
+}
+
+impl Blocks {
+    fn new(body: &Body) -> Self {
+        let (mut markers, mut block_of) = (Vec::new(), vec![0; body.bound()]);
+        for instr in body.instrs() {
+            block_of[instr.index()] = markers.len() as u32;
+            if body.as_marker(instr).is_some() {
+                markers.push(instr);
+            }
+        }
+        Self { flow: Flow::new(body, &markers), block_of }
+    }
+
+    fn of(&self, instr: impl Into<Instr>) -> u32 {
+        self.block_of[instr.into().index()]
+    }
+}
+
+#[derive(Default)]
+struct EdgeRepair {
+    progress: bool,
+    /// How many edges the phis gained.
+    edges: u64,
+}
+
+/// Gives each phi exactly the edges of its join. The phis of a join that would pass `budget` become locals.
+fn repair_edges(b: &mut Builder<'_>, blocks: &mut Blocks, budget: u64) -> EdgeRepair {
+    let (mut repair, mut has_demoted) = (EdgeRepair::default(), false);
+    let mut known = vec![None; blocks.flow.block_count()];
     let (mut phis, mut incoming) = (Vec::new(), Vec::new());
-    for join in flow.joins() {
+    for join in blocks.flow.joins() {
+        let gained = gained_edges(b, join);
+        if repair.edges + gained > budget {
+            demote::phis(b, &blocks.flow, join);
+            (repair.progress, has_demoted) = (true, true);
+            continue;
+        }
+        repair.edges += gained;
         phis.extend(b.phis_after(join.marker));
         for phi in phis.drain(..) {
             let mut old_count = 0;
             for (edge, value) in b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming()) {
                 old_count += 1;
                 if b.contains(edge) && b.contains(value.instr()) {
-                    known[block_of[edge.index()] as usize] = Some((phi, edge, value));
+                    known[blocks.of(edge) as usize] = Some((phi, edge, value));
                 }
             }
             let (shape, mut undef) = (b.shape(phi), None);
             incoming.clear();
-            incoming.extend(flow.predecessors(join).map(|(block, edge)| match known[block as usize] {
-                Some((owner, old_edge, value)) if (owner, old_edge) == (phi, edge) => (edge, value),
-                _ => (edge, *undef.get_or_insert_with(|| b.at_start(|b| b.undef(shape)))),
+            incoming.extend(blocks.flow.predecessors(join).map(|(block, edge)| {
+                match known[block as usize] {
+                    Some((owner, old_edge, value)) if (owner, old_edge) == (phi, edge) => (edge, value),
+                    _ => (edge, *undef.get_or_insert_with(|| b.at_start(|b| b.undef(shape)))),
+                }
             }));
             if undef.is_some() || incoming.len() != old_count {
                 b.set_incoming(phi, &incoming);
-                progress = true;
+                repair.progress = true;
             }
         }
     }
-    progress
+    if has_demoted {
+        *blocks = Blocks::new(b);
+    }
+    // The new undefs are in the first block.
+    blocks.block_of.resize(b.bound(), 0);
+    repair
+}
+
+/// How many more edges a join's phis need than they have.
+fn gained_edges(body: &Body, join: &Join) -> u64 {
+    let missing = |phi: Value| u64::from(join.count).saturating_sub(body.sources(phi.instr()).len() as u64);
+    body.phis_after(join.marker).map(missing).sum()
 }
 
 /// A source that its definition may not dominate.
+#[derive(Clone, Copy)]
 struct Use {
     instr: Instr,
     position: usize,
-    block: u32,
+    /// Where the value must be ready: the instruction itself, or a phi's edge.
+    point: Instr,
     value: Value,
+    /// How many rebuilt derefs lie between it and the instruction that needed them.
+    depth: u8,
 }
 
-fn mend_uses(b: &mut Builder<'_>, flow: &Flow, block_of: &[u32]) -> bool {
-    let mut uses = Vec::new();
+/// Longer chains of derefs go through a phi, so that rebuilding stays linear.
+const MAX_REBUILT_DEPTH: u8 = 16;
+
+/// Gives the uses that their definitions do not dominate, sorted by value.
+///
+/// Constants and derefs are not among them, but are built again at the use: a phi of pointers would keep a local in
+/// memory, and make a variable pointer of a buffer's. The second result tells whether any was.
+fn find_broken_uses(b: &mut Builder<'_>, blocks: &mut Blocks) -> (Vec<Use>, bool) {
+    let mut pending = Vec::new();
     for instr in b.instrs() {
-        let edges = b.as_phi(instr).map(|_| b.operands(instr).1);
+        let phi = b.as_phi(instr);
         for (position, value) in b.sources(instr).enumerate() {
-            let block = block_of[edges.map_or(instr.index(), |edges| edges[position] as usize)];
-            if flow.is_reachable(block) && flow.last_join_between(block_of[value.index()], block).is_some() {
-                uses.push(Use { instr, position, block, value });
+            let point = phi.and_then(|phi| phi.edge(position)).unwrap_or(instr);
+            let (flow, block) = (&blocks.flow, blocks.of(point));
+            if flow.is_reachable(block) && flow.last_join_between(blocks.of(value), block).is_some() {
+                pending.push(Use { instr, position, point, value, depth: 0 });
             }
         }
     }
-    uses.sort_by_key(|found| found.value);
+    if pending.is_empty() {
+        return (pending, false);
+    }
+    let (dominance, old_bound) = (Dominance::new(&Cfg::new(b)), b.bound());
+    let mut broken = Vec::new();
+    while let Some(found) = pending.pop() {
+        let block = blocks.of(found.point);
+        if dominance.dominates(BlockId(blocks.of(found.value)), BlockId(block)) {
+            continue;
+        }
+        if found.depth == MAX_REBUILT_DEPTH || !is_rebuildable(b, found.value) || !has_room(b) {
+            broken.push(found);
+            continue;
+        }
+        b.move_cursor(Cursor::Before(found.point));
+        let copy = b.duplicate(found.value.instr());
+        blocks.block_of.push(block);
+        b.set_source(found.instr, found.position, Value(copy.0));
+        let use_of =
+            |(position, value)| Use { instr: copy, position, point: copy, value, depth: found.depth + 1 };
+        pending.extend(b.sources(copy).enumerate().map(use_of));
+    }
+    broken.sort_by_key(|found| found.value);
+    (broken, b.bound() != old_bound)
+}
+
+fn is_rebuildable(body: &Body, value: Value) -> bool {
+    match body.kind(value) {
+        InstrKind::Deref(deref) => !matches!(deref.kind, DerefKind::Select(..)),
+        kind => matches!(kind, InstrKind::Const(_) | InstrKind::Undef),
+    }
+}
+
+/// Makes the uses read new phis, and gives the edges that this took. Changes nothing if those would pass `budget`.
+fn add_phis(b: &mut Builder<'_>, blocks: &Blocks, uses: &[Use], budget: u64) -> Option<u64> {
     let groups = (0..).zip(uses.chunk_by(|a, b| a.value == b.value));
-    let writes = groups.clone().map(|(slot, group)| (slot, block_of[group[0].value.index()]));
-    let mut reaching = Reaching::new(flow, writes.clone().count(), writes, false, i64::MAX);
+    let writes = groups.clone().map(|(slot, group)| (slot, blocks.of(group[0].value)));
+    let mut reaching = Reaching::new(b, &blocks.flow, writes.clone().count(), writes, false, budget);
     let mut new_values = Vec::with_capacity(uses.len());
     for (slot, group) in groups {
         let value = group[0].value;
         let shape = b.shape(value);
-        reaching.write(slot, block_of[value.index()], value);
-        new_values.extend(group.iter().map(|found| reaching.read(b, slot, found.block, shape)));
+        reaching.write(slot, blocks.of(value), value);
+        new_values.extend(group.iter().map(|found| reaching.read(b, slot, blocks.of(found.point), shape)));
     }
-    reaching.finish(b);
+    let edges = reaching.finish(b)?;
     for (marker, phi) in reaching.phis().rev() {
         phis::remove_if_trivial(b, marker, phi);
     }
-    let mut progress = false;
     for (found, new) in uses.iter().zip(new_values) {
-        progress |= b.current(new) != found.value;
         b.set_source(found.instr, found.position, new);
     }
-    progress
+    Some(edges)
+}
+
+/// Makes the uses load their values from new locals.
+fn add_locals(b: &mut Builder<'_>, uses: &[Use]) {
+    let groups: Vec<&[Use]> = uses.chunk_by(|a, b| a.value == b.value).collect();
+    let values: Vec<Value> = groups.iter().map(|group| group[0].value).collect();
+    for (group, after) in groups.into_iter().zip(phis::places_after(b, &values)) {
+        b.move_cursor(after);
+        let local = demote::value(b, group[0].value);
+        for found in group {
+            b.move_cursor(Cursor::Before(found.point));
+            let loaded = b.load(local, Access::empty());
+            b.set_source(found.instr, found.position, loaded);
+        }
+    }
 }

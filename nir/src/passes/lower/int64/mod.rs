@@ -8,17 +8,18 @@ use pair::Pair;
 
 use super::expand;
 use super::phis::{Parts, split_phis};
+use crate::passes::Error;
 use crate::passes::walk::operands;
 use crate::{AluClass, AluFlags, AluOp, AluType, Builder, Instr, Value};
 
 /// Leaves 64-bit integers only to constants, moves, packing and intrinsics.
-pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
+pub(in crate::passes) fn run(b: &mut Builder<'_>) -> Result<bool, Error> {
     let halves = Parts {
         of_shape: |shape| (shape.bit_size() == 64).then(|| (shape.with_bit_size(32), 2)),
         extract: pair::half,
         join: |b, halves| Pair { low: halves[0], high: halves[1] }.join(b),
     };
-    expand(b, lower) | split_phis(b, &halves)
+    Ok(expand(b, lower) | split_phis(b, &halves)?)
 }
 
 fn is_wide(ty: AluType, bit_size: u8) -> bool {
