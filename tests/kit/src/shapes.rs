@@ -3,6 +3,10 @@
 //! Each reads `%x` from word 0 of a buffer and stores a `%result` that depends on all of its code, so that no
 //! pass can simply delete it.
 
+mod phis;
+
+pub use phis::TEXELS;
+
 /// A family of shaders.
 pub struct Shape {
     /// What grows.
@@ -12,7 +16,7 @@ pub struct Shape {
     generate: fn(usize) -> Parts,
 }
 
-/// Every shape.
+/// The shapes whose SSA form is plainly linear.
 pub const SHAPES: &[Shape] = &[
     Shape { name: "straight-line code", base_size: 20_000, generate: straight_line },
     Shape { name: "chain of blocks", base_size: 10_000, generate: block_chain },
@@ -24,10 +28,47 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "chain of composite inserts", base_size: 1_000, generate: insert_chain },
 ];
 
+/// A shape whose phis could be quadratic, with what it computes.
+pub struct PhiShape {
+    /// The shape.
+    pub shape: Shape,
+    /// The `%result` for a size and a small `%x`, given textures that hold [`TEXELS`].
+    pub result: fn(usize, u32) -> u32,
+}
+
+impl PhiShape {
+    const fn new(
+        name: &'static str,
+        base_size: usize,
+        generate: fn(usize) -> Parts,
+        result: fn(usize, u32) -> u32,
+    ) -> Self {
+        Self { shape: Shape { name, base_size, generate }, result }
+    }
+}
+
+/// The shapes with many values at many joins, or at a join of many edges.
+pub const PHI_SHAPES: &[PhiShape] = &[
+    PhiShape::new("handles in phis", 6_000, phis::handles_in_phis, phis::after_handles_in_phis),
+    PhiShape::new("locals and breaks", 500, phis::locals_and_breaks, phis::after_breaks),
+    PhiShape::new("locals and continues", 500, phis::locals_and_continues, phis::after_continues),
+    PhiShape::new("values past returns", 500, phis::values_past_returns, phis::after_returns),
+    PhiShape::new("pointers past returns", 500, phis::pointers_past_returns, phis::after_returns),
+    PhiShape::new("handles past returns", 500, phis::handles_past_returns, phis::after_handles_past_returns),
+    PhiShape::new("values past switch exits", 500, phis::values_past_switch_exits, phis::after_switch_exits),
+    PhiShape::new("repeated returns", 200, phis::repeated_returns, phis::after_repeated_returns),
+    PhiShape::new("nested ifs", 100, phis::nested_ifs, phis::after_nested_ifs),
+];
+
+/// The shapes of both kinds.
+pub fn all() -> impl Iterator<Item = &'static Shape> {
+    SHAPES.iter().chain(PHI_SHAPES.iter().map(|phi| &phi.shape))
+}
+
 impl Shape {
     /// The module of this size.
     pub fn words(&self, size: usize) -> Vec<u32> {
-        let Parts { declarations, functions, locals, body } = (self.generate)(size);
+        let Parts { annotations, declarations, functions, locals, body } = (self.generate)(size);
         let text = format!(
             "OpCapability Shader
              OpMemoryModel Logical GLSL450
@@ -37,6 +78,7 @@ impl Shape {
              OpMemberDecorate %block 0 Offset 0
              OpDecorate %buffer DescriptorSet 0
              OpDecorate %buffer Binding 0
+             {annotations}
              %void = OpTypeVoid
              %bool = OpTypeBool
              %uint = OpTypeInt 32 0
@@ -67,6 +109,7 @@ impl Shape {
 /// What a shape adds to the common frame.
 #[derive(Default)]
 struct Parts {
+    annotations: String,
     declarations: String,
     functions: String,
     locals: String,
@@ -223,9 +266,12 @@ fn insert_chain(size: usize) -> Parts {
 mod tests {
     #[test]
     fn every_shape_is_valid_and_grows() {
-        for shape in super::SHAPES {
+        for shape in super::all() {
             let words = shape.words(20);
-            assert_eq!(crate::validate_for(&words, "vulkan1.1"), Ok(()), "{}", shape.name);
+            // Only this lets a phi choose between images.
+            let hlsl = (shape.name == "handles in phis").then_some("--before-hlsl-legalization");
+            let flags: Vec<_> = ["--target-env", "vulkan1.1"].into_iter().chain(hlsl).collect();
+            assert_eq!(crate::validate_with(&words, &flags), Ok(()), "{}", shape.name);
             assert!(shape.words(40).len() >= words.len() + 20 * 4, "{}", shape.name);
         }
     }
