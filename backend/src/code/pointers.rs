@@ -113,15 +113,15 @@ impl Emitter<'_, '_> {
         }
         let moved = self.op(Op::PtrAccessChain, ty, &[base.id, index]);
         if base.mode == Mode::Global {
-            return Ok(self.address_of_pointer(moved));
+            return Ok(self.address_of_pointer(moved, base.pointee));
         }
         self.decls.require_variable_pointers(base.mode)?;
         Ok(moved)
     }
 
-    fn address_of_pointer(&mut self, pointer: Id) -> Id {
-        let ty = self.decls.vector_type(BaseType::Uint64, 1);
-        self.op(if self.decls.has_int64 { Op::ConvertPtrToU } else { Op::Bitcast }, ty, &[pointer])
+    fn address_of_pointer(&mut self, pointer: Id, pointee: Type) -> Id {
+        let (op, ty) = (self.decls.address_conversion(pointee), self.decls.vector_type(BaseType::Uint64, 1));
+        self.op(op, ty, &[pointer])
     }
 
     /// A stride in bytes, where 0 stands for the pointee's own.
@@ -197,7 +197,7 @@ impl Emitter<'_, '_> {
             return self.root_value(chain.root);
         }
         let pointer = self.follow(&chain, Access::empty(), 0)?;
-        Ok(self.address_of_pointer(pointer.id))
+        Ok(self.address_of_pointer(pointer.id, pointer.pointee))
     }
 
     /// Writes a chain. A stride other than 0 goes into the type of the result.
@@ -283,8 +283,7 @@ impl Emitter<'_, '_> {
             None => pointee == Type::VOID || self.decls.is_untyped(mode) || is_cast && mode == Mode::Uniform,
         };
         if mode == Mode::Global {
-            let (target, is_wrapped) = self.decls.standalone_type(mode, pointee)?;
-            let ty = self.decls.pointer_to(mode, Some(target), 0)?;
+            let (ty, is_wrapped) = self.decls.address_target(pointee)?;
             id = self.op(if self.decls.has_int64 { Op::ConvertUToPtr } else { Op::Bitcast }, ty, &[id]);
             indices.extend(is_wrapped.then(|| self.decls.word(0)));
         }

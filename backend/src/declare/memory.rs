@@ -126,8 +126,55 @@ impl Declarations<'_> {
         if !is_matrix && !matches!(kind, TypeKind::Array(array) if array.length() == 0) {
             return Ok((id, false));
         }
+        Ok((self.wrapper(ty, id)?, true))
+    }
+
+    /// The pointer type that an address is converted to, and whether it points to a struct around `ty`.
+    ///
+    /// Without 64-bit integers the conversion is a bitcast. `spirv-val` refuses that for a pointer to 8- or 16-bit
+    /// types that are only stored, unless the pointer has a forward declaration, which only one to a struct can have.
+    pub(crate) fn address_target(&mut self, ty: Type) -> Result<(Id, bool)> {
+        let (mut target, mut is_wrapped) = self.standalone_type(Mode::Global, ty)?;
+        if self.has_int64 || self.small_bases(ty).next().is_none() {
+            return Ok((self.pointer_to(Mode::Global, Some(target), 0)?, is_wrapped));
+        }
+        if !is_wrapped && !matches!(self.shader.type_kind(ty), TypeKind::Struct(_)) {
+            (target, is_wrapped) = (self.wrapper(ty, target)?, true);
+        }
+        let class = self.storage_class(Mode::Global)?;
+        Ok((self.module.forward_pointer(class, target), is_wrapped))
+    }
+
+    /// The instruction that gives the address of a pointer to `ty`.
+    pub(crate) fn address_conversion(&mut self, ty: Type) -> Op {
+        if self.has_int64 {
+            return Op::ConvertPtrToU;
+        }
+        self.bitcast_pointees.extend(self.small_bases(ty));
+        Op::Bitcast
+    }
+
+    /// Asks for 64-bit integers where a pointer was bitcast although its pointee is only a storage type. The module is
+    /// then written again, with conversions.
+    pub(super) fn require_address_conversions(&mut self) {
+        let is_storage_only = |base: &BaseType| match (base.bit_size(), base.is_float()) {
+            (16, true) => !self.module.has(Float16),
+            (16, false) => !self.module.has(Int16),
+            (_, is_float) => !is_float && !self.module.has(Int8),
+        };
+        if self.bitcast_pointees.iter().any(is_storage_only) {
+            self.module.require(Int64);
+        }
+    }
+
+    fn small_bases(&self, ty: Type) -> impl Iterator<Item = BaseType> + use<> {
+        self.types.bases(ty).filter(|base| matches!(base.bit_size(), 8 | 16))
+    }
+
+    /// A block whose only member has the type `ty`, which is declared as `id`.
+    fn wrapper(&mut self, ty: Type, id: Id) -> Result<Id> {
         if let Some(&wrapper) = self.wrappers.get(&ty) {
-            return Ok((wrapper, true));
+            return Ok(wrapper);
         }
         let wrapper = self.module.new_id();
         self.module.globals.push(Op::TypeStruct, &[wrapper, id], &[]);
@@ -135,7 +182,7 @@ impl Declarations<'_> {
         let member = Member::new(ty).with_decorations(Decorations::new().with_offset(0));
         self.decorate_member(Target::Member(wrapper, 0), &member)?;
         self.wrappers.insert(ty, wrapper);
-        Ok((wrapper, true))
+        Ok(wrapper)
     }
 
     fn require_storage(&mut self, mode: Mode, base: BaseType) {

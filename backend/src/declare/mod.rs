@@ -33,6 +33,8 @@ pub(crate) struct Declarations<'a> {
     strings: HashMap<nir::Name, Id>,
     /// The structs that wrap what casts point to.
     wrappers: HashMap<nir::Type, Id>,
+    /// The 8- and 16-bit types behind the pointers that are bitcast to addresses.
+    bitcast_pointees: BTreeSet<nir::BaseType>,
     /// The global variables, by index.
     variables: Vec<Option<Id>>,
     /// How many shared variables are blocks. If any is, shared memory has an explicit layout.
@@ -62,6 +64,7 @@ impl<'a> Declarations<'a> {
             constants: HashMap::new(),
             strings: HashMap::new(),
             wrappers: HashMap::new(),
+            bitcast_pointees: BTreeSet::new(),
             variables: vec![None; shader.variable_bound()],
             shared_blocks: shader.variables().filter(|(_, variable)| is_shared_block(variable)).count(),
             has_many_buffers: memory::has_many_buffers(shader),

@@ -109,5 +109,6 @@ impl Declarations<'_> {
                 self.require_values(base);
             }
         }
+        self.require_address_conversions();
     }
 }

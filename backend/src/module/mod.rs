@@ -123,6 +123,14 @@ impl Module {
         })
     }
 
+    /// Declares once a pointer to a struct that also has a forward declaration.
+    pub(crate) fn forward_pointer(&mut self, class: u32, pointee: Id) -> Id {
+        self.intern(vec![Op::TypeForwardPointer as u32, class, pointee], |module, id| {
+            module.globals.push(Op::TypeForwardPointer, &[id, class], &[]);
+            module.globals.push(Op::TypePointer, &[id, class, pointee], &[]);
+        })
+    }
+
     /// Declares a constant or an undefined value once.
     pub(crate) fn constant(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
         let key = [&[op as u32, ty], operands].concat();
