@@ -32,7 +32,14 @@ fn change(options: Object<Options>, set: impl FnOnce(spirv2nir::Options) -> spir
 
 fn set(options: Object<Options>, option: Setting, value: u32) -> Result {
     let (stage, on) = (nir::Stage::from_number(value), value != 0);
-    if option == Setting::Stage && stage.is_none() {
+    let is_legal = match option {
+        Setting::Stage => stage.is_some(),
+        Setting::SamplerDescriptorSize | Setting::ImageDescriptorSize | Setting::BufferDescriptorSize => {
+            value != 0
+        }
+        _ => true,
+    };
+    if !is_legal {
         return Err(Status::OutOfRange);
     }
     change(options, |options| match option {
@@ -89,7 +96,7 @@ c_api! {
             TerminateAsDemote = 9,
             /// Makes FMin, FMax and FClamp prefer a number to a NaN.
             NanPreservingMinMax = 10,
-            /// The bytes that each kind of descriptor takes in a heap. Each defaults to 64.
+            /// The bytes that each kind of descriptor takes in a heap. Each defaults to 64, and cannot be 0.
             SamplerDescriptorSize = 11,
             ImageDescriptorSize = 12,
             BufferDescriptorSize = 13,

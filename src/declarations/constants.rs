@@ -224,6 +224,7 @@ impl<'a> Translator<'a> {
             TypeKind::BufferDescriptor(_) | TypeKind::AccelerationStructure => buffer,
             _ => bail!(descriptor => "is not a descriptor type"),
         };
+        ensure!(size != 0, Unsupported, "the options give this kind of descriptor a size of 0");
         ensure!(self.scalar_type(result_type)?.bit_size() >= 32, result_type => "is not an integer of 32 or 64 bits");
         let tree = self.trees.add_literal([size.into()]);
         self.define_constant(self.ty(result_type)?, result, tree)

@@ -1,5 +1,7 @@
 //! Options as `name=value` items in a list of passes.
 
+use std::num::NonZeroU32;
+
 use super::{AddressFormat, Error, ErrorKind, Options};
 use crate::{AluOp, Mode};
 
@@ -44,8 +46,8 @@ static SETTINGS: &[Setting] = &[
     },
     Setting {
         name: "buffer-alignment",
-        summary: "The bytes that the start of every bound buffer range is a multiple of",
-        apply: |options, value| Some(options.buffer_alignment(value.parse().ok()?)),
+        summary: "The bytes that the start of every bound buffer range is a multiple of, at least 1",
+        apply: |options, value| Some(options.buffer_alignment(positive(value)?)),
     },
     Setting {
         name: "subgroup-size",
@@ -56,7 +58,7 @@ static SETTINGS: &[Setting] = &[
         name: "workgroup-size",
         summary: "The size, such as 8x8x1, that kernel-to-compute gives a kernel which requires none",
         apply: |options, value| {
-            let sides: Vec<u32> = value.split('x').map(|side| side.parse().ok()).collect::<Option<_>>()?;
+            let sides: Vec<u32> = value.split('x').map(positive).collect::<Option<_>>()?;
             Some(options.workgroup_size(sides.try_into().ok()?))
         },
     },
@@ -79,6 +81,10 @@ static SETTINGS: &[Setting] = &[
         },
     },
 ];
+
+fn positive(text: &str) -> Option<u32> {
+    text.parse().ok().map(NonZeroU32::get)
+}
 
 /// One of the [`Options`] that a list of passes can set, for the whole list, by an item `name=value`.
 #[derive(Clone, Copy, Debug)]

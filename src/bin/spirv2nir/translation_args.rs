@@ -39,15 +39,15 @@ pub struct Translation {
     limit: Vec<(Limit, u32)>,
 
     /// The bytes of a sampler's descriptor in a heap
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     sampler_descriptor_size: Option<u32>,
 
     /// The bytes of an image's descriptor in a heap
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     image_descriptor_size: Option<u32>,
 
     /// The bytes of a buffer's descriptor in a heap
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     buffer_descriptor_size: Option<u32>,
 
     /// Compute in 16 bits what is marked RelaxedPrecision

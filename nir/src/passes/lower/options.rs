@@ -82,10 +82,10 @@ impl Options {
     }
 
     /// What the start of every bound range is a multiple of, in bytes. It caps the alignment that `explicit-io`
-    /// claims. The default is 16.
+    /// claims. The default is 16, and 0 promises nothing, as 1 does.
     #[must_use]
     pub fn buffer_alignment(mut self, bytes: u32) -> Self {
-        self.lower.buffer_alignment = 1 << bytes.trailing_zeros().min(31);
+        self.lower.buffer_alignment = 1 << bytes.max(1).trailing_zeros();
         self
     }
 
@@ -98,6 +98,7 @@ impl Options {
     }
 
     /// The workgroup size that `kernel-to-compute` gives a kernel which requires none. The default is its hint, or 1.
+    /// A side of 0 counts as 1.
     #[must_use]
     pub fn workgroup_size(mut self, size: [u32; 3]) -> Self {
         self.lower.workgroup_size = Some(size.map(|side| side.max(1)));
