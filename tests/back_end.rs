@@ -158,3 +158,106 @@ fn repeated_constants_cannot_make_the_output_endless() {
     shader.set_entry_point(main);
     assert_eq!(emit(&shader, &Options::new()).unwrap_err().kind(), spirv2nir_backend::ErrorKind::Limit);
 }
+
+#[test]
+fn small_types_behind_an_address_need_no_arithmetic() {
+    let source = "#extension GL_EXT_buffer_reference : require
+        #extension GL_EXT_shader_16bit_storage : require
+        #extension GL_EXT_shader_8bit_storage : require
+        layout(buffer_reference) buffer Small { f16vec2 halves; int16_t shorts[2]; uint8_t byte; };
+        layout(push_constant) uniform P { Small small; };
+        void main() { small.halves = f16vec2(vec2(int(small.shorts[1]), uint(small.byte))); }";
+    let expected = ["StorageBuffer16BitAccess", "StorageBuffer8BitAccess", "PhysicalStorageBufferAddresses"];
+    assert_capabilities("comp", source, &expected);
+}
+
+/// The resource types of the descriptors that a shader uses.
+fn resource_types(shader: &nir::Shader) -> Vec<nir::ResourceType> {
+    let info = nir::analysis::ShaderInfo::new(shader);
+    let used = info.bindings().filter(|binding| !binding.usage().is_empty());
+    let mut types: Vec<_> = used.map(|binding| binding.resource_type()).collect();
+    types.sort();
+    types
+}
+
+#[test]
+fn each_resource_type_at_one_binding_survives_every_pipeline() {
+    use nir::ResourceType::*;
+    let source = "#version 460
+        #extension GL_EXT_samplerless_texture_functions : require
+        layout(binding = 0) uniform sampler bare;
+        layout(binding = 0) uniform itexture1D picture;
+        layout(binding = 0) uniform itextureBuffer texels;
+        layout(binding = 0, r32i) uniform readonly iimage1D read_only_image;
+        layout(binding = 0, r32i) uniform iimage1D image;
+        layout(binding = 0) uniform isampler1D combined;
+        layout(binding = 0) uniform isamplerBuffer combined_texels;
+        layout(binding = 0) uniform U { int uniform_word; };
+        layout(binding = 0) readonly buffer R { int read_only_word; };
+        layout(binding = 0) buffer W { int word; };
+        layout(location = 0) out ivec4 color;
+        void main() {
+            color = texture(isampler1D(picture, bare), 0.5) + texelFetch(texels, 0) + imageLoad(read_only_image, 0)
+                + imageLoad(image, 0) + texture(combined, 0.5) + texelFetch(combined_texels, 0) + uniform_word
+                + read_only_word + word;
+        }";
+    #[rustfmt::skip]
+    let expected = [
+        Sampler, SampledImage, SampledImage, ReadOnlyImage, ReadWriteImage, CombinedSampledImage,
+        CombinedSampledImage, UniformBuffer, ReadOnlyStorageBuffer, ReadWriteStorageBuffer,
+    ];
+    let words = testkit::compile_glsl(source, "frag", "vulkan1.1").unwrap();
+    for list in
+        ["", "optimize", "explicit-io,optimize", "lower-all", "explicit-io,lower-descriptors,optimize"]
+    {
+        let mut shader = spirv2nir::translate(&words, &spirv2nir::Options::new()).unwrap();
+        passes::run(&mut shader, list).unwrap();
+        assert_eq!(resource_types(&shader), expected, "{list}");
+
+        let output = emit(&shader, &Options::new().spirv_version(1, 3)).unwrap();
+        testkit::validate(&output).unwrap();
+        let again = spirv2nir::translate(&output, &spirv2nir::Options::new()).unwrap();
+        assert_eq!(resource_types(&again), expected, "the output after {list}");
+
+        let mut asked = Vec::new();
+        passes::run(&mut shader, "lower-explicit-io").unwrap();
+        let layout = |_: &mut nir::Builder<'_>, descriptor: passes::Descriptor| {
+            asked.push(descriptor.resource_type());
+            descriptor.index()
+        };
+        passes::lower_descriptors(&mut shader, layout).unwrap();
+        asked.sort();
+        assert_eq!(asked, expected, "the layout after {list}");
+    }
+}
+
+#[test]
+fn a_lowered_uniform_block_is_no_larger_than_it_was_declared() {
+    let bytes = |index: &str| {
+        let source = format!(
+            "layout(binding = 0) uniform U {{ ivec4 table[3]; }};
+            layout(binding = 1) buffer B {{ int n; }};
+            void main() {{ n = table[{index}].y; }}"
+        );
+        let mut shader = translate("comp", &source);
+        passes::run(&mut shader, "explicit-io").unwrap();
+        let again =
+            spirv2nir::translate(&emit(&shader, &Options::new()).unwrap(), &Default::default()).unwrap();
+        let (_, block) = again.variables().find(|(_, variable)| variable.mode() == nir::Mode::Ubo).unwrap();
+        nir::Layouts::new(&again).size(block.ty())
+    };
+    assert_eq!([bytes("1"), bytes("n")], [24, 48]);
+}
+
+#[test]
+fn a_buffer_alignment_of_zero_promises_nothing() {
+    let mut shader = translate("comp", "layout(binding = 0) buffer B { uint n; }; void main() { n = 1; }");
+    let refusal = passes::run(&mut shader, "buffer-alignment=0,explicit-io").unwrap_err();
+    assert_eq!(refusal.kind(), passes::ErrorKind::UnknownPass);
+
+    let options = passes::Options::new().buffer_alignment(0);
+    passes::find("explicit-io").unwrap().run(&mut shader, &options).unwrap();
+    let body = shader.entry_body().unwrap();
+    let claimed = body.instrs().find_map(|instr| body.as_intrinsic(instr)?.get(nir::index::Alignment));
+    assert_eq!(claimed, Some(4));
+}

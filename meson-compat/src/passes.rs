@@ -41,6 +41,7 @@ fn lower_descriptors(
             binding: descriptor.binding(),
             descriptor_type: descriptor.descriptor_type().number(),
             count: descriptor.count(),
+            resource_type: descriptor.resource_type().number(),
         };
         let (mut base, mut stride) = (0, 1);
         let mut ask =
@@ -69,6 +70,8 @@ c_api! {
             descriptor_type: u32,
             /// 0 if the pipeline layout decides.
             count: u32,
+            /// A spirv2nir_resource_type, whose numbers are those of VkSpirvResourceTypeFlagBitsEXT.
+            resource_type: u32,
         }
     }
     callbacks {

@@ -54,6 +54,7 @@ static void options_take_effect(void)
    spirv2nir_shader_destroy(shader);
 
    CHECK(spirv2nir_options_set(options, 1000, 1) == SPIRV2NIR_OUT_OF_RANGE);
+   CHECK(spirv2nir_options_set(options, SPIRV2NIR_OPTION_BUFFER_DESCRIPTOR_SIZE, 0) == SPIRV2NIR_OUT_OF_RANGE);
    CHECK(spirv2nir_options_set_entry_point(options, "\xff") == SPIRV2NIR_BAD_STRING);
    CHECK(!spirv2nir_options_set_capabilities(options, NULL, 0));
    check_refusal(code, code_size, options, SPIRV2NIR_UNSUPPORTED, "Shader");
@@ -72,6 +73,7 @@ static void count_main(void *count, const spirv2nir_entry_point_desc *entry)
 static void note_descriptor(void *types, const spirv2nir_descriptor_desc *descriptor, uint32_t *base, uint32_t *stride)
 {
    CHECK(descriptor->set == 0 && descriptor->binding < 2 && descriptor->count == 1 && *stride == 1);
+   CHECK(descriptor->resource_type == (descriptor->binding ? SPIRV2NIR_RESOURCE_TYPE_SAMPLER : SPIRV2NIR_RESOURCE_TYPE_SAMPLED_IMAGE));
    ((uint32_t *)types)[descriptor->binding] = descriptor->descriptor_type;
    *base = descriptor->binding;
 }
@@ -105,6 +107,7 @@ static void handles_are_checked(void)
 
    CHECK(!spirv2nir_shader_clone(shader, &copy));
    CHECK(spirv2nir_shader_run_passes(shader, "nonsense", NULL, NULL) == SPIRV2NIR_UNKNOWN_PASS);
+   CHECK(spirv2nir_shader_run_passes(shader, "buffer-alignment=0", NULL, NULL) == SPIRV2NIR_UNKNOWN_PASS);
    CHECK(spirv2nir_shader_link(shader, shader, NULL, NULL) == SPIRV2NIR_INVALID_HANDLE);
    CHECK(!spirv2nir_shader_run_passes(shader, "lower-descriptors", &progress, NULL) && progress);
    CHECK(spirv2nir_get_instr(shader, function.first, &instr, sizeof instr) == SPIRV2NIR_STALE_HANDLE);

@@ -62,7 +62,7 @@ pub use decl::{
 pub use ops::alu::{AluClass, AluOp, AluProperties, AluType, Literal};
 pub use ops::attributes::{AtomicOp, MemorySemantics, MulAddFlags, RayQueryValue};
 pub use ops::index;
-pub use ops::interface::{DescriptorType, Slot};
+pub use ops::interface::{DescriptorType, ResourceType, Slot};
 pub use ops::intrinsic::{Effects, IntrinsicInfo, IntrinsicOp, Operand};
 pub use ops::tex::{Tex, TexFlags, TexOp, TexSrc};
 pub use shader::Shader;

@@ -57,7 +57,7 @@ impl Emitter<'_, '_> {
     fn texture(&mut self, tex: &Tex) -> Result<Handle> {
         let handle = self.tex_handle(tex, TexSrc::Texture, TexFlags::TEXTURE_NON_UNIFORM)?;
         match handle.kind {
-            TypeKind::CombinedSampler(image) if image.dim() != ImageDim::Buffer => {
+            TypeKind::CombinedSampler(image) if self.decls.can_combine(image) => {
                 let ty = self.decls.handle_type(TypeKind::Texture(image))?;
                 let id = self.op(Op::Image, ty, &[handle.id]);
                 Ok(self.new_handle(id, TypeKind::Texture(image), handle.is_non_uniform))

@@ -14,10 +14,7 @@ impl Declarations<'_> {
             TypeKind::Texture(image) => self.image_type(image, true)?,
             TypeKind::Image(image) => self.image_type(image, false)?,
             TypeKind::Sampler => self.module.ty(Op::TypeSampler, &[]),
-            // SPIR-V 1.6 drops the sampler of a texel buffer, which nothing could use.
-            TypeKind::CombinedSampler(image) if image.dim() == ImageDim::Buffer => {
-                self.image_type(image, true)?
-            }
+            TypeKind::CombinedSampler(image) if !self.can_combine(image) => self.image_type(image, true)?,
             TypeKind::CombinedSampler(image) => {
                 let texture = self.image_type(image, true)?;
                 self.module.ty(Op::TypeSampledImage, &[texture])
@@ -39,6 +36,12 @@ impl Declarations<'_> {
             }
             _ => return Err(Error::unsupported(format_args!("the type {kind:?}"))),
         })
+    }
+
+    /// Whether an image can have a sampler. Since SPIR-V 1.6 a texel buffer cannot. Before that it keeps its own,
+    /// which no instruction uses, because a descriptor heap maps the two forms separately.
+    pub(crate) fn can_combine(&self, image: ImageType) -> bool {
+        image.dim() != ImageDim::Buffer || self.module.version() < (1, 6)
     }
 
     fn image_type(&mut self, image: ImageType, is_sampled: bool) -> Result<Id> {

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use nir::{
-    Access, ArrayType, BaseType, Builder, Constant, Decorations, Member, Mode, Name, StageFlags, StructFlags,
-    Type, TypeKind, Value, Variable, VariableId,
+    Access, ArrayType, BaseType, Builder, Constant, Decorations, Layouts, Member, Mode, Name, Shader,
+    StageFlags, StructFlags, Type, TypeKind, Value, Variable, VariableId,
 };
 
 use super::resources::{Binding, Descriptor};
 
-/// A uniform buffer's array needs a length, and few devices bind more bytes than this.
+/// The bytes of a uniform buffer whose size nothing tells. Its array needs a length, and few devices bind more.
 const UNIFORM_BUFFER_SIZE: u32 = 65536;
 
 /// The type of an array's elements: a scalar, or the vector that an atomic works on.
@@ -33,15 +33,60 @@ impl Element {
     }
 }
 
+/// What all the accesses to one binding do.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// The bytes that those with a constant offset reach.
+    constant_end: u64,
+    has_dynamic_offsets: bool,
+    is_written: bool,
+}
+
+/// What the type of a block depends on, besides its elements.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Extent {
+    /// 0 for a runtime array.
+    bytes: u32,
+    is_read_only: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Arrays {
     /// The elements that the accesses to each kind of memory ask for.
     wanted: BTreeSet<(Mode, Element)>,
-    types: HashMap<(Mode, Element), Type>,
+    usage: HashMap<Binding, Usage>,
+    /// The size of the largest uniform block that the shader declares at each set and binding.
+    declared_sizes: HashMap<(u32, u32), u64>,
+    types: HashMap<(Mode, Element, Extent), Type>,
     variables: HashMap<(Mode, Option<Binding>, Element), VariableId>,
 }
 
 impl Arrays {
+    pub(super) fn new(shader: &Shader) -> Self {
+        let (mut arrays, layouts) = (Self::default(), Layouts::new(shader));
+        for (_, variable) in shader.variables().filter(|(_, variable)| variable.mode() == Mode::Ubo) {
+            let place = variable.decorations();
+            let key = (place.set().unwrap_or(0), place.binding().unwrap_or(0));
+            let block = shader.without_arrays(variable.ty());
+            // An untyped variable, or a block that ends in a runtime array, takes all that is bound.
+            let is_open = shader.members(block).last().is_none_or(
+                |last| matches!(shader.type_kind(last.ty()), TypeKind::Array(array) if array.length() == 0),
+            );
+            let size = if is_open { UNIFORM_BUFFER_SIZE.into() } else { layouts.size(block) };
+            let largest = arrays.declared_sizes.entry(key).or_default();
+            *largest = size.max(*largest);
+        }
+        arrays
+    }
+
+    /// Notes an access that may reach a binding. `end` is the offset just past it, if that is a constant.
+    pub(super) fn note_access(&mut self, binding: Binding, end: Option<u64>, writes: bool) {
+        let usage = self.usage.entry(binding).or_default();
+        usage.constant_end = usage.constant_end.max(end.unwrap_or(0));
+        usage.has_dynamic_offsets |= end.is_none();
+        usage.is_written |= writes;
+    }
+
     pub(super) fn want(&mut self, mode: Mode, element: Element) {
         self.wanted.insert((mode, element));
     }
@@ -69,7 +114,11 @@ impl Arrays {
         element: Element,
         access: Access,
     ) -> Value {
-        let ty = self.ty(b, mode, element);
+        let binding = match descriptor {
+            Some(Descriptor::Bound(binding, _)) => Some(binding),
+            _ => None,
+        };
+        let ty = self.ty(b, mode, element, self.extent(b.shader(), mode, binding));
         let whole = match descriptor {
             Some(Descriptor::Deref(descriptor)) => b.deref_cast(descriptor, mode, ty),
             Some(Descriptor::Bound(binding, index)) => {
@@ -84,22 +133,45 @@ impl Arrays {
         if self.has_block(mode) { b.deref_struct(whole, 0) } else { whole }
     }
 
-    fn ty(&mut self, b: &mut Builder<'_>, mode: Mode, element: Element) -> Type {
+    fn extent(&self, shader: &Shader, mode: Mode, binding: Option<Binding>) -> Extent {
+        let usage = binding.and_then(|binding| self.usage.get(&binding)).copied();
+        let bytes = match mode {
+            Mode::Ubo => {
+                binding.zip(usage).map_or(UNIFORM_BUFFER_SIZE, |(it, usage)| self.uniform_size(it, usage))
+            }
+            Mode::PushConstant => shader.properties().push_constant_size().max(1),
+            Mode::Shared => shader.properties().shared_size().max(1),
+            Mode::Function => shader.properties().scratch_size().max(1),
+            _ => 0,
+        };
+        // A stage without the feature for stores needs `NonWritable`. On the member, it leaves the resource type alone.
+        Extent { bytes, is_read_only: mode == Mode::Ssbo && usage.is_some_and(|usage| !usage.is_written) }
+    }
+
+    /// No more bytes than the shader declared: a descriptor heap may map the block to push data, which it must fit.
+    fn uniform_size(&self, binding: Binding, usage: Usage) -> u32 {
+        let declared = self.declared_sizes.get(&(binding.set, binding.binding)).copied();
+        let dynamic_end =
+            if usage.has_dynamic_offsets { declared.unwrap_or(UNIFORM_BUFFER_SIZE.into()) } else { 1 };
+        u32::try_from(dynamic_end.max(usage.constant_end)).unwrap_or(u32::MAX)
+    }
+
+    fn ty(&mut self, b: &mut Builder<'_>, mode: Mode, element: Element, extent: Extent) -> Type {
         let (has_block, shader) = (self.has_block(mode), b.shader_mut());
-        *self.types.entry((mode, element)).or_insert_with(|| {
-            let bytes = match mode {
-                Mode::Ubo => UNIFORM_BUFFER_SIZE,
-                Mode::PushConstant => shader.properties().push_constant_size().max(1),
-                Mode::Shared => shader.properties().shared_size().max(1),
-                Mode::Function => shader.properties().scratch_size().max(1),
-                _ => 0,
+        *self.types.entry((mode, element, extent)).or_insert_with(|| {
+            // A wide element must not stretch a uniform block past the last whole one that an access can reach.
+            let length = match mode {
+                Mode::Ubo => (extent.bytes / element.bytes()).max(1),
+                _ => extent.bytes.div_ceil(element.bytes()),
             };
-            let array = ArrayType::new(element.ty(), bytes.div_ceil(element.bytes()));
+            let array = ArrayType::new(element.ty(), length);
             if !has_block {
                 return shader.add_type(TypeKind::Array(array));
             }
             let array = shader.add_type(TypeKind::Array(array.with_stride(element.bytes())));
-            let member = Member::new(array).with_decorations(Decorations::new().with_offset(0));
+            let access = if extent.is_read_only { Access::NON_WRITEABLE } else { Access::empty() };
+            let member =
+                Member::new(array).with_decorations(Decorations::new().with_offset(0).with_access(access));
             shader.add_struct(Name::NONE, StructFlags::BLOCK, [member])
         })
     }
@@ -115,19 +187,21 @@ impl Arrays {
         let id = *self.variables.entry(key).or_insert_with(|| {
             let is_zeroed = mode == Mode::Shared
                 && b.shader().properties().flags().contains(StageFlags::ZERO_SHARED_MEMORY);
-            let aliased = Decorations::new().with_access(Access::ALIASED | Access::NON_WRITEABLE);
             let variable = match binding {
-                Some(binding) => binding.variable(b, mode, ty, aliased),
+                Some(binding) => binding.variable(b, mode, ty, Decorations::new()),
                 None => Variable::new(mode, ty).with_initializer(is_zeroed.then_some(Constant::NULL)),
             };
             b.shader_mut().add_variable(variable)
         });
-        // A storage buffer is as coherent as any access to it, and read-only if all are.
-        let variable = *b.shader().variable(id);
-        let mut flags = variable.decorations().access() | access & (Access::COHERENT | Access::VOLATILE);
-        flags -= Access::NON_WRITEABLE - access;
-        let flags = if mode == Mode::Ssbo { flags } else { Access::empty() };
-        b.shader_mut().set_variable(id, variable.with_decorations(variable.decorations().with_access(flags)));
+        if mode == Mode::Ssbo {
+            // A storage buffer is as coherent as any access to it.
+            let variable = *b.shader().variable(id);
+            let flags = variable.decorations().access()
+                | Access::ALIASED
+                | access & (Access::COHERENT | Access::VOLATILE);
+            b.shader_mut()
+                .set_variable(id, variable.with_decorations(variable.decorations().with_access(flags)));
+        }
         id
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use nir::{
-    Builder, Decorations, DescriptorType as D, ImageType, Instr, IntrinsicOp, Mode, Shape, TexSrc, Type,
-    TypeKind, Value, VariableId, index,
+    Builder, Decorations, DescriptorType as D, ImageType, Instr, IntrinsicOp, Mode, ResourceType, Shape,
+    TexSrc, Type, TypeKind, Value, VariableId, index,
 };
 
 use super::replace_each;
@@ -15,7 +15,8 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
     // No intrinsic says what an input attachment's index is, or that an image is never read.
     let declared = b.shader().variables().filter_map(|(_, variable)| {
         let (decorations, ty) = (variable.decorations(), b.shader().without_arrays(variable.ty()));
-        Some(((decorations.set().unwrap_or(0), decorations.binding()?, ty), decorations))
+        let resource_type = ResourceType::of(b.shader(), variable)?;
+        Some(((decorations.set().unwrap_or(0), decorations.binding()?, resource_type, ty), decorations))
     });
     let mut handles = Handles { resources, declared: declared.collect(), variables: HashMap::new() };
     replace_each(b, |b, instr| {
@@ -42,10 +43,11 @@ enum Role {
 }
 
 impl Role {
-    /// The type of a variable that plays this role in a binding of this type, if it can.
-    fn type_in(self, descriptor_type: D) -> Option<TypeKind> {
-        Some(match (self, descriptor_type) {
-            (Self::Texture(image), D::CombinedImageSampler) => TypeKind::CombinedSampler(image),
+    /// The type of a variable that plays this role in a binding, if it can.
+    fn type_in(self, binding: Binding) -> Option<TypeKind> {
+        let is_combined = binding.resource_type == ResourceType::CombinedSampledImage;
+        Some(match (self, binding.descriptor_type) {
+            (Self::Texture(image), _) if is_combined => TypeKind::CombinedSampler(image),
             (Self::Texture(image), D::SampledImage | D::UniformTexelBuffer) => TypeKind::Texture(image),
             (Self::Sampler, D::Sampler | D::CombinedImageSampler) => TypeKind::Sampler,
             (Self::Image(image), D::StorageImage | D::StorageTexelBuffer | D::InputAttachment) => {
@@ -80,7 +82,7 @@ fn uses(b: &Builder<'_>, instr: Instr) -> Vec<Use> {
 
 struct Handles<'a> {
     resources: &'a Resources,
-    declared: HashMap<(u32, u32, Type), Decorations>,
+    declared: HashMap<(u32, u32, ResourceType, Type), Decorations>,
     variables: HashMap<(Binding, Type), VariableId>,
 }
 
@@ -124,10 +126,10 @@ impl Handles<'_> {
         };
         let misuse =
             || Error::invalid(format_args!("a {} is used as another descriptor", binding.descriptor_type));
-        let ty = b.shader_mut().add_type(role.type_in(binding.descriptor_type).ok_or_else(misuse)?);
+        let ty = b.shader_mut().add_type(role.type_in(binding).ok_or_else(misuse)?);
         let variable = *self.variables.entry((binding, ty)).or_insert_with(|| {
-            let decorations =
-                self.declared.get(&(binding.set, binding.binding, ty)).copied().unwrap_or_default();
+            let key = (binding.set, binding.binding, binding.resource_type, ty);
+            let decorations = self.declared.get(&key).copied().unwrap_or_default();
             let variable = binding.variable(b, Mode::Uniform, ty, decorations);
             b.shader_mut().add_variable(variable)
         });

@@ -10,10 +10,14 @@ use super::{load_or_store, replace_each};
 use crate::{Error, Result};
 
 pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
-    let mut arrays = Arrays::default();
-    b.instrs()
-        .filter_map(|instr| Operation::of(b, instr))
-        .for_each(|access| arrays.want(access.mode, access.element));
+    let mut arrays = Arrays::new(b.shader());
+    for operation in b.instrs().filter_map(|instr| Operation::of(b, instr)) {
+        arrays.want(operation.mode, operation.element);
+        for binding in operation.resource.into_iter().flat_map(|resource| resources.bindings_of(b, resource))
+        {
+            arrays.note_access(binding, operation.end(b), operation.writes());
+        }
+    }
     replace_each(b, |b, instr| {
         let mut operation = Operation::of(b, instr)?;
         operation.element = arrays.granted(operation.mode, operation.element);
@@ -24,7 +28,12 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
             DescriptorType::StorageBuffer
         };
         let build = |b: &mut Builder<'_>, descriptor| operation.build(b, &mut arrays, Some(descriptor));
-        Some(resources.resolve(b, (resource, operation.shape), |found| found == wanted, build))
+        Some(resources.resolve(
+            b,
+            (resource, operation.shape),
+            |found| found.descriptor_type == wanted,
+            build,
+        ))
     })
 }
 
@@ -74,6 +83,18 @@ impl Operation {
         Some(Self { op, mode, shape, resource, sources, indices, access, element })
     }
 
+    /// Whether it writes to the memory at its address.
+    fn writes(&self) -> bool {
+        self.op.info().is_some_and(|info| info.effects().contains(nir::Effects::WRITES_MEMORY))
+            && self.op != I::CMAT_LOAD
+    }
+
+    /// The offset just past a load, if that is a constant.
+    fn end(&self, b: &Builder<'_>) -> Option<u64> {
+        let offset = b.const_bits(*self.sources.first().filter(|_| self.op == I::LOAD_DEREF)?)?;
+        Some(offset + u64::from(self.shape.bit_size() / 8) * u64::from(self.shape.components()))
+    }
+
     fn build(
         &self,
         b: &mut Builder<'_>,
@@ -82,10 +103,7 @@ impl Operation {
     ) -> Result<Option<Value>> {
         let (bytes, shift) = (u64::from(self.element.bytes()), self.element.bytes().ilog2().into());
         let is_global = matches!(self.mode, Mode::Global | Mode::Constant);
-        let writes = self.op.info().is_some_and(|info| info.effects().contains(nir::Effects::WRITES_MEMORY))
-            && self.op != I::CMAT_LOAD;
-        let flags = if writes { self.access - Access::NON_WRITEABLE } else { self.access };
-        let array = (!is_global).then(|| arrays.deref(b, (self.mode, descriptor), self.element, flags));
+        let array = (!is_global).then(|| arrays.deref(b, (self.mode, descriptor), self.element, self.access));
         if self.op == I::DEREF_ARRAY_LENGTH {
             let array = array
                 .filter(|_| self.mode == Mode::Ssbo)

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use nir::{
-    AluOp, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Shape,
-    Type, TypeKind, Value, Variable, index,
+    Access, AluOp, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp,
+    Mode, ResourceType, Shape, Type, TypeKind, Value, Variable, index,
 };
 
 use super::{replace_each, switch};
@@ -20,6 +20,7 @@ pub(super) struct Binding {
     pub(super) set: u32,
     pub(super) binding: u32,
     pub(super) descriptor_type: DescriptorType,
+    pub(super) resource_type: ResourceType,
     count: u32,
 }
 
@@ -31,12 +32,13 @@ impl Binding {
             set: resource.get(index::DescriptorSet)?,
             binding: resource.get(index::Binding)?,
             descriptor_type: resource.get(index::DescriptorType)?,
+            resource_type: resource.resource_type()?,
             count: resource.get(index::Range)?,
         };
         Some((binding, resource.src(0)))
     }
 
-    /// A variable for this binding, whose descriptors have this type.
+    /// A variable for this binding, whose descriptors have this type. It is read-only just if the resource type is.
     pub(super) fn variable(
         self,
         b: &mut Builder<'_>,
@@ -46,7 +48,12 @@ impl Binding {
     ) -> Variable {
         let array = TypeKind::Array(ArrayType::new(element, self.count));
         let ty = if self.count == 1 { element } else { b.shader_mut().add_type(array) };
-        Variable::new(mode, ty).with_decorations(decorations.with_set(self.set).with_binding(self.binding))
+        let mut access = decorations.access();
+        let is_read_only =
+            matches!(self.resource_type, ResourceType::ReadOnlyImage | ResourceType::ReadOnlyStorageBuffer);
+        access.set(Access::NON_WRITEABLE, is_read_only);
+        let decorations = decorations.with_set(self.set).with_binding(self.binding).with_access(access);
+        Variable::new(mode, ty).with_decorations(decorations)
     }
 
     /// One descriptor of such a variable.
@@ -94,14 +101,28 @@ impl Resources {
         resources
     }
 
-    /// Builds `access` for each descriptor of a type that `fits` which `resource` may stand for.
+    /// The bindings that a resource may stand for.
+    pub(super) fn bindings_of(&self, body: &Body, resource: Value) -> Vec<Binding> {
+        if let Some((binding, _)) = Binding::of(body, resource.instr()) {
+            return vec![binding];
+        }
+        let numbers = self.sources_of(resource).flatten();
+        numbers.map(|number| self.bindings[number as usize]).collect()
+    }
+
+    fn sources_of(&self, resource: Value) -> impl Iterator<Item = Option<u32>> {
+        let sources = self.classes.get(resource.index()).and_then(|class| self.sources.get(class));
+        sources.into_iter().flatten().copied()
+    }
+
+    /// Builds `access` for each descriptor of a binding that `fits` which `resource` may stand for.
     ///
     /// A resource that nothing gives a meaning is undefined or null, so that the access may do nothing.
     pub(super) fn resolve(
         &self,
         b: &mut Builder<'_>,
         (resource, result): (Value, Shape),
-        fits: impl Fn(DescriptorType) -> bool,
+        fits: impl Fn(Binding) -> bool,
         mut access: impl FnMut(&mut Builder<'_>, Descriptor) -> Result<Option<Value>>,
     ) -> Result<Option<Value>> {
         if let Some((binding, index)) = Binding::of(b, resource.instr()) {
@@ -110,11 +131,10 @@ impl Resources {
         if let Some(descriptor) = unbound(b, resource.instr()) {
             return access(b, Descriptor::Deref(descriptor));
         }
-        let sources = self.classes.get(resource.index()).and_then(|class| self.sources.get(class));
-        let numbers: Option<Vec<u32>> = sources.into_iter().flatten().copied().collect();
+        let numbers: Option<Vec<u32>> = self.sources_of(resource).collect();
         let mut numbers =
             numbers.ok_or_else(|| Error::unsupported("a choice of descriptors without a binding"))?;
-        numbers.retain(|&number| fits(self.bindings[number as usize].descriptor_type));
+        numbers.retain(|&number| fits(self.bindings[number as usize]));
         if numbers.is_empty() {
             let is_meaningless = b.is_undef(resource) || b.const_bits(resource) == Some(u32::MAX.into());
             let nothing = is_meaningless.then(|| (result != Shape::NONE).then(|| b.undef(result)));

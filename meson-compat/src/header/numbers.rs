@@ -44,6 +44,7 @@ pub(super) fn header() -> String {
         DescriptorType => "descriptor_type", SamplerAddressing => "sampler_addressing", ImageAccess => "image_access",
         Marker => "marker", Jump => "jump", AluOp => "alu_op", TexOp => "tex_op", TexSrc => "tex_src",
         index::Kind => "index", AtomicOp => "atomic_op", RayQueryValue => "ray_query_value",
+        ResourceType => "resource_type",
     }
     let name_of = |op: IntrinsicOp| op.info().map_or("", IntrinsicInfo::name).into();
     header.numbers("intrinsic_op", IntrinsicOp::all().map(|op| (name_of(op), op.number().to_string())));

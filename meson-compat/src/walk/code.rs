@@ -87,6 +87,7 @@ impl<'a> Found<'a> {
                 let info = self.view.shader.intrinsic_info(intrinsic.op());
                 let desc = InstrDesc {
                     flags: info.map_or(0, |info| info.effects().bits()),
+                    immediate: intrinsic.resource_type().map_or(0, nir::ResourceType::number),
                     index_count: intrinsic.index_words().len() as u32,
                     image: intrinsic.get(index::Image).map(ImageDesc::from).unwrap_or_default(),
                     ..named(intrinsic.op().number(), info.map_or("", |info| info.name()))
@@ -282,7 +283,8 @@ c_api! {
             index_count: u32,
             /// spirv2nir_alu_flags, spirv2nir_tex_flags, or an intrinsic's spirv2nir_effects.
             flags: u32,
-            /// A parameter's position, a deref's member or stride, or the component that a gather reads.
+            /// A parameter's position, a deref's member or stride, the component that a gather reads, or the
+            /// spirv2nir_resource_type of a resource_index.
             immediate: u32,
             /// The spirv2nir_base_type of a texture operation's result.
             result_type: u32,

@@ -136,6 +136,8 @@ c_api! {
             count: u32,
             /// spirv2nir_usage flags.
             usage: u32,
+            /// A spirv2nir_resource_type, whose numbers are those of VkSpirvResourceTypeFlagBitsEXT.
+            resource_type: u64,
         }
 
         /// A specialization constant, with the value that translation gave it.
@@ -178,6 +180,7 @@ c_api! {
                     set: found.set(),
                     binding: found.binding(),
                     descriptor_type: found.descriptor_type().number(),
+                    resource_type: found.resource_type().number().into(),
                     count: found.count(),
                     usage: found.usage().bits(),
                 })

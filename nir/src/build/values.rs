@@ -2,8 +2,8 @@
 
 use crate::code::record::{Class, Head, deref_op};
 use crate::{
-    Access, Builder, FunctionId, Instr, IntrinsicOp, Literal, Member, Mode, Shape, Tex, Type, Value,
-    VariableId,
+    Access, Builder, FunctionId, Instr, IntrinsicOp, Literal, Member, Mode, ResourceType, Shape, Tex, Type,
+    Value, VariableId, index,
 };
 
 impl Builder<'_> {
@@ -161,6 +161,27 @@ impl Builder<'_> {
         indices: &[u32],
     ) -> Value {
         Value(self.intrinsic(op, shape, sources, indices).0)
+    }
+
+    /// Sets the [`resource_type`](crate::Intrinsic::resource_type) of a `resource_index`, which starts as the
+    /// writable one that its descriptor type implies. Returns whether the value is one, and can have that type.
+    pub fn set_resource_type(&mut self, resource: Value, resource_type: ResourceType) -> bool {
+        let Some(old) = self.as_intrinsic(resource) else { return false };
+        let (Some(old_type), Some(descriptor_type)) = (old.resource_type(), old.get(index::DescriptorType))
+        else {
+            return false;
+        };
+        let fits = resource_type.fits(descriptor_type);
+        if fits && resource_type != old_type {
+            // An implied type is left out, so that equal resources have equal records.
+            let stated = (resource_type != ResourceType::implied_by(descriptor_type))
+                .then_some(resource_type.number());
+            let attributes: Vec<u32> = old.index_words().chain(stated).collect();
+            let sources: Vec<u32> = old.srcs().map(|source| source.0).collect();
+            let record = self.gather(self.record(resource.instr()).head(), sources, attributes);
+            self.overwrite(resource.instr(), record);
+        }
+        fits
     }
 
     /// A texture operation.

@@ -1,8 +1,10 @@
 //! Handles of instructions and values, and the views that read them.
 
 use super::record::{Class, Record, deref_op};
-use crate::index::Index;
-use crate::{Alu, AluSrc, Body, FunctionId, IntrinsicOp, Literal, Mode, Shape, Tex, Type, VariableId};
+use crate::index::{self, Index};
+use crate::{
+    Alu, AluSrc, Body, FunctionId, IntrinsicOp, Literal, Mode, ResourceType, Shape, Tex, Type, VariableId,
+};
 
 handle! {
     /// An instruction or a marker of one [`Body`]. A pass may renumber them.
@@ -209,7 +211,30 @@ impl<'a> Intrinsic<'a> {
     /// The indices as words, in the order of [`IntrinsicInfo::indices`](crate::IntrinsicInfo::indices).
     #[inline]
     pub fn index_words(self) -> impl ExactSizeIterator<Item = u32> + Clone + 'a {
-        self.record.operands(&self.body.pool).1.iter().copied()
+        self.split_attributes().0.iter().copied()
+    }
+
+    /// How the shader declares the descriptor of a `resource_index`, or `None` for any other op.
+    ///
+    /// Two that differ only in this are different resources.
+    pub fn resource_type(self) -> Option<ResourceType> {
+        match self.split_attributes() {
+            _ if self.op() != IntrinsicOp::RESOURCE_INDEX => None,
+            (_, Some(word)) => ResourceType::from_number(word),
+            (_, None) => self.get(index::DescriptorType).map(ResourceType::implied_by),
+        }
+    }
+
+    /// The indices, and the resource type that may follow those of a `resource_index`. That is no index, because an
+    /// op's list of indices never changes.
+    #[inline]
+    fn split_attributes(self) -> (&'a [u32], Option<u32>) {
+        match self.record.operands(&self.body.pool).1 {
+            words @ &[_, _, _, _, last] if self.op() == IntrinsicOp::RESOURCE_INDEX => {
+                (&words[..4], Some(last))
+            }
+            words => (words, None),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{BuiltIn, Decorations, ImageDim, Mode, Shader, Stage, Type, TypeKind};
+use crate::{Access, BuiltIn, Decorations, ImageDim, Mode, Shader, Stage, Type, TypeKind, Variable};
 
 numbered_enum! {
     /// What a binding holds. The numbers are Vulkan's.
@@ -37,6 +37,64 @@ impl DescriptorType {
             (Mode::Uniform, TypeKind::CombinedSampler(_), _) => Self::CombinedImageSampler,
             _ => return None,
         })
+    }
+}
+
+numbered_enum! {
+    /// How a shader declares a descriptor. The numbers are those of `VkSpirvResourceTypeFlagBitsEXT`.
+    ///
+    /// With `VK_EXT_descriptor_heap`, each resource type at one set and binding may be mapped to other memory.
+    pub enum ResourceType {
+        Sampler = 0x1 "sampler",
+        SampledImage = 0x2 "sampled_image",
+        ReadOnlyImage = 0x4 "read_only_image",
+        ReadWriteImage = 0x8 "read_write_image",
+        CombinedSampledImage = 0x10 "combined_sampled_image",
+        UniformBuffer = 0x20 "uniform_buffer",
+        ReadOnlyStorageBuffer = 0x40 "read_only_storage_buffer",
+        ReadWriteStorageBuffer = 0x80 "read_write_storage_buffer",
+        AccelerationStructure = 0x100 "acceleration_structure",
+    }
+}
+
+impl ResourceType {
+    /// The resource type of a variable, if it is a descriptor or an array of them.
+    ///
+    /// Only the variable's own `NonWritable` makes it read-only. That of its members does not.
+    pub fn of(shader: &Shader, variable: &Variable) -> Option<Self> {
+        let is_read_only = variable.decorations.access().contains(Access::NON_WRITEABLE);
+        let kind = shader.type_kind(shader.without_arrays(variable.ty));
+        Some(match Self::implied_by(DescriptorType::of(shader, variable.mode, variable.ty)?) {
+            Self::ReadWriteImage if is_read_only => Self::ReadOnlyImage,
+            Self::ReadWriteStorageBuffer if is_read_only => Self::ReadOnlyStorageBuffer,
+            Self::SampledImage if matches!(kind, TypeKind::CombinedSampler(_)) => Self::CombinedSampledImage,
+            implied => implied,
+        })
+    }
+
+    /// The resource type of a descriptor that is neither read-only nor a texel buffer with a sampler.
+    pub(crate) const fn implied_by(descriptor_type: DescriptorType) -> Self {
+        use DescriptorType as D;
+        match descriptor_type {
+            D::Sampler => Self::Sampler,
+            D::CombinedImageSampler => Self::CombinedSampledImage,
+            D::SampledImage | D::UniformTexelBuffer => Self::SampledImage,
+            D::StorageImage | D::StorageTexelBuffer | D::InputAttachment => Self::ReadWriteImage,
+            D::UniformBuffer => Self::UniformBuffer,
+            D::StorageBuffer => Self::ReadWriteStorageBuffer,
+            D::AccelerationStructure => Self::AccelerationStructure,
+        }
+    }
+
+    /// Whether a descriptor of this type can be declared so.
+    pub(crate) fn fits(self, descriptor_type: DescriptorType) -> bool {
+        let implied = Self::implied_by(descriptor_type);
+        match self {
+            Self::ReadOnlyImage => implied == Self::ReadWriteImage,
+            Self::ReadOnlyStorageBuffer => implied == Self::ReadWriteStorageBuffer,
+            Self::CombinedSampledImage if descriptor_type == DescriptorType::UniformTexelBuffer => true,
+            _ => self == implied,
+        }
     }
 }
 

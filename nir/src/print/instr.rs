@@ -180,7 +180,11 @@ impl Code<'_> {
         if indices.clone().next().is_some() {
             write!(f, " ({})", show(|f| join(f, ", ", indices.clone().map(index))))?;
         }
-        Ok(())
+        let implied = intrinsic.get(crate::index::DescriptorType).map(crate::ResourceType::implied_by);
+        match intrinsic.resource_type() {
+            Some(stated) if Some(stated) != implied => write!(f, ", {stated}"),
+            _ => Ok(()),
+        }
     }
 
     fn write_tex(&self, f: &mut Formatter<'_>, tex: &Tex) -> fmt::Result {

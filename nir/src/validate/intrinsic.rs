@@ -24,6 +24,11 @@ impl Rules<'_> {
                 let is_array = matches!(self.pointee_kind(intrinsic.src(0)), TypeKind::Array(_));
                 ensure!(is_array, "only an array has a length");
             }
+            IntrinsicOp::RESOURCE_INDEX => {
+                let types = intrinsic.resource_type().zip(intrinsic.get(index::DescriptorType));
+                let fits = types.is_some_and(|(resource, descriptor)| resource.fits(descriptor));
+                ensure!(fits, "the resource type does not fit the descriptor type");
+            }
             _ => {}
         }
         Ok(())

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::scan::Scan;
 use super::{Binding, ShaderInfo, Usage, Varying};
 use crate::{
-    Access, Decorations, DescriptorType, Layouts, Mode, Name, Shader, Slot, StructFlags, Type, TypeKind,
-    Variable, VariableId,
+    Access, Decorations, DescriptorType, Layouts, Mode, Name, ResourceType, Shader, Slot, StructFlags, Type,
+    TypeKind, Variable, VariableId,
 };
 
 struct Describer<'a> {
@@ -128,6 +128,7 @@ impl Describer<'_> {
             set: decorations.set().unwrap_or(0),
             binding: decorations.binding()?,
             descriptor_type: DescriptorType::of(self.shader, variable.mode, variable.ty)?,
+            resource_type: ResourceType::of(self.shader, variable)?,
             count: descriptor_count(self.shader, variable.ty),
             variable: Some(id),
             name: variable.name,

@@ -5,7 +5,7 @@ mod scan;
 
 use std::ops::Range;
 
-use crate::{BuiltIn, DescriptorType, Name, Qualifiers, Shader, Slot, Type, VariableId};
+use crate::{BuiltIn, DescriptorType, Name, Qualifiers, ResourceType, Shader, Slot, Type, VariableId};
 
 flags! {
     /// How code uses a binding, an input or an output. One that is only declared has no flags.
@@ -81,6 +81,8 @@ record! {
         binding: u32,
         /// What it holds.
         descriptor_type: DescriptorType,
+        /// How the shader declares it, which a descriptor heap's `resourceMask` is matched against.
+        resource_type: ResourceType,
         /// The number of descriptors, or 0 if the pipeline layout decides.
         count: u32,
         /// The variable, unless it is lowered.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Binding, Features, Usage, Varying};
 use crate::{
     Body, BuiltIn, Deref, DerefKind, DescriptorType, Effects, Instr, InstrKind, Intrinsic, IntrinsicOp, Mode,
-    Name, Scope, Shader, Slot, Tex, TexOp, TexSrc, Type, Value, VariableId, index,
+    Name, ResourceType, Scope, Shader, Slot, Tex, TexOp, TexSrc, Type, Value, VariableId, index,
 };
 
 /// A variable, and the member of its outermost struct if one is chosen.
@@ -18,13 +18,13 @@ enum Origin {
     Part(Part),
     /// Somewhere in a variable that is seen as another type.
     Cast(Part),
-    Resource((u32, u32, DescriptorType)),
+    Resource((u32, u32, DescriptorType, ResourceType)),
 }
 
 #[derive(Default)]
 pub(super) struct Scan {
     pub(super) parts: BTreeMap<Part, Usage>,
-    pub(super) lowered_bindings: BTreeMap<(u32, u32, DescriptorType), Binding>,
+    pub(super) lowered_bindings: BTreeMap<(u32, u32, DescriptorType, ResourceType), Binding>,
     /// By whether they are outputs, slot and component.
     pub(super) lowered_varyings: BTreeMap<(bool, Slot, u32), Varying>,
     pub(super) system_values: BTreeSet<BuiltIn>,
@@ -69,9 +69,10 @@ impl Scan {
     fn resource_origin(&mut self, intrinsic: Intrinsic<'_>) -> Option<Origin> {
         let (set, binding) = (intrinsic.get(index::DescriptorSet)?, intrinsic.get(index::Binding)?);
         let (descriptor_type, count) = (intrinsic.get(index::DescriptorType)?, intrinsic.get(index::Range)?);
-        let (key, usage) = ((set, binding, descriptor_type), Usage::empty());
-        let unused =
-            Binding { set, binding, descriptor_type, count, variable: None, name: Name::NONE, usage };
+        let resource_type = intrinsic.resource_type()?;
+        let (key, usage) = ((set, binding, descriptor_type, resource_type), Usage::empty());
+        let (variable, name) = (None, Name::NONE);
+        let unused = Binding { set, binding, descriptor_type, resource_type, count, variable, name, usage };
         self.lowered_bindings.entry(key).or_insert(unused);
         Some(Origin::Resource(key))
     }

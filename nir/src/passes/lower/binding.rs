@@ -1,6 +1,6 @@
 //! A variable's descriptors, as the derefs into it choose among them.
 
-use crate::{Builder, DescriptorType, Shape, Type, TypeKind, Value, VariableId};
+use crate::{Builder, DescriptorType, ResourceType, Shape, Type, TypeKind, Value, VariableId};
 
 /// A bound variable, or a part of its array. Arrays of arrays are flattened.
 #[derive(Clone, Copy)]
@@ -47,15 +47,14 @@ impl Binding {
         while let Some(first) = self.element(b, zero) {
             self = first;
         }
-        let place = b.shader().variable(self.variable).decorations();
+        let declared = b.shader().variable(self.variable);
+        let (place, resource_type) = (declared.decorations(), ResourceType::of(b.shader(), declared));
         let (set, binding) = (place.set().unwrap_or(0), place.binding().unwrap_or(0));
-        b.resource_index(
-            Shape::WORD,
-            self.index.unwrap_or(zero),
-            set,
-            binding,
-            self.descriptor_type,
-            self.count,
-        )
+        let index = self.index.unwrap_or(zero);
+        let resource = b.resource_index(Shape::WORD, index, set, binding, self.descriptor_type, self.count);
+        if let Some(resource_type) = resource_type {
+            b.set_resource_type(resource, resource_type);
+        }
+        resource
     }
 }

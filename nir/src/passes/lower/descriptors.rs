@@ -6,8 +6,8 @@ use super::{ByValue, all_or_nothing, remove_dead_code, unsupported};
 use crate::passes::Error;
 use crate::passes::walk::{grow_each_function, try_grow_each_function};
 use crate::{
-    Builder, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Operand, Shader, Shape, Value,
-    index,
+    Builder, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Operand, ResourceType, Shader,
+    Shape, Value, index,
 };
 
 record! {
@@ -23,6 +23,8 @@ record! {
         count: u32,
         /// Which of them is used: a 32-bit scalar, which is the constant 0 outside an array.
         index: Value,
+        /// How the shader declares it, which a descriptor heap's `resourceMask` is matched against.
+        resource_type: ResourceType,
     }
 }
 
@@ -89,6 +91,7 @@ fn describe(b: &Builder<'_>, instr: Instr) -> Option<Descriptor> {
         descriptor_type: resource.get(index::DescriptorType)?,
         count: resource.get(index::Range)?,
         index: resource.src(0),
+        resource_type: resource.resource_type()?,
     })
 }
 
