@@ -140,6 +140,9 @@ impl<'a> Translator<'a> {
         } else {
             self.translate_reachable_functions(functions_start, entry.function)?;
         }
+        if self.b.shader().stage() == nir::Stage::Fragment {
+            self.detect_sample_shading();
+        }
         self.at = 0;
         let types = self.b.shader().type_bound();
         ensure!(

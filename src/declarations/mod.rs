@@ -6,6 +6,7 @@ pub(crate) mod debug_info;
 mod decorations;
 mod execution_modes;
 mod initializer;
+mod sample_shading;
 mod spec_op;
 mod structs;
 mod types;

@@ -1,18 +1,27 @@
-//! Inputs, outputs and system values, as one variable for each built-in and for each component of each location.
+//! Lowered inputs, outputs and system values, as accesses to variables.
+//!
+//! The lowerings leave the variables in the shader, because declaring one has effects: on linking, transform feedback
+//! and rasterization. So an access goes to the variable that lies at its slot. The intrinsics have the last word,
+//! though. A variable that they contradict is removed, and where there is none, one is made for each component.
+
+use std::collections::HashSet;
 
 use nir::{
-    Access, ArrayType, BaseType, Builder, Decorations, Instr, IntrinsicOp as I, Mode, Primitive, Qualifiers,
-    Shader, Slot, Stage, Type, TypeKind, Value, Variable, index,
+    Access, ArrayType, BaseType, Builder, BuiltIn, Decorations, DerefKind, Instr, Intrinsic,
+    IntrinsicOp as I, Mode, Primitive, Qualifiers, Shader, Shape, Slot, Stage, StageFlags, Type, TypeKind,
+    Value, Variable, VariableId, index,
 };
 
-use super::variables::{MOST_LOCATIONS, Variables, built_in_components, built_in_type};
-use super::{load_or_store, replace_each, switch};
+use super::variables::{Interface, Leaf, Position, words};
+use super::{check_growth, load_or_store, replace_each, switch};
 use crate::{Error, Result};
 
 const MOST_PATCH_VERTICES: u32 = 32;
+/// No device has more locations, so a dynamic offset has no more cases.
+const MOST_LOCATIONS: u32 = 256;
 
-/// Each op, its mode, and whether a vertex or barycentric coordinates come before its offset.
-const OPS: [(I, Mode, bool); 7] = [
+/// Each op, its mode, and whether its first source is a vertex or barycentric coordinates.
+const OPS: [(I, Mode, bool); 10] = [
     (I::LOAD_INPUT, Mode::ShaderIn, false),
     (I::LOAD_PER_VERTEX_INPUT, Mode::ShaderIn, true),
     (I::LOAD_INTERPOLATED_INPUT, Mode::ShaderIn, true),
@@ -20,6 +29,9 @@ const OPS: [(I, Mode, bool); 7] = [
     (I::LOAD_PER_VERTEX_OUTPUT, Mode::ShaderOut, true),
     (I::STORE_OUTPUT, Mode::ShaderOut, false),
     (I::STORE_PER_VERTEX_OUTPUT, Mode::ShaderOut, true),
+    (I::LOAD_SYSTEM_VALUE, Mode::ShaderIn, false),
+    (I::LOAD_VOLATILE_SYSTEM_VALUE, Mode::ShaderIn, false),
+    (I::LOAD_INTERPOLATED_SYSTEM_VALUE, Mode::ShaderIn, true),
 ];
 
 pub(super) fn is_io(op: I) -> bool {
@@ -27,12 +39,55 @@ pub(super) fn is_io(op: I) -> bool {
 }
 
 pub(super) fn raise(b: &mut Builder<'_>) -> Result<()> {
-    let has_io = b.instrs().any(|instr| b.as_intrinsic(instr).is_some_and(|intrinsic| is_io(intrinsic.op())));
-    let mut variables = Variables::take_unnamed(b, has_io)?;
-    replace_each(b, |b, instr| match Operation::of(b, instr) {
-        Some(operation) => Some(operation.and_then(|operation| operation.build(b, &mut variables))),
-        None => variables.system_value(b, instr).map(|value| value.map(Some)),
+    let operations: Vec<_> = b.instrs().filter_map(|instr| Operation::of(b, instr)).collect::<Result<_>>()?;
+    if operations.is_empty() {
+        return Ok(());
+    }
+    let mut interface = Interface::new(b.shader())?;
+    remove_contradicted(b, &interface, &operations)?;
+    // Variables that are made on the way must not narrow the cases of later accesses.
+    let cases: Vec<_> = operations.iter().map(|operation| operation.cases(b.shader(), &interface)).collect();
+    let mut cases = cases.into_iter();
+    replace_each(b, |b, instr| {
+        let (operation, cases) = (Operation::of(b, instr)?, cases.next()?);
+        Some(operation.and_then(|operation| operation.build(b, &mut interface, &cases)))
     })
+}
+
+/// Removes each variable at whose locations an access has another type or other qualifiers.
+fn remove_contradicted(b: &mut Builder<'_>, interface: &Interface, operations: &[Operation]) -> Result<()> {
+    let shader = b.shader();
+    let mut contradicted = HashSet::new();
+    for operation in operations.iter().filter(|operation| !matches!(operation.slot, Slot::BuiltIn(_))) {
+        if !operation.offsets().any(|offset| operation.is_declared(shader, interface, offset)) {
+            let positions = operation.offsets().flat_map(|offset| operation.positions(offset));
+            contradicted.extend(positions.flat_map(|at| interface.at(shader, at)).map(|leaf| leaf.variable));
+        }
+    }
+    for deref in b.instrs().filter_map(|instr| b.as_deref(instr)) {
+        if let DerefKind::Var(still_named) = deref.kind() {
+            contradicted.remove(&still_named);
+        }
+    }
+    if contradicted.iter().any(|&id| may_be_captured(shader, id)) {
+        return Err(Error::unsupported("a captured output that is reached as another type"));
+    }
+    for id in contradicted {
+        b.shader_mut().remove_variable(id);
+    }
+    Ok(())
+}
+
+fn may_be_captured(shader: &Shader, id: VariableId) -> bool {
+    let variable = shader.variable(id);
+    let has_feedback = shader.properties().flags().contains(StageFlags::TRANSFORM_FEEDBACK);
+    variable.mode() == Mode::ShaderOut && (has_feedback || variable.decorations().stream().is_some())
+}
+
+#[derive(Clone, Copy)]
+enum Offset {
+    Constant(u32),
+    Dynamic(Value),
 }
 
 /// A lowered load or store, taken apart.
@@ -40,12 +95,13 @@ struct Operation {
     mode: Mode,
     slot: Slot,
     range: u32,
-    component: u8,
+    component: u32,
     components: u8,
     base: BaseType,
     qualifiers: Qualifiers,
+    access: Access,
     vertex: Option<Value>,
-    offset: Value,
+    offset: Offset,
     data: Option<Value>,
     /// The intrinsic that interpolates elsewhere than the qualifiers say, and its operand.
     interpolation: Option<(I, Option<Value>)>,
@@ -55,97 +111,214 @@ impl Operation {
     fn of(b: &Builder<'_>, instr: Instr) -> Option<Result<Self>> {
         let intrinsic = b.as_intrinsic(instr)?;
         let &(op, mode, has_first) = OPS.iter().find(|row| row.0 == intrinsic.op())?;
-        let (first, data) =
-            (has_first.then(|| intrinsic.src(0)), intrinsic.srcs().nth(usize::from(has_first) + 1));
-        let mut operation = Self {
+        let mut sources = intrinsic.srcs();
+        let (vertex, offset, data) =
+            (if has_first { sources.next() } else { None }, sources.next(), sources.next());
+        let offset = match offset {
+            Some(value) => {
+                b.const_bits(value).map_or(Offset::Dynamic(value), |bits| Offset::Constant(bits as u32))
+            }
+            None => Offset::Constant(intrinsic.get(index::Base).unwrap_or(0)),
+        };
+        let operation = Self {
             mode,
-            slot: intrinsic.get(index::Slot)?,
-            range: intrinsic.get(index::Range)?,
-            component: intrinsic.get(index::Component)?.min(3) as u8,
+            slot: intrinsic.get(index::Slot).or(intrinsic.get(index::BuiltIn).map(Slot::BuiltIn))?,
+            range: intrinsic.get(index::Range).unwrap_or(1).max(1),
+            component: intrinsic.get(index::Component).unwrap_or(0).min(3),
             components: data.map_or(intrinsic.shape(), |data| b.shape(data)).components(),
             base: intrinsic.get(index::DestType).or(intrinsic.get(index::SourceType))?,
-            qualifiers: intrinsic.get(index::Qualifiers)?,
-            vertex: first,
-            offset: intrinsic.src(has_first.into()),
+            qualifiers: intrinsic.get(index::Qualifiers).unwrap_or_default(),
+            access: if op == I::LOAD_VOLATILE_SYSTEM_VALUE { Access::VOLATILE } else { Access::empty() },
+            vertex,
+            offset,
             data,
             interpolation: None,
         };
-        if op == I::LOAD_INTERPOLATED_INPUT {
-            let place = operation.vertex.take().and_then(|barycentric| b.as_intrinsic(barycentric));
-            operation.interpolation = match place.map(|place| (place.op(), place.srcs().next())) {
-                Some((I::LOAD_BARYCENTRIC_CENTROID, _))
-                    if operation.qualifiers & (Qualifiers::CENTROID | Qualifiers::SAMPLE)
-                        != Qualifiers::CENTROID =>
-                {
-                    Some((I::INTERP_DEREF_AT_CENTROID, None))
-                }
-                Some((
-                    I::LOAD_BARYCENTRIC_PIXEL | I::LOAD_BARYCENTRIC_CENTROID | I::LOAD_BARYCENTRIC_SAMPLE,
-                    _,
-                )) => None,
-                Some((I::LOAD_BARYCENTRIC_AT_SAMPLE, sample)) => Some((I::INTERP_DEREF_AT_SAMPLE, sample)),
-                Some((I::LOAD_BARYCENTRIC_AT_OFFSET, offset)) => Some((I::INTERP_DEREF_AT_OFFSET, offset)),
-                _ => return Some(Err(Error::unsupported("barycentric coordinates that are computed"))),
-            };
-        } else if operation.qualifiers.contains(Qualifiers::EXPLICIT_INTERPOLATION) {
-            operation.interpolation =
-                operation.vertex.take().map(|vertex| (I::INTERP_DEREF_AT_VERTEX, Some(vertex)));
-        }
-        Some(Ok(operation))
+        Some(operation.with_interpolation(b, op))
     }
 
-    fn build(&self, b: &mut Builder<'_>, variables: &mut Variables) -> Result<Option<Value>> {
-        let cases: Vec<u32> = match (self.slot, b.const_bits(self.offset)) {
-            (Slot::BuiltIn(_), _) => vec![0],
-            (_, Some(offset)) => vec![(offset as u32).min(self.range.saturating_sub(1))],
-            _ => (0..self.range.clamp(1, MOST_LOCATIONS)).collect(),
+    /// Moves the first source to `interpolation` if it is no index of the variable.
+    fn with_interpolation(mut self, b: &Builder<'_>, op: I) -> Result<Self> {
+        if matches!(op, I::LOAD_INTERPOLATED_INPUT | I::LOAD_INTERPOLATED_SYSTEM_VALUE) {
+            let place = self.vertex.take().and_then(|barycentric| b.as_intrinsic(barycentric));
+            self.interpolation = interpolation(place, self.qualifiers)?;
+        } else if self.qualifiers.contains(Qualifiers::EXPLICIT_INTERPOLATION) {
+            self.interpolation = self.vertex.take().map(|vertex| (I::INTERP_DEREF_AT_VERTEX, Some(vertex)));
+        }
+        Ok(self)
+    }
+
+    /// The offsets in its range, with the one that it names first.
+    fn offsets(&self) -> impl Iterator<Item = u32> {
+        self.constant_offset().into_iter().chain(0..self.range.min(MOST_LOCATIONS))
+    }
+
+    fn constant_offset(&self) -> Option<u32> {
+        match self.offset {
+            Offset::Constant(offset) if offset < self.range => Some(offset),
+            _ => None,
+        }
+    }
+
+    /// Where each component lies, `offset` slots after the first. All of a built-in lies at one position.
+    fn positions(&self, offset: u32) -> impl Iterator<Item = Position> {
+        let moved = |first: u16| first.saturating_add(offset.try_into().unwrap_or(u16::MAX));
+        let slot = match self.slot {
+            Slot::Location(first) => Slot::Location(moved(first)),
+            Slot::SecondSource(first) => Slot::SecondSource(moved(first)),
+            other => other,
         };
-        switch(b, self.offset, &cases, |b, offset| {
+        let component = |at| self.component + at * words(self.base);
+        (0..self.components.into())
+            .map(move |at| Position::new(self.mode, slot, component(at), self.qualifiers))
+    }
+
+    /// Whether an access chain to the leaf can serve this access.
+    fn fits(&self, leaf: &Leaf) -> bool {
+        leaf.is_arrayed == self.vertex.is_some() && leaf.base.bit_size() == self.base.bit_size()
+    }
+
+    fn agrees_with(&self, leaf: &Leaf) -> bool {
+        self.fits(leaf) && leaf.base == self.base && leaf.qualifiers == self.qualifiers
+    }
+
+    fn is_declared(&self, shader: &Shader, interface: &Interface, offset: u32) -> bool {
+        self.positions(offset).all(|at| interface.at(shader, at).any(|leaf| self.agrees_with(&leaf)))
+    }
+
+    /// The offsets that need an access. In an array of structs, only some locations hold the member that is meant.
+    fn cases(&self, shader: &Shader, interface: &Interface) -> Vec<u32> {
+        let is_declared = |&offset: &u32| self.is_declared(shader, interface, offset);
+        let is_vacant = |offset| self.positions(offset).all(|at| interface.at(shader, at).next().is_none());
+        match (self.slot, self.offset, self.constant_offset()) {
+            (Slot::BuiltIn(_), ..) => vec![0],
+            (.., Some(offset)) if is_vacant(offset) => vec![offset],
+            // An index that is out of bounds may reach any part of the variable.
+            (_, Offset::Constant(_), offset) => {
+                vec![self.offsets().find(is_declared).or(offset).unwrap_or(0)]
+            }
+            _ => {
+                let declared: Vec<u32> = self.offsets().filter(is_declared).collect();
+                if declared.is_empty() { self.offsets().collect() } else { declared }
+            }
+        }
+    }
+
+    fn build(&self, b: &mut Builder<'_>, interface: &mut Interface, cases: &[u32]) -> Result<Option<Value>> {
+        let selector = match self.offset {
+            Offset::Constant(offset) => b.imm_u32(offset),
+            Offset::Dynamic(_) if self.range > MOST_LOCATIONS && !matches!(self.slot, Slot::BuiltIn(_)) => {
+                return Err(Error::limit("locations that an index chooses from", MOST_LOCATIONS));
+            }
+            Offset::Dynamic(offset) => offset,
+        };
+        switch(b, selector, cases, |b, offset| {
             let mut loaded = Vec::new();
-            for at in 0..self.components {
-                let pointer = self.pointer(b, variables, offset, at)?;
+            for (at, position) in (0..).zip(self.positions(offset)) {
+                check_growth(b)?;
+                let leaf = self.leaf(b.shader_mut(), interface, position, (offset, at))?;
+                let (vector, lane) = self.vector(b, interface, leaf, selector, at);
+                let width = b.shader().type_shape(b.shape(vector).pointee()).map_or(0, Shape::components);
+                if (at, lane, width) == (0, 0, self.components) {
+                    return Ok(self.access(b, vector, self.data, width));
+                }
+                if lane >= width.into() {
+                    return Err(Error::invalid(format_args!("{} has no component {lane}", self.slot)));
+                }
+                let scalar = if width == 1 { vector } else { b.deref_part(vector, lane) };
                 let data = self.data.map(|data| b.channel(data, at));
-                loaded.extend(match self.interpolation {
-                    None => load_or_store(b, pointer, data, Access::empty()),
-                    Some((op, operand)) => {
-                        let sources: Vec<Value> = [pointer].into_iter().chain(operand).collect();
-                        let instr = b.intrinsic(op, nir::Shape::scalar(self.base.bit_size()), &sources, &[]);
-                        b.result(instr)
-                    }
-                });
+                loaded.extend(self.access(b, scalar, data, 1));
             }
             Ok(self.data.is_none().then(|| b.vec(&loaded)))
         })
     }
 
-    /// A deref of the scalar `at` components after the first. A location is `offset` slots after the first.
-    fn pointer(&self, b: &mut Builder<'_>, variables: &mut Variables, offset: u32, at: u8) -> Result<Value> {
-        let component = self.component + at * (self.base.bit_size().max(32) / 32);
-        let qualified = Decorations::new().with_qualifiers(self.qualifiers);
-        let located =
-            |first: u16| qualified.with_location(u32::from(first) + offset).with_component(component.into());
+    /// A deref of the scalar or vector that holds the component `at` of the access, and its lane in there.
+    fn vector(
+        &self,
+        b: &mut Builder<'_>,
+        interface: &Interface,
+        leaf: Leaf,
+        offset: Value,
+        at: u8,
+    ) -> (Value, u32) {
+        let whole = interface.deref(b, leaf, self.vertex);
+        if !matches!(self.slot, Slot::BuiltIn(_)) {
+            return (whole, leaf.lane);
+        }
+        let has_slots = b.shader().type_shape(b.shape(whole).pointee()).is_none();
+        let vector = if has_slots { b.deref_array(whole, offset) } else { whole };
+        (vector, self.component / words(self.base) + u32::from(at))
+    }
+
+    fn access(
+        &self,
+        b: &mut Builder<'_>,
+        pointer: Value,
+        data: Option<Value>,
+        components: u8,
+    ) -> Option<Value> {
+        let Some((op, operand)) = self.interpolation else {
+            return load_or_store(b, pointer, data, self.access);
+        };
+        let sources: Vec<Value> = [pointer].into_iter().chain(operand).collect();
+        let instr = b.intrinsic(op, Shape::new(self.base.bit_size(), components), &sources, &[]);
+        b.result(instr)
+    }
+
+    /// The leaf at a position, which is declared if there is none.
+    fn leaf(
+        &self,
+        shader: &mut Shader,
+        interface: &mut Interface,
+        position: Position,
+        (offset, at): (u32, u8),
+    ) -> Result<Leaf> {
+        if interface.at(shader, position).next().is_none() {
+            let variable = self.new_variable(shader, offset, at)?;
+            return Ok(interface.declare(shader, variable, (position, self.base, self.vertex.is_some())));
+        }
+        let fitting = interface.at(shader, position).filter(|leaf| self.fits(leaf));
+        fitting
+            .min_by_key(|leaf| !self.agrees_with(leaf))
+            .ok_or_else(|| Error::unsupported("an input or output that is reached as two types"))
+    }
+
+    fn new_variable(&self, shader: &mut Shader, offset: u32, at: u8) -> Result<Variable> {
+        let qualified = Decorations::new().with_qualifiers(self.qualifiers).with_access(self.access);
+        let component = self.component + u32::from(at) * words(self.base);
+        let located = |first: u16| {
+            qualified.with_location(offset.saturating_add(first.into())).with_component(component)
+        };
         let (decorations, element) = match self.slot {
             Slot::BuiltIn(built_in) => {
-                let vector = Type::vector(self.base, built_in_components(built_in));
-                (
-                    qualified.with_built_in(Some(built_in)),
-                    built_in_type(b.shader_mut(), built_in, vector, self.range),
-                )
+                (qualified.with_built_in(Some(built_in)), self.built_in_type(shader, built_in))
             }
             Slot::Location(first) => (located(first), Type::scalar(self.base)),
             Slot::SecondSource(first) => (located(first).with_blend_index(1), Type::scalar(self.base)),
             _ => return Err(Error::unsupported(format_args!("the slot {}", self.slot))),
         };
         let vertices =
-            self.vertex.map(|_| TypeKind::Array(ArrayType::new(element, self.vertex_count(b.shader()))));
-        let ty = vertices.map_or(element, |array| b.shader_mut().add_type(array));
-        let mut pointer = variables.deref(b, Variable::new(self.mode, ty).with_decorations(decorations))?;
-        pointer = self.vertex.map_or(pointer, |vertex| b.deref_array(pointer, vertex));
-        if matches!(b.shader().type_kind(element), TypeKind::Array(_)) {
-            pointer = b.deref_array(pointer, self.offset);
-        }
-        let is_vector = matches!(b.shader().type_kind(b.shape(pointer).pointee()), TypeKind::Vector(_));
-        Ok(if is_vector { b.deref_part(pointer, component.into()) } else { pointer })
+            self.vertex.map(|_| TypeKind::Array(ArrayType::new(element, self.vertex_count(shader))));
+        let ty = vertices.map_or(element, |array| shader.add_type(array));
+        Ok(Variable::new(self.mode, ty).with_decorations(decorations))
+    }
+
+    fn built_in_type(&self, shader: &mut Shader, built_in: BuiltIn) -> Type {
+        use BuiltIn::*;
+        let (components, length) = match built_in {
+            ObjectToWorld | WorldToObject => return shader.add_matrix(BaseType::Float32, 3, 4, 0, false),
+            Position => (4, None),
+            PrimitiveTriangleIndices => (3, None),
+            PrimitiveLineIndices => (2, None),
+            HitTriangleVertexPositions => (3, Some(3)),
+            ClipDistance | CullDistance | TessLevelOuter | TessLevelInner | SampleMask => {
+                (1, Some(self.range))
+            }
+            _ => (self.components, None),
+        };
+        let vector = Type::vector(self.base, components);
+        length.map_or(vector, |length| shader.add_type(TypeKind::Array(ArrayType::new(vector, length))))
     }
 
     fn vertex_count(&self, shader: &Shader) -> u32 {
@@ -164,4 +337,20 @@ impl Operation {
         };
         count.unwrap_or(MOST_PATCH_VERTICES).max(1)
     }
+}
+
+/// How to read an input with these qualifiers at the place that an intrinsic gave, unless a plain load does that.
+fn interpolation(place: Option<Intrinsic<'_>>, qualifiers: Qualifiers) -> Result<Option<(I, Option<Value>)>> {
+    let is_at_centroid = qualifiers & (Qualifiers::CENTROID | Qualifiers::SAMPLE) == Qualifiers::CENTROID;
+    Ok(match place.map(|place| (place.op(), place.srcs().next())) {
+        Some((I::LOAD_BARYCENTRIC_CENTROID, _)) if !is_at_centroid => {
+            Some((I::INTERP_DEREF_AT_CENTROID, None))
+        }
+        Some((I::LOAD_BARYCENTRIC_PIXEL | I::LOAD_BARYCENTRIC_CENTROID | I::LOAD_BARYCENTRIC_SAMPLE, _)) => {
+            None
+        }
+        Some((I::LOAD_BARYCENTRIC_AT_SAMPLE, sample)) => Some((I::INTERP_DEREF_AT_SAMPLE, sample)),
+        Some((I::LOAD_BARYCENTRIC_AT_OFFSET, offset)) => Some((I::INTERP_DEREF_AT_OFFSET, offset)),
+        _ => return Err(Error::unsupported("barycentric coordinates that are computed")),
+    })
 }

@@ -1,7 +1,7 @@
 //! Lowered forms. SPIR-V has only variables and derefs, so each form is turned back into those, in a copy of the shader.
 //!
-//! The new variables are made from what the intrinsics say alone, never from the shader's old ones. So running the
-//! result tests every offset, binding and location that a pass worked out.
+//! Where an access goes follows from what its intrinsic says alone. So running the result tests every offset, binding
+//! and location that a pass worked out.
 
 mod arrays;
 mod handles;
@@ -25,8 +25,6 @@ pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
             IntrinsicOp::RESOURCE_INDEX
                 | IntrinsicOp::DEREF_RESOURCE
                 | IntrinsicOp::BUFFER_SIZE
-                | IntrinsicOp::LOAD_SYSTEM_VALUE
-                | IntrinsicOp::LOAD_VOLATILE_SYSTEM_VALUE
                 | IntrinsicOp::DECL_REG
         )
 }

@@ -1,146 +1,198 @@
-//! The variables of lowered inputs, outputs and system values.
+//! Finds the part of an input or output variable that lies at a slot and a component.
+//!
+//! The locations are assigned here anew, by Vulkan's rules, so a wrong slot or offset in an intrinsic reaches the wrong
+//! part and shows in a run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use nir::{
-    Access, ArrayType, BaseType, Builder, BuiltIn, Decorations, DerefKind, Instr, IntrinsicOp as I, Layouts,
-    Mode, Qualifiers, Shader, Slot, StageFlags, Type, TypeKind, Value, Variable, VariableId, index,
+    BaseType, Builder, Decorations, Layouts, Mode, Qualifiers, Shader, Slot, Type, TypeKind, Value, Variable,
+    VariableId,
 };
 
 use crate::{Error, Result};
 
-/// No device has more locations, so a dynamic offset has no more cases.
-pub(super) const MOST_LOCATIONS: u32 = 256;
+/// Far more than any device has. It bounds the work for a length that the input merely claims.
+const MOST_PARTS: usize = 1 << 16;
+/// Only vertex attributes may alias each other, so a longer list for one position is never searched.
+const MOST_ALIASES: usize = 16;
 
-pub(super) fn built_in_components(built_in: BuiltIn) -> u8 {
-    match built_in {
-        BuiltIn::Position => 4,
-        BuiltIn::PrimitiveTriangleIndices => 3,
-        BuiltIn::PrimitiveLineIndices => 2,
-        _ => 1,
+/// One component of a location, or a whole built-in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Position {
+    mode: Mode,
+    slot: Slot,
+    component: u32,
+    /// Zink numbers the locations of patches apart from those of vertices.
+    is_per_patch: bool,
+}
+
+impl Position {
+    pub(super) fn new(mode: Mode, slot: Slot, component: u32, qualifiers: Qualifiers) -> Self {
+        match slot {
+            Slot::BuiltIn(_) => Self { mode, slot, component: 0, is_per_patch: false },
+            _ => Self { mode, slot, component, is_per_patch: qualifiers.contains(Qualifiers::PATCH) },
+        }
     }
 }
 
-/// The type of a built-in whose slots hold `vector`, and which has `range` of them if that is open.
-pub(super) fn built_in_type(shader: &mut Shader, built_in: BuiltIn, vector: Type, range: u32) -> Type {
-    use BuiltIn::*;
-    let length = match built_in {
-        ObjectToWorld | WorldToObject => return shader.add_matrix(BaseType::Float32, 3, 4, 0, false),
-        HitTriangleVertexPositions => 3,
-        ClipDistance | CullDistance | TessLevelOuter | TessLevelInner | SampleMask => range.max(1),
-        _ => return vector,
-    };
-    shader.add_type(TypeKind::Array(ArrayType::new(vector, length)))
+/// The scalar, vector or built-in that holds a position.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf {
+    pub(super) variable: VariableId,
+    /// Whether the variable has an outer array of vertices or primitives.
+    pub(super) is_arrayed: bool,
+    pub(super) base: BaseType,
+    /// Those of the variable and of each member on the way.
+    pub(super) qualifiers: Qualifiers,
+    /// Which component of the vector lies at the position.
+    pub(super) lane: u32,
+    /// The last step of the access chain, in [`Interface::steps`].
+    last_step: Option<usize>,
 }
 
-/// An input or output, by its slot, its component and whether it is per patch: zink numbers those apart.
-type Key = (Mode, Option<Slot>, Option<u32>, bool);
-
-fn key(mode: Mode, decorations: Decorations) -> Key {
-    let is_per_patch =
-        decorations.built_in().is_none() && decorations.qualifiers().contains(Qualifiers::PATCH);
-    (mode, Slot::of(decorations), decorations.component(), is_per_patch)
+/// A part of a variable whose leaves are still to be found.
+#[derive(Clone, Copy)]
+struct Part {
+    ty: Type,
+    /// With the location of the part itself, apart from `shift`.
+    decorations: Decorations,
+    /// The locations of the array elements before it.
+    shift: u32,
+    last_step: Option<usize>,
 }
 
 #[derive(Default)]
-pub(super) struct Variables {
-    made: HashMap<Key, VariableId>,
-    /// The stream and the place in a transform-feedback buffer, which only the old variables tell.
-    captures: HashMap<Key, Decorations>,
+pub(super) struct Interface {
+    leaves: HashMap<Position, Vec<Leaf>>,
+    /// The access chains as a tree: the step before, and the index of a member, an element or a column.
+    steps: Vec<(Option<usize>, u32)>,
 }
 
-impl Variables {
-    /// Removes the old variables that lowered intrinsics have taken over from, and notes the built-ins that stay.
-    /// Without `has_io`, only system values have been lowered.
-    pub(super) fn take_unnamed(b: &mut Builder<'_>, has_io: bool) -> Result<Self> {
-        let roots = b.instrs().filter_map(|instr| b.as_deref(instr).map(|deref| deref.kind()));
-        let named: HashSet<_> =
-            roots.filter_map(|kind| if let DerefKind::Var(id) = kind { Some(id) } else { None }).collect();
-        let old =
-            b.shader().variables().filter(|(_, old)| matches!(old.mode(), Mode::ShaderIn | Mode::ShaderOut));
-        let old: Vec<_> = old.map(|(id, old)| (id, *old)).collect();
-        let (mut variables, layouts) = (Self::default(), Layouts::new(b.shader()));
-        for (id, old) in old {
-            let is_system_value = old
-                .decorations()
-                .built_in()
-                .is_some_and(|built_in| built_in.is_system_value(b.shader().stage()));
-            if named.contains(&id) || !(has_io || is_system_value && old.mode() == Mode::ShaderIn) {
-                variables.made.insert(key(old.mode(), old.decorations()), id);
-                continue;
+impl Interface {
+    pub(super) fn new(shader: &Shader) -> Result<Self> {
+        let (mut interface, layouts) = (Self::default(), Layouts::new(shader));
+        for (id, variable) in shader.variables() {
+            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) {
+                interface.add(shader, &layouts, id)?;
             }
-            variables.note_capture(b.shader(), &layouts, &old)?;
-            b.shader_mut().remove_variable(id);
         }
-        Ok(variables)
+        Ok(interface)
     }
 
-    fn note_capture(&mut self, shader: &Shader, layouts: &Layouts, old: &Variable) -> Result<()> {
-        let (whole, element) = (old.decorations(), shader.without_arrays(old.ty()));
-        let is_relevant =
-            shader.properties().flags().contains(StageFlags::TRANSFORM_FEEDBACK) || whole.stream().is_some();
-        if old.mode() != Mode::ShaderOut || !is_relevant {
-            return Ok(());
-        }
-        let numbers = shader.type_shape(element).filter(|shape| shape.is_bits());
-        let (Some(shape), Some(first)) = (numbers, whole.location()) else {
-            let is_marked = |part: Decorations| {
-                part.offset().is_some() || part.stream().is_some_and(|stream| stream != 0)
+    /// The leaves at a position, without those of variables that have been removed.
+    pub(super) fn at<'a>(
+        &'a self,
+        shader: &'a Shader,
+        position: Position,
+    ) -> impl Iterator<Item = Leaf> + 'a {
+        let leaves = self.leaves.get(&position).into_iter().flatten().copied();
+        leaves.filter(|leaf| shader.get_variable(leaf.variable).is_some())
+    }
+
+    /// Adds a variable to the shader, which is one built-in or scalar, or an array of them for each vertex.
+    pub(super) fn declare(
+        &mut self,
+        shader: &mut Shader,
+        variable: Variable,
+        (position, base, is_arrayed): (Position, BaseType, bool),
+    ) -> Leaf {
+        let qualifiers = variable.decorations().qualifiers();
+        let variable = shader.add_variable(variable);
+        let leaf = Leaf { variable, is_arrayed, base, qualifiers, lane: 0, last_step: None };
+        self.leaves.entry(position).or_default().push(leaf);
+        leaf
+    }
+
+    /// Builds the access chain to a leaf.
+    pub(super) fn deref(&self, b: &mut Builder<'_>, leaf: Leaf, vertex: Option<Value>) -> Value {
+        let steps = std::iter::successors(leaf.last_step, |&step| self.steps[step].0);
+        let indices: Vec<u32> = steps.map(|step| self.steps[step].1).collect();
+        let whole = b.deref_var(leaf.variable);
+        let first = vertex.map_or(whole, |vertex| b.deref_array(whole, vertex));
+        indices.into_iter().rev().fold(first, |parent, index| b.deref_part(parent, index))
+    }
+
+    fn add(&mut self, shader: &Shader, layouts: &Layouts, id: VariableId) -> Result<()> {
+        let variable = shader.variable(id);
+        let is_arrayed = variable.is_arrayed(shader);
+        let ty = shader.part_type(variable.ty(), 0).filter(|_| is_arrayed).unwrap_or(variable.ty());
+        let mut parts = vec![Part { ty, decorations: variable.decorations(), shift: 0, last_step: None }];
+        while let Some(part) = parts.pop() {
+            let Some((base, components)) = part.numbers(shader) else {
+                self.split(shader, layouts, part, &mut parts)?;
+                continue;
             };
-            let is_aggregate = whole.built_in().is_none();
-            if is_aggregate
-                && (is_marked(whole) || shader.members(element).any(|member| is_marked(member.decorations())))
-            {
-                return Err(Error::unsupported(
-                    "a lowered struct or matrix in a stream or in transform feedback",
-                ));
-            }
-            self.captures.insert(key(old.mode(), whole), whole);
-            return Ok(());
-        };
-        let (width, bytes) = (u32::from(shape.bit_size().max(32) / 32), u32::from(shape.bit_size() / 8));
-        let mut offset = whole.offset();
-        for location in
-            (0..layouts.locations(old.ty()).min(MOST_LOCATIONS)).step_by(layouts.locations(element) as usize)
-        {
-            for at in 0..u32::from(shape.components()) {
-                let position = whole.component().unwrap_or(0) + at * width;
-                let place = whole
-                    .with_location(first.saturating_add(location + position / 4))
-                    .with_component(position % 4);
-                self.captures.insert(key(old.mode(), place), place.with_offset(offset.unwrap_or(u32::MAX)));
-                offset = offset.map(|offset| offset.saturating_add(bytes));
+            let (qualifiers, last_step) = (part.decorations.qualifiers(), part.last_step);
+            for lane in 0..components {
+                let Some(position) = part.position(variable.mode(), base, lane) else { continue };
+                let aliases = self.leaves.entry(position).or_default();
+                if aliases.len() < MOST_ALIASES {
+                    aliases.push(Leaf { variable: id, is_arrayed, base, qualifiers, lane, last_step });
+                }
             }
         }
         Ok(())
     }
 
-    pub(super) fn deref(&mut self, b: &mut Builder<'_>, wanted: Variable) -> Result<Value> {
-        let key = key(wanted.mode(), wanted.decorations());
-        let id = *self.made.entry(key).or_insert_with(|| {
-            let decorations = self.captures.get(&key).copied().unwrap_or(wanted.decorations());
-            b.shader_mut().add_variable(wanted.with_decorations(decorations))
-        });
-        let [found, wanted] = [b.shader().variable(id).ty(), wanted.ty()];
-        let [found_shape, wanted_shape] = [found, wanted].map(|ty| b.shader().type_shape(ty));
-        if found == wanted || found_shape.is_some() && found_shape == wanted_shape {
-            return Ok(b.deref_var(id));
+    /// Lists the members, elements or columns of an aggregate.
+    fn split(
+        &mut self,
+        shader: &Shader,
+        layouts: &Layouts,
+        whole: Part,
+        parts: &mut Vec<Part>,
+    ) -> Result<()> {
+        let kind = shader.type_kind(whole.ty);
+        let mut next_location = whole.decorations.location();
+        for index in 0..kind.length().unwrap_or(0) {
+            if self.steps.len() == MOST_PARTS {
+                return Err(Error::limit("parts of lowered inputs and outputs", MOST_PARTS));
+            }
+            let mut part = Part { last_step: Some(self.steps.len()), ..whole };
+            self.steps.push((whole.last_step, index));
+            if let Some(member) = shader.member(whole.ty, index) {
+                let own = member.decorations();
+                let location = own.location().or(next_location);
+                next_location = location.map(|first| first.saturating_add(layouts.locations(member.ty())));
+                part.ty = member.ty();
+                part.decorations = (whole.decorations.with_built_in(own.built_in()))
+                    .with_location(location.unwrap_or(u32::MAX))
+                    .with_component(own.component().or(whole.decorations.component()).unwrap_or(0))
+                    .with_qualifiers(own.qualifiers() | whole.decorations.qualifiers());
+            } else if let Some(element) = kind.element() {
+                part.ty = element;
+                part.shift = whole.shift.saturating_add(layouts.locations(element).saturating_mul(index));
+            }
+            parts.push(part);
         }
-        Err(Error::unsupported("an input or output that is reached as two types"))
+        Ok(())
+    }
+}
+
+impl Part {
+    /// If this is a leaf, the type of its components and the number of its positions.
+    fn numbers(self, shader: &Shader) -> Option<(BaseType, u32)> {
+        let is_built_in = self.decorations.built_in().is_some();
+        match shader.type_kind(if is_built_in { shader.without_arrays(self.ty) } else { self.ty }) {
+            TypeKind::Scalar(base) => Some((base, 1)),
+            TypeKind::Vector(vector) if is_built_in => Some((vector.base(), 1)),
+            TypeKind::Matrix(matrix) if is_built_in => Some((matrix.base(), 1)),
+            TypeKind::Vector(vector) => Some((vector.base(), vector.components().into())),
+            _ => None,
+        }
     }
 
-    pub(super) fn system_value(&mut self, b: &mut Builder<'_>, instr: Instr) -> Option<Result<Value>> {
-        let load = b
-            .as_intrinsic(instr)
-            .filter(|load| matches!(load.op(), I::LOAD_SYSTEM_VALUE | I::LOAD_VOLATILE_SYSTEM_VALUE))?;
-        let access = if load.op() == I::LOAD_SYSTEM_VALUE { Access::empty() } else { Access::VOLATILE };
-        let (built_in, element) = (load.get(index::BuiltIn)?, load.get(index::Base)?);
-        let vector = Type::vector(load.get(index::DestType)?, load.shape().components());
-        let ty = built_in_type(b.shader_mut(), built_in, vector, 1);
-        let decorations = Decorations::new().with_built_in(Some(built_in)).with_access(access);
-        Some(self.deref(b, Variable::new(Mode::ShaderIn, ty).with_decorations(decorations)).map(|whole| {
-            let pointer = if ty == vector { whole } else { b.deref_part(whole, element) };
-            b.load(pointer, access)
-        }))
+    fn position(self, mode: Mode, base: BaseType, lane: u32) -> Option<Position> {
+        let component = self.decorations.component().unwrap_or(0) + lane * words(base);
+        let first = self.decorations.location().unwrap_or(u32::MAX);
+        let location = first.saturating_add(self.shift).saturating_add(component / 4);
+        let slot = Slot::of(self.decorations.with_location(location))?;
+        Some(Position::new(mode, slot, component % 4, self.decorations.qualifiers()))
     }
+}
+
+/// The components of a location that a scalar takes.
+pub(super) fn words(base: BaseType) -> u32 {
+    u32::from(base.bit_size().max(32) / 32)
 }

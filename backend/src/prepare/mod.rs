@@ -3,6 +3,7 @@
 mod chain;
 mod choices;
 mod expand;
+mod sample_shading;
 mod stored;
 
 use std::borrow::Cow;
@@ -35,6 +36,9 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
     }
     if any_instr(&shader, |_, body, instr| expand::is_lacking(body, instr)) {
         expand::expand_lacking_ops(shader.to_mut());
+    }
+    if sample_shading::is_undeclared(&shader) {
+        sample_shading::declare(shader.to_mut());
     }
     Ok(shader)
 }

@@ -47,6 +47,7 @@ impl VariableDesc {
             sampler_addressing: or_none(sampler.map(|sampler| sampler.addressing().number())),
             sampler_is_normalized: sampler.is_some_and(|sampler| sampler.normalized()),
             sampler_is_linear: sampler.is_some_and(|sampler| sampler.linear()),
+            is_arrayed: 0,
         }
     }
 }
@@ -254,6 +255,8 @@ c_api! {
             sampler_addressing: u32,
             sampler_is_normalized: bool,
             sampler_is_linear: bool,
+            /// 1 for an input or an output whose outermost array counts vertices or primitives, else 0.
+            is_arrayed: u64,
         }
 
         /// An initializer, or a part of one.
@@ -293,7 +296,8 @@ c_api! {
             get(&shader, &desc, desc_size, |view| {
                 let found = view.variable(variable)?;
                 let (mode, initializer) = (found.mode().number(), view.constant_handle(found.initializer()));
-                Ok(VariableDesc { mode, initializer, ..VariableDesc::new(view, found.name(), found.ty(), found.decorations()) })
+                let common = VariableDesc::new(view, found.name(), found.ty(), found.decorations());
+                Ok(VariableDesc { mode, initializer, is_arrayed: found.is_arrayed(view.shader).into(), ..common })
             })
         }
 

@@ -88,6 +88,9 @@ flags! {
         const OPENGL = 1 << 24;
         /// The workgroup's memory starts as zeros. Set where `explicit-io` takes the initializers away.
         const ZERO_SHARED_MEMORY = 1 << 25;
+        /// The fragment shader runs once for each sample, because it statically uses `SampleId`, `SamplePosition` or an
+        /// input that is interpolated at each sample. It stays set when the code that reads them is dead.
+        const SAMPLE_SHADING = 1 << 26;
     }
 }
 

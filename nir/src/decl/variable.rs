@@ -1,6 +1,7 @@
 //! Variables, and the decorations that they share with struct members.
 
 use super::{BuiltIn, Constant, LiteralSampler, Name, Type};
+use crate::{Shader, Stage, TypeKind};
 
 handle! {
     /// A variable of a shader.
@@ -261,5 +262,26 @@ impl Variable {
     #[inline]
     pub const fn new(mode: Mode, ty: Type) -> Self {
         Self { mode, ty, name: Name::NONE, initializer: None, decorations: Decorations::new() }
+    }
+
+    /// Whether this is an input or an output whose outermost array counts vertices or primitives. That array takes no
+    /// locations.
+    pub fn is_arrayed(&self, shader: &Shader) -> bool {
+        use BuiltIn::{ClipDistance, CullDistance, PointSize, Position};
+        let first_member = shader.member(shader.without_arrays(self.ty), 0);
+        let qualifiers = self.decorations.qualifiers
+            | first_member.map_or(Qualifiers::empty(), |first| first.decorations().qualifiers);
+        let has_vertices = match (shader.stage(), self.mode) {
+            (Stage::Mesh, Mode::ShaderOut) => true,
+            (Stage::Fragment, Mode::ShaderIn) => qualifiers.contains(Qualifiers::PER_VERTEX),
+            (Stage::TessControl, Mode::ShaderIn | Mode::ShaderOut)
+            | (Stage::TessEval | Stage::Geometry, Mode::ShaderIn) => {
+                let built_in = self.decorations.built_in;
+                !qualifiers.contains(Qualifiers::PATCH)
+                    && matches!(built_in, None | Some(Position | PointSize | ClipDistance | CullDistance))
+            }
+            _ => false,
+        };
+        has_vertices && matches!(shader.type_kind(self.ty), TypeKind::Array(_))
     }
 }

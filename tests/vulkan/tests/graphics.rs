@@ -98,6 +98,14 @@ fn tessellation_and_geometry_stages() -> Result<()> {
 }
 
 #[test]
+fn arrays_of_structs_between_stages() -> Result<()> {
+    let stages = stages_in("varyings");
+    check(&Program::new(Device::shared(), &stages), 3, |x, y| {
+        [10, 20, 30 + y % 3 * 10, 70 + y % 2 * 20].map(|first| first + x % 3)
+    })
+}
+
+#[test]
 fn task_and_mesh_stages() -> Result<()> {
     let stages = stages_in("mesh");
     check(&Program::new(Device::shared(), &stages), 4, |x, y| {

@@ -9,6 +9,7 @@ intrinsics! {
     family 10;
 
     /// The resource at an index in a binding of `count` descriptors. A count of 0 is left to the pipeline layout.
+    /// It also has a resource type, which tells read-only from writable.
     RESOURCE_INDEX = resource_index(index: WORD)
         [set: DescriptorSet, binding: Binding, descriptor_type: DescriptorType, count: Range]
         -> WORD, CAN_ELIMINATE | CAN_REORDER;
@@ -73,4 +74,9 @@ intrinsics! {
     LOAD_REG = load_reg(register: Bits(0, 0)) [] -> Like(0), CAN_ELIMINATE | READS_MEMORY | DIVERGENT;
     /// Sets a register.
     STORE_REG = store_reg(register: Bits(0, 0), value: Like(0)) [], WRITES_MEMORY;
+
+    /// A system value that varies across the pixel, such as `bary_coord`, at the place that a `load_barycentric_*` gave.
+    LOAD_INTERPOLATED_SYSTEM_VALUE = load_interpolated_system_value(barycentric: Bits(32, 2))
+        [built_in: BuiltIn, dest_type: DestType, qualifiers: Qualifiers]
+        -> Number(0), CAN_ELIMINATE | CAN_REORDER | DIVERGENT;
 }

@@ -1,5 +1,6 @@
 //! Inputs and outputs by location and component.
 
+use super::barycentric::Barycentric;
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
 use crate::index::{self, Index};
@@ -7,10 +8,7 @@ use crate::passes::Error;
 use crate::passes::lower::copies::{expand_copies, expand_initializers};
 use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported_use};
 use crate::passes::walk::try_grow_each_function;
-use crate::{
-    BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Mode, Qualifiers, Shader, Shape, Slot, Stage, StageFlags,
-    Value,
-};
+use crate::{BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Mode, Shader, Shape, Slot, StageFlags, Value};
 
 const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
 
@@ -79,34 +77,22 @@ fn addressing(
     use IntrinsicOp as Op;
     let by_vertex =
         |plain, per_vertex| Some((if place.vertex.is_some() { per_vertex } else { plain }, place.vertex));
-    let qualifiers = place.qualifiers;
-    let (barycentric, sources) = match op {
+    match op {
         Op::STORE_DEREF if place.mode == Mode::ShaderOut => {
-            return by_vertex(Op::STORE_OUTPUT, Op::STORE_PER_VERTEX_OUTPUT);
+            by_vertex(Op::STORE_OUTPUT, Op::STORE_PER_VERTEX_OUTPUT)
         }
         Op::LOAD_DEREF if place.mode == Mode::ShaderOut => {
-            return by_vertex(Op::LOAD_OUTPUT, Op::LOAD_PER_VERTEX_OUTPUT);
+            by_vertex(Op::LOAD_OUTPUT, Op::LOAD_PER_VERTEX_OUTPUT)
         }
-        Op::INTERP_DEREF_AT_VERTEX => return Some((Op::LOAD_PER_VERTEX_INPUT, operand)),
-        Op::LOAD_DEREF if qualifiers.contains(Qualifiers::SAMPLE) => (Op::LOAD_BARYCENTRIC_SAMPLE, None),
-        Op::LOAD_DEREF if !qualifiers.contains(Qualifiers::CENTROID) => (Op::LOAD_BARYCENTRIC_PIXEL, None),
-        Op::LOAD_DEREF | Op::INTERP_DEREF_AT_CENTROID => (Op::LOAD_BARYCENTRIC_CENTROID, None),
-        Op::INTERP_DEREF_AT_SAMPLE => (Op::LOAD_BARYCENTRIC_AT_SAMPLE, operand),
-        Op::INTERP_DEREF_AT_OFFSET => (Op::LOAD_BARYCENTRIC_AT_OFFSET, operand),
-        _ => return None,
-    };
-    let is_flat =
-        qualifiers.intersects(Qualifiers::FLAT | Qualifiers::PER_PRIMITIVE) || place.vertex.is_some();
-    if is_flat
-        || b.shader().stage() != Stage::Fragment
-        || !matches!(base, BaseType::Float16 | BaseType::Float32)
-    {
-        return by_vertex(Op::LOAD_INPUT, Op::LOAD_PER_VERTEX_INPUT);
+        Op::INTERP_DEREF_AT_VERTEX => Some((Op::LOAD_PER_VERTEX_INPUT, operand)),
+        _ => {
+            let barycentric = Barycentric::of(op, operand, place)?;
+            if !place.is_interpolated(b.shader().stage(), base) {
+                return by_vertex(Op::LOAD_INPUT, Op::LOAD_PER_VERTEX_INPUT);
+            }
+            Some((Op::LOAD_INTERPOLATED_INPUT, Some(barycentric.build(b))))
+        }
     }
-    let no_perspective = qualifiers.contains(Qualifiers::NO_PERSPECTIVE);
-    let coordinates =
-        b.intrinsic(barycentric, Shape::new(32, 2), sources.as_slice(), &[no_perspective.into()]);
-    Some((Op::LOAD_INTERPOLATED_INPUT, b.result(coordinates)))
 }
 
 /// A scalar or a vector in the interface, and how to reach it.

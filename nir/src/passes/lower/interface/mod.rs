@@ -1,5 +1,6 @@
 //! Inputs and outputs: their slots, the system values among them, and those that nothing reads.
 
+mod barycentric;
 pub(in crate::passes) mod io;
 mod place;
 mod slots;

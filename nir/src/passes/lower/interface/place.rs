@@ -44,6 +44,14 @@ impl Place {
         self.built_in.filter(|&built_in| self.mode == Mode::ShaderIn && built_in.is_system_value(stage))
     }
 
+    /// Whether an input with components of this type varies across a primitive.
+    pub(super) fn is_interpolated(&self, stage: Stage, base: BaseType) -> bool {
+        stage == Stage::Fragment
+            && matches!(base, BaseType::Float16 | BaseType::Float32)
+            && !self.qualifiers.intersects(Qualifiers::FLAT | Qualifiers::PER_PRIMITIVE)
+            && self.vertex.is_none()
+    }
+
     /// The type of the components, and their number.
     pub(super) fn vector(&self, shader: &Shader) -> Option<(BaseType, u8)> {
         match shader.type_kind(self.ty) {
@@ -68,13 +76,12 @@ impl Place {
             offset: 0,
             dynamic_offset: None,
             is_indexed: false,
-            awaits_vertex: false,
+            awaits_vertex: variable.is_arrayed(shader),
             vertex: None,
             ty,
             lane: None,
         };
         place.decorate(decorations);
-        place.awaits_vertex = place.is_arrayed(shader);
         place.with_range(shader, slots)
     }
 
@@ -91,22 +98,6 @@ impl Place {
             ) => Qualifiers::PER_PRIMITIVE,
             _ => Qualifiers::empty(),
         };
-    }
-
-    /// Whether a whole variable's outermost array counts vertices or primitives.
-    fn is_arrayed(&self, shader: &Shader) -> bool {
-        let first_member = shader.member(shader.without_arrays(self.ty), 0);
-        let qualifiers = self.qualifiers
-            | first_member.map_or(Qualifiers::empty(), |first| first.decorations().qualifiers());
-        let has_vertices = match (shader.stage(), self.mode) {
-            (Stage::Mesh, Mode::ShaderOut) => true,
-            (Stage::Fragment, Mode::ShaderIn) => qualifiers.contains(Qualifiers::PER_VERTEX),
-            (Stage::TessControl, _) | (Stage::TessEval | Stage::Geometry, Mode::ShaderIn) => {
-                !qualifiers.contains(Qualifiers::PATCH) && self.built_in.is_none_or(is_per_vertex)
-            }
-            _ => false,
-        };
-        has_vertices && matches!(shader.type_kind(self.ty), TypeKind::Array(_))
     }
 
     fn with_range(self, shader: &Shader, slots: &Slots) -> Self {
@@ -145,10 +136,6 @@ impl Place {
         }
         Some(place)
     }
-}
-
-const fn is_per_vertex(built_in: BuiltIn) -> bool {
-    matches!(built_in, BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
 }
 
 /// Calls `visit` on each intrinsic whose first source is a deref of one of `modes`, with the cursor before it.

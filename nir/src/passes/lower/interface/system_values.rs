@@ -1,5 +1,6 @@
 //! Built-in inputs as intrinsics, and those that follow from others as arithmetic.
 
+use super::barycentric::Barycentric;
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
 use crate::passes::lower::copies::expand_copies;
@@ -44,11 +45,33 @@ struct Known {
 impl Known {
     fn lower(&self, b: &mut Builder<'_>, instr: Instr, place: Place) -> Result<bool, Error> {
         let Some(built_in) = place.system_value(b.shader().stage()) else { return Ok(false) };
-        let load = b.as_intrinsic(instr).filter(|load| load.op() == IntrinsicOp::LOAD_DEREF);
-        let (load, (base, components)) =
-            load.zip(place.vector(b.shader())).ok_or_else(|| unsupported_use(b, instr))?;
+        let load = b.as_intrinsic(instr).and_then(|load| {
+            Some((load, Barycentric::of(load.op(), load.srcs().nth(1), &place)?, place.vector(b.shader())?))
+        });
+        let (load, barycentric, (base, components)) = load.ok_or_else(|| unsupported_use(b, instr))?;
         let is_volatile = load.get(index::Access).is_some_and(|access| access.contains(Access::VOLATILE));
         let shape = Shape::new(base.bit_size(), components);
+        let names_place = load.op() != IntrinsicOp::LOAD_DEREF
+            || obeys_qualifiers(built_in) && !barycentric.is_pixel_center();
+        let value = if names_place && place.is_interpolated(b.shader().stage(), base) {
+            let coordinates = barycentric.build(b);
+            b.load_interpolated_system_value(shape, coordinates, built_in, base, place.qualifiers)
+        } else {
+            self.load(b, &place, (built_in, base, shape), is_volatile)
+        };
+        let value = place.lane.map_or(value, |lane| b.extract_dynamic(value, lane));
+        b.replace_instr(instr, Some(value));
+        Ok(true)
+    }
+
+    /// Loads or computes the scalar or vector that `place` lies in.
+    fn load(
+        &self,
+        b: &mut Builder<'_>,
+        place: &Place,
+        (built_in, base, shape): (BuiltIn, BaseType, Shape),
+        is_volatile: bool,
+    ) -> Value {
         let element = |b: &mut Builder<'_>, at| match is_volatile {
             true => b.load_volatile_system_value(shape, built_in, at, base),
             false => b.load_system_value(shape, built_in, at, base),
@@ -63,9 +86,7 @@ impl Known {
                 value = b.bcsel(is_chosen, other, value);
             }
         }
-        let value = place.lane.map_or(value, |lane| b.extract_dynamic(value, lane));
-        b.replace_instr(instr, Some(value));
-        Ok(true)
+        value
     }
 
     fn derive(&self, b: &mut Builder<'_>, built_in: BuiltIn) -> Option<Value> {
@@ -112,6 +133,11 @@ impl Known {
             _ => return None,
         })
     }
+}
+
+/// Whether `Centroid` and `Sample` move the place at which a built-in is read. Vulkan ignores them on `FragCoord`.
+const fn obeys_qualifiers(built_in: BuiltIn) -> bool {
+    matches!(built_in, BuiltIn::BaryCoord | BuiltIn::BaryCoordNoPersp | BuiltIn::PointCoord)
 }
 
 /// The ballot of the invocations whose number is less than `end`.
