@@ -1,5 +1,6 @@
 //! The shader: the owner of all declarations and code.
 
+use crate::analysis::EarlierUses;
 use crate::decl::{Constants, Names, TypeTable};
 use crate::{
     BaseType, Body, Builder, Constant, ConstantKind, Function, FunctionId, IntrinsicInfo, IntrinsicOp,
@@ -38,6 +39,8 @@ pub struct Shader {
     pub(crate) functions: Vec<Function>,
     spec_constants: Vec<SpecConstant>,
     pub(crate) custom_intrinsics: Vec<IntrinsicInfo>,
+    /// For reflection, once a lowering has run.
+    pub(crate) earlier_uses: Option<Box<EarlierUses>>,
 }
 
 impl Shader {
@@ -72,6 +75,7 @@ impl Shader {
             functions: Vec::with_capacity(variables.min(4)),
             spec_constants: Vec::new(),
             custom_intrinsics: Vec::new(),
+            earlier_uses: None,
         }
     }
 
@@ -336,6 +340,13 @@ impl Shader {
     /// A number above every variable's [`index`](VariableId::index).
     pub fn variable_bound(&self) -> usize {
         self.variables.len()
+    }
+
+    /// Whether a variable starts at offset 0 of the workgroup's memory, along with all others of which that is true.
+    pub(crate) fn overlays_shared_memory(&self, variable: &Variable) -> bool {
+        variable.mode == crate::Mode::Shared
+            && matches!(self.type_kind(variable.ty), TypeKind::Struct(block) if block.flags.contains(StructFlags::BLOCK))
+            && !variable.decorations.access().contains(crate::Access::RESTRICT)
     }
 
     /// Declares a variable.

@@ -108,10 +108,10 @@ c_api! {
             pointer_bits: u32,
         }
 
-        /// An input or an output: a variable, a member of a block, or what is left of one after lowering.
+        /// An input or an output: a variable, a member of a block, or the lowered accesses to a slot that has neither.
         VaryingDesc "spirv2nir_varying_desc" {
             name: Text,
-            /// 0 once it is lowered.
+            /// 0 if there is none. The lowerings keep it.
             variable: Handle,
             r#type: Handle,
             /// Where it starts (see SPIRV2NIR_SLOT_KIND), or SPIRV2NIR_NONE.
@@ -126,7 +126,7 @@ c_api! {
         /// A descriptor, or an array of them. Variables that share a binding each have one of these.
         BindingDesc "spirv2nir_binding_desc" {
             name: Text,
-            /// 0 once it is lowered.
+            /// 0 if there is none. The lowerings keep it.
             variable: Handle,
             set: u32,
             binding: u32,

@@ -36,5 +36,6 @@ pub use cfg::{BlockId, Cfg};
 pub use divergence::Divergence;
 pub use dominance::Dominance;
 pub use info::{Binding, Features, ShaderInfo, Usage, Varying};
+pub(crate) use info::{EarlierUses, PartUsages};
 pub use liveness::Liveness;
 pub use uses::{Use, Uses};

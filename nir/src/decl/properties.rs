@@ -157,6 +157,8 @@ record! {
         scratch_size / with_scratch_size: u32,
         /// The end of the push constants that are reached by offset.
         push_constant_size / with_push_constant_size: u32,
+        /// The start of the push constants that are reached by offset. Offsets still count from 0.
+        push_constant_start / with_push_constant_start: u32,
     }
 }
 

@@ -69,7 +69,7 @@ impl Printer<'_> {
             subgroup_size subgroups_per_workgroup input_primitive output_primitive output_vertices output_primitives
             invocations tess_spacing depth_layout stencil_front_layout stencil_back_layout pointer_bits
                 => std::convert::identity;
-            shared_size scratch_size push_constant_size => std::num::NonZeroU32::new;
+            shared_size scratch_size push_constant_start push_constant_size => std::num::NonZeroU32::new;
         }
         Ok(())
     }

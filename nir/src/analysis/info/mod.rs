@@ -1,9 +1,13 @@
 //! What a shader reads, writes and needs: the facts that a driver builds a pipeline from.
 
 mod interface;
+mod lowered;
 mod scan;
 
 use std::ops::Range;
+
+pub(crate) use lowered::EarlierUses;
+pub(crate) use scan::PartUsages;
 
 use crate::{BuiltIn, DescriptorType, Name, Qualifiers, ResourceType, Shader, Slot, Type, VariableId};
 
@@ -53,13 +57,13 @@ flags! {
 }
 
 record! {
-    /// An input or an output: a variable, a member of a block, or what is left of one after lowering.
+    /// An input or an output: a variable, a member of a block, or the lowered accesses to a slot that has neither.
     pub struct Varying {
         /// Where it starts. A block's member without a location of its own follows the one before it.
         slot: Option<Slot>,
         /// The first component within the slot.
         component: u32,
-        /// The variable, unless it is lowered.
+        /// The variable, if there is one. The lowerings keep it.
         variable: Option<VariableId>,
         /// The name of the variable or member.
         name: Name,
@@ -85,7 +89,7 @@ record! {
         resource_type: ResourceType,
         /// The number of descriptors, or 0 if the pipeline layout decides.
         count: u32,
-        /// The variable, unless it is lowered.
+        /// The variable, if there is one. The lowerings keep it.
         variable: Option<VariableId>,
         /// The name of the variable.
         name: Name,
@@ -95,6 +99,9 @@ record! {
 }
 
 /// A summary of a shader, before or after any lowering.
+///
+/// A lowering changes it only where it changes what the shader needs. For instance, `lower-system-values` computes some
+/// built-ins from others, and a bounds check asks for a buffer's size.
 ///
 /// It covers all functions, and is sharpest after [`to_ssa`](crate::passes::to_ssa). The workgroup size and the
 /// specialization constants need no analysis: see [`Shader::properties`] and [`Shader::spec_constants`].

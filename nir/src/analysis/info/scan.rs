@@ -4,12 +4,43 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Binding, Features, Usage, Varying};
 use crate::{
-    Body, BuiltIn, Deref, DerefKind, DescriptorType, Effects, Instr, InstrKind, Intrinsic, IntrinsicOp, Mode,
-    Name, ResourceType, Scope, Shader, Slot, Tex, TexOp, TexSrc, Type, Value, VariableId, index,
+    Access, AluOp, Body, BuiltIn, Deref, DerefKind, DescriptorType, Effects, Instr, InstrKind, Intrinsic,
+    IntrinsicOp, Mode, Name, ResourceType, Scope, Shader, Slot, Tex, TexOp, TexSrc, Type, Value, VariableId,
+    index,
 };
 
 /// A variable, and the member of its outermost struct if one is chosen.
 pub(super) type Part = (VariableId, Option<u32>);
+/// A set, a binding, and what it is declared to hold.
+pub(super) type BindingKey = (u32, u32, DescriptorType, ResourceType);
+/// A component and a slot.
+pub(super) type VaryingKey = (u32, Slot);
+
+/// How the derefs of each variable are used.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PartUsages(BTreeMap<Part, Usage>);
+
+impl PartUsages {
+    pub(super) fn add(&mut self, part: Part, usage: Usage) {
+        *self.0.entry(part).or_default() |= usage;
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Part, Usage)> {
+        self.0.iter().map(|(&part, &usage)| (part, usage))
+    }
+
+    /// How a member is used, alone or with the whole variable, or how any part of a variable is.
+    pub(super) fn of(&self, (id, member): Part) -> Usage {
+        match member {
+            None => self.0.range((id, None)..=(id, Some(u32::MAX))).map(|(_, usage)| *usage).collect(),
+            Some(_) => [None, member].iter().filter_map(|&part| self.0.get(&(id, part)).copied()).collect(),
+        }
+    }
+
+    pub(crate) fn is_used(&self, id: VariableId) -> bool {
+        !self.of((id, None)).is_empty()
+    }
+}
 
 /// What a pointer or a resource leads back to.
 #[derive(Clone, Copy)]
@@ -18,15 +49,15 @@ enum Origin {
     Part(Part),
     /// Somewhere in a variable that is seen as another type.
     Cast(Part),
-    Resource((u32, u32, DescriptorType, ResourceType)),
+    Resource(BindingKey),
 }
 
 #[derive(Default)]
 pub(super) struct Scan {
-    pub(super) parts: BTreeMap<Part, Usage>,
-    pub(super) lowered_bindings: BTreeMap<(u32, u32, DescriptorType, ResourceType), Binding>,
-    /// By whether they are outputs, slot and component.
-    pub(super) lowered_varyings: BTreeMap<(bool, Slot, u32), Varying>,
+    pub(super) parts: PartUsages,
+    pub(super) lowered_bindings: BTreeMap<BindingKey, Binding>,
+    pub(super) lowered_inputs: BTreeMap<VaryingKey, Varying>,
+    pub(super) lowered_outputs: BTreeMap<VaryingKey, Varying>,
     pub(super) system_values: BTreeSet<BuiltIn>,
     pub(super) features: Features,
     origins: Vec<Origin>,
@@ -37,6 +68,7 @@ const ESCAPE: Usage = Usage::ESCAPES.union(Usage::READ).union(Usage::WRITE);
 impl Scan {
     pub(super) fn new(shader: &Shader) -> Self {
         let mut scan = Self::default();
+        shader.constants.addresses().for_each(|variable| scan.parts.add((variable, None), ESCAPE));
         for body in shader.functions.iter().map(|function| &function.body) {
             scan.origins = vec![Origin::Unknown; body.bound()];
             body.instrs().for_each(|instr| scan.trace(body, instr));
@@ -67,20 +99,24 @@ impl Scan {
     }
 
     fn resource_origin(&mut self, intrinsic: Intrinsic<'_>) -> Option<Origin> {
-        let (set, binding) = (intrinsic.get(index::DescriptorSet)?, intrinsic.get(index::Binding)?);
-        let (descriptor_type, count) = (intrinsic.get(index::DescriptorType)?, intrinsic.get(index::Range)?);
-        let resource_type = intrinsic.resource_type()?;
-        let (key, usage) = ((set, binding, descriptor_type, resource_type), Usage::empty());
-        let (variable, name) = (None, Name::NONE);
-        let unused = Binding { set, binding, descriptor_type, resource_type, count, variable, name, usage };
-        self.lowered_bindings.entry(key).or_insert(unused);
-        Some(Origin::Resource(key))
+        let unused = Binding {
+            set: intrinsic.get(index::DescriptorSet)?,
+            binding: intrinsic.get(index::Binding)?,
+            descriptor_type: intrinsic.get(index::DescriptorType)?,
+            resource_type: intrinsic.resource_type()?,
+            count: intrinsic.get(index::Range)?,
+            variable: None,
+            name: Name::NONE,
+            usage: Usage::empty(),
+        };
+        self.lowered_bindings.entry(unused.key()).or_insert(unused);
+        Some(Origin::Resource(unused.key()))
     }
 
     fn touch(&mut self, value: Value, usage: Usage) {
         match self.origins[value.index()] {
             Origin::Unknown => {}
-            Origin::Part(part) | Origin::Cast(part) => *self.parts.entry(part).or_default() |= usage,
+            Origin::Part(part) | Origin::Cast(part) => self.parts.add(part, usage),
             Origin::Resource(key) => {
                 self.lowered_bindings.entry(key).and_modify(|binding| binding.usage |= usage);
             }
@@ -92,6 +128,10 @@ impl Scan {
             InstrKind::Deref(deref) if deref.parent().is_some() => {}
             InstrKind::Intrinsic(intrinsic) => self.intrinsic(shader, body, intrinsic),
             InstrKind::Tex => body.as_tex(instr).iter().for_each(|tex| self.tex(tex)),
+            // This is what `deref_equal` becomes.
+            InstrKind::Alu(alu) if matches!(alu.op(), AluOp::IEQ | AluOp::INE) => {
+                body.sources(instr).for_each(|value| self.touch(value, Usage::QUERY));
+            }
             _ => body.sources(instr).for_each(|value| self.touch(value, ESCAPE)),
         }
     }
@@ -113,7 +153,13 @@ impl Scan {
     fn intrinsic(&mut self, shader: &Shader, body: &Body, intrinsic: Intrinsic<'_>) {
         let effects = shader.intrinsic_info(intrinsic.op()).map_or(Effects::empty(), |info| info.effects);
         for (position, value) in intrinsic.srcs().enumerate() {
-            let usage = source_usage(intrinsic, effects, position);
+            let mut usage = source_usage(intrinsic, effects, position);
+            // A bounds check needs the size of the buffer.
+            if position == 0
+                && intrinsic.get(index::Access).is_some_and(|it| it.contains(Access::BOUNDS_CHECKED))
+            {
+                usage |= Usage::QUERY;
+            }
             self.touch(value, usage);
             if usage.contains(Usage::WRITE)
                 && position == 0
@@ -137,7 +183,8 @@ impl Scan {
         let varying =
             Varying { slot: Some(slot), component, variable: None, name: Name::NONE, ty, qualifiers, usage };
         let is_output = effects.intersects(Effects::READS_MEMORY | Effects::WRITES_MEMORY);
-        self.lowered_varyings.entry((is_output, slot, component)).or_insert(varying).usage |= usage;
+        let varyings = if is_output { &mut self.lowered_outputs } else { &mut self.lowered_inputs };
+        varyings.entry((component, slot)).or_insert(varying).usage |= usage;
         Some(())
     }
 }
@@ -151,7 +198,7 @@ fn source_usage(intrinsic: Intrinsic<'_>, effects: Effects, position: usize) -> 
     let (reads, writes) = (effects.contains(Effects::READS_MEMORY), effects.contains(Effects::WRITES_MEMORY));
     let only = |holds, usage| if holds { usage } else { Usage::empty() };
     match (intrinsic.op(), position) {
-        (IntrinsicOp::STORE_DEREF, 1) => ESCAPE,
+        (IntrinsicOp::STORE_DEREF | IntrinsicOp::STORE_REG, 1) => ESCAPE,
         (IntrinsicOp::DEREF_ADDRESS | IntrinsicOp::BUFFER_ADDRESS | IntrinsicOp::DEREF_RESOURCE, _) => ESCAPE,
         (op, _) if op.custom_index().is_some() => {
             only(reads, Usage::READ) | only(writes, Usage::WRITE) | Usage::ESCAPES
@@ -160,6 +207,8 @@ fn source_usage(intrinsic: Intrinsic<'_>, effects: Effects, position: usize) -> 
             Usage::ATOMIC | only(reads, Usage::READ) | only(writes, Usage::WRITE)
         }
         (IntrinsicOp::TRACE_RAY, 0) => Usage::READ,
+        // Both pointers are in one array, so only their offsets count.
+        (IntrinsicOp::DEREF_DIFFERENCE, _) => Usage::empty(),
         (_, 0) if writes => Usage::WRITE,
         _ if reads || effects.contains(Effects::DIVERGENT) => Usage::READ,
         _ => Usage::QUERY,

@@ -79,7 +79,9 @@ pub fn lower_descriptors(
         Ok(true)
     };
     all_or_nothing(shader, |shader| {
-        Ok(run(shader)? | try_grow_each_function(shader, |b| b.try_for_each(&mut apply))?)
+        let lowered = run(shader)?;
+        shader.record_bindings();
+        Ok(lowered | try_grow_each_function(shader, |b| b.try_for_each(&mut apply))?)
     })
 }
 
@@ -97,6 +99,7 @@ fn describe(b: &Builder<'_>, instr: Instr) -> Option<Descriptor> {
 
 /// Gives each instruction that takes a handle a resource instead. The variables stay, for reflection.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    shader.record_uses(&[Mode::Uniform]);
     let progress = grow_each_function(shader, |b| {
         let mut walk = Walk { handles: ByValue::new(b), phis: Vec::new() };
         let progress = b.for_each(|b, instr| walk.visit(b, instr));

@@ -9,6 +9,10 @@ use crate::{Access, Body, Instr, IntrinsicOp, Mode, Shader, Stage, StageFlags, V
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let mut uses = vec![Use::None; shader.variable_bound()];
     shader.constants.addresses().for_each(|variable| uses[variable.index()] = Use::Any);
+    if shader.earlier_uses.is_some() {
+        // A lowered access names no variable, but reflection still describes its binding by one.
+        shader.used_bindings().for_each(|(variable, _)| uses[variable.index()] = Use::Any);
+    }
     let writes: Vec<_> =
         shader.functions.iter().map(|function| find_uses(&function.body, &mut uses)).collect();
     let is_whole = privates_are_local(shader);

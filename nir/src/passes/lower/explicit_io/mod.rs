@@ -20,8 +20,9 @@ use crate::{BaseType, Mode, Shader, TypeKind, VectorType};
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     all_or_nothing(shader, |shader| {
         let retyped = store_pointers_as_integers(shader, options)?;
+        let uses = shader.record_uses(&[Mode::Ubo, Mode::Ssbo]);
         let mut plan = Plan::new(shader, &options.lower)?;
-        plan.place_variables(shader)?;
+        plan.place_variables(shader, &uses)?;
         let lowered = try_grow_each_function(shader, |b| {
             Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
         })?;

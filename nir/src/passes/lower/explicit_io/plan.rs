@@ -1,11 +1,14 @@
 //! Which memory is lowered, to what format, and where its variables lie.
 
+use std::ops::Range;
+
+use crate::analysis::PartUsages;
 use crate::passes::lower::options::LowerOptions;
 use crate::passes::lower::types::Containing;
 use crate::passes::lower::unsupported;
 use crate::passes::{AddressFormat, Error};
 use crate::{
-    ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, StructFlags, Type, TypeKind,
+    ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, TypeKind,
     Variable, VariableId,
 };
 
@@ -46,14 +49,14 @@ impl<'a> Plan<'a> {
     }
 
     /// Gives an offset to each variable whose memory the shader lays out.
-    pub(super) fn place_variables(&mut self, shader: &Shader) -> Result<(), Error> {
+    pub(super) fn place_variables(&mut self, shader: &Shader, uses: &PartUsages) -> Result<(), Error> {
         let mut lowered: Vec<_> = shader
             .variables()
             .filter(|(_, held)| self.lowers(Shape::pointer(held.mode(), held.ty())))
             .collect();
-        // Shared blocks overlap at offset 0, and everything else follows them.
-        lowered.sort_by_key(|(_, variable)| !is_block(shader, variable.ty()));
-        lowered.into_iter().try_for_each(|(id, variable)| self.place(shader, id, variable))
+        // Aliased shared blocks overlap at offset 0, and everything else follows them.
+        lowered.sort_by_key(|(_, variable)| !shader.overlays_shared_memory(variable));
+        lowered.into_iter().try_for_each(|(id, variable)| self.place(shader, uses, id, variable))
     }
 
     pub(super) fn format(&self, mode: Mode) -> AddressFormat {
@@ -115,27 +118,36 @@ impl<'a> Plan<'a> {
         self.offsets[variable.index()].unwrap_or(0)
     }
 
-    fn place(&mut self, shader: &Shader, id: VariableId, variable: &Variable) -> Result<(), Error> {
+    fn place(
+        &mut self,
+        shader: &Shader,
+        uses: &PartUsages,
+        id: VariableId,
+        variable: &Variable,
+    ) -> Result<(), Error> {
         type Resize = fn(Properties, u32) -> Properties;
         let (mode, ty) = (variable.mode(), variable.ty());
         let (used, resize): (u32, Resize) = match mode {
             Mode::Shared => (self.properties.shared_size(), Properties::with_shared_size),
             Mode::Function => (self.properties.scratch_size(), Properties::with_scratch_size),
-            Mode::PushConstant => (self.properties.push_constant_size(), Properties::with_push_constant_size),
+            Mode::PushConstant => {
+                return self.place_push_constants(id, uses.used_bytes(shader, &self.layouts, id));
+            }
             _ => return Ok(()),
         };
         let declared = variable.decorations().alignment_log2().map_or(1, |log2| 1 << log2.min(31));
-        let overlaps = mode == Mode::PushConstant || mode == Mode::Shared && is_block(shader, ty);
+        let overlaps = shader.overlays_shared_memory(variable);
+        if mode == Mode::Shared && !overlaps && !uses.is_used(id) {
+            self.offsets[id.index()] = Some(0);
+            return Ok(());
+        }
         let start = if overlaps {
             0
         } else {
             u64::from(used).next_multiple_of(self.layouts.alignment(ty).max(declared).into())
         };
         let end = start.saturating_add(self.layouts.size(ty));
-        if end >= 1 << 30 {
-            return Err(unsupported(format!("the {mode} variables take a gibibyte or more")));
-        }
-        self.properties = resize(self.properties, used.max(end as u32));
+        self.properties = resize(self.properties, used.max(checked_end(mode, end)?));
         self.offsets[id.index()] = Some(start as u32);
         match variable.initializer().map(|constant| shader.constant_kind(constant)) {
             None => {}
@@ -150,11 +162,31 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// A block of push constants starts at offset 0, but the pipeline layout need only cover the bytes that are used.
+    fn place_push_constants(&mut self, id: VariableId, used: Option<Range<u64>>) -> Result<(), Error> {
+        self.offsets[id.index()] = Some(0);
+        let Some(used) = used else { return Ok(()) };
+        let (mut start, end) = (used.start as u32, checked_end(Mode::PushConstant, used.end)?);
+        if self.properties.push_constant_size() != 0 {
+            start = start.min(self.properties.push_constant_start());
+        }
+        let end = end.max(self.properties.push_constant_size());
+        self.properties = self.properties.with_push_constant_start(start).with_push_constant_size(end);
+        Ok(())
+    }
+
     /// Trades the variables that were laid out for the sizes of their memory. Returns whether there were any.
     pub(super) fn finish(self, shader: &mut Shader) -> bool {
         shader.set_properties(self.properties);
         let placed = self.offsets.iter().enumerate().filter(|(_, offset)| offset.is_some());
         placed.map(|(index, _)| shader.remove_variable(VariableId::from_index(index))).count() != 0
+    }
+}
+
+fn checked_end(mode: Mode, end: u64) -> Result<u32, Error> {
+    match end < 1 << 30 {
+        true => Ok(end as u32),
+        false => Err(unsupported(format!("the {mode} variables take a gibibyte or more"))),
     }
 }
 
@@ -165,8 +197,4 @@ fn admits(mode: Mode, format: AddressFormat) -> bool {
         (Mode::PushConstant | Mode::Shared | Mode::Function | Mode::ShaderRecord, _) => true,
         _ => matches!(mode, Mode::Global | Mode::Constant | Mode::Generic),
     }
-}
-
-fn is_block(shader: &Shader, ty: Type) -> bool {
-    matches!(shader.type_kind(ty), TypeKind::Struct(structure) if structure.flags().contains(StructFlags::BLOCK))
 }

@@ -23,6 +23,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
             shader.set_properties(properties.with_flags(properties.flags() | StageFlags::DEPTH_REPLACING));
         }
         let initialized = expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?;
+        shader.record_uses(&MODES);
         let slots = Slots::new(shader);
         let lowered = try_grow_each_function(shader, |b| {
             let expanded = expand_copies(b, |shape| shape.mode().is_some_and(|mode| MODES.contains(&mode)))?;
