@@ -39,6 +39,8 @@ pub mod analysis;
 mod build;
 mod code;
 mod decl;
+#[doc(hidden)]
+pub mod frontend;
 mod ops;
 pub mod passes;
 mod print;

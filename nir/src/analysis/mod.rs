@@ -30,6 +30,7 @@ mod dominance;
 mod groups;
 mod info;
 mod liveness;
+mod reachable;
 mod uses;
 
 pub use cfg::{BlockId, Cfg};
@@ -38,4 +39,5 @@ pub use dominance::Dominance;
 pub use info::{Binding, Features, ShaderInfo, Usage, Varying};
 pub(crate) use info::{EarlierUses, PartUsages};
 pub use liveness::Liveness;
+pub(crate) use reachable::reachable;
 pub use uses::{Use, Uses};

@@ -27,7 +27,10 @@ impl Builder<'_> {
         while instr != Instr::END {
             let next = self.next(instr);
             self.set_cursor(Cursor::Before(instr));
-            self.alu_flags = self.as_alu(instr).map_or(AluFlags::empty(), |alu| alu.flags());
+            self.alu_flags = match self.as_alu(instr) {
+                Some(alu) => alu.flags(),
+                None => self.as_intrinsic(instr).map_or(AluFlags::empty(), |intrinsic| intrinsic.flags()),
+            };
             progress |= visit(self, instr)?;
             instr = if self.contains(next) { next } else { self.next(next) };
         }

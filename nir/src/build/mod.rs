@@ -202,13 +202,13 @@ impl<'a> Builder<'a> {
         self.body.start_location(location);
     }
 
-    /// The flags that new ALU instructions get.
+    /// The flags that new ALU instructions and arithmetic intrinsics get.
     #[inline]
     pub fn alu_flags(&self) -> AluFlags {
         self.alu_flags
     }
 
-    /// Sets the flags that new ALU instructions get.
+    /// Sets the flags that new ALU instructions and arithmetic intrinsics get.
     #[inline]
     pub fn set_alu_flags(&mut self, flags: AluFlags) {
         self.alu_flags = flags;

@@ -149,7 +149,8 @@ impl Builder<'_> {
     /// Any intrinsic, with its indices as words. Each built-in one also has a method of its own name.
     pub fn intrinsic(&mut self, op: IntrinsicOp, shape: Shape, sources: &[Value], indices: &[u32]) -> Instr {
         let head = Head::new(Class::Intrinsic, op.0, shape);
-        self.emit_gathered(head, sources.iter().map(|source| source.0), indices.iter().copied())
+        let flags = (!self.alu_flags.is_empty() && op.is_arithmetic()).then_some(self.alu_flags.bits());
+        self.emit_gathered(head, sources.iter().map(|source| source.0), indices.iter().copied().chain(flags))
     }
 
     /// Like [`intrinsic`](Self::intrinsic), for one that has a result.

@@ -4,9 +4,10 @@ use super::record::Record;
 use crate::{AluOp, Body, Shape, Value};
 
 flags! {
-    /// What an ALU instruction promises or demands beyond its op.
+    /// What an ALU instruction, or an arithmetic intrinsic, promises or demands beyond its op.
     pub struct AluFlags(u8): u32 {
-        /// It may not be fused, reassociated or otherwise changed in a way that changes its result.
+        /// It may not be fused, reassociated or otherwise changed in a way that changes its result. All float
+        /// arithmetic that an invariant output depends on is exact.
         const EXACT = 1;
         /// NaNs behave as IEEE 754 says.
         const PRESERVE_NAN = 1 << 1;
@@ -148,7 +149,7 @@ impl<'a> Alu<'a> {
     /// The flags.
     #[inline]
     pub fn flags(self) -> AluFlags {
-        AluFlags::from_bits_retain((self.record.op >> 8) as u8)
+        AluFlags::from_bits_retain((self.record.op >> 8) as u8) & AluFlags::all()
     }
 
     /// The shape of the result.

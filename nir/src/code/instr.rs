@@ -3,7 +3,8 @@
 use super::record::{Class, Record, deref_op};
 use crate::index::{self, Index};
 use crate::{
-    Alu, AluSrc, Body, FunctionId, IntrinsicOp, Literal, Mode, ResourceType, Shape, Tex, Type, VariableId,
+    Alu, AluFlags, AluSrc, Body, FunctionId, IntrinsicOp, Literal, Mode, ResourceType, Shape, Tex, Type,
+    VariableId,
 };
 
 handle! {
@@ -225,15 +226,28 @@ impl<'a> Intrinsic<'a> {
         }
     }
 
-    /// The indices, and the resource type that may follow those of a `resource_index`. That is no index, because an
-    /// op's list of indices never changes.
+    /// What an [`ARITHMETIC`](crate::Effects::ARITHMETIC) intrinsic must keep of its result. Others have no flags.
+    #[inline]
+    pub fn flags(self) -> AluFlags {
+        AluFlags::from_bits_retain(self.flag_byte()) & AluFlags::all()
+    }
+
+    #[inline]
+    pub(super) fn flag_byte(self) -> u8 {
+        if self.op().is_arithmetic() { self.split_attributes().1.unwrap_or(0) as u8 } else { 0 }
+    }
+
+    /// The indices, and the word that may follow them: the flags of arithmetic, or the resource type of a
+    /// `resource_index`. Neither is an index, because an op's list of indices never changes.
     #[inline]
     fn split_attributes(self) -> (&'a [u32], Option<u32>) {
-        match self.record.operands(&self.body.pool).1 {
-            words @ &[_, _, _, _, last] if self.op() == IntrinsicOp::RESOURCE_INDEX => {
-                (&words[..4], Some(last))
+        let (op, words) = (self.op(), self.record.operands(&self.body.pool).1);
+        let may_have_more = op.is_arithmetic() || op == IntrinsicOp::RESOURCE_INDEX;
+        match (op.info(), words.split_last()) {
+            (Some(info), Some((&last, indices))) if may_have_more && indices.len() == info.indices.len() => {
+                (indices, Some(last))
             }
-            words => (words, None),
+            _ => (words, None),
         }
     }
 }

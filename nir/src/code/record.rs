@@ -9,7 +9,7 @@
 //! | `Param` | | | the position |
 //! | `Alu` | [`AluOp`](crate::AluOp) | operands | swizzles: a byte each in one word, or two words each |
 //! | `Deref` | [`deref_op`] | parent, index | the variable, the member or the stride |
-//! | `Intrinsic` | [`IntrinsicOp`](crate::IntrinsicOp) | operands | indices; then a `resource_index`'s resource type, unless implied |
+//! | `Intrinsic` | [`IntrinsicOp`](crate::IntrinsicOp) | operands | indices; then any flags, or a `resource_index`'s resource type unless implied |
 //! | `Tex` | [`TexOp`](crate::TexOp) | operands | which sources are present; the image type |
 //! | `Phi` | | values | their edges |
 //! | `Call` | | arguments | the callee |

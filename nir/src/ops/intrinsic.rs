@@ -39,6 +39,12 @@ impl IntrinsicOp {
         self.0 as u32
     }
 
+    /// Whether its instructions have flags.
+    #[inline]
+    pub(crate) fn is_arithmetic(self) -> bool {
+        self.info().is_some_and(|info| info.effects.contains(Effects::ARITHMETIC))
+    }
+
     /// The row of a built-in intrinsic. [`Shader::intrinsic_info`](crate::Shader::intrinsic_info) also knows
     /// declared ones.
     #[inline]
@@ -96,6 +102,8 @@ flags! {
         const DIVERGENT = 1 << 7;
         /// Its result is the same in the whole subgroup, whatever its sources.
         const UNIFORM = 1 << 8;
+        /// It may compute with floats. A built-in one then has [`flags`](crate::Intrinsic::flags), as ALU instructions do.
+        const ARITHMETIC = 1 << 9;
     }
 }
 
@@ -207,6 +215,8 @@ macro_rules! intrinsics {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Row { $($constant,)* }
 
+        const EFFECTS: &[crate::Effects] = &[$(crate::Effects::empty()$($(.union(crate::Effects::$effect))+)?),*];
+
         pub(super) static ROWS: [crate::IntrinsicInfo; [$(Row::$constant),*].len()] = [$(crate::IntrinsicInfo {
             name: ::std::borrow::Cow::Borrowed(stringify!($method)),
             summary: concat!($($doc),*),
@@ -214,7 +224,7 @@ macro_rules! intrinsics {
             sources: ::std::borrow::Cow::Borrowed(&[$(crate::Operand::$operand $(($($argument),*))?),*]),
             result: intrinsics!(@result $(crate::Operand::$result $(($($result_argument),*))?)?),
             indices: ::std::borrow::Cow::Borrowed(&[$(crate::index::Kind::$index),*]),
-            effects: crate::Effects::empty()$($(.union(crate::Effects::$effect))+)?,
+            effects: EFFECTS[Row::$constant as usize],
         },)*];
 
         impl crate::IntrinsicOp {$(
@@ -253,10 +263,19 @@ macro_rules! intrinsics {
         }
     };
     (@emit $builder:ident, $constant:ident, $shape:expr, ($($source:ident)*) [$($parameter:ident $index:ident)*]) => {
-        $builder.emit(
-            crate::code::record::Head::new(crate::code::record::Class::Intrinsic, crate::IntrinsicOp::$constant.0, $shape),
-            &[$($source.0),*],
-            &[$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
-        )
+        if EFFECTS[Row::$constant as usize].contains(crate::Effects::ARITHMETIC) {
+            $builder.intrinsic(
+                crate::IntrinsicOp::$constant,
+                $shape,
+                &[$($source),*],
+                &[$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
+            )
+        } else {
+            $builder.emit(
+                crate::code::record::Head::new(crate::code::record::Class::Intrinsic, crate::IntrinsicOp::$constant.0, $shape),
+                &[$($source.0),*],
+                &[$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
+            )
+        }
     };
 }

@@ -28,6 +28,7 @@ mod link;
 mod lower;
 mod optimize;
 mod options;
+pub(crate) mod propagate;
 mod registry;
 mod runner;
 mod settings;

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::lower;
 use super::optimize::{self, memory, simplify};
+use super::propagate::invariance;
 use super::runner::Runner;
 use super::walk::{for_each_function, grow_each_function, try_grow_each_function};
 use super::{Error, Options, ssa};
@@ -33,6 +34,7 @@ static PASSES: &[Pass] = &[
     COPY_PROP,
     DEAD_CODE,
     SIMPLIFY_LOCALS,
+    PROPAGATE_INVARIANCE,
     SIMPLIFY,
     Pass::single("fold-constants", "Computes arithmetic on constants", |shader, options| {
         Ok(simplify::run(shader, options, simplify::Steps::FOLD))
@@ -59,26 +61,26 @@ static PASSES: &[Pass] = &[
     UNROLL_LOOPS,
     EXPAND_OPS,
     FUSE_MULTIPLY_ADD,
-    Pass::single("remove-continue-lists", "Leaves loops that have only a body", |shader, _| {
+    Pass::lowering("remove-continue-lists", "Leaves loops that have only a body", |shader, _| {
         optimize::continues::run(shader)
     }),
     COMPACT,
-    Pass::single(
+    Pass::lowering(
         "lower-explicit-io",
         "Reaches buffers, push constants and shared memory by byte offset",
         lower::explicit_io::run,
     ),
-    Pass::single(
+    Pass::lowering(
         "lower-descriptors",
         "Names textures, samplers and images by set, binding and index",
         |shader, _| lower::descriptors::run(shader),
     ),
-    Pass::single(
+    Pass::lowering(
         "lower-non-uniform",
         "Loops over the descriptors that differ within a subgroup",
         |shader, _| grow_each_function(shader, lower::non_uniform::run),
     ),
-    Pass::single(
+    Pass::lowering(
         "lower-partitions",
         "Loops over the parts of a partitioned subgroup operation",
         |shader, _| grow_each_function(shader, lower::partitions::run),
@@ -86,22 +88,22 @@ static PASSES: &[Pass] = &[
     Pass::single("combine-samplers", "Joins a texture and a sampler at one binding", |shader, _| {
         Ok(lower::samplers::combine(shader))
     }),
-    Pass::single(
+    Pass::lowering(
         "split-samplers",
         "Parts each combined sampler into a texture and a sampler",
         |shader, _| lower::samplers::split(shader),
     ),
-    Pass::single(
+    Pass::lowering(
         "readonly-images-to-tex",
         "Makes textures of the storage images that are only read",
         |shader, _| Ok(lower::images::readonly_to_tex(shader)),
     ),
-    Pass::single(
+    Pass::lowering(
         "lower-input-attachments",
         "Makes input attachments textures, fetched at the fragment",
         lower::images::lower_input_attachments,
     ),
-    Pass::single(
+    Pass::lowering(
         "lower-system-values",
         "Loads built-in inputs by intrinsics, and computes those that follow from others",
         lower::interface::system_values::run,
@@ -111,26 +113,33 @@ static PASSES: &[Pass] = &[
         "Removes the outputs that the next stage never reads",
         lower::interface::varyings::run,
     ),
-    Pass::single("lower-io", "Reaches inputs and outputs by location and component", |shader, _| {
+    Pass::lowering("lower-io", "Reaches inputs and outputs by location and component", |shader, _| {
         lower::interface::io::run(shader)
     }),
-    Pass::single("kernel-to-compute", "Makes a Vulkan compute shader of a linked kernel", lower::kernel::run),
-    Pass::single("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
+    Pass::lowering(
+        "kernel-to-compute",
+        "Makes a Vulkan compute shader of a linked kernel",
+        lower::kernel::run,
+    ),
+    Pass::lowering("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
         grow_each_function(shader, lower::scalar::alu)
     }),
     Pass::single("scalarize-phis", "Splits vector phis into scalars", |shader, _| {
         try_grow_each_function(shader, lower::scalar::phis)
     }),
-    Pass::single("lower-small-ints", "Does 8- and 16-bit integer arithmetic in 32 bits", |shader, _| {
+    Pass::lowering("lower-small-ints", "Does 8- and 16-bit integer arithmetic in 32 bits", |shader, _| {
         grow_each_function(shader, lower::small_ints::run)
     }),
-    Pass::single("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
+    Pass::lowering("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
         try_grow_each_function(shader, lower::int64::run)
     }),
-    Pass::single(
+    Pass::lowering(
         "lower-tex-projection",
         "Divides projective texture coordinates before sampling",
-        |shader, _| grow_each_function(shader, lower::projection::run),
+        |shader, _| {
+            // A division that feeds an invariant output must be exact, and a tex instruction has no flag to hand on.
+            Ok(grow_each_function(shader, lower::projection::run)? && (invariance::run(shader) | true))
+        },
     ),
     Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
         grow_each_function(shader, lower::registers::run)
@@ -161,6 +170,11 @@ pub(super) const SIMPLIFY_LOCALS: Pass =
     Pass::single("simplify-locals", "Does locals-to-ssa and dead-code in fewer walks", |shader, _| {
         ssa::locals::run_with_dead_code(shader)
     });
+pub(super) const PROPAGATE_INVARIANCE: Pass = Pass::single(
+    "propagate-invariance",
+    "Makes exact the float arithmetic that an invariant output depends on",
+    |shader, _| Ok(invariance::run(shader)),
+);
 pub(super) const SIMPLIFY: Pass = Pass::single(
     "simplify",
     "Does copy-prop, fold-constants, algebraic and cse in one walk",
@@ -215,6 +229,8 @@ type PipelineFn = fn(&mut Runner<'_>) -> Result<bool, Error>;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Action {
     Single(PassFn),
+    /// Builds what it likes. The runner then expands the operations that the hardware lacks.
+    Lowering(PassFn),
     /// Runs other rows through the runner, so that its observer sees each.
     Pipeline(PipelineFn),
 }
@@ -230,6 +246,10 @@ pub struct Pass {
 impl Pass {
     const fn single(name: &'static str, summary: &'static str, run: PassFn) -> Self {
         Self { name, summary, action: Action::Single(run) }
+    }
+
+    const fn lowering(name: &'static str, summary: &'static str, run: PassFn) -> Self {
+        Self { name, summary, action: Action::Lowering(run) }
     }
 
     const fn pipeline(name: &'static str, summary: &'static str, run: PipelineFn) -> Self {

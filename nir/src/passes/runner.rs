@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::optimize::expand;
 use super::registry::Action;
 use super::{Error, ErrorKind, Options, Pass, find};
 use crate::Shader;
@@ -58,10 +59,12 @@ impl<'a> Runner<'a> {
 
     pub(super) fn run_pass(&mut self, pass: &Pass) -> Result<bool, Error> {
         let name = pass.name();
-        let progress = match pass.action {
+        let outcome = match pass.action {
             Action::Pipeline(run) => return run(self),
-            Action::Single(run) => run(self.shader, self.options).map_err(|error| error.in_pass(name))?,
+            Action::Single(run) => run(self.shader, self.options),
+            Action::Lowering(run) => expand::after(self.shader, self.options, run),
         };
+        let progress = outcome.map_err(|error| error.in_pass(name))?;
         match (self.observer)(Step { name, progress, shader: self.shader }) {
             ControlFlow::Continue(()) => Ok(progress),
             ControlFlow::Break(()) => Err(Error::new(ErrorKind::Stopped, "stopped on request").in_pass(name)),

@@ -180,6 +180,9 @@ impl Code<'_> {
         if indices.clone().next().is_some() {
             write!(f, " ({})", show(|f| join(f, ", ", indices.clone().map(index))))?;
         }
+        if !intrinsic.flags().is_empty() {
+            write!(f, " ({})", intrinsic.flags())?;
+        }
         let implied = intrinsic.get(crate::index::DescriptorType).map(crate::ResourceType::implied_by);
         match intrinsic.resource_type() {
             Some(stated) if Some(stated) != implied => write!(f, ", {stated}"),

@@ -18,22 +18,25 @@ intrinsics! {
     CMAT_LENGTH = cmat_length() [matrix: Type] -> WORD, CAN_ELIMINATE | CAN_REORDER;
     /// `a * b + c`.
     CMAT_MULADD = cmat_muladd(target: Pointer, a: Pointer, b: Pointer, c: Pointer) [flags: MulAdd],
-        READS_MEMORY | WRITES_MEMORY | CONVERGENT;
+        READS_MEMORY | WRITES_MEMORY | CONVERGENT | ARITHMETIC;
     /// Converts each element. The indices give the signs of integers, and the flag makes a conversion to an 8-bit
     /// float saturate. An accumulator may become an operand of another multiplication.
     CMAT_CONVERT = cmat_convert(target: Pointer, matrix: Pointer)
-        [dest_type: DestType, source_type: SourceType, saturate: Flag], READS_MEMORY | WRITES_MEMORY | CONVERGENT;
+        [dest_type: DestType, source_type: SourceType, saturate: Flag],
+        READS_MEMORY | WRITES_MEMORY | CONVERGENT | ARITHMETIC;
     /// Transposes an accumulator into the second operand of a multiplication.
     CMAT_TRANSPOSE = cmat_transpose(target: Pointer, matrix: Pointer) [], READS_MEMORY | WRITES_MEMORY | CONVERGENT;
     /// Reads each element's bits as another type of the same size.
     CMAT_BITCAST = cmat_bitcast(target: Pointer, matrix: Pointer) [], READS_MEMORY | WRITES_MEMORY;
     /// Applies `fneg` or `ineg` to each element.
-    CMAT_UNARY_OP = cmat_unary_op(target: Pointer, matrix: Pointer) [op: AluOp], READS_MEMORY | WRITES_MEMORY;
+    CMAT_UNARY_OP = cmat_unary_op(target: Pointer, matrix: Pointer) [op: AluOp],
+        READS_MEMORY | WRITES_MEMORY | ARITHMETIC;
     /// Adds, subtracts, multiplies or divides element by element.
-    CMAT_BINARY_OP = cmat_binary_op(target: Pointer, a: Pointer, b: Pointer) [op: AluOp], READS_MEMORY | WRITES_MEMORY;
+    CMAT_BINARY_OP = cmat_binary_op(target: Pointer, a: Pointer, b: Pointer) [op: AluOp],
+        READS_MEMORY | WRITES_MEMORY | ARITHMETIC;
     /// Multiplies each element by a scalar, with `fmul` or `imul`.
     CMAT_SCALAR_OP = cmat_scalar_op(target: Pointer, matrix: Pointer, scalar: SCALAR) [op: AluOp],
-        READS_MEMORY | WRITES_MEMORY;
+        READS_MEMORY | WRITES_MEMORY | ARITHMETIC;
     /// One of the elements that this invocation holds.
     CMAT_EXTRACT = cmat_extract(matrix: Pointer, index: WORD) [] -> SCALAR, CAN_ELIMINATE | READS_MEMORY | DIVERGENT;
     /// Copies `matrix` with one of this invocation's elements replaced.

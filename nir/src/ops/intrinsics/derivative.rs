@@ -4,17 +4,17 @@ intrinsics! {
     family 2;
 
     /// The change of a float along x, fine or coarse as the hardware likes.
-    DDX = ddx(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT;
+    DDX = ddx(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// The change of a float along y, fine or coarse as the hardware likes.
-    DDY = ddy(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT;
+    DDY = ddy(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// The change along x in this invocation's row of the quad.
-    DDX_FINE = ddx_fine(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT;
+    DDX_FINE = ddx_fine(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// The change along y in this invocation's column of the quad.
-    DDY_FINE = ddy_fine(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT;
+    DDY_FINE = ddy_fine(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// The change along x, which the whole quad may share.
-    DDX_COARSE = ddx_coarse(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT;
+    DDX_COARSE = ddx_coarse(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// The change along y, which the whole quad may share.
-    DDY_COARSE = ddy_coarse(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT;
+    DDY_COARSE = ddy_coarse(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// An input, or a part of one, at the centroid of the covered samples.
     INTERP_DEREF_AT_CENTROID = interp_deref_at_centroid(input: Pointer) []
         -> PointeeOf(0), CAN_ELIMINATE | CAN_REORDER | DIVERGENT;

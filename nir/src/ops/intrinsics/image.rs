@@ -19,7 +19,7 @@ intrinsics! {
     /// Like `deref_atomic`, on a texel.
     IMAGE_DEREF_ATOMIC = image_deref_atomic(image: Any, coord: Bits(32, 0), sample: WORD, data: Number(0))
         [image_type: Image, op: AtomicOp, access: Access, scope: MemoryScope, semantics: Semantics]
-        -> Like(3), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT;
+        -> Like(3), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT | ARITHMETIC;
     /// Like `deref_atomic_swap`, on a texel.
     IMAGE_DEREF_ATOMIC_SWAP
         = image_deref_atomic_swap(image: Any, coord: Bits(32, 0), sample: WORD, compare: SCALAR, data: Like(3))

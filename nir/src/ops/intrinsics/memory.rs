@@ -32,7 +32,7 @@ intrinsics! {
     /// `deref_atomic` on a storage buffer.
     SSBO_ATOMIC = ssbo_atomic(buffer: WORD, offset: WORD, data: Number(0))
         [op: AtomicOp, access: Access, scope: MemoryScope, semantics: Semantics]
-        -> Like(2), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT;
+        -> Like(2), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT | ARITHMETIC;
     /// `deref_atomic_swap` on a storage buffer.
     SSBO_ATOMIC_SWAP = ssbo_atomic_swap(buffer: WORD, offset: WORD, compare: SCALAR, data: Like(2))
         [access: Access, scope: MemoryScope, semantics: Semantics]
@@ -58,7 +58,7 @@ intrinsics! {
     /// `deref_atomic` on the workgroup's memory.
     SHARED_ATOMIC = shared_atomic(offset: WORD, data: Number(0))
         [op: AtomicOp, access: Access, scope: MemoryScope, semantics: Semantics]
-        -> Like(1), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT;
+        -> Like(1), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT | ARITHMETIC;
     /// `deref_atomic_swap` on the workgroup's memory.
     SHARED_ATOMIC_SWAP = shared_atomic_swap(offset: WORD, compare: SCALAR, data: Like(1))
         [access: Access, scope: MemoryScope, semantics: Semantics]
@@ -85,7 +85,7 @@ intrinsics! {
     /// `deref_atomic` on a device address.
     GLOBAL_ATOMIC = global_atomic(address: SCALAR, data: Number(0))
         [op: AtomicOp, access: Access, scope: MemoryScope, semantics: Semantics]
-        -> Like(1), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT;
+        -> Like(1), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT | ARITHMETIC;
     /// `deref_atomic_swap` on a device address.
     GLOBAL_ATOMIC_SWAP = global_atomic_swap(address: SCALAR, compare: SCALAR, data: Like(1))
         [access: Access, scope: MemoryScope, semantics: Semantics]

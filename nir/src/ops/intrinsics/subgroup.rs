@@ -12,7 +12,7 @@ intrinsics! {
     /// Whether all invocations have the same bits.
     VOTE_IEQ = vote_ieq(value: Bits(0, 0)) [] -> BOOL, CAN_ELIMINATE | CONVERGENT | UNIFORM;
     /// Whether all invocations have equal floats.
-    VOTE_FEQ = vote_feq(value: Number(0)) [] -> BOOL, CAN_ELIMINATE | CONVERGENT | UNIFORM;
+    VOTE_FEQ = vote_feq(value: Number(0)) [] -> BOOL, CAN_ELIMINATE | CONVERGENT | UNIFORM | ARITHMETIC;
     /// The value in one invocation, which all must name alike.
     READ_INVOCATION = read_invocation(value: Bits(0, 0), invocation: WORD) []
         -> Like(0), CAN_ELIMINATE | CONVERGENT | UNIFORM;
@@ -65,26 +65,29 @@ intrinsics! {
 
     /// Combines the values of all invocations, component by component. The op is an add, mul, min or max, or
     /// `iand`, `ior` or `ixor`; only the last three take Booleans.
-    REDUCE = reduce(value: Bits(0, 0)) [op: AluOp] -> Like(0), CAN_ELIMINATE | CONVERGENT | UNIFORM;
+    REDUCE = reduce(value: Bits(0, 0)) [op: AluOp] -> Like(0), CAN_ELIMINATE | CONVERGENT | UNIFORM | ARITHMETIC;
     /// Like `reduce`, within each run of invocations of the cluster size, a power of two.
     CLUSTERED_REDUCE = clustered_reduce(value: Bits(0, 0)) [op: AluOp, cluster_size: ClusterSize]
-        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT | ARITHMETIC;
     /// Like `reduce`, over the invocations up to and including this one.
-    INCLUSIVE_SCAN = inclusive_scan(value: Bits(0, 0)) [op: AluOp] -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+    INCLUSIVE_SCAN = inclusive_scan(value: Bits(0, 0)) [op: AluOp]
+        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT | ARITHMETIC;
     /// Like `reduce`, over the invocations below this one. The first gets the op's identity.
-    EXCLUSIVE_SCAN = exclusive_scan(value: Bits(0, 0)) [op: AluOp] -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+    EXCLUSIVE_SCAN = exclusive_scan(value: Bits(0, 0)) [op: AluOp]
+        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT | ARITHMETIC;
 
     /// The ballot of the invocations whose value equals this one's.
-    PARTITION = partition(value: Bits(0, 0)) [source_type: SourceType] -> Bits(32, 4), CAN_ELIMINATE | CONVERGENT;
+    PARTITION = partition(value: Bits(0, 0)) [source_type: SourceType]
+        -> Bits(32, 4), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// Like `reduce`, over the invocations of `ballot`. The ballots partition the active invocations.
     PARTITIONED_REDUCE = partitioned_reduce(value: Bits(0, 0), ballot: Bits(32, 4)) [op: AluOp]
-        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT | ARITHMETIC;
     /// Like `inclusive_scan`, over the invocations of `ballot`.
     PARTITIONED_INCLUSIVE_SCAN = partitioned_inclusive_scan(value: Bits(0, 0), ballot: Bits(32, 4)) [op: AluOp]
-        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT | ARITHMETIC;
     /// Like `exclusive_scan`, over the invocations of `ballot`.
     PARTITIONED_EXCLUSIVE_SCAN = partitioned_exclusive_scan(value: Bits(0, 0), ballot: Bits(32, 4)) [op: AluOp]
-        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+        -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT | ARITHMETIC;
 
     /// Invocation `i` of each quad reads the one that bits `2i` and `2i + 1` name. An inactive one gives 0.
     QUAD_SWIZZLE_AMD = quad_swizzle_amd(value: Bits(0, 0)) [swizzle: Base]

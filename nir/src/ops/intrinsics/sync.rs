@@ -6,7 +6,7 @@ intrinsics! {
     /// Combines memory with `data` in one step, and gives the old value.
     DEREF_ATOMIC = deref_atomic(pointer: Pointer, data: PointeeOf(0))
         [op: AtomicOp, access: Access, scope: MemoryScope, semantics: Semantics]
-        -> PointeeOf(0), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT;
+        -> PointeeOf(0), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT | ARITHMETIC;
     /// Stores `data` if memory equals the integer `compare`, and gives the old value. If it stores nothing it
     /// is a load, with `semantics` less their release.
     DEREF_ATOMIC_SWAP = deref_atomic_swap(pointer: Pointer, compare: PointeeOf(0), data: PointeeOf(0))

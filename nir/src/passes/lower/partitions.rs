@@ -41,10 +41,11 @@ fn for_each_part<'s>(
     is_float: bool,
     operation: impl FnOnce(&mut Builder<'s>) -> Value,
 ) -> Value {
-    b.set_alu_flags(AluFlags::PRESERVE_NAN);
-    let (shape, rounds) = (b.shape(key), b.push_loop());
+    let (shape, rounds, own_flags) = (b.shape(key), b.push_loop(), b.alu_flags());
     let first = b.read_first_invocation(shape, key);
+    b.set_alu_flags(own_flags | AluFlags::PRESERVE_NAN);
     let equal = if is_float { b.feq(key, first) } else { b.ieq(key, first) };
+    b.set_alu_flags(own_flags);
     let all_equal = (1..shape.components()).fold(b.channel(equal, 0), |so_far, component| {
         let next = b.channel(equal, component);
         b.iand(so_far, next)

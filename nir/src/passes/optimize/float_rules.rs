@@ -1,6 +1,6 @@
 //! What must be kept of each float operation's result.
 
-use crate::{Alu, AluFlags, FloatControls, Mode, Properties, Qualifiers, Shader};
+use crate::{Alu, AluFlags, FloatControls, Properties, Shader};
 
 bitflags::bitflags! {
     /// What a rewrite may change, or what an instruction demands to be kept.
@@ -19,24 +19,13 @@ bitflags::bitflags! {
 #[derive(Clone, Copy)]
 pub(super) struct FloatRules {
     properties: Properties,
-    /// An invariant output must not depend on what else its shader holds, and inexact rewrites do.
-    has_invariant_output: bool,
     /// OpenCL always has NaNs, infinities and signed zeros.
     is_kernel: bool,
 }
 
 impl FloatRules {
     pub(super) fn new(shader: &Shader) -> Self {
-        // Any struct counts, as finding those of the outputs could take the product of their numbers.
-        let outputs = shader.variables().filter(|(_, variable)| variable.mode == Mode::ShaderOut);
-        let members = shader.types.all_members().iter().map(|member| member.decorations);
-        let mut all = outputs.map(|(_, variable)| variable.decorations).chain(members);
-        let has_invariant_output = all.any(|own| own.qualifiers().contains(Qualifiers::INVARIANT));
-        Self {
-            properties: *shader.properties(),
-            has_invariant_output,
-            is_kernel: shader.stage() == crate::Stage::Kernel,
-        }
+        Self { properties: *shader.properties(), is_kernel: shader.stage() == crate::Stage::Kernel }
     }
 
     pub(super) fn controls(&self, bit_size: u8) -> FloatControls {
@@ -47,7 +36,7 @@ impl FloatRules {
     pub(super) fn demands(&self, alu: Alu<'_>, bit_size: u8) -> Care {
         let controls = self.controls(bit_size);
         let mut care = Care::from_bits_truncate(alu.flags().0);
-        if self.has_invariant_output || care.contains(Care::ROUNDING) {
+        if care.contains(Care::ROUNDING) {
             care = Care::FLUSH.complement();
         }
         if self.is_kernel || controls.contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {

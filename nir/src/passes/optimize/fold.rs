@@ -2,7 +2,9 @@
 
 use super::float_rules::FloatRules;
 use crate::code::record::Class;
-use crate::{Alu, AluClass, AluFlags, AluOp, AluType, Builder, Cursor, FloatControls, Instr, Literal, Value};
+use crate::{
+    Alu, AluClass, AluFlags, AluOp, AluType, Builder, Cursor, FloatControls, Instr, Literal, Shape, Value,
+};
 
 /// The float operations whose results need no rounding, or that say how they round.
 const ROUND_ALIKE: [AluOp; 13] = [
@@ -65,11 +67,26 @@ pub(super) fn evaluate(
     {
         return None;
     }
+    if depends_on_half_controls(rules.controls(16), op, &operands[0], &result) {
+        return None;
+    }
     if op == AluOp::FFMA && alu.flags().contains(AluFlags::EXACT) {
         let product = AluOp::FMUL.fold(shape, &operands[..2])?;
         return AluOp::FADD.fold(shape, &[product, operands[2]]).filter(|unfused| *unfused == result);
     }
     Some(result)
+}
+
+/// Whether the controls of 16-bit floats may change the halves that an operation keeps in a word.
+fn depends_on_half_controls(controls: FloatControls, op: AluOp, operand: &Literal, result: &Literal) -> bool {
+    let word = match op {
+        AluOp::UNPACK_HALF_2X16 => operand.bits(0),
+        AluOp::PACK_HALF_2X16 if controls.contains(FloatControls::ROUND_TO_ZERO) => return true,
+        AluOp::PACK_HALF_2X16 => result.bits(0),
+        _ => return false,
+    };
+    controls.contains(FloatControls::DENORM_FLUSH_TO_ZERO)
+        && has_denormal(&Literal::new(Shape::new(16, 2), [word, word >> 16]))
 }
 
 fn has_denormal(literal: &Literal) -> bool {

@@ -3,7 +3,7 @@
 use super::float_rules::{Care, FloatRules};
 use crate::passes::Options;
 use crate::passes::walk::for_each_function;
-use crate::{AluOp, AluSrc, Builder, Instr, Shader, Value};
+use crate::{AluFlags, AluOp, AluSrc, Builder, Instr, Shader, Value};
 
 /// Fuses each product that only additions read. Others would have to be computed twice.
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> bool {
@@ -40,8 +40,12 @@ fn fuse(b: &mut Builder<'_>, instr: Instr, position: usize) -> Option<()> {
     let (shape, term) = (sum.shape(), sum.src(position));
     let product = b.as_alu(term.value)?;
     let factor = |src: AluSrc| src.with_swizzle(src.swizzle.then(term.swizzle, shape.components()));
+    // A sum of relaxed precision may round the product, but not its factors.
+    let flags = sum.flags() - (AluFlags::RELAXED_PRECISION - product.flags());
     let mut srcs = [factor(product.src(0)), factor(product.src(1)), sum.src(1 - position)];
-    if sum.op() == AluOp::FSUB {
+    let is_difference = sum.op() == AluOp::FSUB;
+    b.set_alu_flags(flags);
+    if is_difference {
         let negated = &mut srcs[if position == 0 { 2 } else { 0 }];
         *negated = b.alu_with(AluOp::FNEG, shape, &[*negated]).into();
     }

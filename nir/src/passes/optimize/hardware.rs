@@ -1,7 +1,7 @@
 //! The hardware's choice of ALU operations.
 
-use crate::AluOp;
 use crate::passes::Options;
+use crate::{AluOp, Shader};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::passes) struct Hardware {
@@ -15,6 +15,16 @@ impl Hardware {
         self.lacking[usize::from(op.0 / 64)] >> (op.0 % 64) & 1 == 0
     }
 
+    /// The same hardware, taken to have every operation that a shader uses.
+    pub(super) fn with_ops_of(mut self, shader: &Shader) -> Self {
+        for body in shader.function_ids().map(|function| shader.function(function).body()) {
+            for op in body.instrs().filter_map(|instr| body.as_alu(instr)).map(|alu| alu.op()) {
+                self.lacking[usize::from(op.0 / 64)] &= !(1 << (op.0 % 64));
+            }
+        }
+        self
+    }
+
     pub(super) fn has_every_op(&self) -> bool {
         self.lacking == [0; 4]
     }
@@ -24,8 +34,8 @@ impl Hardware {
 impl Options {
     /// Names an operation that the hardware lacks. By default it has all.
     ///
-    /// `optimize` never brings such an operation in, and expands those that are there. It fails if one has no
-    /// expansion into operations that the hardware has.
+    /// Neither `optimize` nor a lowering brings such an operation in, and `optimize` expands those that are there. A
+    /// pass fails if one has no expansion into operations that the hardware has.
     #[must_use]
     pub fn without_op(mut self, op: AluOp) -> Self {
         self.hardware.lacking[usize::from(op.0 / 64)] |= 1 << (op.0 % 64);

@@ -1,8 +1,9 @@
 //! Keeping only the instructions, ifs and loops that a side effect depends on.
 
+use crate::analysis::reachable;
 use crate::code::record::Class;
 use crate::passes::ssa::dead_code::has_effect;
-use crate::{Builder, Instr, Jump, Marker};
+use crate::{Access, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, Stage, index};
 
 /// What an instruction needs besides its sources. [`Instr::START`] stands for nothing.
 #[derive(Clone, Copy)]
@@ -13,26 +14,18 @@ struct Needs {
     next_jump: Instr,
 }
 
-/// The body must have no unreachable code. A loop that nothing breaks from counts as a side effect.
+/// The body must have no unreachable code. A loop counts as a side effect if nothing breaks from it, or if it may be
+/// waiting for another invocation's write.
 pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
     let mut needs = vec![Needs { construct: Instr::START, next_jump: Instr::START }; b.bound()];
-    let mut pending = find_needs(b, &mut needs);
+    let Roots { effects, mut polls } = find_needs(b, &mut needs);
     let mut is_needed = vec![false; b.bound()];
     is_needed[Instr::START.index()] = true;
-    pending.retain(|root| !std::mem::replace(&mut is_needed[root.index()], true));
-    while let Some(instr) = pending.pop() {
-        let mut need = |other: u32| {
-            if !std::mem::replace(&mut is_needed[other as usize], true) {
-                pending.push(Instr(other));
-            }
-        };
-        let record = b.record(instr);
-        record.for_each_source(&b.pool, &mut need);
-        need(needs[instr.index()].construct.0);
-        if matches!(record.class, Class::Marker | Class::Jump) {
-            need(needs[instr.index()].next_jump.0);
-            b.operands(instr).1.iter().for_each(|&marker| need(marker));
-        }
+    mark_needed(b, &needs, &mut is_needed, effects);
+    polls.retain(|poll| !is_needed[poll.index()]);
+    if !polls.is_empty() {
+        let loops = waiting_loops(b, &needs, &is_needed, &polls);
+        mark_needed(b, &needs, &mut is_needed, loops);
     }
     let mut progress = false;
     for instr in (Instr::END.0 + 1..b.bound() as u32).map(Instr) {
@@ -48,9 +41,68 @@ pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
     progress
 }
 
-/// Fills in `needs`, and gives the side effects.
-fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Vec<Instr> {
-    let (mut roots, mut loops) = (Vec::new(), Vec::new());
+/// Visits all that an instruction needs.
+#[inline]
+fn for_each_need(b: &Builder<'_>, needs: &[Needs], instr: Instr, mut visit: impl FnMut(u32)) {
+    let record = b.record(instr);
+    record.for_each_source(&b.pool, &mut visit);
+    visit(needs[instr.index()].construct.0);
+    if matches!(record.class, Class::Marker | Class::Jump) {
+        visit(needs[instr.index()].next_jump.0);
+        b.operands(instr).1.iter().for_each(|&marker| visit(marker));
+    }
+}
+
+fn mark_needed(b: &Builder<'_>, needs: &[Needs], is_needed: &mut [bool], mut pending: Vec<Instr>) {
+    pending.retain(|root| !std::mem::replace(&mut is_needed[root.index()], true));
+    while let Some(instr) = pending.pop() {
+        for_each_need(b, needs, instr, |other| {
+            if !std::mem::replace(&mut is_needed[other as usize], true) {
+                pending.push(Instr(other));
+            }
+        });
+    }
+}
+
+/// The loops that nothing needs, but whose end depends on one of `polls`.
+fn waiting_loops(b: &Builder<'_>, needs: &[Needs], is_needed: &[bool], polls: &[Instr]) -> Vec<Instr> {
+    let mut edges = Vec::new();
+    for instr in b.instrs().filter(|instr| !is_needed[instr.index()]) {
+        for_each_need(b, needs, instr, |needed| edges.push((needed, instr.0)));
+    }
+    let depends = reachable(b.bound(), &edges, polls.iter().map(|poll| poll.0));
+    b.instrs().filter(|&instr| depends[instr.index()] && b.as_marker(instr) == Some(Marker::Loop)).collect()
+}
+
+/// Whether an instruction reads memory that other invocations may write while this one runs.
+fn reads_shared_state(b: &Builder<'_>, instr: Instr) -> bool {
+    let Some(read) = b.as_intrinsic(instr) else { return false };
+    let effects = b.shader.intrinsic_info(read.op()).map_or(Effects::empty(), |info| info.effects);
+    let access = read.get(index::Access).unwrap_or_default();
+    let is_constant = effects.contains(Effects::CAN_REORDER)
+        || access.contains(Access::NON_WRITEABLE | Access::RESTRICT) && !access.is_observable();
+    if !effects.contains(Effects::READS_MEMORY) || is_constant {
+        return false;
+    }
+    match read.srcs().next().and_then(|place| b.shape(place).mode()) {
+        Some(Mode::Ssbo | Mode::Global | Mode::Generic | Mode::Shared | Mode::TaskPayload) => true,
+        Some(Mode::ShaderOut) => matches!(b.shader.stage(), Stage::TessControl | Stage::Mesh),
+        Some(Mode::Uniform) => read.get(index::Image).is_some(),
+        Some(_) => false,
+        None => !matches!(read.op(), IntrinsicOp::LOAD_SCRATCH | IntrinsicOp::LOAD_REG),
+    }
+}
+
+/// Where the search for what is needed starts.
+struct Roots {
+    effects: Vec<Instr>,
+    /// The reads inside loops that may see another invocation's write.
+    polls: Vec<Instr>,
+}
+
+/// Fills in `needs`.
+fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Roots {
+    let (mut roots, mut polls, mut loops) = (Vec::new(), Vec::new(), Vec::new());
     let (mut construct, mut last_opening) = (Instr::START, Instr::START);
     for instr in b.instrs() {
         let record = b.record(instr);
@@ -79,8 +131,9 @@ fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Vec<Instr> {
                     std::mem::replace(&mut needs[start.index()].next_jump, instr);
             }
             _ if has_effect(b.shader, b, instr) => roots.push(instr),
+            (.., Some(_)) if reads_shared_state(b, instr) => polls.push(instr),
             _ => {}
         }
     }
-    roots
+    Roots { effects: roots, polls }
 }

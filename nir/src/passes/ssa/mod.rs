@@ -25,11 +25,13 @@ mod slots;
 mod swizzles;
 
 use super::Error;
-use super::registry::{INLINE, SIMPLIFY_LOCALS};
+use super::registry::{INLINE, PROPAGATE_INVARIANCE, SIMPLIFY_LOCALS};
 use super::runner::Runner;
 
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    Ok(runner.run_pass(&INLINE)? | runner.run_pass(&SIMPLIFY_LOCALS)?)
+    Ok(runner.run_pass(&INLINE)?
+        | runner.run_pass(&SIMPLIFY_LOCALS)?
+        | runner.run_pass(&PROPAGATE_INVARIANCE)?)
 }
 
 /// Like `vec![value; length]`, which for zeros takes the allocator's slow path.

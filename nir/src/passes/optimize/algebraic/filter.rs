@@ -57,7 +57,7 @@ const fn wanted_by(mut operands: &[Pattern]) -> u64 {
                 slots |= 1 << slot;
                 0
             }
-            Pattern::Such(_, Test::ResultSize) => 0,
+            Pattern::Such(_, Test::ResultSize | Test::GivesWord) => 0,
             Pattern::Such(_, Test::Boolean) => BOOLEANS,
             Pattern::Such(_, Test::Undefined) => UNDEFINED,
             Pattern::Op(op, _) => op_feature(op),

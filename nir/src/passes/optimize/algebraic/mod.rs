@@ -37,6 +37,8 @@ enum Test {
     ExactReciprocal,
     /// As many bits as the result has.
     ResultSize,
+    /// Any operand, if the result has 32 bits. A shader may move or store other sizes without arithmetic of their type.
+    GivesWord,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -155,6 +157,7 @@ impl Match {
             Test::Undefined => b.is_undef(src.value),
             Test::Boolean => bit_size == 1,
             Test::ResultSize => bit_size == self.shape.bit_size(),
+            Test::GivesWord => self.shape.bit_size() == 32,
             Test::PowerOfTwo => all(&u64::is_power_of_two),
             Test::ExactReciprocal => all(&|bits| {
                 let magnitude = Literal::float_value(bits, bit_size).abs();

@@ -140,7 +140,7 @@ rules! {
     (BCSEL a {b: Boolean} ones) => (IOR (INOT a) b);
     (BCSEL a b a) => (IAND a b);
     (BCSEL a a b) => (IOR a b);
-    (BCSEL a [1.0] [0.0]) => (B2F a);
+    (BCSEL {a: GivesWord} [1.0] [0.0]) => (B2F a);
 
     // Float arithmetic.
     (FNEG (FNEG a)) => a, FLUSH;
@@ -185,7 +185,7 @@ rules! {
     (F2U (FTRUNC a)) => (F2U a);
     (I2F (B2I a)) => (B2F a);
     (U2F (B2I a)) => (B2F a);
-    (U2U (B2I a)) => (B2I a);
+    (U2U (B2I {a: GivesWord})) => (B2I a);
     (UNPACK_64_2X32_SPLIT_X (PACK_64_2X32_SPLIT a b)) => a;
     (UNPACK_64_2X32_SPLIT_Y (PACK_64_2X32_SPLIT a b)) => b;
     (PACK_64_2X32_SPLIT (UNPACK_64_2X32_SPLIT_X a) (UNPACK_64_2X32_SPLIT_Y a)) => a;

@@ -1,20 +1,20 @@
 //! Expansions of float arithmetic, rounding and comparisons.
 
-use super::{Expander, fraction_bits};
-use crate::{AluOp, Value};
+use super::{Expander, SIGN, fraction_bits};
+use crate::{AluOp, FloatControls, Value};
 
 expansions! {
     |e|
-    FNEG(a) => (IXOR a {e.sign_bit()});
-    FABS(a) => (IAND a {!e.sign_bit()});
-    FSIGN(a) => (BCSEL (FLT [0.0] a) [1.0] (BCSEL (FLT a [0.0]) [-1.0] (IAND a {e.sign_bit()})));
+    FNEG(a) if (e.bits == 16 || flushes(e)) => (FMUL a [-1.0]);
+    FNEG(a) = { let high = e.high_word(a); let high = build!(e, (IXOR high (word SIGN))); e.with_high_word(a, high) };
+    FABS(a) = abs(e, a);
+    FSIGN(a) = sign(e, a);
     FSAT(a) => (FMIN (FMAX a [0.0]) [1.0]);
     FSUB(a, b) => (FADD a (FNEG b));
     FDIV(a, b) => (FMUL a (FRCP b));
     FRCP(a) => (FDIV [1.0] a);
     FRSQ(a) => (FRCP (FSQRT a));
     FSQRT(a) => (FRCP (FRSQ a));
-    FFMA(a, b, c) if (e.has(AluOp::FFMA_FUSED)) => (FFMA_FUSED a b c);
     FFMA(a, b, c) => (FADD (FMUL a b) c);
     FLRP(a, b, t) => (FADD (FMUL a (FSUB [1.0] t)) (FMUL b t));
     FMOD(a, b) => (FSUB a (FMUL b (FFLOOR (FDIV a b))));
@@ -30,19 +30,60 @@ expansions! {
     FCEIL(a) => (FNEG (FFLOOR (FNEG a)));
     FTRUNC(a) = { let whole = build!(e, (FFLOOR (FABS a))); e.copy_sign(whole, a) };
     FROUND_EVEN(a) = round_even(e, a);
-    FQUANTIZE2F16(a) => (BCSEL (FLT (FABS a) [1.0 / 16384.0]) (IAND a {e.sign_bit()}) (F2F: 32, (F2F_RTNE: 16, a)));
     LDEXP(a, exponent) = ldexp(e, a, exponent);
     FREXP_SIG(a) = frexp(e, a).0;
     FREXP_EXP(a) = frexp(e, a).1;
     B2F(a) => (BCSEL a [1.0] [0.0]);
 
-    FISNAN(a) => (ULT [f64::INFINITY] (IAND a {!e.sign_bit()}));
-    FISINF(a) => (IEQ [f64::INFINITY] (IAND a {!e.sign_bit()}));
+    FISNAN(a) = compare_with_infinity(e, AluOp::ULT, a);
+    FISINF(a) = compare_with_infinity(e, AluOp::IEQ, a);
     FEQU(a, b) => (INOT (IOR (FLT a b) (FLT b a)));
     FNEO(a, b) => (IOR (FLT a b) (FLT b a));
     FLTU(a, b) => (INOT (FGE a b));
     FGEU(a, b) => (INOT (FLT a b));
     FNEU(a, b) => (INOT (FEQ a b));
+}
+
+/// The operations whose expansions handle the bits of a float, which they do only at 32 and 64 bits.
+pub(super) const ON_BITS: [AluOp; 9] = [
+    AluOp::FABS,
+    AluOp::FSIGN,
+    AluOp::FTRUNC,
+    AluOp::FROUND_EVEN,
+    AluOp::LDEXP,
+    AluOp::FREXP_SIG,
+    AluOp::FREXP_EXP,
+    AluOp::FISNAN,
+    AluOp::FISINF,
+];
+
+/// Whether a denormal result must become zero, which takes float arithmetic.
+fn flushes(e: &Expander<'_, '_>) -> bool {
+    e.has_control(e.bits, FloatControls::DENORM_FLUSH_TO_ZERO)
+}
+
+fn abs(e: &mut Expander<'_, '_>, a: Value) -> Value {
+    let high = e.high_word(a);
+    let high = build!(e, (IAND high (word !SIGN)));
+    let magnitude = e.with_high_word(a, high);
+    if flushes(e) { build!(e, (FMUL magnitude [1.0])) } else { magnitude }
+}
+
+fn sign(e: &mut Expander<'_, '_>, a: Value) -> Value {
+    let zero = build!(e, [0.0]);
+    let signed_zero = e.copy_sign(zero, a);
+    build!(e, (BCSEL (FLT zero a) [1.0] (BCSEL (FLT a zero) [-1.0] signed_zero)))
+}
+
+/// Compares infinity with the magnitude, as integers. One bit stands for the low word of a double.
+fn compare_with_infinity(e: &mut Expander<'_, '_>, comparison: AluOp, a: Value) -> Value {
+    let high = e.high_word(a);
+    let mut magnitude = build!(e, (IAND high (word !SIGN)));
+    if e.bits == 64 {
+        magnitude = build!(e, (IOR magnitude (UMIN (UNPACK_64_2X32_SPLIT_X a) (word 1))));
+    }
+    let infinity = e.b.imm_u32((2 * exponent_bias(e.bits) + 1) << exponent_shift(e.bits));
+    e.b.alu(comparison, &[infinity, magnitude])
 }
 
 fn dot(e: &mut Expander<'_, '_>, a: Value, b: Value) -> Value {
@@ -76,11 +117,16 @@ fn exponent_bias(bit_size: u8) -> u32 {
     (1 << (u32::from(bit_size) - fraction_bits(bit_size) - 2)) - 1
 }
 
+/// Where the exponent lies in the high word of a 32- or 64-bit float.
+fn exponent_shift(bit_size: u8) -> u32 {
+    fraction_bits(bit_size) % 32
+}
+
 /// Multiplies by three normal powers of two, which together span the whole range. The smallest step comes first, so
 /// that only the last product can be a denormal that is not zero in the end.
 fn ldexp(e: &mut Expander<'_, '_>, a: Value, exponent: Value) -> Value {
     e.be_exact();
-    let (bits, bias) = (e.bits, exponent_bias(e.bits));
+    let (shift, bias) = (exponent_shift(e.bits), exponent_bias(e.bits));
     let mut rest = exponent;
     let steps = [(); 3].map(|()| {
         let step = build!(e, (IMIN (IMAX rest (word 1u32.wrapping_sub(bias))) (word bias)));
@@ -88,19 +134,24 @@ fn ldexp(e: &mut Expander<'_, '_>, a: Value, exponent: Value) -> Value {
         step
     });
     steps.into_iter().rev().fold(a, |product, step| {
-        build!(e, (FMUL product (ISHL (U2U: bits, (IADD step (word bias))) (word fraction_bits(bits)))))
+        let (zero, high) = (build!(e, [0.0]), build!(e, (ISHL (IADD step (word bias)) (word shift))));
+        let power = e.with_high_word(zero, high);
+        build!(e, (FMUL product power))
     })
 }
 
 /// Denormals are scaled up first. Zeros, infinities and NaNs stay as they are, with the exponent 0.
 fn frexp(e: &mut Expander<'_, '_>, a: Value) -> (Value, Value) {
     e.be_exact();
-    let (shift, bias) = (fraction_bits(e.bits), exponent_bias(e.bits));
-    let is_small = build!(e, (ULT (IAND a {!e.sign_bit()}) {1 << shift}));
-    let normal = build!(e, (BCSEL is_small (FMUL a [(1u64 << shift) as f64]) a));
-    let field = build!(e, (U2U: 32, (USHR (IAND normal {!e.sign_bit()}) (word shift))));
+    let (scale, shift, bias) = (fraction_bits(e.bits), exponent_shift(e.bits), exponent_bias(e.bits));
+    let high = e.high_word(a);
+    let is_small = build!(e, (ULT (IAND high (word !SIGN)) (word 1 << shift)));
+    let normal = build!(e, (BCSEL is_small (FMUL a [(1u64 << scale) as f64]) a));
+    let high = e.high_word(normal);
+    let field = build!(e, (USHR (IAND high (word !SIGN)) (word shift)));
     let is_number = build!(e, (ULT (ISUB field (word 1)) (word 2 * bias)));
-    let significand = build!(e, (IOR (IAND normal {e.sign_bit() | ((1 << shift) - 1)}) [0.5]));
-    let exponent = build!(e, (ISUB field (BCSEL is_small (word bias - 1 + shift) (word bias - 1))));
-    (build!(e, (BCSEL is_number significand a)), build!(e, (BCSEL is_number exponent (word 0))))
+    let halved = build!(e, (IOR (IAND high (word SIGN | ((1 << shift) - 1))) (word (bias - 1) << shift)));
+    let high = build!(e, (BCSEL is_number halved high));
+    let exponent = build!(e, (ISUB field (BCSEL is_small (word bias - 1 + scale) (word bias - 1))));
+    (e.with_high_word(normal, high), build!(e, (BCSEL is_number exponent (word 0))))
 }

@@ -17,8 +17,6 @@ expansions! {
     UNPACK_64_2X32_SPLIT_X(a) => (U2U: 32, a);
     UNPACK_64_2X32_SPLIT_Y(a) => (U2U: 32, (USHR a (word 32)));
 
-    PACK_HALF_2X16(a) => (PACK_32_2X16 (F2F_RTNE: 16, a));
-    UNPACK_HALF_2X16(a) => (F2F: 32, (UNPACK_32_2X16 a));
     PACK_UNORM_4X8(a) = pack_norm(e, a, 8, false);
     PACK_SNORM_4X8(a) = pack_norm(e, a, 8, true);
     PACK_UNORM_2X16(a) = pack_norm(e, a, 16, false);
@@ -41,7 +39,7 @@ fn pack(e: &mut Expander<'_, '_>, parts: Value, bit_size: u8) -> Value {
 }
 
 /// Puts the components side by side, each `width` bits above the one before.
-fn join(e: &mut Expander<'_, '_>, fields: Value, width: u32) -> Value {
+pub(super) fn join(e: &mut Expander<'_, '_>, fields: Value, width: u32) -> Value {
     (1..e.b.shape(fields).components()).fold(e.b.channel(fields, 0), |joined, at| {
         let field = e.b.channel(fields, at);
         build!(e, (IOR joined (ISHL field (word width * u32::from(at)))))

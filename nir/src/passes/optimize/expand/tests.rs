@@ -29,6 +29,24 @@ const FLOATS: [f64; 18] = [
 ];
 const COUNTS: [u64; 9] = [0, 1, 3, 8, 16, 32, 64, 140, -140i64 as u64];
 
+/// Whether each number that is computed with is a float, and its size. Moving and packing need no type, and count
+/// only on request.
+fn arithmetic_types(shader: &Shader, counts_moves: bool) -> Vec<(bool, u8)> {
+    let body = shader.function(shader.function_ids().next().unwrap()).body();
+    let mut types = Vec::new();
+    for alu in body.instrs().filter_map(|instr| body.as_alu(instr)) {
+        let op = alu.op();
+        let sizes = alu.srcs().map(|src| body.shape(src.value).bit_size()).chain([alu.shape().bit_size()]);
+        let only_moves =
+            op.is_vec() || matches!(op, AluOp::MOV | AluOp::BCSEL) || op.name().contains("64_2x32");
+        if counts_moves || !only_moves {
+            let classes = op.sources().chain([op.result()]).map(|ty| ty.class == AluClass::Float);
+            types.extend(classes.zip(sizes).filter(|&(_, size)| size != 1));
+        }
+    }
+    types
+}
+
 /// The operation on constants, expanded and then folded.
 fn expanded(
     op: AluOp,
@@ -43,7 +61,10 @@ fn expanded(
     let result = b.alu_with(op, shape, &srcs);
     let sink = b.read_first_invocation(shape, result);
     drop(b);
+    let before = arithmetic_types(&shader, true);
     super::run(&mut shader, options)?;
+    let is_new = |ty: &&(bool, u8)| ty.1 != 32 && !before.contains(ty);
+    assert_eq!(arithmetic_types(&shader, false).iter().find(is_new), None, "{op} brings in a type");
     shader.validate().unwrap_or_else(|error| panic!("{op}: {error}"));
     assert!(
         shader.function(main).body().instrs().all(|instr| shader
@@ -116,7 +137,7 @@ fn expansions_agree_with_their_operations() {
         {
             continue;
         }
-        let options = Options::new().without_op(op).without_op(AluOp::FFMA_FUSED);
+        let options = Options::new().without_op(op);
         let is_count = |at, ty: AluType| {
             at > 0 && ty.bit_size == 32 && op.source(0).is_some_and(|first| first.bit_size == 0)
         };
@@ -152,6 +173,28 @@ fn expansions_agree_with_their_operations() {
         }
     }
     assert!(expandable > 10_000, "only {expandable} cases were expanded");
+}
+
+#[test]
+fn halves_are_unpacked_exactly_and_rounded_on_each_side_of_a_tie() {
+    let check = |op: AluOp, operand: Literal| {
+        let shape = op.result_shape([operand.shape()].into_iter());
+        let found = expanded(op, shape, &[operand], &Options::new().without_op(op)).unwrap();
+        assert!(
+            is_close(op, &op.fold(shape, &[operand]).unwrap(), &found),
+            "{op} of {operand:x?} is {found:x?}"
+        );
+    };
+    for half in (0..0x7c00).step_by(101).chain([1, 0x3ff, 0x400, 0x7bff]) {
+        check(AluOp::UNPACK_HALF_2X16, Literal::splat(Shape::WORD, half | (half | 0x8000) << 16));
+        let next = Literal::float_value(half + 1, 16).min(65536.0);
+        let tie = Literal::float_bits((Literal::float_value(half, 16) + next) / 2.0, 32);
+        for float in [tie - 1, tie, tie + 1] {
+            let pair = Literal::new(Shape::new(32, 2), [float, float | 1 << 31]);
+            check(AluOp::PACK_HALF_2X16, pair);
+            check(AluOp::FQUANTIZE2F16, pair);
+        }
+    }
 }
 
 #[test]

@@ -7,14 +7,12 @@ use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 use super::Expander;
 use crate::{AluOp, Value};
 
+pub(super) fn expands(op: AluOp) -> bool {
+    (AluOp::FEXP..=AluOp::FATANH).contains(&op)
+}
+
 pub(super) fn expand(e: &mut Expander<'_, '_>, op: AluOp, operands: &[Value]) -> Option<Value> {
-    let bits = e.bits;
-    if bits == 64 || !(AluOp::FEXP..=AluOp::FATANH).contains(&op) {
-        return None;
-    }
-    let operands: Vec<_> = operands.iter().map(|&operand| e.b.f2f(operand, 32)).collect();
-    let result = formulas::expand(&mut Expander { b: e.b, hardware: e.hardware, bits: 32 }, op, &operands)?;
-    Some(e.b.f2f(result, bits))
+    if e.bits == 32 { formulas::expand(e, op, operands) } else { None }
 }
 
 mod formulas {
@@ -30,8 +28,9 @@ mod formulas {
         FACOS(a) = { let side = other_side(e, a); angle(e, side, a) };
         FATAN(a) = { let one = build!(e, [1.0]); angle(e, a, one) };
         FATAN2(y, x) = angle(e, y, x);
-        FSINH(a) = { let large = build!(e, (FSUB (FEXP (FADD a [-LN_2])) (FEXP (FSUB [-LN_2] a)))); odd(e, a, 1.0 / 6.0, large) };
-        FCOSH(a) => (FADD (FEXP (FADD a [-LN_2])) (FEXP (FSUB [-LN_2] a)));
+        // Vulkan derives the precision of these two from just these formulas.
+        FSINH(a) = { let large = build!(e, (FMUL (FSUB (FEXP a) (FEXP (FNEG a))) [0.5])); odd(e, a, 1.0 / 6.0, large) };
+        FCOSH(a) => (FMUL (FADD (FEXP a) (FEXP (FNEG a))) [0.5]);
         FTANH(a) = tanh(e, a);
         FASINH(a) = asinh(e, a);
         FACOSH(a) => (BCSEL (FLT [HUGE] a) (FADD (FLOG a) [LN_2]) (FLOG (FADD a (FSQRT (FMUL (FADD a [-1.0]) (FADD a [1.0]))))));
