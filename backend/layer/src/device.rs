@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ash::vk;
 
 use crate::features::{Request, Support};
-use crate::instance::{self, INSTANCES};
+use crate::heap::DescriptorSizes;
+use crate::hidden::HIDDEN;
+use crate::instance::INSTANCES;
 use crate::loader::{Registry, command, take_link};
 use crate::raw;
 use crate::report::complain;
@@ -24,6 +26,7 @@ pub struct Device {
     pub next_ray_tracing: ash::khr::ray_tracing_pipeline::DeviceFn,
     pub next_shader_object: ash::ext::shader_object::DeviceFn,
     pub settings: Arc<Settings>,
+    pub descriptor_sizes: Option<DescriptorSizes>,
     /// The words of the program's modules. Translation has to wait for an entry point and specialization.
     modules: Mutex<Modules>,
 }
@@ -56,12 +59,13 @@ pub unsafe extern "system" fn create(
         let link = take_link((*info).p_next, vk::StructureType::LOADER_DEVICE_CREATE_INFO).ok_or(FAILED)?;
         let next_proc_addr = link.device_proc_addr.ok_or(FAILED)?;
 
-        let mut request = Request::new(&*info);
-        if let Some(hidden) = request.extensions().find(|name| instance::is_hidden(name)) {
-            complain(format_args!("{hidden:?} is not available, since it takes shaders past the layer"));
-            return Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT);
-        }
-        request.add(&Support::query(&instance.next, physical)?);
+        let request = Request::new(&*info);
+        let mut request = request
+            .inspect_err(|error| complain(format_args!("cannot copy the device's chain: {error}")))
+            .or(Err(FAILED))?;
+        refuse_hidden(&request, (*info).p_next)?;
+        let extensions = instance.next.enumerate_device_extension_properties(physical)?;
+        request.add(&Support::query(&instance.next, physical, &extensions));
         let create =
             (link.instance_proc_addr)(instance.next.handle(), c"vkCreateDevice".as_ptr()).ok_or(FAILED)?;
         let create: vk::PFN_vkCreateDevice = std::mem::transmute(create);
@@ -77,11 +81,27 @@ pub unsafe extern "system" fn create(
             next_ray_tracing: ash::khr::ray_tracing_pipeline::DeviceFn::load(load),
             next_shader_object: ash::ext::shader_object::DeviceFn::load(load),
             settings: instance.settings.clone(),
+            descriptor_sizes: DescriptorSizes::query(&instance.next, physical, &extensions),
             modules: Mutex::default(),
         };
         DEVICES.insert(*handle, device);
         Ok(vk::Result::SUCCESS)
     })
+}
+
+/// Answers a request for something hidden as a device that lacks it would.
+unsafe fn refuse_hidden(request: &Request, chain: *const c_void) -> Result<(), vk::Result> {
+    const REASON: &str = "the layer could not translate all of its shaders";
+    if let Some(extension) = request.extensions().find(|name| HIDDEN.has_extension(name)) {
+        complain(format_args!("{extension:?} is not available: {REASON}"));
+        return Err(vk::Result::ERROR_EXTENSION_NOT_PRESENT);
+    }
+    // SAFETY: the chain is valid.
+    if let Some(extension) = unsafe { HIDDEN.requested_feature(chain) } {
+        complain(format_args!("a feature of {extension:?} is not available: {REASON}"));
+        return Err(vk::Result::ERROR_FEATURE_NOT_PRESENT);
+    }
+    Ok(())
 }
 
 pub unsafe extern "system" fn destroy(handle: vk::Device, allocator: *const vk::AllocationCallbacks) {

@@ -1,26 +1,17 @@
-//! Instances, and the device extensions that a program gets to see.
+//! Instances, and the device extensions and features that a program gets to see.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 use std::sync::Arc;
 
 use ash::vk;
 
+use crate::hidden::HIDDEN;
 use crate::loader::{Registry, command, take_link};
 use crate::report::complain;
 use crate::round_trip::Settings;
 
 /// The back end's output may be SPIR-V 1.6, whatever version the program asks for.
 const LEAST_API_VERSION: u32 = vk::API_VERSION_1_3;
-
-/// With these, a shader would reach the driver without passing through the layer.
-const HIDDEN_EXTENSIONS: [&CStr; 6] = [
-    c"VK_AMDX_shader_enqueue",
-    c"VK_ARM_data_graph",
-    c"VK_KHR_pipeline_binary",
-    c"VK_NV_device_generated_commands",
-    c"VK_NV_glsl_shader",
-    c"VK_NV_ray_tracing",
-];
 
 pub static INSTANCES: Registry<Instance> = Registry::new();
 
@@ -29,10 +20,6 @@ pub struct Instance {
     pub next_proc_addr: vk::PFN_vkGetInstanceProcAddr,
     pub next: ash::Instance,
     pub settings: Arc<Settings>,
-}
-
-pub fn is_hidden(extension: &CStr) -> bool {
-    HIDDEN_EXTENSIONS.contains(&extension)
 }
 
 pub unsafe extern "system" fn create(
@@ -84,7 +71,7 @@ pub unsafe extern "system" fn enumerate_device_extensions(
             ));
         }
         let mut shown = next.enumerate_device_extension_properties(physical)?;
-        shown.retain(|extension| !extension.extension_name_as_c_str().is_ok_and(is_hidden));
+        shown.retain(|it| !it.extension_name_as_c_str().is_ok_and(|name| HIDDEN.has_extension(name)));
         let mut written = shown.len();
         if !properties.is_null() {
             written = written.min(*count as usize);
@@ -93,4 +80,17 @@ pub unsafe extern "system" fn enumerate_device_extensions(
         count.write(written as u32);
         Ok(if written < shown.len() { vk::Result::INCOMPLETE } else { vk::Result::SUCCESS })
     })
+}
+
+pub unsafe extern "system" fn get_features(
+    physical: vk::PhysicalDevice,
+    features: *mut vk::PhysicalDeviceFeatures2,
+) {
+    // SAFETY: the arguments are valid, and a query's chain is there to be written.
+    unsafe {
+        if let Some(instance) = INSTANCES.find(physical) {
+            (instance.next.fp_v1_1().get_physical_device_features2)(physical, features);
+            HIDDEN.clear_features((*features).p_next);
+        }
+    }
 }

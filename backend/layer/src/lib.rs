@@ -6,8 +6,11 @@
 //! Every `unsafe fn` here has one contract: its arguments are valid as the Vulkan specification and the
 //! loader's layer interface demand.
 
+mod chain;
 mod device;
 mod features;
+mod heap;
+mod hidden;
 mod instance;
 mod loader;
 mod pipeline;

@@ -55,6 +55,8 @@ fn instance_command(name: &CStr) -> vk::PFN_vkVoidFunction {
         b"vkDestroyInstance" => instance::destroy as PFN_vkDestroyInstance,
         b"vkEnumerateDeviceExtensionProperties" =>
             instance::enumerate_device_extensions as PFN_vkEnumerateDeviceExtensionProperties,
+        b"vkGetPhysicalDeviceFeatures2" => instance::get_features as PFN_vkGetPhysicalDeviceFeatures2,
+        b"vkGetPhysicalDeviceFeatures2KHR" => instance::get_features as PFN_vkGetPhysicalDeviceFeatures2,
         b"vkCreateDevice" => device::create as PFN_vkCreateDevice,
     }
 }

@@ -23,15 +23,25 @@ pub unsafe fn null_handles<'a, T: Default>(pointer: *mut T, count: u32) -> &'a m
     }
 }
 
-/// The structures of one type in the chain that starts at `next`.
-pub unsafe fn chained(next: *const c_void, wanted: vk::StructureType) -> impl Iterator<Item = *mut c_void> {
+/// The address and the type of each structure in the chain that starts at `next`.
+pub unsafe fn links(next: *const c_void) -> impl Iterator<Item = (*const c_void, vk::StructureType)> {
     let header = |link: *const c_void| {
         // SAFETY: each link of a chain starts with this header.
         unsafe { link.cast::<vk::BaseInStructure>().as_ref() }.map(|header| (link, *header))
     };
     std::iter::successors(header(next), move |(_, link)| header(link.p_next.cast()))
-        .filter(move |(_, link)| link.s_type == wanted)
-        .map(|(address, _)| address.cast_mut())
+        .map(|(address, link)| (address, link.s_type))
+}
+
+/// The structures of one type in the chain that starts at `next`.
+pub unsafe fn chained(next: *const c_void, wanted: vk::StructureType) -> impl Iterator<Item = *mut c_void> {
+    // SAFETY: the chain is valid.
+    unsafe { links(next) }.filter(move |&(_, found)| found == wanted).map(|(address, _)| address.cast_mut())
+}
+
+/// The member at a position in a feature structure. Each such structure is a header and a run of Booleans.
+pub fn feature(structure: *mut c_void, position: usize) -> *mut vk::Bool32 {
+    structure.wrapping_byte_add(size_of::<vk::BaseOutStructure>()).cast::<vk::Bool32>().wrapping_add(position)
 }
 
 /// The first `T` in the chain that starts at `next`.

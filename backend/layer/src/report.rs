@@ -7,6 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::heap::DescriptorSizes;
 use crate::stage::Source;
 
 /// Tells the user on standard error, if there is one.
@@ -105,6 +106,7 @@ impl Record<'_> {
             let bits = bytes.rfold(0, |bits: u64, &byte| bits << 8 | u64::from(byte));
             text += &format!(" --spec {id}={bits:#x}");
         }
+        text.extend(self.source.descriptor_sizes.map(DescriptorSizes::tool_arguments));
         text + "\n"
     }
 }

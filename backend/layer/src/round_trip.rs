@@ -36,10 +36,13 @@ impl Settings {
 
     fn convert(&self, source: &Source, record: &Record) -> Result<Vec<u32>, Box<dyn Error>> {
         record.save_input()?;
-        let options = Options::new()
+        let mut options = Options::new()
             .stage(source.stage.ok_or("the IR has no such stage")?)
             .entry_point(&source.entry_point)
             .specialization_data(source.constants.iter().copied(), &source.data);
+        if let Some(sizes) = source.descriptor_sizes {
+            options = sizes.apply(options);
+        }
         let mut shader = spirv2nir::translate(&source.words, &options)?;
         if !self.passes.is_empty() {
             nir::passes::run(&mut shader, &self.passes)?;

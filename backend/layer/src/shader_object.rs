@@ -25,7 +25,7 @@ pub unsafe extern "system" fn create(
             return Err(vk::Result::INCOMPATIBLE_SHADER_BINARY_EXT);
         }
         // Every stage is tried, so that the log has a line for each.
-        let convert = |info| device.settings.round_trip(&Source::of_shader_object(info));
+        let convert = |info| device.settings.round_trip(&Source::of_shader_object(&device, info));
         let outcomes: Vec<_> = infos.iter().map(convert).collect();
         let modules = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
         for (info, words) in infos.iter_mut().zip(&modules) {

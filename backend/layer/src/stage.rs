@@ -7,6 +7,7 @@ use ash::vk::{self, ShaderStageFlags as Flags};
 use nir::Stage;
 
 use crate::device::Device;
+use crate::heap::DescriptorSizes;
 use crate::raw;
 
 const STAGES: [(Flags, Stage); 14] = [
@@ -26,7 +27,7 @@ const STAGES: [(Flags, Stage); 14] = [
     (Flags::CALLABLE_KHR, Stage::Callable),
 ];
 
-/// All that a translation takes from the program.
+/// All that a translation takes from the program and the device.
 #[derive(Hash)]
 pub struct Source {
     /// Empty where the program gave no code, which the frontend then refuses.
@@ -37,6 +38,8 @@ pub struct Source {
     /// The id of each specialization constant, and its offset and size in `data`.
     pub constants: Vec<(u32, usize, usize)>,
     pub data: Vec<u8>,
+    /// `None` unless the module and the device both have descriptor heaps.
+    pub descriptor_sizes: Option<DescriptorSizes>,
 }
 
 impl Source {
@@ -47,19 +50,26 @@ impl Source {
                 let inline: &vk::ShaderModuleCreateInfo = raw::find(info.p_next)?;
                 Some(raw::words(inline.p_code.cast(), inline.code_size))
             });
-            Source::new(words.unwrap_or_default(), info.stage, info.p_name, info.p_specialization_info)
+            Source::new(
+                device,
+                words.unwrap_or_default(),
+                info.stage,
+                info.p_name,
+                info.p_specialization_info,
+            )
         }
     }
 
-    pub unsafe fn of_shader_object(info: &vk::ShaderCreateInfoEXT) -> Source {
+    pub unsafe fn of_shader_object(device: &Device, info: &vk::ShaderCreateInfoEXT) -> Source {
         // SAFETY: the info is valid.
         unsafe {
             let words = raw::words(info.p_code.cast(), info.code_size);
-            Source::new(words, info.stage, info.p_name, info.p_specialization_info)
+            Source::new(device, words, info.stage, info.p_name, info.p_specialization_info)
         }
     }
 
     unsafe fn new(
+        device: &Device,
         words: Arc<[u32]>,
         stage: Flags,
         name: *const c_char,
@@ -70,6 +80,7 @@ impl Source {
             let specialization = specialization.as_ref().copied().unwrap_or_default();
             let entries = raw::array(specialization.p_map_entries, specialization.map_entry_count as usize);
             Source {
+                descriptor_sizes: device.descriptor_sizes.filter(|_| DescriptorSizes::matter_to(&words)),
                 words,
                 stage: STAGES.iter().find(|row| row.0 == stage).map(|row| row.1),
                 entry_point: CStr::from_ptr(name).to_string_lossy().into_owned(),

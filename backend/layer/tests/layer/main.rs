@@ -3,5 +3,6 @@
 mod child;
 mod compute;
 mod creation;
+mod device;
 mod failure;
 mod settings;

@@ -1,0 +1,141 @@
+//! The extensions and features that let a shader declare a capability which the frontend may lack.
+//!
+//! The facts are those of the Vulkan registry, version 1.4.360. A row whose capabilities the frontend has gained
+//! hides nothing, and can go.
+
+use std::ffi::CStr;
+
+use ash::vk::StructureType;
+use spirv::Capability::*;
+
+pub struct Extension {
+    pub name: &'static CStr,
+    /// The capabilities that come with the extension itself, with a feature that it requires, or with an extension
+    /// that it depends on.
+    pub needs: &'static [u32],
+    /// Its feature structure, with the number of members.
+    pub structure: Option<(StructureType, usize)>,
+    /// The members that bring further capabilities, by position.
+    pub features: &'static [(usize, &'static [u32])],
+}
+
+/// Stands for a way on which shaders reach the driver without passing through the layer. It is no capability's number,
+/// so the frontend refuses it.
+const BYPASS: u32 = u32::MAX;
+
+/// The capabilities that are newer than the `spirv` crate.
+enum Newer {
+    Float8UnsignedE8M0EXT = 4226,
+    MXInt8EXT = 4227,
+    Float6EXT = 4228,
+    Float4EXT = 4229,
+    BitcastExtractEXT = 4232,
+    MultipleWaitQueuesQCOM = 4539,
+    ImageGatherLinearQCOM = 4543,
+    ImageGatherExtendedModesQCOM = 4544,
+    AbortKHR = 5120,
+    ConstantDataKHR = 5146,
+    CooperativeMatrixConversionsEXT = 5429,
+    CooperativeMatrixGetCoordinateEXT = 5438,
+    CooperativeMatrixDecodeVectorNV = 5447,
+    RayTracingOpacityMicromapExecutionModeKHR = 6032,
+    ClusterCullingShadingHUAWEI = 6273,
+    DotProductFloat16AccFloat32VALVE = 6912,
+    DotProductFloat16AccFloat16VALVE = 6913,
+    DotProductBFloat16AccVALVE = 6914,
+    DotProductFloat8AccFloat32VALVE = 6915,
+}
+
+/// A row is `NAME [NEEDS] STRUCTURE_TYPE [MEMBERS]`, and then `POSITION => [CAPABILITIES]` for single features.
+macro_rules! extensions {
+    (@structure) => { None };
+    (@structure $structure:literal $members:literal) => { Some((StructureType::from_raw($structure), $members)) };
+    ($($name:literal [$($need:expr),*]
+        $($structure:literal [$members:literal] $($position:literal => [$($capability:expr),*])*)?;
+    )*) => {
+        &[$(Extension {
+            name: $name,
+            needs: &[$($need as u32),*],
+            structure: extensions!(@structure $($structure $members)?),
+            features: &[$($(($position, &[$($capability as u32),*])),*)?],
+        }),*]
+    };
+}
+
+pub const EXTENSIONS: &[Extension] = extensions! {
+    c"VK_AMDX_shader_enqueue" [BYPASS] 1_000_134_000 [2];
+    c"VK_ARM_data_graph" [BYPASS] 1_000_507_006 [5];
+    c"VK_ARM_data_graph_instruction_set_tosa" [BYPASS];
+    c"VK_ARM_data_graph_optical_flow" [BYPASS] 1_000_631_000 [1];
+    c"VK_KHR_pipeline_binary" [BYPASS] 1_000_483_000 [1];
+    c"VK_NV_device_generated_commands" [BYPASS] 1_000_277_007 [1];
+    c"VK_NV_device_generated_commands_compute" [BYPASS] 1_000_428_000 [3];
+    c"VK_NV_glsl_shader" [BYPASS];
+    c"VK_NV_ray_tracing" [BYPASS];
+    c"VK_QCOM_data_graph_model" [BYPASS] 1_000_629_000 [1];
+
+    c"VK_ARM_pipeline_opacity_micromap" [RayTracingOpacityMicromapEXT] 1_000_596_000 [1];
+    c"VK_ARM_tensors" [] 1_000_460_009 [6]
+        1 => [TensorsARM]
+        2 => [StorageTensorArrayDynamicIndexingARM]
+        3 => [StorageTensorArrayNonUniformIndexingARM];
+    c"VK_EXT_cooperative_matrix_maintenance1" [] 1_000_659_000 [5]
+        1 => [CooperativeMatrixReductionsNV]
+        2 => [Newer::CooperativeMatrixConversionsEXT]
+        3 => [CooperativeMatrixPerElementOperationsNV]
+        4 => [Newer::CooperativeMatrixGetCoordinateEXT];
+    c"VK_EXT_fragment_shader_interlock" [] 1_000_251_000 [3]
+        2 => [FragmentShaderShadingRateInterlockEXT];
+    c"VK_EXT_opacity_micromap" [RayTracingOpacityMicromapEXT] 1_000_396_005 [3];
+    c"VK_EXT_ray_tracing_invocation_reorder" [ShaderInvocationReorderEXT] 1_000_581_000 [1];
+    c"VK_EXT_shader_64bit_indexing" [Shader64BitIndexingEXT] 1_000_627_000 [1];
+    c"VK_EXT_shader_long_vector" [LongVectorEXT] 1_000_635_000 [1];
+    c"VK_EXT_shader_ocp_microscaling_types" [] 1_000_672_000 [4]
+        0 => [Newer::Float4EXT, Newer::BitcastExtractEXT]
+        1 => [Newer::Float6EXT, Newer::BitcastExtractEXT]
+        2 => [Newer::Float8UnsignedE8M0EXT]
+        3 => [Newer::MXInt8EXT];
+    c"VK_HUAWEI_cluster_culling_shader" [Newer::ClusterCullingShadingHUAWEI] 1_000_404_000 [2];
+    c"VK_KHR_opacity_micromap" [RayTracingOpacityMicromapEXT, Newer::RayTracingOpacityMicromapExecutionModeKHR]
+        1_000_623_000 [1];
+    c"VK_KHR_shader_abort" [Newer::AbortKHR, Newer::ConstantDataKHR] 1_000_233_000 [1];
+    c"VK_KHR_shader_constant_data" [Newer::ConstantDataKHR] 1_000_231_000 [1];
+    c"VK_NVX_multiview_per_view_attributes" [PerViewAttributesNV];
+    c"VK_NV_cooperative_matrix" [CooperativeMatrixNV] 1_000_249_000 [2];
+    c"VK_NV_cooperative_matrix2" [] 1_000_593_000 [7]
+        2 => [CooperativeMatrixReductionsNV]
+        4 => [CooperativeMatrixPerElementOperationsNV]
+        5 => [TensorAddressingNV, CooperativeMatrixTensorAddressingNV]
+        6 => [CooperativeMatrixBlockLoadsNV];
+    c"VK_NV_cooperative_matrix_decode_vector" [Newer::CooperativeMatrixDecodeVectorNV, CooperativeMatrixBlockLoadsNV]
+        1_000_689_000 [1];
+    c"VK_NV_cooperative_vector" [CooperativeVectorNV] 1_000_491_000 [2]
+        1 => [CooperativeVectorTrainingNV];
+    c"VK_NV_displacement_micromap" [DisplacementMicromapNV, RayTracingDisplacementMicromapNV, RayTracingOpacityMicromapEXT]
+        1_000_397_000 [1];
+    c"VK_NV_geometry_shader_passthrough" [GeometryShaderPassthroughNV];
+    c"VK_NV_mesh_shader" [MeshShadingNV] 1_000_202_000 [2];
+    c"VK_NV_push_constant_bank" [PushConstantBanksNV] 1_000_580_001 [1];
+    c"VK_NV_ray_tracing_invocation_reorder" [ShaderInvocationReorderNV] 1_000_490_000 [1];
+    c"VK_NV_ray_tracing_linear_swept_spheres" [] 1_000_429_008 [2]
+        0 => [RayTracingSpheresGeometryNV]
+        1 => [RayTracingLinearSweptSpheresGeometryNV];
+    c"VK_NV_ray_tracing_motion_blur" [RayTracingMotionBlurNV] 1_000_327_001 [2];
+    c"VK_NV_sample_mask_override_coverage" [SampleMaskOverrideCoverageNV];
+    c"VK_NV_shader_image_footprint" [ImageFootprintNV] 1_000_204_000 [1];
+    c"VK_NV_shading_rate_image" [FragmentShaderShadingRateInterlockEXT] 1_000_164_001 [2];
+    c"VK_NV_viewport_array2" [ShaderViewportMaskNV];
+    c"VK_QCOM_cooperative_matrix_conversion" [CooperativeMatrixConversionQCOM] 1_000_172_000 [1];
+    c"VK_QCOM_image_processing" [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM]
+        1_000_440_000 [3];
+    c"VK_QCOM_image_processing2" [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM, TextureBlockMatch2QCOM]
+        1_000_518_000 [1];
+    c"VK_QCOM_image_processing3" [Newer::ImageGatherLinearQCOM] 1_000_303_000 [3]
+        1 => [Newer::ImageGatherExtendedModesQCOM];
+    c"VK_QCOM_shader_multiple_wait_queues" [Newer::MultipleWaitQueuesQCOM] 1_000_304_000 [1];
+    c"VK_QCOM_tile_shading" [TileShadingQCOM] 1_000_309_000 [14];
+    c"VK_VALVE_shader_mixed_float_dot_product" [Newer::DotProductFloat16AccFloat32VALVE] 1_000_673_000 [4]
+        1 => [Newer::DotProductFloat16AccFloat16VALVE]
+        2 => [Newer::DotProductBFloat16AccVALVE]
+        3 => [Newer::DotProductFloat8AccFloat32VALVE];
+};
