@@ -143,7 +143,7 @@ typedef enum spirv2nir_option {
    SPIRV2NIR_OPTION_TERMINATE_AS_DEMOTE = 9,
    /* Makes FMin, FMax and FClamp prefer a number to a NaN. */
    SPIRV2NIR_OPTION_NAN_PRESERVING_MIN_MAX = 10,
-   /* The bytes that each kind of descriptor takes in a heap. Each defaults to 64. */
+   /* The bytes that each kind of descriptor takes in a heap. Each defaults to 64, and cannot be 0. */
    SPIRV2NIR_OPTION_SAMPLER_DESCRIPTOR_SIZE = 11,
    SPIRV2NIR_OPTION_IMAGE_DESCRIPTOR_SIZE = 12,
    SPIRV2NIR_OPTION_BUFFER_DESCRIPTOR_SIZE = 13,
@@ -271,6 +271,8 @@ typedef struct spirv2nir_descriptor_desc {
    uint32_t descriptor_type;
    /* 0 if the pipeline layout decides. */
    uint32_t count;
+   /* A spirv2nir_resource_type, whose numbers are those of VkSpirvResourceTypeFlagBitsEXT. */
+   uint32_t resource_type;
 } spirv2nir_descriptor_desc;
 
 /* Says where a binding lies: its element i becomes `*base + i * *stride`. */
@@ -360,10 +362,10 @@ typedef struct spirv2nir_shader_desc {
    uint32_t pointer_bits;
 } spirv2nir_shader_desc;
 
-/* An input or an output: a variable, a member of a block, or what is left of one after lowering. */
+/* An input or an output: a variable, a member of a block, or the lowered accesses to a slot that has neither. */
 typedef struct spirv2nir_varying_desc {
    spirv2nir_text name;
-   /* 0 once it is lowered. */
+   /* 0 if there is none. The lowerings keep it. */
    spirv2nir_handle variable;
    spirv2nir_handle type;
    /* Where it starts (see SPIRV2NIR_SLOT_KIND), or SPIRV2NIR_NONE. */
@@ -378,7 +380,7 @@ typedef struct spirv2nir_varying_desc {
 /* A descriptor, or an array of them. Variables that share a binding each have one of these. */
 typedef struct spirv2nir_binding_desc {
    spirv2nir_text name;
-   /* 0 once it is lowered. */
+   /* 0 if there is none. The lowerings keep it. */
    spirv2nir_handle variable;
    uint32_t set;
    uint32_t binding;
@@ -388,6 +390,8 @@ typedef struct spirv2nir_binding_desc {
    uint32_t count;
    /* spirv2nir_usage flags. */
    uint32_t usage;
+   /* A spirv2nir_resource_type, whose numbers are those of VkSpirvResourceTypeFlagBitsEXT. */
+   uint64_t resource_type;
 } spirv2nir_binding_desc;
 
 /* A specialization constant, with the value that translation gave it. */
@@ -552,6 +556,8 @@ typedef struct spirv2nir_variable_desc {
    uint32_t sampler_addressing;
    bool sampler_is_normalized;
    bool sampler_is_linear;
+   /* 1 for an input or an output whose outermost array counts vertices or primitives, else 0. */
+   uint64_t is_arrayed;
 } spirv2nir_variable_desc;
 
 /* An initializer, or a part of one. */
@@ -683,7 +689,8 @@ typedef struct spirv2nir_instr_desc {
    uint32_t index_count;
    /* spirv2nir_alu_flags, spirv2nir_tex_flags, or an intrinsic's spirv2nir_effects. */
    uint32_t flags;
-   /* A parameter's position, a deref's member or stride, or the component that a gather reads. */
+   /* A parameter's position, a deref's member or stride, the component that a gather reads, or the
+    * spirv2nir_resource_type of a resource_index. */
    uint32_t immediate;
    /* The spirv2nir_base_type of a texture operation's result. */
    uint32_t result_type;
