@@ -2,6 +2,7 @@
 
 use crate::analysis::EarlierUses;
 use crate::decl::{Constants, Names, TypeTable};
+use crate::ops::intrinsic::DeclaredIntrinsics;
 use crate::{
     BaseType, Body, Builder, Constant, ConstantKind, Function, FunctionId, IntrinsicInfo, IntrinsicOp,
     Literal, MatrixType, Member, Name, Properties, Shape, SpecConstant, Stage, StructFlags, Type, TypeKind,
@@ -38,7 +39,7 @@ pub struct Shader {
     pub(crate) variables: Vec<Option<Variable>>,
     pub(crate) functions: Vec<Function>,
     spec_constants: Vec<SpecConstant>,
-    pub(crate) custom_intrinsics: Vec<IntrinsicInfo>,
+    pub(crate) custom_intrinsics: DeclaredIntrinsics,
     /// For reflection, once a lowering has run.
     pub(crate) earlier_uses: Option<Box<EarlierUses>>,
 }
@@ -74,7 +75,7 @@ impl Shader {
             variables: Vec::with_capacity(variables),
             functions: Vec::with_capacity(variables.min(4)),
             spec_constants: Vec::new(),
-            custom_intrinsics: Vec::new(),
+            custom_intrinsics: DeclaredIntrinsics::default(),
             earlier_uses: None,
         }
     }
@@ -101,7 +102,8 @@ impl Shader {
         self.properties = properties;
     }
 
-    /// The most instructions that a pass may grow a function to, by inlining, unrolling or expanding.
+    /// The most instructions that a pass may grow a function to, by inlining, unrolling or expanding. It also bounds
+    /// the edges of the phis that a pass makes.
     pub fn instruction_limit(&self) -> u32 {
         self.instruction_limit
     }
@@ -136,7 +138,7 @@ impl Shader {
     /// let mut b = shader.builder(main);
     /// let value = b.imm_u32(1);
     /// let instr = b.intrinsic(ring, Shape::NONE, &[value], &[7]);
-    /// assert!(b.as_intrinsic(instr).unwrap().index_words().eq([7]));
+    /// assert_eq!(b.as_intrinsic(instr).unwrap().get(index::Base), Some(7));
     /// drop(b);
     ///
     /// shader.validate()?;
@@ -145,15 +147,13 @@ impl Shader {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn declare_intrinsic(&mut self, info: IntrinsicInfo) -> Option<IntrinsicOp> {
-        let op = IntrinsicOp::custom(u8::try_from(self.custom_intrinsics.len()).ok()?);
-        self.custom_intrinsics.push(info);
-        Some(op)
+        self.custom_intrinsics.declare(info)
     }
 
     /// The signature and effects of a built-in or declared intrinsic.
     #[inline]
     pub fn intrinsic_info(&self, op: IntrinsicOp) -> Option<&IntrinsicInfo> {
-        op.info().or_else(|| self.custom_intrinsics.get(op.custom_index()?))
+        self.custom_intrinsics.info(op)
     }
 }
 

@@ -17,7 +17,8 @@ impl Builder<'_> {
     /// Like [`for_each`](Self::for_each), for a visit that may fail.
     ///
     /// # Errors
-    /// The first that `visit` gives, which ends the walk.
+    /// The first that `visit` gives, which ends the walk. What the visits have changed stays, so a pass whose steps do
+    /// not each keep the meaning should work on a clone of the shader.
     pub fn try_for_each<E>(
         &mut self,
         mut visit: impl FnMut(&mut Self, Instr) -> Result<bool, E>,
@@ -167,10 +168,9 @@ impl Builder<'_> {
         self.overwrite(value.instr(), record);
     }
 
-    /// Changes an index of a built-in intrinsic. Returns whether the instruction has that index.
+    /// Changes an index of an intrinsic. Returns whether the instruction has that index.
     pub fn set_index<I: Index>(&mut self, instr: Instr, _: I, value: I::Value) -> bool {
-        let position =
-            self.as_intrinsic(instr).and_then(|intrinsic| intrinsic.op().info()?.position_of(I::KIND));
+        let position = self.as_intrinsic(instr).and_then(|intrinsic| intrinsic.info()?.position_of(I::KIND));
         let words = self.body.records[instr.index()].operands_mut(&mut self.body.pool).1;
         position.and_then(|position| words.get_mut(position)).map(|word| *word = I::to_word(value)).is_some()
     }

@@ -84,6 +84,7 @@ impl<'a> Builder<'a> {
     pub(crate) fn new(shader: &'a mut Shader, function: FunctionId) -> Self {
         let mut body = mem::take(&mut shader.functions[function.index()].body);
         body.open();
+        body.custom_intrinsics = shader.custom_intrinsics.clone();
         Self { shader, body, function, before: Instr::END, alu_flags: AluFlags::empty() }
     }
 

@@ -2,8 +2,8 @@
 
 use crate::code::record::{Class, Head, deref_op};
 use crate::{
-    Access, Builder, FunctionId, Instr, IntrinsicOp, Literal, Member, Mode, ResourceType, Shape, Tex, Type,
-    Value, VariableId, index,
+    Access, Builder, FunctionId, Instr, IntrinsicInfo, IntrinsicOp, Literal, Member, Mode, ResourceType,
+    Shape, Tex, Type, Value, VariableId, index,
 };
 
 impl Builder<'_> {
@@ -149,7 +149,12 @@ impl Builder<'_> {
     /// Any intrinsic, with its indices as words. Each built-in one also has a method of its own name.
     pub fn intrinsic(&mut self, op: IntrinsicOp, shape: Shape, sources: &[Value], indices: &[u32]) -> Instr {
         let head = Head::new(Class::Intrinsic, op.0, shape);
-        let flags = (!self.alu_flags.is_empty() && op.is_arithmetic()).then_some(self.alu_flags.bits());
+        if op.custom_index().is_some() {
+            // It may have been declared since the builder was made.
+            self.body.custom_intrinsics = self.shader.custom_intrinsics.clone();
+        }
+        let is_arithmetic = || self.shader.intrinsic_info(op).is_some_and(IntrinsicInfo::is_arithmetic);
+        let flags = (!self.alu_flags.is_empty() && is_arithmetic()).then_some(self.alu_flags.bits());
         self.emit_gathered(head, sources.iter().map(|source| source.0), indices.iter().copied().chain(flags))
     }
 

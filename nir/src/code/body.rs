@@ -1,6 +1,7 @@
 //! A function's instructions, as one linked list in a vector.
 
 use super::record::{Class, Head, Record};
+use crate::ops::intrinsic::DeclaredIntrinsics;
 use crate::{Instr, Marker, Name, Shape, Value};
 
 record! {
@@ -56,6 +57,8 @@ pub struct Body {
     pub(crate) locations: Vec<(u32, Location)>,
     /// Whether a source may name a [`Class::Forward`] record. Never so outside a builder.
     pub(crate) has_forwards: bool,
+    /// The shader's own intrinsics, as they were when a builder last took the body or built one of them.
+    pub(crate) custom_intrinsics: DeclaredIntrinsics,
 }
 
 impl Body {

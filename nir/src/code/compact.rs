@@ -79,7 +79,7 @@ impl Body {
             let record = packed.renumbered(self.record(instr), &self.pool, &new_index);
             packed.insert(record, Instr::END);
         }
-        *self = packed;
+        *self = Self { custom_intrinsics: std::mem::take(&mut self.custom_intrinsics), ..packed };
     }
 
     /// A copy of another body's record, for this one, with the instructions that it names renumbered.

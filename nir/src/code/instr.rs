@@ -3,8 +3,8 @@
 use super::record::{Class, Record, deref_op};
 use crate::index::{self, Index};
 use crate::{
-    Alu, AluFlags, AluSrc, Body, FunctionId, IntrinsicOp, Literal, Mode, ResourceType, Shape, Tex, Type,
-    VariableId,
+    Alu, AluFlags, AluSrc, Body, FunctionId, IntrinsicInfo, IntrinsicOp, Literal, Mode, ResourceType, Shape,
+    Tex, Type, VariableId,
 };
 
 handle! {
@@ -181,6 +181,18 @@ impl<'a> Intrinsic<'a> {
         IntrinsicOp(self.record.op)
     }
 
+    /// The row of its op, built-in or declared.
+    #[inline]
+    pub(crate) fn info(self) -> Option<&'a IntrinsicInfo> {
+        self.body.custom_intrinsics.info(self.op())
+    }
+
+    /// Whether it has flags.
+    #[inline]
+    pub(crate) fn is_arithmetic(self) -> bool {
+        self.info().is_some_and(IntrinsicInfo::is_arithmetic)
+    }
+
     /// The shape of the result, which is [`Shape::NONE`] if there is none.
     #[inline]
     pub fn shape(self) -> Shape {
@@ -202,10 +214,10 @@ impl<'a> Intrinsic<'a> {
         self.record.operands(&self.body.pool).0.iter().map(|&source| self.body.resolve(source))
     }
 
-    /// An index of a built-in intrinsic, as in `load.get(index::Access)`, or `None` if its op has no such index.
+    /// An index, as in `load.get(index::Access)`, or `None` if its op has no such index.
     #[inline]
     pub fn get<I: Index>(self, _: I) -> Option<I::Value> {
-        let position = self.op().info()?.position_of(I::KIND)?;
+        let position = self.info()?.position_of(I::KIND)?;
         I::from_word(*self.record.operands(&self.body.pool).1.get(position)?)
     }
 
@@ -234,7 +246,7 @@ impl<'a> Intrinsic<'a> {
 
     #[inline]
     pub(super) fn flag_byte(self) -> u8 {
-        if self.op().is_arithmetic() { self.split_attributes().1.unwrap_or(0) as u8 } else { 0 }
+        if self.is_arithmetic() { self.split_attributes().1.unwrap_or(0) as u8 } else { 0 }
     }
 
     /// The indices, and the word that may follow them: the flags of arithmetic, or the resource type of a
@@ -242,8 +254,8 @@ impl<'a> Intrinsic<'a> {
     #[inline]
     fn split_attributes(self) -> (&'a [u32], Option<u32>) {
         let (op, words) = (self.op(), self.record.operands(&self.body.pool).1);
-        let may_have_more = op.is_arithmetic() || op == IntrinsicOp::RESOURCE_INDEX;
-        match (op.info(), words.split_last()) {
+        let may_have_more = self.is_arithmetic() || op == IntrinsicOp::RESOURCE_INDEX;
+        match (self.info(), words.split_last()) {
             (Some(info), Some((&last, indices))) if may_have_more && indices.len() == info.indices.len() => {
                 (indices, Some(last))
             }

@@ -1,6 +1,7 @@
 //! What a row of the intrinsic table says, and the macro that writes rows.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::intrinsics::FAMILIES;
 use crate::index::Kind;
@@ -15,10 +16,6 @@ const CUSTOM_FAMILY: u8 = u8::MAX;
 impl IntrinsicOp {
     pub(crate) const fn new(family: u8, row: u8) -> Self {
         Self(u16::from_be_bytes([family, row]))
-    }
-
-    pub(crate) const fn custom(index: u8) -> Self {
-        Self::new(CUSTOM_FAMILY, index)
     }
 
     pub(crate) fn custom_index(self) -> Option<usize> {
@@ -39,18 +36,31 @@ impl IntrinsicOp {
         self.0 as u32
     }
 
-    /// Whether its instructions have flags.
-    #[inline]
-    pub(crate) fn is_arithmetic(self) -> bool {
-        self.info().is_some_and(|info| info.effects.contains(Effects::ARITHMETIC))
-    }
-
     /// The row of a built-in intrinsic. [`Shader::intrinsic_info`](crate::Shader::intrinsic_info) also knows
     /// declared ones.
     #[inline]
     pub fn info(self) -> Option<&'static IntrinsicInfo> {
         let [family, row] = self.0.to_be_bytes();
         FAMILIES.get(usize::from(family))?.get(usize::from(row))
+    }
+}
+
+/// The intrinsics that a driver has declared. A shader shares them with its bodies, which are read without it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DeclaredIntrinsics(Option<Arc<Vec<IntrinsicInfo>>>);
+
+impl DeclaredIntrinsics {
+    pub(crate) fn declare(&mut self, info: IntrinsicInfo) -> Option<IntrinsicOp> {
+        let rows = Arc::make_mut(self.0.get_or_insert_default());
+        let op = IntrinsicOp::new(CUSTOM_FAMILY, u8::try_from(rows.len()).ok()?);
+        rows.push(info);
+        Some(op)
+    }
+
+    /// The row of a built-in or a declared intrinsic.
+    #[inline]
+    pub(crate) fn info(&self, op: IntrinsicOp) -> Option<&IntrinsicInfo> {
+        op.info().or_else(|| self.0.as_ref()?.get(op.custom_index()?))
     }
 }
 
@@ -102,7 +112,7 @@ flags! {
         const DIVERGENT = 1 << 7;
         /// Its result is the same in the whole subgroup, whatever its sources.
         const UNIFORM = 1 << 8;
-        /// It may compute with floats. A built-in one then has [`flags`](crate::Intrinsic::flags), as ALU instructions do.
+        /// It may compute with floats. It then has [`flags`](crate::Intrinsic::flags), as ALU instructions do.
         const ARITHMETIC = 1 << 9;
     }
 }
@@ -192,6 +202,12 @@ impl IntrinsicInfo {
     #[inline]
     pub fn effects(&self) -> Effects {
         self.effects
+    }
+
+    /// Whether its instructions have flags.
+    #[inline]
+    pub(crate) fn is_arithmetic(&self) -> bool {
+        self.effects.contains(Effects::ARITHMETIC)
     }
 
     #[inline]

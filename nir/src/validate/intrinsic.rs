@@ -11,6 +11,9 @@ impl Rules<'_> {
         let info = info.ok_or_else(|| fault!("the intrinsic is not declared"))?;
         self.signature(intrinsic, info)?;
         check_indices(intrinsic, info)?;
+        if intrinsic.op().custom_index().is_some() {
+            return Ok(());
+        }
         if let Some(image) = intrinsic.get(index::Image) {
             return self.image_access(intrinsic, info, image);
         }

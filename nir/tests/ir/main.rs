@@ -1,11 +1,13 @@
 //! Tests of the validator, the printer, the analyses and the lowerings, through the public API.
 
 mod analyses;
+mod declared_intrinsics;
 mod info;
 mod integer_lowering;
 mod link;
 mod op_reference;
 mod printer;
+mod repair;
 mod validator;
 
 use nir::{Builder, Function, Mode, Shader, Stage, Type, Value, Variable};

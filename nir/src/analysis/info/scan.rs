@@ -168,6 +168,10 @@ impl Scan {
                 self.features |= Features::WRITES_MEMORY;
             }
         }
+        // Only the driver knows what the indices of its own intrinsics mean.
+        if intrinsic.op().custom_index().is_some() {
+            return;
+        }
         self.features |= features(intrinsic);
         self.system_values.extend(intrinsic.get(index::BuiltIn));
         self.lowered_varying(body, intrinsic, effects);

@@ -41,7 +41,7 @@ fn non_uniform_handles(b: &Builder<'_>, instr: Instr) -> Vec<Value> {
     let flagged = b
         .as_intrinsic(instr)
         .filter(|access| access.get(index::Access).is_some_and(|flags| flags.contains(Access::NON_UNIFORM)));
-    let Some((intrinsic, info)) = flagged.and_then(|access| Some((access, access.op().info()?))) else {
+    let Some((intrinsic, info)) = flagged.and_then(|access| Some((access, access.info()?))) else {
         return Vec::new();
     };
     // A cooperative operation needs all its invocations, which then agree on the descriptor anyway.

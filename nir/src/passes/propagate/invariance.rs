@@ -69,7 +69,7 @@ fn computes_floats(body: &Body, instr: Instr) -> bool {
     match body.kind(instr) {
         InstrKind::Alu(alu) => has_floats(alu.op()),
         InstrKind::Intrinsic(intrinsic) => {
-            intrinsic.op().is_arithmetic()
+            intrinsic.is_arithmetic()
                 && intrinsic.get(index::AluOp).is_none_or(has_floats)
                 && intrinsic.get(index::AtomicOp).is_none_or(|op| op == crate::AtomicOp::Fadd)
         }

@@ -32,7 +32,7 @@ pub(super) fn inherit(b: &mut Builder<'_>) -> bool {
         let own = inherited(&mut intrinsic.srcs().take(own_sources.min(intrinsic.srcs().len() - stored)));
         let new = [
             old[0].map(|access| access | own),
-            old[1].map(|access| access | flags[intrinsic.src(1).index()]),
+            old[1].map(|access| access | inherited(&mut intrinsic.srcs().skip(1).take(1))),
         ];
         new[0].map(|access| b.set_index(instr, index::Access, access));
         new[1].map(|access| b.set_index(instr, index::SourceAccess, access));

@@ -5,9 +5,8 @@ use std::mem;
 use super::{copy_prop, locals, swizzles};
 use crate::code::record::{Class, Record, deref_op};
 use crate::index::Index;
-use crate::{
-    Access, Body, Builder, Effects, Function, Instr, IntrinsicInfo, IntrinsicOp, Marker, Mode, Shader, index,
-};
+use crate::ops::intrinsic::DeclaredIntrinsics;
+use crate::{Access, Body, Builder, Effects, Function, Instr, IntrinsicOp, Marker, Mode, Shader, index};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -51,7 +50,7 @@ pub(super) fn run_on(b: &mut Builder<'_>) {
 
 #[inline(never)]
 fn remove_unused<const UPDATES: bool>(
-    custom: &[IntrinsicInfo],
+    custom: &DeclaredIntrinsics,
     body: &mut Body,
     marks: &mut [Mark],
     named: &mut [Mark],
@@ -158,7 +157,7 @@ pub(in crate::passes) fn has_effect(shader: &Shader, body: &Body, instr: Instr) 
 }
 
 #[inline(always)]
-fn record_has_effect(custom: &[IntrinsicInfo], record: &Record, pool: &[u32]) -> bool {
+fn record_has_effect(custom: &DeclaredIntrinsics, record: &Record, pool: &[u32]) -> bool {
     match record.class {
         Class::Intrinsic => {
             record.op == IntrinsicOp::STORE_DEREF.0 || intrinsic_has_effect(custom, record, pool)
@@ -168,11 +167,10 @@ fn record_has_effect(custom: &[IntrinsicInfo], record: &Record, pool: &[u32]) ->
 }
 
 #[cold]
-fn intrinsic_has_effect(custom: &[IntrinsicInfo], record: &Record, pool: &[u32]) -> bool {
-    let op = IntrinsicOp(record.op);
-    let Some(info) = op.info().or_else(|| custom.get(op.custom_index()?)) else { return true };
+fn intrinsic_has_effect(custom: &DeclaredIntrinsics, record: &Record, pool: &[u32]) -> bool {
+    let Some(info) = custom.info(IntrinsicOp(record.op)) else { return true };
     let access =
-        op.info().and_then(|info| record.operands(pool).1.get(info.position_of(index::Access::KIND)?));
+        info.position_of(index::Access::KIND).and_then(|position| record.operands(pool).1.get(position));
     !info.effects.contains(Effects::CAN_ELIMINATE)
         || access.is_some_and(|access| access & Access::VOLATILE.bits() != 0)
 }
