@@ -9,7 +9,7 @@ use std::ffi::{CStr, c_void};
 use std::sync::LazyLock;
 
 use ash::vk;
-use spirv::{AddressingModel, MemoryModel, Op};
+use spirv::{AddressingModel, ExecutionModel, MemoryModel, Op};
 
 use crate::raw;
 use table::EXTENSIONS;
@@ -83,15 +83,26 @@ impl Hidden {
     }
 }
 
-/// Translates an empty library that declares the capability.
+/// Translates an empty compute shader that declares the capability.
 fn frontend_accepts(capability: u32) -> bool {
-    let first_word = |op: Op, words: u32| words << 16 | op as u32;
-    let module = [
-        &[spirv::MAGIC_NUMBER, 0x0001_0600, 0, 1, 0][..],
-        &[first_word(Op::Capability, 2), capability],
-        &[first_word(Op::MemoryModel, 3), AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32],
+    let [void, function_type, main, label, bound] = [1, 2, 3, 4, 5];
+    let instructions: [(Op, &[u32]); 9] = [
+        (Op::Capability, &[capability]),
+        (Op::MemoryModel, &[AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]),
+        (Op::EntryPoint, &[ExecutionModel::GLCompute as u32, main, u32::from(b'm')]),
+        (Op::TypeVoid, &[void]),
+        (Op::TypeFunction, &[function_type, void]),
+        (Op::Function, &[void, main, 0, function_type]),
+        (Op::Label, &[label]),
+        (Op::Return, &[]),
+        (Op::FunctionEnd, &[]),
     ];
-    spirv2nir::translate(&module.concat(), &spirv2nir::Options::new().library(true)).is_ok()
+    let mut module = vec![spirv::MAGIC_NUMBER, 0x0001_0600, 0, bound, 0];
+    for (op, operands) in instructions {
+        module.push((operands.len() as u32 + 1) << 16 | op as u32);
+        module.extend(operands);
+    }
+    spirv2nir::translate(&module, &spirv2nir::Options::new()).is_ok()
 }
 
 #[cfg(test)]
