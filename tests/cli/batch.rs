@@ -4,7 +4,7 @@ use std::fs;
 
 use super::*;
 
-fn folder_of(files: &[(&str, &[u8])]) -> tempfile::TempDir {
+pub(super) fn folder_of(files: &[(&str, &[u8])]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = folder.path().join(name);

@@ -3,7 +3,9 @@
 mod batch;
 #[path = "../common/mod.rs"]
 mod common;
+mod entry_points;
 mod errors;
+mod files;
 mod inputs;
 mod outputs;
 

@@ -30,7 +30,7 @@ pub struct Args {
     pub selection: Selection,
 
     #[command(flatten)]
-    translation: Translation,
+    pub translation: Translation,
 
     /// Run these passes and pipelines in order, such as ssa, optimize or explicit-io
     #[arg(long, value_name = "A,B", value_parser = pass_list, help_heading = "Passes")]
@@ -91,7 +91,7 @@ pub struct Args {
 
     /// How many files to work on at once [default: one for each core]
     #[arg(short, long, value_name = "N", help_heading = "Other")]
-    pub jobs: Option<NonZeroUsize>,
+    jobs: Option<NonZeroUsize>,
 
     /// Print the completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true, help_heading = "Other")]
@@ -182,6 +182,13 @@ impl Args {
     /// The file of `-o`, unless that is standard output.
     pub fn output_file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|&path| path != Path::new("-"))
+    }
+
+    /// How many files to work on at once. Threads beyond a few for each core would only take memory.
+    pub fn threads(&self) -> usize {
+        const MOST_PER_CORE: usize = 4;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        self.jobs.map_or(cores, |jobs| jobs.get().min(cores * MOST_PER_CORE))
     }
 
     /// Whether every matching entry point is taken, and a summary follows.

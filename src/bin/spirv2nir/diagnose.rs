@@ -1,13 +1,17 @@
 //! Turns the library's errors and warnings into what the user sees.
 
-use spirv2nir::{Diagnostic, ErrorKind};
+use spirv2nir::nir::passes;
+use spirv2nir::{Diagnostic, ErrorKind, Limit};
 
 use crate::input::DAMAGED_HINT;
 use crate::listing::Listing;
 use crate::problem::Problem;
+use crate::translation_args::{limit_in, limit_name};
 
 pub fn refusal(error: &Diagnostic, listing: &Listing<'_>) -> Problem {
-    place(Problem::refusal(error.message()), error, listing).hint(match error.kind() {
+    let problem = place(Problem::refusal(error.message()), error, listing);
+    let limit = limit_hint(limit_in(error.message()));
+    problem.hint(match error.kind() {
         ErrorKind::Truncated => "the file seems truncated; copy or dump it again",
         ErrorKind::Malformed => DAMAGED_HINT,
         ErrorKind::Unsupported if error.opcode().is_some() && error.opcode_name().is_none() => {
@@ -20,9 +24,29 @@ pub fn refusal(error: &Diagnostic, listing: &Listing<'_>) -> Problem {
         ErrorKind::Specialization => {
             "check the values of --spec; --emit json lists the constants with their types"
         }
-        ErrorKind::Limit => "if the module is meant to be this large, raise the limit with --limit NAME=N",
+        ErrorKind::Limit => &limit,
         _ => "the module seems invalid; spirv-val may say more, and its producer is the place for a fix",
     })
+}
+
+/// The only limit of the passes is that on instructions.
+pub fn pass_refusal(error: &passes::Error) -> Problem {
+    let problem = Problem::refusal(error.to_string());
+    let is_limit = error.kind() == passes::ErrorKind::Limit;
+    if is_limit { problem.hint(limit_hint(Some(Limit::Instructions))) } else { problem }
+}
+
+/// The back end's other limits are SPIR-V's, which no flag moves.
+pub fn back_end_refusal(error: &spirv2nir_backend::Error) -> Problem {
+    let problem = Problem::refusal(format!("the back end refuses it: {error}"));
+    let names_ours = ["instructions", "instruction limit"].iter().any(|name| error.message().contains(name));
+    let is_limit = error.kind() == spirv2nir_backend::ErrorKind::Limit && names_ours;
+    if is_limit { problem.hint(limit_hint(Some(Limit::Instructions))) } else { problem }
+}
+
+pub fn limit_hint(limit: Option<Limit>) -> String {
+    let name = limit.and_then(limit_name).unwrap_or("NAME");
+    format!("if the module is meant to be this large, raise the limit with --limit {name}=N")
 }
 
 pub fn warning(warning: &Diagnostic, listing: &Listing<'_>) -> Problem {

@@ -3,14 +3,15 @@
 use spirv2nir::nir::{Body, Instr, Shader};
 
 use crate::args::{Args, Emit};
-use crate::json;
 use crate::listing::Listing;
+use crate::module::Module;
 use crate::problem::{Escaped, Problem};
+use crate::{diagnose, json};
 
 /// Where a shader came from.
 #[derive(Clone, Copy)]
 pub struct Origin<'a> {
-    pub words: &'a [u32],
+    pub module: &'a Module<'a>,
     /// The name of the entry point, unless this is a library.
     pub entry: Option<&'a str>,
     /// Which of the module's entry points it is, if there are several.
@@ -30,15 +31,14 @@ pub fn render(
         Emit::Spirv => return spirv(shader, origin),
         Emit::Json => return Ok(json::render(shader, file, origin.entry, shares_output).into_bytes()),
         Emit::Dot => shader.display_dot().to_string(),
-        Emit::Nir if args.annotate => annotated(shader, origin.words),
+        Emit::Nir if args.annotate => annotated(shader, origin.module.listing()),
         Emit::Nir => shader.to_string(),
     };
     Ok(if shares_output { format!("// {}\n{text}\n", Escaped(file)) } else { text }.into_bytes())
 }
 
 /// Quotes each SPIR-V instruction beside the first IR instruction of a run that came from it.
-fn annotated(shader: &Shader, words: &[u32]) -> String {
-    let listing = Listing::new(words);
+fn annotated(shader: &Shader, listing: &Listing<'_>) -> String {
     let quote = |body: &Body, instr: Instr| {
         let offset_of = |instr| body.location(instr).map(|location| location.input_offset());
         let offset = offset_of(instr)?;
@@ -52,6 +52,6 @@ fn annotated(shader: &Shader, words: &[u32]) -> String {
 fn spirv(shader: &Shader, origin: Origin<'_>) -> Result<Vec<u8>, Problem> {
     let options = spirv2nir_backend::Options::new().entry_point(origin.entry.unwrap_or("main"));
     let words = spirv2nir_backend::emit(shader, &options);
-    let words = words.map_err(|error| Problem::refusal(format!("the back end refuses it: {error}")))?;
+    let words = words.map_err(|error| diagnose::back_end_refusal(&error))?;
     Ok(words.iter().flat_map(|word| word.to_le_bytes()).collect())
 }

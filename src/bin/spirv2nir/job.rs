@@ -12,7 +12,8 @@ use crate::args::{Args, Emit};
 use crate::diagnose;
 use crate::emit::{self, Origin};
 use crate::input::{self, Input};
-use crate::listing::{self, Listing};
+use crate::listing::Listing;
+use crate::module::Module;
 use crate::problem::{BOLD, Escaped, Problem, Severity};
 use crate::statistics::Statistics;
 
@@ -26,7 +27,7 @@ pub struct Report {
 pub enum Event {
     /// Bytes for the main output.
     Output(Vec<u8>),
-    /// A file for `--out-dir`.
+    /// The file of an entry point for `--out-dir`. Once it is written, that entry point is done.
     File(PathBuf, Vec<u8>),
     /// Text for standard error.
     Trace(String),
@@ -52,7 +53,7 @@ pub fn pass_options(args: &Args) -> Result<passes::Options, Problem> {
             let library = spirv2nir::translate(&words, &args.library_options());
             library.map_err(|error| diagnose::refusal(&error, &Listing::new(&words)))
         };
-        let library = input::read(path).and_then(translate);
+        let library = input::read(path, args.translation.max_words()).and_then(translate);
         Ok(options.library(library.map_err(|problem| problem.about(path.display().to_string()))?.into()))
     })
 }
@@ -86,9 +87,9 @@ impl Job<'_> {
     }
 
     fn module(&mut self) -> Result<(), Problem> {
-        let input::Module { words, warning } = input::read(&self.input.path)?;
+        let (selection, max_words) = (&self.args.selection, self.args.translation.max_words());
+        let input::Module { words, warning } = input::read(&self.input.path, max_words)?;
         warning.into_iter().for_each(|warning| self.tell(warning));
-        let selection = &self.args.selection;
         if !selection.library {
             let all = spirv2nir::entry_points(&words)
                 .map_err(|error| diagnose::refusal(&error, &Listing::new(&words)))?;
@@ -100,17 +101,34 @@ impl Job<'_> {
             }
             let takes_all = self.batch || selection.list_entry_points;
             if matching.len() == 1 || (takes_all && !matching.is_empty()) {
-                for (index, entry) in matching {
-                    self.entry_point(&words, entry, (all.len() > 1).then_some(index));
-                }
-                return Ok(());
+                // An annotation needs the byte offsets of the whole module.
+                let module = Module::new(&words, max_words, matching.len() > 1 && !self.args.annotate);
+                return self.entry_points(&module, &matching, all.len() > 1);
             }
         }
         // Unless a library is wanted, the frontend refuses this and lists the candidates.
-        self.shader(Origin { words: &words, entry: None, index: None }, &self.args.options())
+        let module = Module::new(&words, max_words, false);
+        self.shader(Origin { module: &module, entry: None, index: None }, &self.args.options())
     }
 
-    fn entry_point(&mut self, words: &[u32], entry: &EntryPoint, index: Option<usize>) {
+    /// Takes the `chosen` entry points, each with its number in a module that may have `several`.
+    fn entry_points<'m>(
+        &mut self,
+        module: &'m Module<'m>,
+        chosen: &[(usize, &'m EntryPoint)],
+        several: bool,
+    ) -> Result<(), Problem> {
+        for (done, &(index, entry)) in chosen.iter().enumerate() {
+            self.subject = self.input.name();
+            if !self.args.selection.list_entry_points {
+                module.check_work(chosen.len() - done)?;
+            }
+            self.entry_point(module, entry, several.then_some(index));
+        }
+        Ok(())
+    }
+
+    fn entry_point<'m>(&mut self, module: &'m Module<'m>, entry: &'m EntryPoint, index: Option<usize>) {
         let (file, stage, name) = (self.input.name(), entry.stage(), entry.name());
         if self.args.selection.list_entry_points {
             let line = format!("{}\t{stage}\t{}\n", Escaped(&file), Escaped(name));
@@ -120,22 +138,23 @@ impl Job<'_> {
             self.subject = format!("{file} ({stage} {name})");
         }
         let options = self.args.options().stage(stage).entry_point(name);
-        self.attempt(|job| job.shader(Origin { words, entry: Some(name), index }, &options));
+        self.attempt(|job| job.shader(Origin { module, entry: Some(name), index }, &options));
     }
 
     fn shader(&mut self, origin: Origin<'_>, options: &Options) -> Result<(), Problem> {
-        let mut shader = self.translate(origin.words, options)?;
+        let mut shader = self.translate(origin, options)?;
         self.run_passes(&mut shader)?;
         if self.args.stats {
-            self.report.statistics.count(listing::instruction_count(origin.words), &shader);
+            self.report.statistics.count(origin.module.listing().instruction_count(), &shader);
         }
         if self.args.emit != Emit::None {
             let shares_output = self.batch && self.args.out_dir.is_none();
             let bytes = emit::render(self.args, &shader, origin, &self.input.name(), shares_output)?;
-            self.report.events.push(match &self.args.out_dir {
-                Some(folder) => Event::File(folder.join(self.file_name(origin.index)), bytes),
-                None => Event::Output(bytes),
-            });
+            if let Some(folder) = &self.args.out_dir {
+                self.report.events.push(Event::File(folder.join(self.file_name(origin.index)), bytes));
+                return Ok(());
+            }
+            self.report.events.push(Event::Output(bytes));
         }
         self.report.events.push(Event::Translated);
         Ok(())
@@ -149,21 +168,18 @@ impl Job<'_> {
         name.into()
     }
 
-    fn translate(&mut self, words: &[u32], options: &Options) -> Result<Shader, Problem> {
-        let mut warnings = Vec::new();
+    fn translate(&mut self, origin: Origin<'_>, options: &Options) -> Result<Shader, Problem> {
         let start = Instant::now();
-        let result =
-            spirv2nir::translate_with_warnings(words, options, &mut |warning| warnings.push(warning));
+        let (result, warnings) = origin.module.translate(origin.entry, options, self.args.verbose);
         self.report.statistics.time("translate", start.elapsed());
-        let listing = std::cell::LazyCell::new(|| Listing::new(words));
         for warning in &warnings {
             if self.args.verbose {
-                self.tell(diagnose::warning(warning, &listing));
+                self.tell(diagnose::warning(warning, origin.module.listing()));
             } else {
                 self.report.events.push(Event::HiddenWarning);
             }
         }
-        let shader = result.map_err(|error| diagnose::refusal(&error, &listing))?;
+        let shader = result.map_err(|error| diagnose::refusal(&error, origin.module.listing()))?;
         self.trace("translation", Some(&shader));
         validate(&shader, "translation")?;
         Ok(shader)
@@ -185,7 +201,7 @@ impl Job<'_> {
             if valid.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         valid?;
-        result.map_err(|error| Problem::refusal(error.to_string()))?;
+        result.map_err(|error| diagnose::pass_refusal(&error))?;
         validate(shader, &passes)
     }
 

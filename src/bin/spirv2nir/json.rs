@@ -52,7 +52,6 @@ fn binding(shader: &Shader, binding: Binding) -> Value {
         "set": binding.set(),
         "binding": binding.binding(),
         "descriptor_type": binding.descriptor_type().name(),
-        "resource_type": binding.resource_type().name(),
         "count": Some(binding.count()).filter(|&count| count > 0),
         "usage": flags(binding.usage().iter_names()),
     })

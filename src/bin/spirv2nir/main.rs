@@ -11,10 +11,12 @@ mod input;
 mod job;
 mod json;
 mod listing;
+mod module;
 mod output;
 mod parallel;
 mod problem;
 mod session;
+mod slice;
 mod statistics;
 mod summary;
 mod translation_args;
@@ -28,7 +30,7 @@ use clap::{ColorChoice, CommandFactory, Parser};
 use spirv2nir::nir::passes;
 
 use args::{Args, Emit};
-use input::Input;
+use input::Inputs;
 use problem::Severity;
 
 fn main() -> ExitCode {
@@ -41,7 +43,7 @@ fn main() -> ExitCode {
     let worst = if args.files.is_empty() {
         describe_self(&args).err().and_then(|error| session::report_write_error(&error))
     } else {
-        let inputs = input::collect(&args.files);
+        let inputs = input::collect(&args);
         if let Err(message) = check_usage(&args, &inputs) {
             Args::command().error(ErrorKind::ArgumentConflict, message).exit();
         }
@@ -82,12 +84,17 @@ fn list_passes(text: &mut impl Write) -> io::Result<()> {
 }
 
 /// The rules that depend on more than which options are present.
-fn check_usage(args: &Args, inputs: &[Input]) -> Result<(), String> {
+fn check_usage(args: &Args, inputs: &Inputs) -> Result<(), String> {
     if args.annotate && args.emit != Emit::Nir {
         return Err("--annotate adds to the IR listing, so it needs --emit nir".into());
     }
+    if let Some(path) = args.output_file().filter(|path| args.emit != Emit::None && inputs.contains(path))
+        && !rewrites_in_place(args, path)
+    {
+        return Err(format!("-o {path:?} would overwrite an input; name another file"));
+    }
     if args.out_dir.is_some() {
-        let mut names: Vec<&Path> = inputs.iter().map(|input| input.relative.as_path()).collect();
+        let mut names: Vec<&Path> = inputs.files.iter().map(|input| input.relative.as_path()).collect();
         names.sort();
         if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(format!(
@@ -104,4 +111,11 @@ fn check_usage(args: &Args, inputs: &[Input]) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// Whether the output replaces the binary module that it was made from with another, which is allowed.
+fn rewrites_in_place(args: &Args, output: &Path) -> bool {
+    let is_library =
+        args.link.iter().any(|library| library.canonicalize().ok() == output.canonicalize().ok());
+    args.emit == Emit::Spirv && input::is_binary(output) && !is_library
 }

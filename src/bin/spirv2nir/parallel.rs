@@ -14,23 +14,22 @@ pub fn for_each_in_order<T: Sync, R: Send, E>(
     work: impl Fn(&T) -> R + Sync,
     mut deliver: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    let threads = threads.min(items.len());
-    if threads <= 1 {
-        return items.iter().try_for_each(|item| deliver(work(item)));
-    }
+    let workers = Some(threads.min(items.len())).filter(|&workers| workers > 1).unwrap_or(0);
     let (next, work) = (&AtomicUsize::new(0), &work);
     thread::scope(|scope| {
         // Bounded, so that a slow reader of our output stops the work instead of filling memory.
-        let (sender, receiver) = mpsc::sync_channel(threads);
-        for sender in vec![sender; threads] {
-            scope.spawn(move || {
+        let (sender, receiver) = mpsc::sync_channel(workers);
+        for sender in vec![sender; workers] {
+            let worker = move || {
                 loop {
                     let index = next.fetch_add(1, Ordering::Relaxed);
                     if items.get(index).is_none_or(|item| sender.send((index, work(item))).is_err()) {
                         break;
                     }
                 }
-            });
+            };
+            // Where the system has no more threads to give, those that run do all the work.
+            thread::Builder::new().spawn_scoped(scope, worker).ok();
         }
         let (mut early, mut due) = (BTreeMap::new(), 0);
         for (index, result) in receiver {
@@ -40,6 +39,7 @@ pub fn for_each_in_order<T: Sync, R: Send, E>(
                 due += 1;
             }
         }
-        Ok(())
+        // Without any worker, all items are left.
+        items[due..].iter().try_for_each(|item| deliver(work(item)))
     })
 }

@@ -1,14 +1,15 @@
 //! Runs the jobs, and delivers their output and messages in the order of the inputs.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use spirv2nir::nir::passes;
 
 use crate::args::{Args, Emit};
-use crate::input::Input;
+use crate::input::{Input, Inputs};
 use crate::job::{self, Event, Report};
 use crate::output::{self, Output};
 use crate::parallel;
@@ -17,8 +18,11 @@ use crate::statistics::Statistics;
 use crate::summary::Summary;
 
 /// Works through the inputs, and returns the worst problem that it met.
-pub fn run(args: &Args, inputs: &[Input]) -> Option<Severity> {
-    if inputs.is_empty() {
+pub fn run(args: &Args, inputs: &Inputs) -> Option<Severity> {
+    if args.verbose || inputs.files.is_empty() {
+        inputs.warnings.iter().for_each(show);
+    }
+    if inputs.files.is_empty() {
         let hint = "in a folder, files are taken if they end in .spv or .spvasm, or start as SPIR-V does";
         show(Problem::refusal("found no SPIR-V files").hint(hint));
         return Some(Severity::Refusal);
@@ -26,12 +30,17 @@ pub fn run(args: &Args, inputs: &[Input]) -> Option<Severity> {
     let Ok(pass_options) = job::pass_options(args).map_err(show) else { return Some(Severity::Refusal) };
     let mut session = Session {
         args,
-        progress: progress_bar(inputs.len()),
+        inputs,
+        written: HashSet::new(),
+        progress: progress_bar(inputs.files.len()),
         summary: Summary::default(),
         statistics: Statistics::default(),
         worst: None,
     };
-    let written = session.work(inputs, &pass_options);
+    if !args.verbose {
+        session.summary.hidden_warnings += inputs.warnings.len();
+    }
+    let written = session.work(&pass_options);
     session.progress.finish_and_clear();
     match written {
         Ok(()) => session.conclude(),
@@ -42,9 +51,13 @@ pub fn run(args: &Args, inputs: &[Input]) -> Option<Severity> {
 /// A closed pipe means that the reader has seen enough, and is no error.
 pub fn report_write_error(error: &io::Error) -> Option<Severity> {
     (error.kind() != io::ErrorKind::BrokenPipe).then(|| {
-        show(Problem::refusal(format!("cannot write the output: {error}")));
+        show(cannot_write(error));
         Severity::Refusal
     })
+}
+
+fn cannot_write(error: &io::Error) -> Problem {
+    Problem::refusal(format!("cannot write the output: {error}"))
 }
 
 /// Writes to standard error. If that fails there is nobody left to tell.
@@ -67,6 +80,9 @@ fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
 
 struct Session<'a> {
     args: &'a Args,
+    inputs: &'a Inputs,
+    /// The files that have gone into `--out-dir`.
+    written: HashSet<PathBuf>,
     progress: ProgressBar,
     summary: Summary,
     statistics: Statistics,
@@ -74,16 +90,17 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn work(&mut self, inputs: &[Input], pass_options: &passes::Options) -> io::Result<()> {
-        let args = self.args;
+    fn work(&mut self, pass_options: &passes::Options) -> io::Result<()> {
+        let (args, inputs) = (self.args, &self.inputs.files);
         let mut output = match args.output_file() {
             Some(path) => Output::file(path).map_err(naming(path))?,
             None => Output::stdout(),
         };
-        let threads = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let batch = args.is_batch();
         let work = |input: &Input| job::run(args, pass_options, batch, input);
-        parallel::for_each_in_order(inputs, threads, work, |report| self.deliver(report, &mut output))?;
+        parallel::for_each_in_order(inputs, args.threads(), work, |report| {
+            self.deliver(report, &mut output)
+        })?;
         // With nothing to say, an earlier file of that name stays.
         let produced =
             self.summary.translated > 0 || (args.selection.list_entry_points && self.worst.is_none());
@@ -94,7 +111,10 @@ impl Session<'_> {
         for event in report.events {
             match event {
                 Event::Output(bytes) => self.progress.suspend(|| output.write(&bytes))?,
-                Event::File(path, bytes) => output::write_file(&path, &bytes).map_err(naming(&path))?,
+                Event::File(path, bytes) => match self.write_file(&path, &bytes) {
+                    Ok(()) => self.summary.translated += 1,
+                    Err(error) => self.tell(&cannot_write(&error).about(path.display().to_string())),
+                },
                 Event::Trace(text) => self.progress.suspend(|| show(text)),
                 Event::Problem(problem) => self.tell(&problem),
                 Event::Translated => self.summary.translated += 1,
@@ -106,6 +126,17 @@ impl Session<'_> {
         self.summary.files += 1;
         self.progress.inc(1);
         Ok(())
+    }
+
+    /// Writes a file of `--out-dir`, but never over an input or over another output of this run.
+    fn write_file(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        if self.inputs.contains(path) {
+            return Err(io::Error::other("it would overwrite an input"));
+        }
+        if !self.written.insert(path.to_owned()) {
+            return Err(io::Error::other("the output of another input has the same name"));
+        }
+        output::write_file(path, bytes)
     }
 
     fn tell(&mut self, problem: &Problem) {

@@ -71,7 +71,23 @@ pub struct Translation {
     nan_preserving_min_max: bool,
 }
 
+/// What `--limit` calls a limit.
+pub fn limit_name(limit: Limit) -> Option<&'static str> {
+    LIMITS.into_iter().find(|row| row.1 == limit).map(|row| row.0)
+}
+
+/// The limit that a message of the frontend names.
+pub fn limit_in(message: &str) -> Option<Limit> {
+    LIMITS.into_iter().map(|row| row.1).find(|limit| message.contains(&format!("limit on {limit}")))
+}
+
 impl Translation {
+    /// The value of [`Limit::ModuleWords`].
+    pub fn max_words(&self) -> u32 {
+        let given = self.limit.iter().rfind(|setting| setting.0 == Limit::ModuleWords);
+        given.map_or(Limit::ModuleWords.default_value(), |setting| setting.1)
+    }
+
     pub fn options(&self) -> Options {
         let mut options = Options::new()
             .environment(if self.opengl { Environment::OpenGl } else { Environment::Vulkan })

@@ -6,9 +6,6 @@
 // check-any: $sink = @resource_index (...) (desc_set=0, binding=0, desc_type=storage_buffer, range=1){{$}}
 // check-any: @load_ssbo ($source,
 // check-any: @store_ssbo ($sink,
-// run: --passes lower-all --emit json
-// check-any: "resource_type": "read_only_storage_buffer"
-// check-any: "resource_type": "read_write_storage_buffer"
 layout(binding = 0) readonly buffer Source { uint given; };
 layout(binding = 0) buffer Sink { uint made; };
 void main() { made = given + 1u; }

@@ -5,19 +5,25 @@ mod foreign;
 mod search;
 mod word_list;
 
-pub use search::{Input, collect};
+pub use search::{Input, Inputs, collect};
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use spirv2nir::Limit;
+
+use crate::diagnose;
 use crate::problem::Problem;
 
-/// Stops an endless stream. No form of a module that the frontend admits comes near it.
-const MAX_FILE_BYTES: u64 = 1 << 30;
-
-/// How much of a file decides what it is.
+/// How much of a file decides whether it is binary, and whether a search of a folder takes it.
 const HEAD_BYTES: u64 = 1 << 16;
+
+/// How far into a text its module must start.
+const TEXT_HEAD_BYTES: u64 = 1 << 22;
+
+/// The bytes of text allowed for each word of [`Limit::ModuleWords`]. The longest form, that of `xxd -i`, takes 25.
+const TEXT_BYTES_PER_WORD: u64 = 32;
 
 /// What to do about a binary whose bytes were changed on the way.
 pub const DAMAGED_HINT: &str =
@@ -29,19 +35,55 @@ pub struct Module {
     pub warning: Option<Problem>,
 }
 
-/// Reads and decodes the file at `path`, or standard input for `-`.
-pub fn read(path: &Path) -> Result<Module, Problem> {
-    let bytes =
-        if path == Path::new("-") { read_all(io::stdin()) } else { File::open(path).and_then(read_all) };
-    decode(&bytes.map_err(|error| Problem::refusal(format!("cannot read it: {error}")))?)
+/// Reads and decodes the file at `path`, or standard input for `-`. A module of over `max_words` is refused early.
+pub fn read(path: &Path, max_words: u32) -> Result<Module, Problem> {
+    if path == Path::new("-") {
+        return decode(&read_bytes(io::stdin(), 0, max_words)?);
+    }
+    let file = File::open(path).map_err(cannot_read)?;
+    let length = file.metadata().map_err(cannot_read)?.len();
+    decode(&read_bytes(file, length, max_words)?)
 }
 
-fn read_all(source: impl Read) -> io::Result<Vec<u8>> {
+/// Reads no further than it takes to refuse the file. `length` is its size, or 0 if that is unknown.
+fn read_bytes(mut source: impl Read, length: u64, max_words: u32) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
-    if source.take(MAX_FILE_BYTES).read_to_end(&mut bytes)? as u64 == MAX_FILE_BYTES {
-        return Err(io::Error::other("it is 1 GiB or longer"));
+    let mut read_up_to = |bytes: &mut Vec<u8>, end: u64| {
+        let missing = end.saturating_sub(bytes.len() as u64);
+        source.by_ref().take(missing).read_to_end(bytes).map_err(cannot_read)
+    };
+    read_up_to(&mut bytes, HEAD_BYTES)?;
+    let max_bytes = if byte_order(&bytes).is_some() {
+        // Up to three bytes of padding may follow the last word.
+        u64::from(max_words) * 4 + 3
+    } else {
+        read_up_to(&mut bytes, TEXT_HEAD_BYTES)?;
+        if bytes.len() as u64 == TEXT_HEAD_BYTES && !is_spirv_text(&to_text(&bytes)) {
+            // The start is enough for decoding to say what this is instead.
+            bytes.truncate(HEAD_BYTES as usize);
+            return Ok(bytes);
+        }
+        (u64::from(max_words) * TEXT_BYTES_PER_WORD).max(TEXT_HEAD_BYTES)
+    };
+    if length <= max_bytes {
+        read_up_to(&mut bytes, max_bytes + 1)?;
+    }
+    if length.max(bytes.len() as u64) > max_bytes {
+        let limit = Limit::ModuleWords;
+        let message = format!("the file is too large for the limit on {limit} ({max_words})");
+        return Err(Problem::refusal(message).hint(diagnose::limit_hint(Some(limit))));
     }
     Ok(bytes)
+}
+
+fn cannot_read(error: io::Error) -> Problem {
+    Problem::refusal(format!("cannot read it: {error}"))
+}
+
+/// Whether the file starts as a binary module does.
+pub fn is_binary(path: &Path) -> bool {
+    let mut first = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok() && byte_order(&first).is_some()
 }
 
 /// Whether the file starts as some form of SPIR-V does. One that cannot be read may be, and gets its error later.
@@ -51,7 +93,17 @@ pub fn may_be_spirv(path: &Path) -> bool {
         return true;
     }
     let text = to_text(&head);
-    byte_order(&head).is_some() || assembly::is_assembly(&text) || word_list::is_word_list(&text)
+    byte_order(&head).is_some() || is_spirv_text(&text) || is_colored_spirv(&text)
+}
+
+fn is_spirv_text(text: &str) -> bool {
+    assembly::is_assembly(text) || word_list::is_word_list(text)
+}
+
+/// Whether this is a text form of SPIR-V as a terminal got it. Escape characters inside a string are just data.
+fn is_colored_spirv(text: &str) -> bool {
+    let has_escapes = text.split('"').step_by(2).any(|code| code.contains('\x1b'));
+    has_escapes && is_spirv_text(&anstream::adapter::strip_str(text).to_string())
 }
 
 fn decode(bytes: &[u8]) -> Result<Module, Problem> {
@@ -59,14 +111,23 @@ fn decode(bytes: &[u8]) -> Result<Module, Problem> {
         return decode_binary(bytes, to_word);
     }
     let text = to_text(bytes);
-    if assembly::is_assembly(&text) {
-        Ok(Module { words: assembly::assemble(&text)?, warning: None })
-    } else if word_list::is_word_list(&text) {
-        let bytes = word_list::parse(&text)?;
+    decode_text(bytes, &text).map_err(|problem| if is_colored_spirv(&text) { colored() } else { problem })
+}
+
+fn decode_text(bytes: &[u8], text: &str) -> Result<Module, Problem> {
+    if assembly::is_assembly(text) {
+        Ok(Module { words: assembly::assemble(text)?, warning: None })
+    } else if word_list::is_word_list(text) {
+        let bytes = word_list::parse(text)?;
         decode_binary(&bytes, byte_order(&bytes).unwrap_or(u32::from_le_bytes))
     } else {
-        Err(foreign::explain(bytes, &text))
+        Err(foreign::explain(bytes, text))
     }
+}
+
+fn colored() -> Problem {
+    Problem::refusal("this is SPIR-V text with a terminal's colour codes or other escape sequences in it")
+        .hint("write it again without colour, as `spirv-dis --no-color` does, or give the binary module")
 }
 
 /// A byte-order mark picks UTF-8 or UTF-16, and is dropped.

@@ -53,6 +53,10 @@ impl<'a> Listing<'a> {
         listing
     }
 
+    pub fn instruction_count(&self) -> usize {
+        self.instructions.len()
+    }
+
     /// The instruction that holds this byte, as assembly.
     pub fn instruction_at(&self, byte_offset: usize) -> Option<String> {
         Some(operands::render(self, self.instructions[self.index_at(byte_offset)?]))
@@ -85,10 +89,6 @@ impl<'a> Listing<'a> {
     fn declared_string(&self, id: u32) -> Option<&str> {
         self.strings.get(&id).map(String::as_str)
     }
-}
-
-pub fn instruction_count(words: &[u32]) -> usize {
-    split(words).len()
 }
 
 /// Cuts the words into instructions, up to and including the first whose length is zero or too great.
