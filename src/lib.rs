@@ -47,12 +47,14 @@ mod words;
 
 mod api;
 mod declarations;
+mod fixups;
 mod flow;
 mod instructions;
 mod kernel;
 mod memory;
 mod translator;
 mod values;
+mod warnings;
 
 pub use api::{
     Diagnostic, EntryPoint, Environment, Error, ErrorKind, Limit, Options, SpecValue, entry_points,

@@ -1,5 +1,7 @@
 //! The state of one translation, and its steps from header to finished shader.
 
+use std::mem::take;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use nir::{Builder, Function, Shader, Value};
@@ -7,13 +9,13 @@ use nir::{Builder, Function, Shader, Value};
 use crate::api::EntryDeclaration;
 use crate::declarations::{Decoration, Module};
 use crate::fault::{Fault, Result};
+use crate::fixups::Fixups;
 use crate::flow::{Flow, Functions};
 use crate::kernel::Kernel;
 use crate::values::{Ids, Trees, Types};
+use crate::warnings::{WarningSink, Warnings};
 use crate::words::{Header, Inst};
 use crate::{Diagnostic, Error, Limit, Options};
-
-type WarningSink<'a> = Option<&'a mut dyn FnMut(Diagnostic)>;
 
 /// Everything that handlers share. Its tables live in one arena, and none of them outlives the call.
 ///
@@ -39,8 +41,9 @@ pub(crate) struct Translator<'a> {
     pub(crate) leaves: BumpVec<'a, Value>,
     /// What is left of [`Limit::Expansion`].
     budget: u32,
+    pub(crate) fixups: Fixups,
     sink: WarningSink<'a>,
-    warned: Vec<&'static str>,
+    warnings: Warnings,
 }
 
 #[inline(always)]
@@ -81,7 +84,7 @@ fn fill(
     header: Header,
     entry: EntryDeclaration<'_>,
     options: &Options,
-    sink: WarningSink<'_>,
+    mut sink: WarningSink<'_>,
 ) -> Result<(), Error> {
     shader.set_instruction_limit(options.limit_of(Limit::Instructions));
     let name = shader.add_packed_text(entry.name.0);
@@ -93,9 +96,16 @@ fn fill(
     }
 
     let arena = Bump::with_capacity(4096 + header.dense_ids(words) * 88);
-    let sink = sink.map(|sink| sink as &mut dyn FnMut(Diagnostic));
-    let mut translator = Translator::new(words, header, options, &arena, shader.builder(main), sink);
-    translator.translate_entry_point(entry).map_err(|fault| Error::new(fault, words, translator.at))
+    let lent = sink.as_mut().map(|sink| sink as &mut dyn FnMut(Diagnostic));
+    let mut translator = Translator::new(words, header, options, &arena, shader.builder(main), lent);
+    translator.translate_entry_point(entry).map_err(|fault| Error::new(fault, words, translator.at))?;
+    if translator.fixups.is_empty() {
+        return Ok(());
+    }
+    let (fixups, mut warnings) = (take(&mut translator.fixups), take(&mut translator.warnings));
+    // Dropping the builder hands the last function back to the shader.
+    drop(translator);
+    fixups.apply(shader, words, |message, at| warnings.report(&mut sink, message, words, at))
 }
 
 impl<'a> Translator<'a> {
@@ -126,8 +136,9 @@ impl<'a> Translator<'a> {
             kernel: None,
             leaves: BumpVec::with_capacity_in(16, arena),
             budget,
+            fixups: Fixups::default(),
             sink,
-            warned: Vec::new(),
+            warnings: Warnings::default(),
         }
     }
 
@@ -142,6 +153,7 @@ impl<'a> Translator<'a> {
         }
         if self.b.shader().stage() == nir::Stage::Fragment {
             self.detect_sample_shading();
+            self.stop_loops_after_discards()?;
         }
         self.at = 0;
         let types = self.b.shader().type_bound();
@@ -171,14 +183,6 @@ impl<'a> Translator<'a> {
     /// Reports a fault of the current instruction that is tolerated, once for each message.
     #[cold]
     pub(crate) fn warn(&mut self, message: &'static str) {
-        if self.sink.is_none() && !log::log_enabled!(log::Level::Warn) || self.warned.contains(&message) {
-            return;
-        }
-        self.warned.push(message);
-        let warning = Diagnostic::new(fault!(Invalid, "{message}"), self.words, self.at);
-        log::warn!("{warning}");
-        if let Some(sink) = &mut self.sink {
-            sink(warning);
-        }
+        self.warnings.report(&mut self.sink, message, self.words, self.at);
     }
 }

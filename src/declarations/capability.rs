@@ -72,6 +72,10 @@ impl Translator<'_> {
         let is_admitted =
             self.options.capabilities.as_ref().is_none_or(|admitted| admitted.contains(&number));
         ensure!(is_admitted, Unsupported, "the driver does not have the capability {:?}", IMPLEMENTED[index]);
+        self.module.has_descriptor_heaps |= IMPLEMENTED[index] == DescriptorHeapEXT;
+        self.module.has_untyped_pointers |=
+            matches!(IMPLEMENTED[index], UntypedPointersKHR | DescriptorHeapEXT);
+        self.module.has_demotion |= IMPLEMENTED[index] == DemoteToHelperInvocation;
         let bytes = match IMPLEMENTED[index] {
             StorageBuffer8BitAccess
             | UniformAndStorageBuffer8BitAccess

@@ -194,6 +194,7 @@ impl<'a> Translator<'a> {
 
     #[inline(always)]
     fn push_decoration(&mut self, target: u32, member: u32, number: u32, operands: &'a [u32]) -> Result {
+        self.fixups.has_invariant |= number == D::Invariant as u32;
         self.link_decoration(target, Decoration { number, member, operands, name: Name::NONE, previous: 0 })
     }
 

@@ -3,7 +3,6 @@
 use nir::{AluFlags, DepthLayout, FloatControls, Primitive, Properties, StageFlags, TessSpacing};
 use spirv::ExecutionMode as M;
 
-use super::decorations::fast_math_flags;
 use crate::fault::Result;
 use crate::translator::Translator;
 use crate::values::Kind;
@@ -109,9 +108,21 @@ impl<'a> Translator<'a> {
     pub(super) fn note_execution_mode(&mut self, inst: Inst<'a>) -> Result {
         // Every fragment shader states its origin, and this one is the default.
         let is_default = inst.operands.get(1) == Some(&(M::OriginUpperLeft as u32));
-        if inst.first()? == [self.module.entry_function] && !is_default {
-            self.module.execution_modes.push(self.at as u32);
+        if inst.first()? != [self.module.entry_function] || is_default {
+            return Ok(());
         }
+        // Specialization constants are computed as they are read, and must follow the float controls.
+        let float_controls = M::DenormPreserve as u32..=M::RoundingModeRTZ as u32;
+        if inst.operands.get(1).is_some_and(|mode| float_controls.contains(mode)) {
+            return self.apply_execution_mode(inst);
+        }
+        self.module.execution_modes.push(self.at as u32);
+        Ok(())
+    }
+
+    fn apply_execution_mode(&mut self, inst: Inst<'a>) -> Result {
+        let properties = self.execution_mode(inst, *self.b.shader().properties())?;
+        self.b.shader_mut().set_properties(properties);
         Ok(())
     }
 
@@ -123,8 +134,7 @@ impl<'a> Translator<'a> {
     pub(super) fn apply_execution_modes(&mut self) -> Result {
         for index in 0..self.module.execution_modes.len() {
             let inst = self.go_to(self.module.execution_modes[index] as usize)?;
-            let properties = self.execution_mode(inst, *self.b.shader().properties())?;
-            self.b.shader_mut().set_properties(properties);
+            self.apply_execution_mode(inst)?;
         }
         // A constant that is decorated as the built-in overrides any mode.
         let constant = self.module.workgroup_size.filter(|&id| self.ids.get(id).kind == Kind::Constant);
@@ -167,12 +177,12 @@ impl<'a> Translator<'a> {
             }
             Effect::FastMathDefault => {
                 let ([ty, mode], _) = split(operands)?;
-                let flags = fast_math_flags(self.constant_u32(mode)?);
-                self.add_float_flags(self.numeric_type(ty)?.0.bit_size(), flags);
+                let (base, mode) = (self.numeric_type(ty)?.0, self.constant_u32(mode)?);
+                self.module.float_defaults.set_fast_math(base, mode);
                 properties
             }
             Effect::NoContraction => {
-                [16, 32, 64].into_iter().for_each(|bit_size| self.add_float_flags(bit_size, AluFlags::EXACT));
+                self.module.float_defaults.add(|_| true, AluFlags::EXACT);
                 properties
             }
         })
@@ -191,14 +201,8 @@ impl<'a> Translator<'a> {
             _ => bail!(Invalid, "there are no floats of {width} bits"),
         };
         if controls == FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE {
-            self.add_float_flags(width as u8, PRESERVE_ALL);
+            self.module.float_defaults.add(|base| u32::from(base.bit_size()) == width, PRESERVE_ALL);
         }
         Ok(set(properties, properties.float_controls(width as u8) | controls))
-    }
-
-    fn add_float_flags(&mut self, bit_size: u8, flags: AluFlags) {
-        if bit_size >= 16 {
-            self.module.float_flags[usize::from(bit_size / 16)] |= flags;
-        }
     }
 }

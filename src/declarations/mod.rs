@@ -5,9 +5,12 @@ mod constants;
 pub(crate) mod debug_info;
 mod decorations;
 mod execution_modes;
+mod float_defaults;
 mod initializer;
+mod producer;
 mod sample_shading;
 mod spec_op;
+mod spec_rounding;
 mod structs;
 mod types;
 mod variables;
@@ -16,15 +19,17 @@ use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use nir::{AluFlags, Mode, Shape, StageFlags};
-use spirv::{AddressingModel, MemoryModel, Op};
+use nir::{Mode, Shape, StageFlags};
+use spirv::{AddressingModel, MemoryModel, Op, SourceLanguage};
 
 pub(crate) use decorations::Decoration;
+use float_defaults::FloatDefaults;
 
 use crate::api::EntryDeclaration;
 use crate::fault::Result;
+use crate::memory::SharedLayout;
 use crate::translator::Translator;
-use crate::values::{ExtSet, Kind};
+use crate::values::{ExtSet, Kind, TypeRef};
 use crate::words::{HEADER_WORDS, Header, Inst, Text, unreadable};
 use crate::{Environment, Options};
 
@@ -37,8 +42,13 @@ pub(crate) struct Module<'a> {
     pub(crate) kernel_pointer_bits: u8,
     /// The bytes of the narrowest access to a buffer or to shared memory that its capabilities allow.
     pub(crate) narrowest_access: u8,
-    /// The flags of float operations that have no `FPFastMathMode`, by bit size divided by 16.
-    float_flags: [AluFlags; 8],
+    pub(crate) float_defaults: FloatDefaults,
+    /// Whether it declares the capabilities `DescriptorHeapEXT`, `UntypedPointersKHR` and `DemoteToHelperInvocation`.
+    pub(crate) has_descriptor_heaps: bool,
+    has_untyped_pointers: bool,
+    has_demotion: bool,
+    /// Whether its `OpSource` names HLSL.
+    is_hlsl: bool,
     /// Whether instructions are given locations.
     pub(crate) keeps_locations: bool,
     pub(crate) location: nir::Location,
@@ -52,6 +62,9 @@ pub(crate) struct Module<'a> {
     execution_modes: BumpVec<'a, u32>,
     /// The ids of the variables that the module declares for tracing rays and calling shaders.
     pub(crate) payloads: BumpVec<'a, u32>,
+    /// The types of its workgroup variables, and what they say of strides once that is needed.
+    pub(crate) shared_types: BumpVec<'a, TypeRef>,
+    pub(crate) shared_layout: Option<SharedLayout>,
 }
 
 impl<'a> Module<'a> {
@@ -62,7 +75,11 @@ impl<'a> Module<'a> {
             entry_function: 0,
             kernel_pointer_bits: 0,
             narrowest_access: 4,
-            float_flags: [AluFlags::empty(); 8],
+            float_defaults: FloatDefaults::default(),
+            has_descriptor_heaps: false,
+            has_untyped_pointers: false,
+            has_demotion: false,
+            is_hlsl: false,
             keeps_locations: options.switches.source_lines || options.switches.spirv_offsets,
             location: nir::Location::default(),
             strings: BTreeMap::new(),
@@ -70,13 +87,9 @@ impl<'a> Module<'a> {
             workgroup_size: None,
             execution_modes: BumpVec::with_capacity_in(4, arena),
             payloads: BumpVec::new_in(arena),
+            shared_types: BumpVec::new_in(arena),
+            shared_layout: None,
         }
-    }
-
-    /// The default flags of operations on floats of this size. Size 0 has none.
-    #[inline(always)]
-    pub(crate) fn float_flags(&self, bit_size: u8) -> AluFlags {
-        self.float_flags[usize::from(bit_size / 16 % 8)]
     }
 
     /// The shape of an address in memory of this mode, unless its pointers are logical.
@@ -147,7 +160,11 @@ impl<'a> Translator<'a> {
                 TypeStruct => self.type_struct(operands),
                 ConstantComposite => self.composite_constant(inst(Op::ConstantComposite)),
                 Capability => self.capability(inst(Op::Capability)),
-                Extension | EntryPoint | Source | SourceExtension => Ok(()),
+                Source => {
+                    self.module.is_hlsl |= operands.first() == Some(&(SourceLanguage::HLSL as u32));
+                    Ok(())
+                },
+                Extension | EntryPoint | SourceExtension => Ok(()),
                 Function => return Ok(self.at),
                 _ => self.other_declaration(first[0] as u16, operands),
             }?;
@@ -242,7 +259,7 @@ impl<'a> Translator<'a> {
             let bits = Some(self.module.kernel_pointer_bits).filter(|&bits| bits != 0);
             let properties = self.b.shader().properties().with_pointer_bits(bits);
             self.b.shader_mut().set_properties(properties);
-            self.module.float_flags[1..].fill(crate::kernel::FLOAT_FLAGS);
+            self.module.float_defaults.add(|_| true, crate::kernel::FLOAT_FLAGS);
         }
         match MemoryModel::from_u32(model) {
             Some(MemoryModel::Vulkan) => self.add_stage_flags(StageFlags::VULKAN_MEMORY_MODEL),

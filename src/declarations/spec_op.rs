@@ -3,10 +3,13 @@
 use nir::{AluOp, Literal, Shape};
 use spirv::Op;
 
+use super::spec_rounding::Typed;
 use crate::fault::Result;
 use crate::instructions::alu::{Form, single_op};
+use crate::instructions::convert::decorations;
+use crate::instructions::expand::convert::narrowing_op;
 use crate::translator::Translator;
-use crate::values::{Tree, TypeRef};
+use crate::values::{Kind, Tree, Type, TypeRef};
 use crate::words::{Inst, split};
 
 /// The ALU op of an opcode, and whether it takes the operands in the other order.
@@ -29,16 +32,6 @@ fn alu_op(opcode: u32) -> Option<(AluOp, bool)> {
     Some((op, false))
 }
 
-/// The ops that widen a float that is not IEEE 754's to 32 bits, and narrow it again.
-fn minifloat_ops(base: Option<nir::BaseType>) -> Option<[AluOp; 2]> {
-    match base? {
-        nir::BaseType::BFloat16 => Some([AluOp::BF2F, AluOp::F2BF]),
-        nir::BaseType::FloatE4M3 => Some([AluOp::E4M3FN2F, AluOp::F2E4M3FN]),
-        nir::BaseType::FloatE5M2 => Some([AluOp::E5M22F, AluOp::F2E5M2]),
-        _ => None,
-    }
-}
-
 impl<'a> Translator<'a> {
     pub(super) fn spec_constant_op(&mut self, inst: Inst<'a>) -> Result {
         let ([result_type, result, opcode], operands) = inst.split()?;
@@ -54,8 +47,8 @@ impl<'a> Translator<'a> {
             VectorShuffle => self.fold_shuffle(ty, operands)?,
             Select => self.fold_select(ty, operands)?,
             Bitcast => self.fold_bitcast(ty, operands)?,
-            FConvert => self.fold_float_conversion(ty, operands)?,
-            _ => self.fold_alu(ty, opcode, operands)?,
+            FConvert => self.fold_float_conversion(ty, result, operands)?,
+            _ => self.fold_alu(ty, result, opcode, operands)?,
         };
         self.define_constant(ty, result, tree)
     }
@@ -65,42 +58,77 @@ impl<'a> Translator<'a> {
         self.constant(id).ok_or_else(|| self.ids.is_not(id, "a constant scalar or vector"))
     }
 
-    /// Stores a result, which must have its type's shape.
-    #[inline]
-    fn folded(&mut self, ty: TypeRef, literal: Option<Literal>) -> Result<Tree> {
-        match &literal {
-            Some(literal) if literal.shape() == self.types[ty].shape && literal.shape().is_bits() => {
-                Ok(self.trees.add_literal(literal.components()))
-            }
-            _ => bail!(Invalid, "the operands do not fit the operation and its result type"),
+    /// The shape of the literal that holds a constant of this type. One element stands for a whole cooperative matrix.
+    fn literal_shape(&self, ty: TypeRef) -> Shape {
+        match self.types[ty].kind {
+            Type::CooperativeMatrix(matrix) => Shape::scalar(matrix.base().bit_size()),
+            _ => self.types[ty].shape,
         }
     }
 
-    fn fold_alu(&mut self, ty: TypeRef, opcode: u32, operands: &[u32]) -> Result<Tree> {
+    fn literal_of(&self, tree: Tree, ty: TypeRef) -> Option<Literal> {
+        let is_matrix = matches!(self.types[ty].kind, Type::CooperativeMatrix(_));
+        self.trees.literal(if is_matrix { self.trees.part(tree, 1, 0) } else { tree }, self.literal_shape(ty))
+    }
+
+    /// An operand of arithmetic.
+    fn typed(&self, id: u32) -> Result<Typed> {
+        let entry = self.ids.get(id);
+        let literal = self.literal_of(entry.tree(), entry.ty).filter(|_| entry.kind == Kind::Constant);
+        let typed = self.types.base(entry.ty).zip(literal).map(|(base, literal)| Typed { base, literal });
+        let typed = typed.ok_or_else(|| self.ids.is_not(id, "a constant scalar or vector"))?;
+        Ok(Typed { literal: self.flushed(typed), ..typed })
+    }
+
+    /// Stores a result, which must have its type's shape.
+    #[inline]
+    fn folded(&mut self, ty: TypeRef, literal: Option<Literal>) -> Result<Tree> {
+        let shape = self.literal_shape(ty);
+        let Some(literal) = literal.filter(|literal| literal.shape() == shape && shape.is_bits()) else {
+            bail!(Invalid, "the operands do not fit the operation and its result type")
+        };
+        let tree = self.trees.add_literal(literal.components());
+        Ok(if shape == self.types[ty].shape { tree } else { self.trees.add_splat(tree) })
+    }
+
+    /// Stores the result of arithmetic, given how the folder rounded it.
+    fn computed(
+        &mut self,
+        ty: TypeRef,
+        result: u32,
+        op: AluOp,
+        operands: &[Literal],
+        nearest: Option<Literal>,
+    ) -> Result<Tree> {
+        let components = self.literal_shape(ty).components();
+        let nearest =
+            nearest.filter(|_| operands.iter().all(|operand| operand.shape().components() == components));
+        let nearest = self.types.base(ty).zip(nearest).map(|(base, literal)| Typed { base, literal });
+        let rounded = nearest.map(|nearest| self.rounded(result, op, operands, nearest)).transpose()?;
+        self.folded(ty, rounded)
+    }
+
+    fn fold_alu(&mut self, ty: TypeRef, result: u32, opcode: u32, operands: &[u32]) -> Result<Tree> {
         let Some((op, swapped)) = alu_op(opcode) else {
             match Op::from_u32(opcode) {
                 Some(op) => bail!(Unsupported, "Op{op:?} is not supported in a specialization constant"),
                 None => bail!(Unsupported, "opcode {opcode} is unknown"),
             }
         };
-        let shape = self.types[ty].shape;
-        let folded = match *operands {
-            [a] => op.fold(shape, &[self.literal(a)?]),
-            [a, b] if swapped => op.fold(shape, &[self.literal(b)?, self.literal(a)?]),
-            [a, b] => op.fold(shape, &[self.literal(a)?, self.literal(b)?]),
-            _ => None,
+        let operands: &[Literal] = match *operands {
+            [a] => &[self.typed(a)?.literal],
+            [a, b] if swapped => &[self.typed(b)?.literal, self.typed(a)?.literal],
+            [a, b] => &[self.typed(a)?.literal, self.typed(b)?.literal],
+            _ => &[],
         };
-        let fit = operands.iter().all(|&id| self.ids.get(id).shape.components() == shape.components());
-        self.folded(ty, folded.filter(|_| fit))
+        self.computed(ty, result, op, operands, op.fold(self.literal_shape(ty), operands))
     }
 
-    fn fold_float_conversion(&mut self, ty: TypeRef, operands: &[u32]) -> Result<Tree> {
+    fn fold_float_conversion(&mut self, ty: TypeRef, result: u32, operands: &[u32]) -> Result<Tree> {
         let ([source], _) = split(operands)?;
-        let shape = self.types[ty].shape;
-        let [widen, _] = minifloat_ops(self.types.base(self.type_of(source))).unwrap_or([AluOp::F2F; 2]);
-        let [_, narrow] = minifloat_ops(self.types.base(ty)).unwrap_or([AluOp::F2F; 2]);
-        let wide = widen.fold(shape.with_bit_size(64), &[self.literal(source)?]);
-        self.folded(ty, wide.and_then(|wide| narrow.fold(shape, &[wide])))
+        let (wide, saturate) = ([self.typed(source)?.widened()], decorations(self, result)?.1);
+        let narrow = self.types.base(ty).and_then(|base| narrowing_op(base, saturate)).unwrap_or(AluOp::F2F);
+        self.computed(ty, result, AluOp::F2F, &wide, narrow.fold(self.literal_shape(ty), &wide))
     }
 
     fn fold_bitcast(&mut self, ty: TypeRef, operands: &[u32]) -> Result<Tree> {
@@ -146,8 +174,12 @@ impl<'a> Translator<'a> {
             );
             return Ok(part);
         };
-        let vector = self.trees.literal(part, self.types[part_type].shape);
-        self.folded(ty, vector.map(|vector| vector.swizzled(nir::Swizzle::splat(component as u8), 1)))
+        // All elements of a constant cooperative matrix are equal.
+        let pick = |vector: Literal| {
+            let component = component.min(u32::from(vector.shape().components()) - 1);
+            vector.swizzled(nir::Swizzle::splat(component as u8), 1)
+        };
+        self.folded(ty, self.literal_of(part, part_type).map(pick))
     }
 
     fn fold_insert(&mut self, ty: TypeRef, operands: &[u32]) -> Result<Tree> {
@@ -155,6 +187,8 @@ impl<'a> Translator<'a> {
         let whole = self.constant_tree(composite, ty)?;
         self.replace_part(whole, ty, indices, |t, old, part_type, component| {
             let Some(component) = component else { return t.constant_tree(object, part_type) };
+            let is_matrix = matches!(t.types[part_type].kind, Type::CooperativeMatrix(_));
+            ensure!(!is_matrix, Unsupported, "a constant cooperative matrix cannot have unequal elements");
             let (vector, bits) = (t.trees.literal(old, t.types[part_type].shape), t.constant_bits(object)?);
             let replaced = |(at, old)| if at == component { bits } else { old };
             t.folded(

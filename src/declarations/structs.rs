@@ -1,6 +1,6 @@
 //! Struct declarations, whose members gather their names, layouts and qualifiers from decorations.
 
-use nir::{Decorations, Member, Name, Shape, StructFlags, TypeKind};
+use nir::{Access, Decorations, Member, Name, Shape, StructFlags, TypeKind};
 use spirv::Decoration as D;
 
 use super::decorations::{self, Decoration};
@@ -46,19 +46,25 @@ impl<'a> Translator<'a> {
 
         let drafts = self.arena.alloc_slice_fill_copy(member_ids.len(), Draft::BLANK);
         let (mut depth, mut holds_handles, mut is_numbers) = (0, false, true);
+        let (mut leaves, mut member_access) = (0u16, Access::empty());
         for (draft, &id) in drafts.iter_mut().zip(member_ids) {
             let ty = self.part_type(id)?;
             self.types.members.push(ty);
             let info = &self.types[ty];
             draft.ty = info.ir;
             is_numbers &= info.is_numbers;
+            (leaves, member_access) =
+                (leaves.saturating_add(info.leaves), member_access | info.member_access);
             (depth, holds_handles) = (depth.max(info.depth + 1), holds_handles | (info.local != info.ir));
         }
         self.options.check(Limit::TypeNesting, depth as usize)?;
 
         let (flags, buffer_block) = self.read_struct_decorations(result, drafts)?;
-        for draft in drafts.iter_mut().filter(|draft| draft.matrix_stride != 0) {
-            draft.ty = self.with_matrix_layout(draft)?;
+        for draft in drafts.iter_mut() {
+            member_access |= draft.decorations.access() & (Access::COHERENT | Access::VOLATILE);
+            if draft.matrix_stride != 0 {
+                draft.ty = self.with_matrix_layout(draft)?;
+            }
         }
         let name = self.name_of(result);
         let ir = self.b.shader_mut().add_struct(name, flags, drafts.iter().map(Draft::member));
@@ -71,7 +77,17 @@ impl<'a> Translator<'a> {
         let kind = Type::Struct { first: first as u32, count: member_ids.len() as u32 };
         self.define_type(
             result,
-            TypeInfo { kind, shape: Shape::NONE, ir, local, depth, buffer_block, is_numbers },
+            TypeInfo {
+                kind,
+                shape: Shape::NONE,
+                ir,
+                local,
+                depth,
+                buffer_block,
+                is_numbers,
+                leaves,
+                member_access,
+            },
         )
     }
 

@@ -146,13 +146,16 @@ impl<'a> Translator<'a> {
                 local,
                 depth: inner.depth + 1,
                 is_numbers: inner.is_numbers && length != 0,
+                leaves: inner.leaves.saturating_mul(u16::try_from(length).unwrap_or(u16::MAX)),
                 ..inner
             },
         )
     }
 
     fn array_length(&mut self, id: u32) -> Result<u32> {
-        let length = self.constant_u32(id)?;
+        let Ok(length) = u32::try_from(self.constant_bits(id)?) else {
+            bail!(Unsupported, "arrays of 2^32 elements or more are not supported")
+        };
         if length == 0 {
             // Kernels size their unused shared arrays by specialization constants that default to 0.
             self.warn("an array has length 0, and is given length 1");
@@ -350,7 +353,10 @@ impl<'a> Translator<'a> {
                 let mode = self.mode(inst.first::<2>()?[1], false)?;
                 self.handle_info(Type::Opaque, TypeKind::BufferDescriptor(mode))
             },
-            _ => TypeInfo::new(Type::Opaque, Shape::NONE, self.b.shader_mut().add_type(TypeKind::RayQuery)),
+            _ => {
+                let ir = self.b.shader_mut().add_type(TypeKind::RayQuery);
+                TypeInfo::new(Type::RayQuery, Shape::pointer(Mode::Function, ir), ir)
+            },
         };
         self.define_type(result, info)
     }

@@ -1,10 +1,11 @@
 //! Variables. A global enters the shader when code first uses it, or when it is an input or an output.
 
-use nir::{Access, Mode, Shape, StructFlags, TypeKind, Variable, VariableId};
+use nir::{Access, Mode, Shape, Variable, VariableId};
 use spirv::Op;
 
 use super::decorations::{self, Decoration};
 use crate::fault::Result;
+use crate::memory::is_block;
 use crate::translator::Translator;
 use crate::values::{Entry, Kind, Pointer, TypeRef};
 use crate::words::{Inst, first_word};
@@ -39,7 +40,7 @@ impl<'a> Translator<'a> {
 
     #[inline(always)]
     pub(super) fn declare_global(&mut self, inst: Inst<'a>) -> Result {
-        let Declared { result, pointer_type, mode, .. } = self.read_variable(inst)?;
+        let Declared { result, pointer_type, mode, data_type, .. } = self.read_variable(inst)?;
         ensure!(mode != Mode::Function, result => "is outside a function, but has the storage class Function");
         ensure!(mode != Mode::Generic, result => "has the storage class Generic, which only pointers may have");
         if matches!(
@@ -47,6 +48,8 @@ impl<'a> Translator<'a> {
             Mode::RayPayload | Mode::IncomingRayPayload | Mode::CallableData | Mode::IncomingCallableData
         ) {
             self.module.payloads.push(result);
+        } else if mode == Mode::Shared {
+            self.module.shared_types.push(data_type);
         }
         self.ids.define(result, Kind::UnusedVariable, self.at as u32)?.ty = pointer_type;
         Ok(())
@@ -66,10 +69,11 @@ impl<'a> Translator<'a> {
 
     #[inline(always)]
     fn is_seen_unused(&self, pointer_type: TypeRef) -> bool {
-        let is_block = |ty: TypeRef| matches!(self.b.shader().type_kind(self.types[ty].ir), TypeKind::Struct(declared) if declared.flags().contains(StructFlags::BLOCK));
         self.types.pointer(pointer_type).is_some_and(|pointer| {
             matches!(pointer.mode, Mode::ShaderIn | Mode::ShaderOut)
-                || pointer.mode == Mode::Shared && is_block(pointer.pointee)
+                || pointer.mode == Mode::Shared
+                    && (pointer.pointee == TypeRef::VOID
+                        || is_block(self.b.shader(), self.types[pointer.pointee].ir))
         })
     }
 
@@ -104,10 +108,13 @@ impl<'a> Translator<'a> {
         let is_untyped = || self.words[self.at] as u16 != Op::Variable as u16;
         ensure!(ty != nir::Type::VOID || is_untyped(), id => "has a type that memory cannot hold");
         let variable = self.new_variable(id, mode, ty)?;
-        let forced = self.forced_non_uniform(mode, ty);
+        if mode == Mode::Shared {
+            self.separate_unless_aliased(variable);
+        }
+        let implied = self.implied_non_uniform(mode, ty);
         let entry = self.ids.get_mut(id)?;
         (entry.kind, entry.payload) = (Kind::Variable, variable.index() as u32);
-        entry.access |= forced;
+        entry.access |= implied;
         Ok((variable, initializer.map(|initializer| (initializer, data_type))))
     }
 
@@ -117,16 +124,16 @@ impl<'a> Translator<'a> {
         Ok((declared.mode, declared.data_type, declared.initializer))
     }
 
-    #[inline]
-    fn forced_non_uniform(&self, mode: Mode, ty: nir::Type) -> Access {
-        let is_forced = match mode {
-            Mode::Uniform => self.options.switches.non_uniform_textures,
-            Mode::Ubo | Mode::Ssbo => self.options.switches.non_uniform_buffers,
-            _ => false,
-        };
-        // A single descriptor cannot differ between invocations.
-        let is_many = || matches!(self.b.shader().type_kind(ty), TypeKind::Array(_) | TypeKind::Void);
-        if is_forced && is_many() { Access::NON_UNIFORM } else { Access::empty() }
+    /// A workgroup block that is not decorated `Aliased` has storage of its own, but only untyped pointers allow that.
+    #[cold]
+    fn separate_unless_aliased(&mut self, variable: VariableId) {
+        let (shader, may_be_separate) = (self.b.shader_mut(), self.module.has_untyped_pointers);
+        if is_block(shader, shader.variable(variable).ty()) {
+            let decorations = shader.decorations_mut(variable);
+            let mut access = decorations.access();
+            access.set(Access::RESTRICT, may_be_separate && !access.contains(Access::ALIASED));
+            *decorations = decorations.with_access(access);
+        }
     }
 
     #[inline(always)]

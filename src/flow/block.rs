@@ -25,6 +25,8 @@ pub(super) enum Terminator<'a> {
     },
     /// It leaves the function by this jump, which is not yet emitted.
     Leave(Jump),
+    /// It has demoted the invocation, which goes on as a helper though the block has no successor.
+    Demoted,
 }
 
 impl<'a> Translator<'a> {
@@ -69,7 +71,10 @@ impl<'a> Translator<'a> {
                 Terminator::Switch { selector: self.scalar(selector)?, default: self.block(default)?, pairs }
             },
             Return | Unreachable => Terminator::Leave(Jump::Return),
-            _ => Terminator::Leave(self.leave(inst, next)?),
+            _ => match self.demote_for_discard(inst) {
+                true => Terminator::Demoted,
+                false => Terminator::Leave(self.leave(inst, next)?),
+            },
         })
     }
 
@@ -79,16 +84,10 @@ impl<'a> Translator<'a> {
         match_opcode! { inst.opcode;
             ReturnValue => {
                 let Some((deref, ty)) = self.flow.result else { bail!(Invalid, "the function's type has no result") };
-                let tree = self.tree_as(inst.first::<1>()?[0], ty)?;
-                self.store_tree(Pointer { deref, access: Access::empty() }, 0, tree, ty)?;
+                self.store_as(Pointer { deref, access: Access::empty() }, 0, inst.first::<1>()?[0], ty)?;
                 return Ok(Jump::Return);
             },
-            Kill | TerminateInvocation => if self.options.switches.terminate_as_demote {
-                self.b.demote();
-                return Ok(Jump::Return);
-            } else {
-                self.b.terminate()
-            },
+            Kill | TerminateInvocation => self.b.terminate(),
             IgnoreIntersectionKHR => self.b.ignore_ray_intersection(),
             TerminateRayKHR => self.b.terminate_ray(),
             EmitMeshTasksEXT => self.checked(|t| t.emit_mesh_tasks(inst, next))?,

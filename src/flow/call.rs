@@ -1,4 +1,4 @@
-//! Calls and signatures. Aggregates are passed leaf by leaf, and a result through a pointer to a local.
+//! Calls and signatures. Aggregates are passed leaf by leaf, but a large one, like a result, through a pointer to a local.
 
 use nir::{Access, FunctionId, Mode, Shape};
 
@@ -34,17 +34,30 @@ impl<'a> Translator<'a> {
         let start = self.leaves.len();
         let slot = (returned != TypeRef::VOID).then(|| self.temporary(self.types[returned].local));
         self.leaves.extend(slot);
+        let mut may_write = None;
         for (&arg, &param) in args.iter().zip(params) {
             let ty = self.ty(param)?;
+            if self.is_large(ty) {
+                let may_write = *may_write
+                    .get_or_insert_with(|| args.iter().any(|&id| !self.types[self.type_of(id)].is_numbers));
+                let local = self.large_argument(arg, ty, may_write)?;
+                self.leaves.push(local);
+                continue;
+            }
             let tree = self.tree_as(arg, ty)?;
             self.push_leaves(tree, ty)?;
+            self.note_crossing(arg)?;
         }
         self.b.call(callee, &self.leaves[start..]);
         self.leaves.truncate(start);
 
         let Some(deref) = slot else { return self.define_other(result, Kind::Other) };
         let ty = self.ty(result_type)?;
-        let tree = self.load_tree(Pointer { deref, access: Access::empty() }, 0, ty)?;
+        let slot = Pointer { deref, access: Access::empty() };
+        if self.points_to_large(slot, ty) {
+            return self.define_in_local(ty, result, deref);
+        }
+        let tree = self.load_tree(slot, 0, ty)?;
         self.define_tree(ty, result, tree)
     }
 
@@ -82,7 +95,12 @@ impl<'a> Translator<'a> {
             shapes.push(Shape::pointer(Mode::Function, self.types[result].local));
         }
         for &param in params {
-            self.for_each_leaf(Tree::UNDEF, self.ty(param)?, |t, _, leaf| {
+            let ty = self.ty(param)?;
+            if self.is_large(ty) {
+                shapes.push(Shape::pointer(Mode::Function, self.types[ty].ir));
+                continue;
+            }
+            self.for_each_leaf(Tree::UNDEF, ty, |t, _, leaf| {
                 ensure!(t.types[leaf].shape != Shape::NONE, param => "is not a type that can be passed");
                 shapes.push(t.types[leaf].shape);
                 Ok(())

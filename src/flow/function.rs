@@ -8,6 +8,7 @@ use nir::FunctionId;
 use spirv::Op;
 
 use crate::fault::Result;
+use crate::memory::PROMISES;
 use crate::translator::Translator;
 use crate::values::{Kind, TypeRef};
 
@@ -165,13 +166,11 @@ impl Translator<'_> {
                     bail!(result => "is one parameter more than the function's type has")
                 };
                 let ty = self.ty(ty)?;
-                let tree = match is_entry_point {
-                    true => self.kernel_argument(result, ty, index)?,
-                    false => self.build_tree(ty, &mut next_param)?,
-                };
-                self.define_tree(ty, result, tree)?;
-                if self.is_kernel() && !is_entry_point {
-                    self.copy_if_by_value(result)?;
+                if is_entry_point {
+                    let argument = self.kernel_argument(result, ty, index)?;
+                    self.define_tree(ty, result, argument)?;
+                } else {
+                    self.define_parameter(ty, result, &mut next_param)?;
                 }
             } else if inst.is(Op::Label) {
                 ensure!(
@@ -187,6 +186,24 @@ impl Translator<'_> {
                 ensure!(is_debug || inst.is(Op::Nop), Invalid, "the instruction is outside any block");
             }
         }
+    }
+
+    /// Defines a parameter by the IR parameters that `next_param` gives in turn.
+    fn define_parameter(
+        &mut self,
+        ty: TypeRef,
+        result: u32,
+        mut next_param: impl FnMut(&mut Self, TypeRef) -> Result<nir::Value>,
+    ) -> Result {
+        if self.is_large(ty) {
+            let local = next_param(self, ty)?;
+            return self.define_in_local(ty, result, local);
+        }
+        let tree = self.build_tree(ty, next_param)?;
+        self.define_tree(ty, result, tree)?;
+        // A parameter's promises hold for one call, but an access keeps its flags when the function is inlined.
+        self.ids.get_mut(result)?.access -= PROMISES;
+        if self.is_kernel() { self.copy_if_by_value(result) } else { Ok(()) }
     }
 
     /// Removes the functions that nothing left calls until none remains, or only those on a cycle.

@@ -8,6 +8,7 @@
 
 mod block;
 mod call;
+mod discard;
 mod early;
 mod exits;
 mod function;
@@ -22,10 +23,11 @@ mod visibility;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use nir::Value;
+use nir::{FunctionId, Instr, Value};
 
 pub(crate) use function::Functions;
 
+use crate::memory::LargeValue;
 use crate::values::TypeRef;
 
 /// The state of the function that is being translated.
@@ -48,6 +50,10 @@ pub(crate) struct Flow<'a> {
     cases: BumpVec<'a, switch::Case>,
     exits: BumpVec<'a, exits::Exit>,
     phis: BumpVec<'a, phi::Phi>,
+    /// The large aggregates of all functions that were left in memory.
+    pub(crate) large_values: BumpVec<'a, LargeValue>,
+    /// The demotions of all functions that stand for discards.
+    discards: Vec<(FunctionId, Instr)>,
 }
 
 impl<'a> Flow<'a> {
@@ -65,6 +71,8 @@ impl<'a> Flow<'a> {
             cases: BumpVec::new_in(arena),
             exits: BumpVec::new_in(arena),
             phis: BumpVec::new_in(arena),
+            large_values: BumpVec::new_in(arena),
+            discards: Vec::new(),
         }
     }
 }

@@ -7,7 +7,7 @@ use nir::{Access, Cursor, Mode, Variable};
 use super::outline::Block;
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::{Entry, Kind, Pointer, Tree};
+use crate::values::{Entry, Kind, Pointer};
 use crate::words::split;
 
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,11 @@ impl Translator<'_> {
         if local != stored && !self.is_kernel() {
             self.warn("a phi chooses between textures, samplers or other handles");
         }
-        let tree = self.load_tree(Pointer { deref, access: Access::empty() }, 0, ty)?;
+        let local = Pointer { deref, access: Access::empty() };
+        if self.is_large(ty) {
+            return self.defer_load(ty, result, local);
+        }
+        let tree = self.load_tree(local, 0, ty)?;
         self.define_tree(ty, result, tree)?;
         // Only the values that come from earlier blocks are known yet. The others are usually made from this one.
         let kept = Access::NON_UNIFORM | Access::COHERENT | Access::VOLATILE;
@@ -62,11 +66,13 @@ impl Translator<'_> {
                 };
                 self.b.set_cursor(Cursor::After(last));
                 if shape.components() != 0 {
-                    let value = self.value_shaped(value, shape)?;
-                    self.b.store_deref(deref, value, Access::empty(), 0);
+                    let stored = self.value_shaped(value, shape)?;
+                    self.b.store_deref(deref, stored, Access::empty(), 0);
+                    self.note_crossing(value)?;
                 } else {
-                    let tree: Tree = self.tree_as(value, ty)?;
-                    self.store_tree(Pointer { deref, access: Access::empty() }, 0, tree, ty)?;
+                    // The stores of the block's other phis may yet go before this one.
+                    self.stabilize(value);
+                    self.store_as(Pointer { deref, access: Access::empty() }, 0, value, ty)?;
                 }
                 let entry = self.ids.get(value);
                 needs_repair |=

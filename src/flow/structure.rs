@@ -70,7 +70,7 @@ pub(super) struct Scope {
     pub(super) construct: Construct,
     pub(super) parent: ScopeRef,
     pub(super) depth: u32,
-    merge: Option<Claim>,
+    pub(super) merge: Option<Claim>,
     is_merged: bool,
     /// Whether a jump leaves it, so that it must be a loop in the IR.
     pub(super) is_broken_out_of: bool,
@@ -188,6 +188,7 @@ impl<'a> Translator<'a> {
             (Terminator::Switch { selector, default, pairs }, merge) => {
                 self.open_switch(selector, default, pairs, merge)
             }
+            (Terminator::Demoted, _) => self.go_on_as_helper(),
             (Terminator::Leave(Jump::Return), _) if self.flow.innermost == 0 => Ok(None),
             (Terminator::Leave(jump), _) => {
                 self.b.jump(jump);

@@ -71,7 +71,7 @@ fn packed_constant(cx: &mut Context<'_, '_>, components: u8, bits: u8) -> Result
 pub(super) fn explicit_vertex_parameter(cx: &mut Context<'_, '_>, number: u32) -> Result {
     const INTERPOLATE_AT_VERTEX: u32 = 1;
     match number {
-        INTERPOLATE_AT_VERTEX => glsl::interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_VERTEX),
+        INTERPOLATE_AT_VERTEX => super::interpolation::interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_VERTEX),
         _ => Err(unsupported(UNKNOWN)),
     }
 }

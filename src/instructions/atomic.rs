@@ -95,6 +95,9 @@ fn combine(cx: &mut Context<'_, '_>, op: AtomicOp, data: Data) -> Result {
         _ => cx.result_of(Class::Integer)?,
     };
     let (target, data) = (Target::read(cx, ty)?, data.read(cx, ty)?);
+    if ty.base.is_float() && op != AtomicOp::Xchg {
+        cx.set_alu_flags(ty.base);
+    }
     target.define(cx, Action::Combine(op, data))
 }
 

@@ -124,8 +124,15 @@ impl<'a> Translator<'a> {
     #[inline(never)]
     fn extract_any(&mut self, operands: &[u32]) -> Result {
         let ([result_type, result, composite], indices) = split(operands)?;
-        let (ty, whole) = (self.ty(result_type)?, self.tree(composite)?);
-        let part = match self.walk(whole, self.type_of(composite), indices, |_| {})? {
+        let ty = self.ty(result_type)?;
+        let (whole, whole_type, indices) = match self.large_value(composite) {
+            Some(large) => match self.extract_from_large([result, composite], ty, large, indices)? {
+                Some(rest) => rest,
+                None => return Ok(()),
+            },
+            None => (self.tree(composite)?, self.type_of(composite), indices),
+        };
+        let part = match self.walk(whole, whole_type, indices, |_| {})? {
             (part, part_type, None) => self.convert_tree(part, part_type, ty)?,
             (part, part_type, Some(component)) => {
                 let (vector, shape) = (self.leaf_value(part, part_type)?, self.types[ty].shape);
@@ -247,6 +254,9 @@ impl<'a> Translator<'a> {
             (copy.ty, copy.shape) = (ty, original.shape);
         } else {
             let is_alike = original.ty == ty || self.same_structure(original.ty, ty)?;
+            if let Some(large) = self.large_value(source).filter(|_| is_alike && self.is_large(ty)) {
+                return self.define_large(ty, result, large);
+            }
             let tree = if is_alike { self.tree(source)? } else { self.tree_as(source, ty)? };
             self.define_tree(ty, result, tree)?;
         }

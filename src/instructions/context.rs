@@ -177,7 +177,14 @@ impl Context<'_, '_> {
     /// Gives what is built from now on the result's flags, for arithmetic on this type.
     #[inline(always)]
     pub(super) fn set_alu_flags(&mut self, base: BaseType) {
-        self.t.use_flags_of(self.result, if base.is_float() { base.bit_size() } else { 0 });
+        self.t.use_float_flags_of(self.result, self.t.module.float_defaults.of(base));
+    }
+
+    /// The same for an instruction whose operands and result have several types. It keeps what any of them demands.
+    #[inline]
+    pub(super) fn set_mixed_alu_flags(&mut self, bases: &[BaseType]) {
+        let defaults = bases.iter().map(|&base| self.t.module.float_defaults.of(base)).collect();
+        self.t.use_float_flags_of(self.result, defaults);
     }
 
     /// Whether 16 bits of precision are enough for the result.

@@ -8,6 +8,7 @@ use super::cooperative;
 use super::expand::convert::{Conversion, Rounding};
 use super::numeric::{Class, with_sign};
 use crate::fault::Result;
+use crate::translator::Translator;
 
 /// How a conversion reads its operand, or writes its result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +56,7 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, opcode: u16) -> Option<Result>
 
 fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result {
     let (ty, operand) = (cx.result()?, cx.number()?);
-    let (rounding, saturate) = decorations(cx)?;
+    let (rounding, saturate) = decorations(cx.t, cx.result)?;
     let changes_sign = from != to && from != Side::Float && to != Side::Float;
     let conversion = Conversion {
         from: from.interpret(operand.ty.base).ok_or_else(|| expected(operand.id, from.description()))?,
@@ -66,16 +67,16 @@ fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result {
     if !conversion.is_supported() {
         return Err(unsupported("this rounding mode for a bfloat16 or an 8-bit float"));
     }
-    cx.set_alu_flags(if from == Side::Float { conversion.from } else { conversion.to });
+    cx.set_mixed_alu_flags(&[conversion.from, conversion.to]);
     let value = conversion.build(cx.b(), operand.value);
     cx.define(value)
 }
 
-/// The rounding that the result's decorations ask for, and whether they ask for saturation.
-pub(super) fn decorations(cx: &Context<'_, '_>) -> Result<(Option<Rounding>, bool)> {
+/// The rounding that a result's decorations ask for, and whether they ask for saturation.
+pub(crate) fn decorations(t: &Translator<'_>, result: u32) -> Result<(Option<Rounding>, bool)> {
     const MODES: [Rounding; 4] = [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down];
-    let (mut rounding, mut saturate, mut link) = (None, false, cx.t.ids.get(cx.result).decorations);
-    while let Some(found) = cx.t.next_decoration(&mut link) {
+    let (mut rounding, mut saturate, mut link) = (None, false, t.ids.get(result).decorations);
+    while let Some(found) = t.next_decoration(&mut link) {
         if found.is(Decoration::FPRoundingMode) {
             let mode = MODES.get(found.operand()? as usize);
             rounding = Some(*mode.ok_or_else(|| fault!(Invalid, "the rounding mode is unknown"))?);

@@ -1,6 +1,6 @@
 //! Cooperative matrices. Each result is a new local, which is written once.
 
-use nir::{AluOp, BaseType, CooperativeMatrixType, MatrixUse, MulAddFlags, Shape, Value};
+use nir::{AluOp, BaseType, CooperativeMatrixType, MatrixUse, MulAddFlags, Shape, TypeKind, Value};
 use spirv::{CooperativeMatrixLayout, Op};
 
 use super::context::{Context, expected, invalid, unsupported};
@@ -71,11 +71,12 @@ impl Context<'_, '_> {
         })
     }
 
-    /// Reads the result's type and id, and makes its local.
+    /// Reads the result's type and id, takes its flags, and makes its local.
     fn cooperative_result(&mut self) -> Result<Cooperative> {
         self.result_ids()?;
         let (id, ty) = (self.result, self.t.ty(self.result_type)?);
         let matrix = self.cooperative_type(ty, self.result_type)?;
+        self.set_alu_flags(matrix.base());
         Ok(Cooperative { id, deref: self.t.temporary(self.t.types[ty].local), ty: matrix })
     }
 }
@@ -142,6 +143,7 @@ fn mul_add(cx: &mut Context<'_, '_>) -> Result {
     for (matrix, usage) in [(a, MatrixUse::A), (b, MatrixUse::B), (c, MatrixUse::Accumulator)] {
         matrix.require(matrix.ty.usage() == usage)?;
     }
+    cx.set_mixed_alu_flags(&[result, a, b, c].map(|matrix| matrix.ty.base()));
     let (a, b) = (a.sized([rows, inner], &result)?, b.sized([inner, columns], &result)?);
     let c = c.sized(result.size(), &result)?;
     cx.b().cmat_muladd(result.deref, a, b, c, flags);
@@ -180,7 +182,9 @@ pub(super) fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result 
     let (result, operand) = (cx.cooperative_result()?, cx.cooperative()?);
     let from = from.interpret(operand.ty.base()).ok_or_else(|| expected(operand.id, from.description()))?;
     let to = to.interpret(result.ty.base()).ok_or_else(|| cx.wrong_result(to.description()))?;
-    let (matrix, (_, saturate)) = (operand.sized(result.size(), &result)?, convert::decorations(cx)?);
+    let (matrix, (_, saturate)) =
+        (operand.sized(result.size(), &result)?, convert::decorations(cx.t, cx.result)?);
+    cx.set_mixed_alu_flags(&[from, to]);
     cx.b().cmat_convert(result.deref, matrix, to, from, saturate);
     cx.define(result.deref)
 }
@@ -194,8 +198,16 @@ fn change_use(cx: &mut Context<'_, '_>) -> Result {
 
 fn transpose(cx: &mut Context<'_, '_>) -> Result {
     let (result, operand) = (cx.cooperative_result()?, cx.cooperative()?);
-    operand.require(operand.element().matches(result.element()))?;
-    let matrix = operand.sized([result.ty.columns(), result.ty.rows()], &result)?;
+    let mut matrix = operand.sized([result.ty.columns(), result.ty.rows()], &result)?;
+    let (from, to) = (operand.ty.base(), result.ty.base());
+    // The instruction may also change the type of the elements, which is an operation of its own in the IR.
+    if from != to {
+        let ty = cx.b().shader_mut().add_type(TypeKind::CooperativeMatrix(operand.ty.with_base(to)));
+        let (converted, (_, saturate)) = (cx.t.temporary(ty), convert::decorations(cx.t, cx.result)?);
+        cx.set_mixed_alu_flags(&[from, to]);
+        cx.b().cmat_convert(converted, matrix, to, from, saturate);
+        matrix = converted;
+    }
     cx.b().cmat_transpose(result.deref, matrix);
     cx.define(result.deref)
 }

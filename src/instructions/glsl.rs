@@ -2,14 +2,15 @@
 
 use std::f64::consts::PI;
 
-use nir::{AluClass, AluFlags, AluOp, BaseType, Builder, DerefKind, IntrinsicOp, Mode, Value};
+use nir::{AluClass, AluFlags, AluOp, BaseType, Builder, IntrinsicOp, Value};
 use spirv::GlslStd450Op as Glsl;
 
 use super::alu::{count_bits, plain};
-use super::context::{Context, expected, unsupported};
+use super::context::{Context, unsupported};
 use super::expand::{float, geometry, with_flags};
+use super::interpolation::interpolate;
 use super::matrix;
-use super::numeric::Class::{self, Float, Integer};
+use super::numeric::Class::{Float, Integer};
 use super::numeric::Numeric;
 use crate::fault::Result;
 use crate::values::Type;
@@ -223,38 +224,4 @@ fn refract(cx: &mut Context<'_, '_>) -> Result {
     cx.compute(ty, [incident, normal, eta], |b, [incident, normal, eta]| {
         geometry::refract(b, incident, normal, eta)
     })
-}
-
-/// Reads the result's ids and a deref of an input.
-fn interpolant(cx: &mut Context<'_, '_>) -> Result<Value> {
-    let (ty, id) = (cx.result()?, cx.peek());
-    let input = if cx.t.types.pointer(cx.t.type_of(id)).is_some() {
-        Some(cx.pointer_to(ty)?.deref)
-    } else {
-        cx.t.warn("an interpolation takes the value of an input instead of a pointer to it");
-        let value = cx.operand(ty)?;
-        cx.b().as_intrinsic(value).filter(|load| load.op() == IntrinsicOp::LOAD_DEREF).map(|load| load.src(0))
-    };
-    let input = input.filter(|&deref| cx.b().shape(deref).mode() == Some(Mode::ShaderIn));
-    input.ok_or_else(|| expected(id, "a pointer to an input"))
-}
-
-/// One component of an input is taken from the whole vector, so that a driver interpolates only those.
-pub(super) fn interpolate(cx: &mut Context<'_, '_>, op: IntrinsicOp) -> Result {
-    let input = interpolant(cx)?;
-    let place = match op {
-        IntrinsicOp::INTERP_DEREF_AT_CENTROID => None,
-        IntrinsicOp::INTERP_DEREF_AT_OFFSET => Some(cx.leading(Class::Float, 2)?),
-        _ => Some(cx.index()?),
-    };
-    let b = cx.b();
-    let pointee_shape = |b: &Builder<'_>, deref| b.shader().type_shape(b.shape(deref).pointee());
-    let (whole, component) = match b.as_deref(input).map(|deref| deref.kind()) {
-        Some(DerefKind::Array(parent, index)) if pointee_shape(b, parent).is_some() => (parent, Some(index)),
-        _ => (input, None),
-    };
-    let (shape, sources) = (pointee_shape(b, whole).unwrap_or_default(), [whole, place.unwrap_or(whole)]);
-    let value = b.intrinsic_value(op, shape, &sources[..1 + usize::from(place.is_some())], &[]);
-    let value = component.map_or(value, |index| b.extract_dynamic(value, index));
-    cx.define(value)
 }

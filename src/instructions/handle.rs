@@ -74,7 +74,8 @@ pub(super) fn pair(cx: &mut Context<'_, '_>) -> Result {
         _ => return Err(cx.t.ids.is_not(id, "a sampler")),
     };
     cx.define_parts(&[texture.deref, sampler])?;
-    let access = texture.access | cx.t.ids.get(id).access & Access::NON_UNIFORM;
+    let access =
+        cx.t.inherited_access(cx.result, texture.access | cx.t.ids.get(id).access & Access::NON_UNIFORM);
     if access.contains(Access::NON_UNIFORM) {
         cx.t.expect_non_uniform(cx.result);
     }

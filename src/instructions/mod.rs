@@ -6,13 +6,14 @@ mod atomic;
 
 mod composite;
 mod context;
-mod convert;
+pub(crate) mod convert;
 mod cooperative;
-mod expand;
+pub(crate) mod expand;
 mod glsl;
 mod handle;
 mod image;
 mod image_operands;
+pub(crate) mod interpolation;
 mod matrix;
 mod numeric;
 mod opencl;
@@ -176,7 +177,8 @@ impl<'a> Translator<'a> {
                 | UntypedInBoundsPtrAccessChainKHR => self.untyped_access_chain(inst),
             RawAccessChainNV => self.raw_access_chain(inst),
             ArrayLength | UntypedArrayLengthKHR => self.runtime_array_length(inst),
-            PtrEqual | PtrNotEqual | PtrDiff => self.compare_pointers(inst),
+            PtrEqual | PtrNotEqual => self.compare_pointers(inst),
+            PtrDiff => self.pointer_difference(inst),
             ConvertPtrToU | ConvertUToPtr => self.convert_address(inst),
             BufferPointerEXT => self.buffer_pointer(inst),
             CopyMemory => self.copy_memory(inst),

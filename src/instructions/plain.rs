@@ -3,7 +3,7 @@
 //! It takes only what is plainly right, and returns whether it has. The rest, with every error, is left to the
 //! instruction's family.
 
-use nir::{AluFlags, AluOp, AluSrc, BaseType, ImageDim, Shape, Tex, TexOp, TexSrc, TypeKind, Value};
+use nir::{AluFlags, AluOp, AluSrc, BaseType, ImageDim, Tex, TexOp, TexSrc, TypeKind, Value};
 use spirv::{GlslStd450Op, Op};
 
 use super::alu::{Form, single_op};
@@ -19,7 +19,6 @@ use crate::values::{Entry, Kind, Type, TypeRef};
 struct Row {
     op: AluOp,
     form: Form,
-    is_float: bool,
     /// A bit for each base type that the operands may have.
     bases: u16,
 }
@@ -33,7 +32,7 @@ impl Row {
             bases |= (fits as u16) << number;
             number += 1;
         }
-        Self { op, form, is_float: matches!(class, Class::Float), bases }
+        Self { op, form, bases }
     }
 
     #[inline(always)]
@@ -69,12 +68,11 @@ impl Translator<'_> {
         };
         let (first, second) = (self.type_of(a), self.type_of(b));
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
-        let operand_shape = match row.form {
-            Form::Binary | Form::Shift if first == ty && second == ty => Some(shape),
-            _ => self.mixed_operands(row, ty, first, second),
+        let fits = match row.form {
+            Form::Binary | Form::Shift if first == ty && second == ty => true,
+            _ => self.mixed_operands_fit(row, ty, first, second),
         };
-        let Some(operand_shape) = operand_shape.filter(|_| row.admits(first)) else { return Ok(false) };
-        if !self.use_plain_flags_of(result, row, operand_shape) {
+        if !fits || !row.admits(first) || !self.use_plain_flags_of(result, first) {
             return Ok(false);
         }
         let (a, b) = (self.operand(a)?.value, self.operand(b)?.value);
@@ -83,9 +81,9 @@ impl Translator<'_> {
         self.define_unchecked(result, ty, shape, value).map(|_| true)
     }
 
-    /// The shape of operands that fit a result of another type: that of a comparison, or one of another sign.
+    /// Whether operands fit a result of another type: that of a comparison, or one of another sign.
     #[inline(always)]
-    fn mixed_operands(&self, row: &Row, result: TypeRef, first: TypeRef, second: TypeRef) -> Option<Shape> {
+    fn mixed_operands_fit(&self, row: &Row, result: TypeRef, first: TypeRef, second: TypeRef) -> bool {
         let shape = first.numeric_shape();
         let gives_result = match row.form {
             Form::Compare | Form::CompareSwapped => {
@@ -93,8 +91,7 @@ impl Translator<'_> {
             }
             _ => row.admits(result) && result.numeric_shape() == shape,
         };
-        (gives_result && (first == second || row.admits(second) && second.numeric_shape() == shape))
-            .then_some(shape)
+        gives_result && (first == second || row.admits(second) && second.numeric_shape() == shape)
     }
 
     #[inline(always)]
@@ -102,7 +99,7 @@ impl Translator<'_> {
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
         let is_plain =
             ON_FLOATS.admits(ty) && self.type_of(vector) == ty && self.type_of(scalar) == ty.component();
-        if !is_plain || !self.use_plain_flags_of(result, &ON_FLOATS, shape) {
+        if !is_plain || !self.use_plain_flags_of(result, ty) {
             return Ok(false);
         }
         let (vector, (scalar, _, component)) = (self.operand(vector)?.value, self.vector_part(scalar)?);
@@ -123,7 +120,7 @@ impl Translator<'_> {
     ) -> Result<bool> {
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
         let is_plain = ON_FLOATS.admits(ty) && operands.iter().all(|&id| self.type_of(id) == ty);
-        if !is_plain || !self.use_plain_flags_of(result, &ON_FLOATS, shape) {
+        if !is_plain || !self.use_plain_flags_of(result, ty) {
             return Ok(false);
         }
         let op = single_float_op(number).filter(|op| op.sources().len() == operands.len());
@@ -186,8 +183,10 @@ impl Translator<'_> {
 
     /// Takes a result's flags, and returns whether it is to be computed at its full size.
     #[inline(always)]
-    fn use_plain_flags_of(&mut self, result: u32, row: &Row, operands: Shape) -> bool {
-        self.use_flags_of(result, if row.is_float { operands.bit_size() } else { 0 });
+    fn use_plain_flags_of(&mut self, result: u32, operands: TypeRef) -> bool {
+        let defaults =
+            operands.as_numeric().map_or(AluFlags::empty(), |(base, _)| self.module.float_defaults.of(base));
+        self.use_float_flags_of(result, defaults);
         !(self.b.alu_flags().contains(AluFlags::RELAXED_PRECISION)
             && self.options.switches.relaxed_precision_as_16_bit)
     }

@@ -13,12 +13,14 @@ impl<'a> Translator<'a> {
         let [result_type, result, condition_id, then, otherwise] = inst.first()?;
         let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
         let condition = self.operand(condition_id)?;
-        self.use_flags_of(result, 0);
+        self.use_flags_of(result);
         if shape.components() != 0 && condition.shape == shape.with_bit_size(1) {
             let sources =
                 [condition.value, self.value_shaped(then, shape)?, self.value_shaped(otherwise, shape)?];
             let value = self.b.alu_plain(AluOp::BCSEL, shape, sources);
-            return self.define_unchecked(result, ty, shape, value).map(drop);
+            let marks = (self.ids.get(then).access | self.ids.get(otherwise).access) & Access::NON_UNIFORM;
+            self.define_unchecked(result, ty, shape, value)?.access |= marks;
+            return Ok(());
         }
         ensure!(condition.shape == Shape::BOOL, condition_id => "is not a Boolean that fits the result type");
         let tree = self.select_leaves(ty, condition.value, [then, otherwise])?;
@@ -42,7 +44,7 @@ impl<'a> Translator<'a> {
             let (then, otherwise) = (t.leaves[next], t.leaves[next + count]);
             next += 1;
             Ok(match t.types[leaf_type].kind {
-                Type::CooperativeMatrix(_) => t.select_matrix(condition, then, otherwise),
+                Type::CooperativeMatrix(_) | Type::RayQuery => t.select_object(condition, then, otherwise),
                 _ => t.b.select(condition, then, otherwise),
             })
         })?;
@@ -50,8 +52,8 @@ impl<'a> Translator<'a> {
         Ok(tree)
     }
 
-    /// Copies the chosen matrix, because back ends keep these in registers and cannot point to one.
-    fn select_matrix(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
+    /// Copies the chosen cooperative matrix or ray query, because back ends keep these in registers and cannot point to one.
+    fn select_object(&mut self, condition: Value, then: Value, otherwise: Value) -> Value {
         let chosen = self.temporary(self.b.shape(then).pointee());
         let node = self.b.push_if(condition);
         self.b.copy_deref(chosen, then, Access::empty(), Access::empty());

@@ -181,6 +181,7 @@ fn cluster_size(cx: &mut Context<'_, '_>) -> Result<u32> {
 
 fn all_equal(cx: &mut Context<'_, '_>) -> Result {
     let operand = cx.number()?;
+    cx.set_alu_flags(operand.ty.base);
     let b = cx.b();
     let value = match super::expand::convert::widening_op(operand.ty.base) {
         Some(widen) => b.alu(widen, &[operand.value]),
@@ -193,6 +194,7 @@ fn all_equal(cx: &mut Context<'_, '_>) -> Result {
 
 fn partition(cx: &mut Context<'_, '_>) -> Result {
     let operand = cx.number()?;
+    cx.set_alu_flags(operand.ty.base);
     let value = cx.b().partition(Numeric::BALLOT.shape(), operand.value, operand.ty.base);
     cx.define(value)
 }
@@ -214,6 +216,9 @@ fn bit_count(cx: &mut Context<'_, '_>) -> Result {
 fn combine(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
     let (operation, operand) = (group_operation(cx)?, cx.number_of(class)?);
     let (shape, value) = (operand.ty.shape(), operand.value);
+    if class == Float {
+        cx.set_alu_flags(operand.ty.base);
+    }
     let partitioned = match operation {
         GroupOperation::PartitionedReduceEXT => nir::Builder::partitioned_reduce,
         GroupOperation::PartitionedInclusiveScanEXT => nir::Builder::partitioned_inclusive_scan,

@@ -60,21 +60,16 @@ pub(super) fn settle(mut semantics: Semantics, scope: Scope) -> Semantics {
     semantics
 }
 
-fn is_from_early_glslang(cx: &Context<'_, '_>) -> bool {
-    const GLSLANG: u32 = 8 << 16;
-    (GLSLANG..GLSLANG + 3).contains(&cx.t.module.header.generator)
-}
-
 fn control_barrier(cx: &mut Context<'_, '_>) -> Result {
-    let (execution, mut memory) = (scope(cx)?, scope(cx)?);
+    let (mut execution, mut memory) = (scope(cx)?, scope(cx)?);
     let (mut semantics, _) = semantics(cx)?;
     let mut implied = Semantics::empty();
     match cx.b().shader().stage() {
         Stage::Compute
-            if semantics.is_empty() && execution != Scope::Subgroup && is_from_early_glslang(cx) =>
+            if semantics.is_empty() && execution != Scope::Subgroup && cx.t.module.has_bare_barriers() =>
         {
             cx.t.warn("an early glslang left the memory semantics out of a compute barrier");
-            implied = ORDERS | Semantics::SHARED;
+            (execution, memory, implied) = (Scope::Workgroup, Scope::Workgroup, ORDERS | Semantics::SHARED);
         }
         // These stages share their outputs, and their barriers order them without saying so.
         Stage::TessControl | Stage::Mesh => implied = ORDERS | Semantics::OUTPUT,

@@ -142,7 +142,7 @@ impl<'a> Translator<'a> {
     pub(crate) fn vector_dynamic(&mut self, inst: Inst<'a>) -> Result {
         let [result_type, result, vector, third] = inst.first()?;
         let vector = self.value(vector)?;
-        self.use_flags_of(result, 0);
+        self.use_flags_of(result);
         let value = if inst.is(Op::VectorExtractDynamic) {
             let index = self.scalar(third)?;
             self.b.extract_dynamic(vector, index)

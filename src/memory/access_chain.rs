@@ -1,8 +1,9 @@
 //! Access chains, which become chains of derefs.
 
-use nir::{Access, ArrayType, BaseType, Mode, Parts, Shape, StructFlags, TypeKind, Value};
+use nir::{Access, ArrayType, BaseType, Mode, Parts, Shape, TypeKind, Value};
 use spirv::{Op, RawAccessChainOperands};
 
+use super::aggregate::member_access;
 use crate::fault::{Fault, Result};
 use crate::translator::Translator;
 use crate::values::{Operand, Pointer};
@@ -52,7 +53,7 @@ impl<'a> Translator<'a> {
         let (index, shape) = (self.scalar(element)?, self.b.shape(pointer.deref));
         ensure!(shape.pointee() != nir::Type::VOID, base => "points to no type");
         if self.b.const_bits(index) != Some(0) {
-            let stride = self.types.pointer(self.type_of(base)).map_or(0, |pointer| pointer.stride);
+            let stride = self.pointer_stride(base, pointer.deref)?;
             if self.is_non_uniform(element) {
                 pointer.access |= self.non_uniform_choice(shape);
             }
@@ -82,26 +83,18 @@ impl<'a> Translator<'a> {
             return Err(self.ids.is_not(result_type, "a pointer type"));
         }
         if pointer.access.contains(Access::NON_UNIFORM) {
-            self.check_non_uniform_chain(result, shape);
+            pointer.access = self.non_uniform_chain(result, shape, pointer.access);
         }
         self.define_unchecked(result, ty, shape, pointer.deref)?.access |= pointer.access;
         Ok(())
     }
 
     #[cold]
-    fn check_non_uniform_chain(&mut self, result: u32, shape: Shape) {
+    fn non_uniform_chain(&mut self, result: u32, shape: Shape, access: Access) -> Access {
         if self.b.shader().type_shape(shape.pointee()).is_some() {
             self.expect_non_uniform(result);
         }
-    }
-
-    /// Warns unless a result that an access will use, and that is made from something non-uniform, says so itself.
-    #[cold]
-    pub(crate) fn expect_non_uniform(&mut self, result: u32) {
-        let switches = &self.options.switches;
-        if !self.is_non_uniform(result) && !switches.non_uniform_textures && !switches.non_uniform_buffers {
-            self.warn("NonUniform marks what the operand of an access is made from, but not that operand");
-        }
+        self.inherited_access(result, access)
     }
 
     /// Follows the IR's types, not the module's: only they know a matrix's layout.
@@ -123,23 +116,12 @@ impl<'a> Translator<'a> {
             Parts::Members(members) => {
                 let index = self.constant_u32(id)?;
                 let Some(member) = members.get(index as usize) else { return Err(no_such_member(id, index)) };
-                access |= member.decorations().access();
+                access |= member_access(member, shape);
                 let shape = shape.with_pointee(member.ty());
                 (self.b.deref_struct_shaped(shape, deref, index), shape)
             }
         };
         Ok((Pointer { deref, access }, shape))
-    }
-
-    /// The flag of an element that a non-uniform index chooses. Producers mark the index instead of the access, and
-    /// that matters where it chooses a descriptor.
-    #[cold]
-    fn non_uniform_choice(&self, element: Shape) -> Access {
-        let (shader, mode) = (self.b.shader(), element.mode());
-        let is_block = matches!(shader.type_kind(shader.without_arrays(element.pointee())), TypeKind::Struct(s) if s.flags().contains(StructFlags::BLOCK));
-        let is_descriptor =
-            mode == Some(Mode::Uniform) || matches!(mode, Some(Mode::Ubo | Mode::Ssbo)) && is_block;
-        if is_descriptor { Access::NON_UNIFORM } else { Access::empty() }
     }
 
     /// `OpRawAccessChainNV`: a byte offset of `stride * index + offset`.
@@ -155,7 +137,7 @@ impl<'a> Translator<'a> {
             self.b.shape(deref).mode().filter(|mode| matches!(mode, Mode::Ssbo | Mode::Ubo | Mode::Global));
         let Some(mode) = mode else { bail!(base => "does not point to a buffer") };
 
-        self.use_flags_of(result, 0);
+        self.use_flags_of(result);
         let [stride, index, offset] = [self.word(stride)?, self.word(index)?, self.word(offset)?];
         let byte_array = ArrayType::new(nir::Type::scalar(BaseType::Uint8), 0).with_stride(1);
         let byte_array = self.b.shader_mut().add_type(TypeKind::Array(byte_array));
@@ -168,6 +150,10 @@ impl<'a> Translator<'a> {
             let whole_elements = self.b.udiv(size, stride);
             let is_inside = self.b.ult(index, whole_elements);
             position = self.b.bcsel(is_inside, position, size);
+        }
+        if mode == Mode::Global {
+            // A deref's index is signed, but this offset is not.
+            position = self.b.u2u(position, 64);
         }
         access.set(Access::BOUNDS_CHECKED, !flags.is_empty());
         let byte = Pointer { deref: self.b.deref_array(bytes, position), access };

@@ -1,6 +1,6 @@
 //! Loading and storing values of any type, leaf by leaf.
 
-use nir::{Access, Parts, Shape, TypeKind, Value};
+use nir::{Access, Member, Mode, Parts, Shape, TypeKind, Value};
 
 use crate::fault::Result;
 use crate::translator::Translator;
@@ -19,6 +19,18 @@ struct Level {
     place: Place,
     length: u32,
     next: u32,
+}
+
+/// The promises that memory does not change, or is not read.
+pub(crate) const PROMISES: Access = Access::RESTRICT.union(Access::NON_WRITEABLE).union(Access::NON_READABLE);
+
+/// The flags that a member adds to a pointer of this shape. A buffer's struct may also be the type of a local copy,
+/// for which its promises do not hold.
+#[inline(always)]
+pub(super) fn member_access(member: &Member, pointer: Shape) -> Access {
+    let access = member.decorations().access();
+    let is_copy = || matches!(pointer.mode(), Some(Mode::Function | Mode::Private));
+    if !access.is_empty() && is_copy() { access - PROMISES } else { access }
 }
 
 impl Translator<'_> {
@@ -43,7 +55,10 @@ impl Translator<'_> {
         let Pointer { deref, access } = pointer;
         let value = match (kind.shape(), kind) {
             (Some(shape), _) => self.b.load_deref(shape, deref, access, alignment),
-            (_, TypeKind::CooperativeMatrix(_)) => {
+            (_, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery) => {
+                if kind == TypeKind::RayQuery {
+                    self.warn("a ray query is loaded or stored");
+                }
                 let copy = self.temporary(self.b.shape(deref).pointee());
                 self.b.copy_deref(copy, deref, Access::empty(), access);
                 copy
@@ -52,9 +67,7 @@ impl Translator<'_> {
                 self.leaves.push(deref);
                 deref
             }
-            (_, TypeKind::Void | TypeKind::RayQuery) => {
-                bail!(Invalid, "what the pointer points to cannot be loaded")
-            }
+            (_, TypeKind::Void) => bail!(Invalid, "what the pointer points to cannot be loaded"),
             _ => deref,
         };
         self.leaves.push(value);
@@ -96,9 +109,9 @@ impl Translator<'_> {
     ) -> Option<()> {
         let (Pointer { deref, access }, found) = (pointer, self.b.shape(value));
         let Some(shape) = kind.shape() else {
-            let is_same_matrix = matches!(kind, TypeKind::CooperativeMatrix(_))
+            let is_same_object = matches!(kind, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery)
                 && found.pointee() == self.b.shape(deref).pointee();
-            return is_same_matrix
+            return is_same_object
                 .then(|| self.b.copy_deref(deref, value, access, Access::empty()))
                 .map(drop);
         };
@@ -168,7 +181,7 @@ impl Translator<'_> {
             Parts::Members(members) => {
                 let member = &members[index as usize];
                 let (access, shape) =
-                    (access | member.decorations().access(), shape.with_pointee(member.ty()));
+                    (access | member_access(member, shape), shape.with_pointee(member.ty()));
                 (Pointer { deref: self.b.deref_struct_shaped(shape, deref, index), access }, shape)
             }
             Parts::Elements(element) => {

@@ -85,7 +85,11 @@ impl<'a> Translator<'a> {
     fn load_any(&mut self, operands: &[u32]) -> Result {
         let ([result_type, result, source], mut rest) = split(operands)?;
         let (operands, ty) = (self.memory_operands(&mut rest)?, self.ty(result_type)?);
-        let pointer = self.accessed_as(source, ty)?.with(operands);
+        let mut pointer = self.accessed_as(source, ty)?.with(operands);
+        pointer.access = self.inherited_access(result, pointer.access);
+        if self.points_to_large(pointer, ty) {
+            return self.defer_load(ty, result, pointer);
+        }
         if operands.alignment == 0 && self.load_common_aggregate(ty, result, pointer)? {
             return Ok(());
         }
@@ -141,7 +145,7 @@ impl<'a> Translator<'a> {
             if self.type_of(object).is_numeric_pointee_of(pointer.shape) {
                 let value = self.operand(object)?.value;
                 self.b.store_deref(pointer.value, value, pointer.access, 0);
-                return Ok(());
+                return self.note_crossing(object);
             }
         }
         self.store_any(operands)
@@ -157,15 +161,21 @@ impl<'a> Translator<'a> {
         }
         let value = self.operand(object)?.value;
         self.b.store_deref(pointer.deref, value, pointer.access, operands.alignment);
-        Ok(())
+        self.note_crossing(object)
     }
 
     pub(crate) fn store_id(&mut self, pointer: Pointer, alignment: u32, object: u32) -> Result {
-        if self.store_table(pointer, object)? {
+        self.store_as(pointer, alignment, object, self.type_of(object))
+    }
+
+    /// Stores an operand as a value of type `ty`, whose leaves it must have.
+    pub(crate) fn store_as(&mut self, pointer: Pointer, alignment: u32, object: u32, ty: TypeRef) -> Result {
+        if self.store_table(pointer, object)? || self.store_large_value(pointer, object)? {
             return Ok(());
         }
-        let tree = self.tree(object)?;
-        self.store_tree(pointer, alignment, tree, self.type_of(object))
+        let tree = self.tree_as(object, ty)?;
+        self.store_tree(pointer, alignment, tree, ty)?;
+        self.note_crossing(object)
     }
 
     pub(crate) fn copy_memory(&mut self, inst: Inst<'a>) -> Result {
@@ -186,8 +196,11 @@ impl<'a> Translator<'a> {
         let pointee = self.b.shape(source.deref).pointee();
         let is_whole =
             pointee == self.b.shape(target.deref).pointee() && self.types[ty].ir == self.types[ty].local;
-        if is_whole && writing.alignment | reading.alignment == 0 {
-            self.b.copy_deref(target.deref, source.deref, target.access, source.access);
+        // One copy has no alignment, and gives the flags of each member to all. A large one is still worth that.
+        let members = self.types[ty].member_access;
+        let loses_nothing = writing.alignment | reading.alignment == 0 && members.is_empty();
+        if is_whole && (loses_nothing || self.is_large(ty)) {
+            self.b.copy_deref(target.deref, source.deref, target.access | members, source.access | members);
             return Ok(());
         }
         let tree = self.load_tree(source, reading.alignment, ty)?;

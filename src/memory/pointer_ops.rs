@@ -5,7 +5,7 @@ use spirv::Op;
 
 use crate::fault::Result;
 use crate::translator::Translator;
-use crate::values::Pointer;
+use crate::values::{Pointer, TypeRef};
 use crate::words::Inst;
 
 impl<'a> Translator<'a> {
@@ -32,21 +32,31 @@ impl<'a> Translator<'a> {
         self.define(result_type, result, length)
     }
 
-    /// `OpPtrEqual`, `OpPtrNotEqual` and `OpPtrDiff`.
+    /// `OpPtrDiff`, which counts elements, or bytes between untyped pointers.
+    pub(crate) fn pointer_difference(&mut self, inst: Inst<'a>) -> Result {
+        let [result_type, result, a, b] = inst.first()?;
+        let Some(ty) = self.types.pointer(self.type_of(a)) else { bail!(a => "is not a pointer") };
+        let (mut first, second) = (self.pointer(a)?, self.pointer(b)?);
+        let stride = if ty.pointee == TypeRef::VOID {
+            first = self.retyped(first, TypeRef::VOID);
+            1
+        } else {
+            self.pointer_stride(a, first.deref)?
+        };
+        let Some(second) = self.coerce(second.deref, self.b.shape(first.deref)) else {
+            bail!(Invalid, "the operands have different types")
+        };
+        let difference =
+            self.b.deref_difference(self.shape_of_type(result_type)?, first.deref, second, stride);
+        self.define(result_type, result, difference)
+    }
+
+    /// `OpPtrEqual` and `OpPtrNotEqual`.
     pub(crate) fn compare_pointers(&mut self, inst: Inst<'a>) -> Result {
         let [result_type, result, a, b] = inst.first()?;
-        let Some(pointer) = self.types.pointer(self.type_of(a)) else { bail!(a => "is not a pointer") };
-        self.use_flags_of(result, 0);
+        ensure!(self.types.pointer(self.type_of(a)).is_some(), a => "is not a pointer");
+        self.use_flags_of(result);
         let mut shape = self.types[self.type_of(a)].shape;
-        if inst.is(Op::PtrDiff) {
-            let a = self.pointer(a)?.deref;
-            let b = self.pointer(b)?.deref;
-            let Some(b) = self.coerce(b, self.b.shape(a)) else {
-                bail!(Invalid, "the operands have different types")
-            };
-            let difference = self.b.deref_difference(self.shape_of_type(result_type)?, a, b, pointer.stride);
-            return self.define(result_type, result, difference);
-        }
         if shape.is_pointer() {
             shape = self.operand(a)?.shape;
         }
@@ -61,7 +71,7 @@ impl<'a> Translator<'a> {
         let [result_type, result, operand] = inst.first()?;
         let (value, shape) = (self.value(operand)?, self.shape_of_type(result_type)?);
         ensure!(shape.is_bits(), result_type => "is neither an integer nor a physical pointer");
-        self.use_flags_of(result, 0);
+        self.use_flags_of(result);
         let converted = self.b.u2u(value, shape.bit_size());
         self.define(result_type, result, converted)
     }
@@ -92,6 +102,7 @@ impl<'a> Translator<'a> {
             deref = self.b.deref_cast(deref, nir::Mode::Uniform, ty);
         }
         let deref = self.b.deref_cast(deref, target.mode, self.types[target.pointee].ir);
-        self.define_pointer(result_type, result, Pointer { deref, access: access & nir::Access::NON_UNIFORM })
+        let access = self.inherited_access(result, access & nir::Access::NON_UNIFORM);
+        self.define_pointer(result_type, result, Pointer { deref, access })
     }
 }

@@ -23,6 +23,8 @@ pub(crate) enum Kind {
     Component,
     /// An aggregate or a sampled image: a [`Tree`].
     Aggregate,
+    /// A large aggregate that is still in memory: its index in the function's list of those.
+    InMemory,
     /// A global variable that no code has used: the offset of its instruction.
     UnusedVariable,
     /// A global variable: the index of its [`nir::VariableId`].

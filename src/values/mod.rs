@@ -2,12 +2,14 @@
 
 mod ids;
 mod leaves;
+mod non_uniform;
 mod operands;
 mod results;
 mod tree;
 mod types;
 
 pub(crate) use ids::{Entry, ExtSet, Ids, Kind};
+pub(crate) use non_uniform::MISPLACED_NON_UNIFORM;
 pub(crate) use operands::{Operand, Pointer};
 pub(crate) use tree::{Node, Tree, Trees};
 pub(crate) use types::{PointerType, Type, TypeInfo, TypeRef, Types};

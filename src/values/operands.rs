@@ -234,6 +234,7 @@ impl Translator<'_> {
         let entry = self.ids.get(id);
         match entry.kind {
             Kind::Constant if entry.shape == Shape::NONE => Ok(entry.tree()),
+            Kind::InMemory => self.load_large_value(id),
             Kind::Aggregate if self.flow.visibility.admit(entry.region()) => Ok(entry.tree()),
             _ => Ok(self.operand(id)?.value.into()),
         }
@@ -299,11 +300,5 @@ impl Translator<'_> {
     #[cold]
     fn uncommon_u32(&self, id: u32) -> Result<u32> {
         u32::try_from(self.constant_bits(id)?).map_err(|_| fault!(id => "does not fit in 32 bits"))
-    }
-
-    /// Whether a value, or what it was made from, is marked `NonUniform`.
-    #[inline]
-    pub(crate) fn is_non_uniform(&self, id: u32) -> bool {
-        self.ids.get(id).access.contains(Access::NON_UNIFORM)
     }
 }

@@ -8,16 +8,18 @@ use crate::fault::Result;
 use crate::translator::Translator;
 
 impl Translator<'_> {
-    /// Gives the ALU instructions that are built from now on the flags of a result. `float_bits` is the size of
-    /// the floats that they work on, or 0. Every handler that builds arithmetic calls this first.
+    /// Gives the instructions that are built from now on the flags of a result. Every handler that builds arithmetic
+    /// first calls this, or [`use_float_flags_of`](Self::use_float_flags_of) if it may work on floats.
     #[inline(always)]
-    pub(crate) fn use_flags_of(&mut self, result: u32, float_bits: u8) {
+    pub(crate) fn use_flags_of(&mut self, result: u32) {
+        self.use_float_flags_of(result, AluFlags::empty());
+    }
+
+    /// Also adds the module's defaults for the floats that the instruction works on, unless it has its own mode.
+    #[inline(always)]
+    pub(crate) fn use_float_flags_of(&mut self, result: u32, defaults: AluFlags) {
         let own = self.ids.get(result).alu_flags;
-        let defaults = if own.contains(Entry::OWN_FAST_MATH) {
-            AluFlags::empty()
-        } else {
-            self.module.float_flags(float_bits)
-        };
+        let defaults = if own.contains(Entry::OWN_FAST_MATH) { AluFlags::empty() } else { defaults };
         self.b.set_alu_flags(own.difference(Entry::OWN_FAST_MATH) | defaults);
     }
 

@@ -4,7 +4,7 @@ use std::ops;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use nir::{BaseType, CooperativeMatrixType, ImageType, Mode, Shape};
+use nir::{Access, BaseType, CooperativeMatrixType, ImageType, Mode, Shape};
 
 /// An index into [`Types`]. Void, scalars and vectors have the fixed numbers that they have in the IR, so the
 /// commonest checks need no look-up.
@@ -104,7 +104,9 @@ pub(crate) enum Type {
         first: u32,
     },
     CooperativeMatrix(CooperativeMatrixType),
-    /// An acceleration structure, a ray query or a buffer descriptor. The IR type tells which.
+    /// Like a cooperative matrix's, its value is a deref of a local that is written once.
+    RayQuery,
+    /// An acceleration structure or a buffer descriptor. The IR type tells which.
     Opaque,
     /// The result and parameter types are ids in the instruction at this offset.
     Function {
@@ -136,13 +138,19 @@ pub(crate) struct TypeInfo {
     pub(crate) buffer_block: bool,
     /// Whether it holds nothing but numbers, and no runtime array.
     pub(crate) is_numbers: bool,
+    /// The number of SSA values that would hold it, up to the largest that fits.
+    pub(crate) leaves: u16,
+    /// The coherent and volatile flags of all members inside it.
+    pub(crate) member_access: Access,
 }
 
 impl TypeInfo {
     #[inline]
     pub(crate) const fn new(kind: Type, shape: Shape, ir: nir::Type) -> Self {
         let is_numbers = matches!(kind, Type::Numeric(..) | Type::Matrix { .. });
-        Self { kind, shape, ir, local: ir, depth: 0, buffer_block: false, is_numbers }
+        let leaves = if let Type::Matrix { columns, .. } = kind { columns as u16 } else { 1 };
+        let member_access = Access::empty();
+        Self { kind, shape, ir, local: ir, depth: 0, buffer_block: false, is_numbers, leaves, member_access }
     }
 
     /// The IR type in memory of this mode.

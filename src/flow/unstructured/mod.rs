@@ -61,6 +61,7 @@ impl Translator<'_> {
                     Kind::Value
                         | Kind::Component
                         | Kind::Aggregate
+                        | Kind::InMemory
                         | Kind::Constant
                         | Kind::TexelPointer
                         | Kind::Other
@@ -77,7 +78,9 @@ impl Translator<'_> {
                 shader.remove_variable(id);
             }
         }
-        let flow = &mut self.flow;
+        let (function, flow) = (self.b.function(), &mut self.flow);
+        while self.fixups.non_uniform.pop_if(|last| last.0 == function).is_some() {}
+        while flow.discards.pop_if(|last| last.0 == function).is_some() {}
         flow.own_blocks.clone().for_each(|block| flow.blocks[block as usize].last = None);
         flow.visibility.start_function();
         flow.small_indices = [None; 4];
@@ -139,7 +142,10 @@ impl Translator<'_> {
         match (terminator, &mut writer.conditions[edges]) {
             (Terminator::Leave(Jump::Return), []) if writer.ifs.is_empty() && writer.loops.is_empty() => {}
             (Terminator::Leave(jump), []) => _ = self.b.jump(jump),
-            (Terminator::Leave(_), _) | (_, []) => bail!(Invalid, "a block has more than one terminator"),
+            (Terminator::Demoted, []) => _ = self.b.jump(Jump::Return),
+            (Terminator::Leave(_) | Terminator::Demoted, _) | (_, []) => {
+                bail!(Invalid, "a block has more than one terminator")
+            }
             (Terminator::Conditional { condition, .. }, [then, otherwise]) => {
                 (*then, *otherwise) = (Some(Condition::Holds(condition)), Some(Condition::Fails(condition)));
             }

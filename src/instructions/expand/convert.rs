@@ -52,13 +52,7 @@ impl Conversion {
     }
 
     fn narrow_to_small_float(self, b: &mut Builder<'_>, value: Value) -> Value {
-        let op = match (self.to, self.saturate) {
-            (BaseType::FloatE4M3, false) => AluOp::F2E4M3FN,
-            (BaseType::FloatE4M3, true) => AluOp::F2E4M3FN_SAT,
-            (BaseType::FloatE5M2, false) => AluOp::F2E5M2,
-            (BaseType::FloatE5M2, true) => AluOp::F2E5M2_SAT,
-            _ => AluOp::F2BF,
-        };
+        let op = narrowing_op(self.to, self.saturate).unwrap_or(AluOp::F2BF);
         let nearest = b.alu(op, &[value]);
         if self.rounding != Some(Rounding::TowardZero) {
             return nearest;
@@ -154,6 +148,18 @@ pub(crate) const fn widening_op(base: BaseType) -> Option<AluOp> {
         BaseType::BFloat16 => Some(AluOp::BF2F),
         BaseType::FloatE4M3 => Some(AluOp::E4M3FN2F),
         BaseType::FloatE5M2 => Some(AluOp::E5M22F),
+        _ => None,
+    }
+}
+
+/// The op that rounds a 32-bit float to one without arithmetic of its own.
+pub(crate) const fn narrowing_op(base: BaseType, saturate: bool) -> Option<AluOp> {
+    match (base, saturate) {
+        (BaseType::BFloat16, _) => Some(AluOp::F2BF),
+        (BaseType::FloatE4M3, false) => Some(AluOp::F2E4M3FN),
+        (BaseType::FloatE4M3, true) => Some(AluOp::F2E4M3FN_SAT),
+        (BaseType::FloatE5M2, false) => Some(AluOp::F2E5M2),
+        (BaseType::FloatE5M2, true) => Some(AluOp::F2E5M2_SAT),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Naming the places that derefs point to, and which of them may overlap.
 
 use crate::passes::hash::WordMap;
-use crate::{Builder, DerefKind, Instr, Mode, Shader, StructFlags, TypeKind, Value};
+use crate::{Builder, DerefKind, Instr, Mode, Shader, TypeKind, Value};
 
 /// A place in memory that the shader can write.
 #[derive(Clone, Copy)]
@@ -35,10 +35,9 @@ pub(super) struct Paths {
     shared_overlaps: bool,
 }
 
-/// Whether workgroup memory has an explicit layout, in which all variables start at the same byte.
+/// Whether workgroup memory has an explicit layout, in which variables may start at the same byte.
 pub(in crate::passes) fn shared_variables_overlap(shader: &Shader) -> bool {
-    let is_block = |ty| matches!(shader.type_kind(ty), TypeKind::Struct(block) if block.flags.contains(StructFlags::BLOCK));
-    shader.variables().any(|(_, variable)| variable.mode == Mode::Shared && is_block(variable.ty))
+    shader.variables().any(|(_, variable)| shader.overlays_shared_memory(variable))
 }
 
 impl Paths {
