@@ -1,7 +1,7 @@
 //! Draws the programs in `tests/vulkan/programs` at every level, and compares each pixel with its exact value.
 
 use anyhow::{Result, ensure};
-use ash::vk::{DescriptorType as Type, Filter, Format};
+use ash::vk::{DescriptorType as Type, Filter, Format, ShaderStageFlags};
 use spirv2nir_vulkan_tests::{Device, Image, Level, Program, Resource, at_each, stages_in};
 
 const SIZE: u8 = 16;
@@ -89,6 +89,24 @@ fn a_guarded_undefined_handle() -> Result<()> {
         .bind(1, Type::SAMPLER, Resource::Image(&image))
         .bind(2, Type::COMBINED_IMAGE_SAMPLER, Resource::Image(&image));
     check(&program, 3, |x, y| if x < SIZE / 2 { second(x / 4, y / 4) } else { [255, 0, 255, 255] })
+}
+
+/// The fragment shader counts up to its input, and discards from the loop's continue construct beyond 10.
+#[test]
+fn a_discard_from_a_continue_construct() -> Result<()> {
+    let text = include_str!("../../files/stages/kill-from-continue.spvasm");
+    let mut stages = stages_in("column");
+    stages.push((
+        ShaderStageFlags::FRAGMENT,
+        testkit::assemble(text, "vulkan1.3").map_err(anyhow::Error::msg)?,
+    ));
+    let program = Program::new(Device::shared(), &stages);
+    at_each(&Level::selected(), |level| {
+        let reds: Vec<u8> =
+            program.draw(level, SIZE.into(), 3)?[..SIZE.into()].iter().map(|pixel| pixel[0]).collect();
+        ensure!(reds == [&[255; 10][..], &[0; 6]].concat(), "the first row is {reds:?}");
+        Ok(())
+    })
 }
 
 #[test]
