@@ -286,7 +286,7 @@ typedef void (*spirv2nir_layout_callback)(
 spirv2nir_result spirv2nir_get_pass(uint32_t index, spirv2nir_pass_desc *desc, size_t desc_size);
 
 /* Runs a comma-separated list, such as "optimize,explicit-io,without=fdiv,robust=ssbo". `progress` may be
- * null. The shader stays valid if a pass fails. */
+ * null. If a pass fails, the shader stays valid and keeps its meaning. */
 spirv2nir_result spirv2nir_shader_run_passes(
    spirv2nir_shader *shader,
    const char *list,

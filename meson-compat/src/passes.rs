@@ -92,7 +92,7 @@ c_api! {
         }
 
         /// Runs a comma-separated list, such as "optimize,explicit-io,without=fdiv,robust=ssbo". `progress` may be
-        /// null. The shader stays valid if a pass fails.
+        /// null. If a pass fails, the shader stays valid and keeps its meaning.
         fn spirv2nir_shader_run_passes(shader: Object<Shader>, list: In<Char>, progress: Out<bool>, error: ErrorOut) {
             run(shader, &progress, &error, |shader| Ok(passes::run(shader, list.text()?)))
         }

@@ -90,6 +90,18 @@ static void callbacks_get_descriptions(void)
    spirv2nir_shader_destroy(shader);
 }
 
+static void a_failed_pass_leaves_a_usable_shader(void)
+{
+   spirv2nir_options *options;
+   spirv2nir_shader *shader;
+   CHECK(!spirv2nir_options_create(&options) && !spirv2nir_options_set_limit(options, SPIRV2NIR_LIMIT_INSTRUCTIONS, 1));
+   CHECK(!spirv2nir_translate(code, code_size, options, &shader, NULL));
+   CHECK(spirv2nir_shader_run_passes(shader, "lower-all", NULL, NULL) == SPIRV2NIR_LIMIT_EXCEEDED);
+   CHECK(!spirv2nir_shader_validate(shader, NULL) && !spirv2nir_shader_run_passes(shader, "dead-code", NULL, NULL));
+   spirv2nir_shader_destroy(shader);
+   spirv2nir_options_destroy(options);
+}
+
 static void handles_are_checked(void)
 {
    spirv2nir_shader *shader = translated(), *copy;
@@ -165,6 +177,7 @@ int main(int argc, char **argv)
    bad_input_is_explained();
    options_take_effect();
    callbacks_get_descriptions();
+   a_failed_pass_leaves_a_usable_shader();
    handles_are_checked();
    structs_of_other_versions_are_filled();
    threads_do_not_meet();

@@ -16,7 +16,7 @@ pub enum ErrorKind {
     Stopped,
 }
 
-/// Why a pass did not finish. The shader still validates, but is fit only for printing or dropping.
+/// Why a pass did not finish. The shader still validates and means the same, though it may be partly transformed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,

@@ -1,7 +1,7 @@
 //! Passes over a shader, and the pipelines made of them.
 //!
 //! Each has a name, by which [`run`] and [`find`] know it, and reports whether it changed the shader. All take
-//! valid IR and leave valid IR, also when they fail.
+//! valid IR and leave valid IR. One that fails leaves a shader that means the same, and that later passes may take.
 //!
 //! ```
 //! # use nir::*;

@@ -22,6 +22,15 @@ impl Random {
 const LENGTH: u32 = 4;
 
 pub fn program(seed: u64) -> Shader {
+    generate(seed, 0)
+}
+
+/// A program with a few loops that have enough jumps to be funnelled.
+pub fn program_with_wide_loops(seed: u64) -> Shader {
+    generate(seed, 2)
+}
+
+fn generate(seed: u64, wide_loops: u32) -> Shader {
     let mut shader = Shader::new(Stage::Compute);
     let array = shader.add_type(TypeKind::Array(ArrayType::new(Type::UINT32, LENGTH)));
     let vector = Type::vector(BaseType::Uint32, LENGTH as u8);
@@ -34,7 +43,8 @@ pub fn program(seed: u64) -> Shader {
     ];
     let globals = globals.map(|variable| shader.add_variable(variable));
     let (mut random, mut callees) = (Random(seed), Vec::new());
-    for remaining in (0..=random.below(3)).rev() {
+    let most_functions = if wide_loops > 0 { 2 } else { 3 };
+    for remaining in (0..=random.below(most_functions)).rev() {
         let params = [Shape::pointer(Mode::Function, Type::UINT32), Shape::WORD];
         let function = shader.add_function(Function::new(if remaining == 0 { &[] } else { &params }));
         shader.set_entry_point(function);
@@ -46,6 +56,7 @@ pub fn program(seed: u64) -> Shader {
             values: Vec::new(),
             places: Vec::new(),
             cells: Vec::new(),
+            wide_loops,
         };
         generator.function(&globals, [Type::UINT32, Type::UINT32, vector, array, record], remaining != 0);
         drop(generator);
@@ -64,6 +75,8 @@ struct Generator<'a> {
     places: Vec<Value>,
     /// Derefs of scalar locals, and last of a local that points to one.
     cells: Vec<Value>,
+    /// How many more loops may get many jumps.
+    wide_loops: u32,
 }
 
 impl Generator<'_> {
@@ -85,6 +98,9 @@ impl Generator<'_> {
         let pointer = self.local(pointer_type);
         self.b.store(pointer, self.cells[1], Access::empty());
         self.cells.push(pointer);
+        if self.wide_loops > 0 {
+            self.counted_loop(2);
+        }
         (0..3).all(|_| self.list(3, &[Jump::Return], 10));
     }
 
@@ -176,7 +192,7 @@ impl Generator<'_> {
             }
             10 | 11 => {
                 let value = self.value();
-                self.b.intrinsic(nir::IntrinsicOp::DEBUG_PRINTF, Shape::NONE, &[value], &[0]);
+                self.print(value);
             }
             12 => {
                 let [target, source] = [(); 2].map(|()| self.random.pick(&self.places));
@@ -216,6 +232,11 @@ impl Generator<'_> {
         self.b.store(counter, self.values[0], Access::empty());
         let any = self.value();
         let limit = self.b.iand_imm(any, 3);
+        let (is_wide, first_value) = (self.wide_loops > 0, self.values.len());
+        self.wide_loops -= u32::from(is_wide);
+        let written: Vec<Value> =
+            (0..if is_wide { 200 } else { 0 }).map(|_| self.local(Type::UINT32)).collect();
+        written.iter().for_each(|&local| self.fill(local));
         let node = self.b.push_loop();
         let count = self.b.load(counter, Access::empty());
         let next = self.b.iadd_imm(count, 1);
@@ -223,8 +244,15 @@ impl Generator<'_> {
         // These dominate all that follows the loop, unless an inlined return gets in between.
         self.values.push(count);
         let tests_first = self.random.below(3) != 0;
+        let dominating_places =
+            if is_wide { self.rare_jumps(0, &[Jump::Return], &written) } else { Vec::new() };
         if tests_first {
             self.break_at(count, limit);
+        }
+        if is_wide {
+            let known = self.values.len();
+            self.rare_jumps(depth, &[Jump::Break, Jump::Continue, Jump::Continue, Jump::Return], &written);
+            self.values.truncate(known);
         }
         self.list(depth, &[Jump::Break, Jump::Continue, Jump::Continue, Jump::Return], 8);
         if !tests_first || self.random.below(2) == 0 {
@@ -234,6 +262,40 @@ impl Generator<'_> {
             }
         }
         self.b.pop_loop(node);
+        if is_wide {
+            for place in written.into_iter().chain(dominating_places) {
+                let loaded = self.b.load(place, Access::empty());
+                self.print(loaded);
+            }
+            (first_value..self.values.len()).for_each(|at| self.print(self.values[at]));
+        }
+    }
+
+    /// Up to 100 jumps that are seldom taken, between statements and stores to `locals`. Gives derefs made among them.
+    fn rare_jumps(&mut self, depth: u32, jumps: &[Jump], locals: &[Value]) -> Vec<Value> {
+        // So many calls would multiply the size of the program.
+        let (mut places, callees) = (Vec::new(), std::mem::take(&mut self.callees));
+        for _ in 0..self.random.below(100) {
+            let inner_depth = if self.random.below(8) == 0 { depth } else { 0 };
+            self.statement(inner_depth, jumps);
+            for _ in 0..3 {
+                let local = self.random.pick(locals);
+                self.fill(local);
+            }
+            places.push(self.place());
+            let (any, rare) = (self.value(), self.random.below(256) as u64);
+            let byte = self.b.iand_imm(any, 255);
+            let is_taken = self.b.ieq_imm(byte, rare);
+            let node = self.b.push_if(is_taken);
+            self.b.jump(self.random.pick(jumps));
+            self.b.pop_if(node);
+        }
+        self.callees = callees;
+        places
+    }
+
+    fn print(&mut self, value: Value) {
+        self.b.intrinsic(nir::IntrinsicOp::DEBUG_PRINTF, Shape::NONE, &[value], &[0]);
     }
 
     fn break_at(&mut self, count: Value, limit: Value) {

@@ -10,6 +10,7 @@ use nir::{
 /// A variable, then the indices within it.
 type Address = Vec<u32>;
 const BUFFER: u32 = u32::MAX;
+const REGISTERS: u32 = BUFFER - 1;
 /// What an undefined word reads as.
 const POISON: u64 = 0xdead_beef;
 
@@ -129,11 +130,20 @@ impl Machine<'_> {
                 DerefKind::Array(parent, index) => child(&get(parent).address(), get(index).bits()[0] as u32),
                 other => panic!("unexpected {other:?}"),
             }),
+            InstrKind::Intrinsic(register) if register.op() == IntrinsicOp::DECL_REG => {
+                let address = vec![REGISTERS, self.memory.len() as u32];
+                self.memory.insert(address.clone(), bits(Literal::splat(register.shape(), POISON)));
+                Datum::Pointer(address)
+            }
             InstrKind::Intrinsic(intrinsic) => {
                 let (first, ty) = (get(intrinsic.src(0)), body.shape(intrinsic.src(0)).pointee());
                 match intrinsic.op() {
                     IntrinsicOp::LOAD_DEREF => return self.load(&first.address(), ty),
                     IntrinsicOp::STORE_DEREF => self.store(first.address(), ty, get(intrinsic.src(1))),
+                    IntrinsicOp::LOAD_REG => return self.memory[&first.address()].clone(),
+                    IntrinsicOp::STORE_REG => {
+                        self.memory.extend([(first.address(), get(intrinsic.src(1)).clone())])
+                    }
                     IntrinsicOp::COPY_DEREF => {
                         self.copy(first.address(), &get(intrinsic.src(1)).address(), ty)
                     }

@@ -10,9 +10,16 @@ use std::ops::ControlFlow;
 use nir::Shader;
 use nir::passes::{self, Options, Step};
 
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("NIR_RANDOM_PROGRAMS").map_or(60, |count| count.parse().expect("a number"))
+}
+
 fn programs() -> impl Iterator<Item = (u64, Shader)> {
-    let count = std::env::var("NIR_RANDOM_PROGRAMS").map_or(60, |count| count.parse().expect("a number"));
-    (0..count).map(|seed| (seed, generate::program(seed)))
+    seeds().map(|seed| (seed, generate::program(seed)))
+}
+
+fn programs_with_wide_loops() -> impl Iterator<Item = (u64, Shader)> {
+    seeds().step_by(2).map(|seed| (seed, generate::program_with_wide_loops(seed)))
 }
 
 fn check(seed: u64, original: &Shader, list: &str) -> Shader {
@@ -78,4 +85,68 @@ fn no_continue_list_is_left() {
         let body = shader.entry_body().unwrap();
         assert!(body.instrs().all(|instr| body.as_marker(instr) != Some(nir::Marker::Continuing)));
     }
+}
+
+#[test]
+fn registers_keep_the_meaning() {
+    for (seed, program) in programs().chain(programs_with_wide_loops()) {
+        for list in ["ssa,from-ssa", "optimize,remove-continue-lists,scalarize-phis,from-ssa"] {
+            check(seed, &program, list);
+        }
+    }
+}
+
+#[test]
+fn funnelled_jumps_keep_the_meaning() {
+    let loops = |shader: &Shader| {
+        let body = shader.entry_body().unwrap();
+        body.instrs().filter(|&instr| body.as_marker(instr) == Some(nir::Marker::Loop)).count()
+    };
+    let mut funnelled = 0;
+    for (seed, program) in programs_with_wide_loops() {
+        let mut shader = check(seed, &program, "inline,compact");
+        let (expected, loops_before) = (interpret::run(&shader), loops(&shader));
+        // This leaves room for the flags, but seldom for plain phis.
+        shader.set_instruction_limit(shader.entry_body().unwrap().bound() as u32 * 3 / 2);
+        let fits = passes::to_ssa(&mut shader).is_ok();
+        funnelled += usize::from(fits && loops(&shader) > loops_before);
+        shader.validate().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert!(interpret::run(&shader) == expected, "seed {seed}");
+    }
+    println!("{funnelled} were funnelled");
+    assert!(funnelled > 0);
+}
+
+/// A low limit also makes the passes funnel jumps and fall back on locals, whether or not they then fail.
+#[test]
+fn passes_keep_the_meaning_under_any_limit() {
+    const LISTS: [&str; 4] = [
+        "optimize,scalarize-alu,scalarize-phis,from-ssa",
+        "locals-to-ssa,inline,locals-to-ssa",
+        "remove-continue-lists,ssa",
+        "locals-to-ssa,remove-continue-lists",
+    ];
+    let (mut failures, mut successes) = (0, 0);
+    for (seed, program) in programs().chain(programs_with_wide_loops()) {
+        let expected = interpret::run(&program);
+        let limits = std::iter::successors(Some(seed as u32 % 7), |limit| Some(limit * 3 + 1));
+        for (limit, list) in
+            limits.take_while(|&limit| limit < 1 << 15).flat_map(|limit| LISTS.map(|list| (limit, list)))
+        {
+            let mut shader = program.clone();
+            shader.set_instruction_limit(limit);
+            match passes::run(&mut shader, list) {
+                Ok(_) => successes += 1,
+                Err(error) => {
+                    assert_eq!(error.kind(), passes::ErrorKind::Limit);
+                    assert!(error.message().contains(&limit.to_string()), "{error}");
+                    failures += 1;
+                }
+            }
+            let case = format!("seed {seed}, {list} under a limit of {limit}");
+            shader.validate().unwrap_or_else(|error| panic!("{case}: {error}"));
+            assert!(interpret::run(&shader) == expected, "{case}");
+        }
+    }
+    assert!(failures > 0 && successes > 0);
 }

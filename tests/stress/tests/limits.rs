@@ -269,8 +269,9 @@ fn a_lowered_limit_is_named() {
 
 #[test]
 fn the_growth_shapes_fit_a_small_stack() {
-    for shape in testkit::shapes::SHAPES {
-        assert_ends(&shape.words(shape.base_size * 10), None);
+    let at_base_size = testkit::shapes::PHI_SHAPES.iter().map(|phi| (&phi.shape, 1));
+    for (shape, factor) in testkit::shapes::SHAPES.iter().map(|shape| (shape, 10)).chain(at_base_size) {
+        assert_ends(&shape.words(shape.base_size * factor), None);
     }
 }
 

@@ -1,5 +1,6 @@
 //! What happens to a shader on its way to the driver.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::ControlFlow;
 
@@ -19,6 +20,8 @@ pub enum Level {
     Original,
     /// The driver gets the back end's output after these passes, given as for `--passes`.
     RoundTrip(String),
+    /// The same, but the passes run under an instruction limit that makes one of them fail. The driver gets what is left.
+    AfterFailure(String, u32),
 }
 
 impl Level {
@@ -42,9 +45,26 @@ impl Level {
         names.split_whitespace().map(Level::named).collect()
     }
 
+    /// A level for each different shader that the passes leave when they fail, as the limit grows from 0.
+    pub fn failures(words: &[u32], passes: &str) -> Result<Vec<Level>> {
+        let translated = translate(words, &Options::new(), "")?;
+        let (mut levels, mut seen) = (Vec::new(), HashSet::new());
+        for limit in std::iter::successors(Some(0u32), |limit| limit.checked_add(limit / 3 + 1)) {
+            let (shader, has_failed) = run_under_limit(translated.clone(), passes, limit)?;
+            if !has_failed {
+                break;
+            } else if seen.insert(shader.to_string()) {
+                levels.push(Level::AfterFailure(passes.to_owned(), limit));
+            }
+        }
+        Ok(levels)
+    }
+
     /// The words that the driver gets for `shader`.
     pub(crate) fn apply(&self, shader: &Shader) -> Result<Vec<u32>> {
-        let Level::RoundTrip(passes) = self else { return Ok(shader.words.to_vec()) };
+        let (Level::RoundTrip(passes) | Level::AfterFailure(passes, _)) = self else {
+            return Ok(shader.words.to_vec());
+        };
         let entries = shader.specialization.iter().map(|it| (it.constant_id, it.offset as usize, it.size));
         let mut options = Options::new()
             .entry_point(shader.entry_point)
@@ -54,7 +74,13 @@ impl Level {
             options = options.stage(nir::Stage::Compute);
         }
         let output = spirv2nir_backend::Options::new().entry_point(shader.entry_point);
-        let words = spirv2nir_backend::emit(&translate(shader.words, &options, passes)?, &output)?;
+        let translated = match *self {
+            Level::AfterFailure(_, limit) => {
+                run_under_limit(translate(shader.words, &options, "")?, passes, limit)?.0
+            }
+            _ => translate(shader.words, &options, passes)?,
+        };
+        let words = spirv2nir_backend::emit(&translated, &output)?;
         validate(&words)?;
         Ok(words)
     }
@@ -74,6 +100,19 @@ pub fn translate(words: &[u32], options: &Options, passes: &str) -> Result<nir::
     Ok(shader)
 }
 
+/// Gives the shader that the passes leave, with its old limit, and whether they failed at `limit`.
+fn run_under_limit(mut shader: nir::Shader, passes: &str, limit: u32) -> Result<(nir::Shader, bool)> {
+    let old_limit = shader.instruction_limit();
+    shader.set_instruction_limit(limit);
+    let has_failed = match nir::passes::run(&mut shader, passes) {
+        Err(error) if error.kind() == nir::passes::ErrorKind::Limit => true,
+        outcome => outcome.map(|_| false)?,
+    };
+    shader.set_instruction_limit(old_limit);
+    shader.validate().with_context(|| format!("after {passes} under a limit of {limit}"))?;
+    Ok((shader, has_failed))
+}
+
 /// Checks that a module is valid for the device, which has the bit operations of maintenance 9 at every width.
 pub fn validate(words: &[u32]) -> Result<()> {
     testkit::validate_with(words, &["--target-env", "vulkan1.4", "--allow-vulkan-32-bit-bitwise"])
@@ -86,6 +125,7 @@ impl fmt::Display for Level {
             Level::Original => "original",
             Level::RoundTrip(passes) if passes.is_empty() => "none",
             Level::RoundTrip(passes) => passes,
+            Level::AfterFailure(passes, limit) => return write!(f, "{passes}, failed at a limit of {limit}"),
         })
     }
 }

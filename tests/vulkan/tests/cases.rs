@@ -9,11 +9,33 @@ use spirv2nir_vulkan_tests::{Device, Dispatch, Image, Level, Resource, at_each, 
 
 #[test]
 fn cases() {
+    check_cases(|case| Ok(case.levels()));
+}
+
+/// Sweeps the instruction limit, and runs each shader that a failed pass leaves.
+#[test]
+fn a_failed_pass_keeps_the_meaning() {
+    const PIPELINES: [&str; 5] = [
+        "ssa,remove-continue-lists",
+        "without=fsub+fneg+isub+ineg+inot+ine,optimize",
+        "explicit-io",
+        "lower-all",
+        "lower-partitions",
+    ];
+    check_cases(|case| {
+        // Such a case gets its meaning from a pass, which may be the one that fails.
+        let pipelines = PIPELINES.iter().filter(|_| !case.has("only-levels"));
+        let levels = pipelines.map(|passes| Level::failures(&case.words, passes));
+        Ok(levels.collect::<Result<Vec<_>>>()?.concat())
+    });
+}
+
+fn check_cases(levels: impl Fn(&Case) -> Result<Vec<Level>> + Sync) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases");
     let name = |path: &std::path::PathBuf| path.strip_prefix(&folder).unwrap().display().to_string();
     check_all(testkit::files_under(&folder), name, |path| {
         let case = Case::read(path)?;
-        at_each(&case.levels(), |level| case.run(level))
+        at_each(&levels(&case)?, |level| case.run(level))
     });
 }
 
