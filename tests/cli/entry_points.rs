@@ -88,9 +88,11 @@ fn an_error_in_an_unused_declaration_fails_every_entry_point() {
 #[test]
 fn each_entry_point_reads_only_what_it_reaches() {
     // The limit allows 64 readings of the whole module, which would not do for 1,000 entry points.
-    let module = assemble(&many_entry_points(1000));
-    let arguments = format!("--all --emit none --limit module-words={}", module.len() / 4);
-    run_on(&arguments, &module).assert_fails(0, &["1000 entry points translated"]);
+    let growth_shape = testkit::to_bytes(&testkit::shapes::MANY_ENTRY_POINTS.words(999));
+    for module in [assemble(&many_entry_points(1000)), growth_shape] {
+        let arguments = format!("--all --emit none --limit module-words={}", module.len() / 4);
+        run_on(&arguments, &module).assert_fails(0, &["1000 entry points translated"]);
+    }
 }
 
 #[test]
@@ -100,4 +102,16 @@ fn entry_points_that_share_too_much_are_refused_at_once() {
     let arguments = format!("--all --emit none --limit module-words={}", module.len() / 4);
     let expected = ["1000 entry points are left out", "--limit module-words=N", "0 entry points translated"];
     run_on(&arguments, &module).assert_fails(1, &expected);
+}
+
+#[test]
+fn the_output_of_entry_points_that_share_their_code_is_bounded() {
+    let entries: String =
+        (0..2000).map(|n| format!("OpEntryPoint GLCompute %common \"alias{n}\"\n")).collect();
+    let locals: String = (0..1000).map(|n| format!("%v{n} = OpVariable %pointer Function %one\n")).collect();
+    let module = many_entry_points(0)
+        .replace("%file = ", &format!("{entries}%file = "))
+        .replace("%common_label = OpLabel", &format!("%common_label = OpLabel\n{locals}"));
+    let result = run_on("--all -o /dev/null", &assemble(&module));
+    result.assert_fails(1, &["entry points are left out: the output has passed", "--limit module-words=N"]);
 }

@@ -174,7 +174,8 @@ fn a_limit_that_a_pass_meets_names_its_flag() {
 }
 
 #[test]
-fn a_size_of_zero_is_wrong_usage() {
+fn a_senseless_size_is_wrong_usage() {
+    run_on("--passes workgroup-size=65536x65536x1", &[]).assert_fails(2, &["invalid value"]);
     for setting in
         ["--passes buffer-alignment=0", "--passes workgroup-size=8x0x1", "--image-descriptor-size 0"]
     {

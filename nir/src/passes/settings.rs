@@ -59,6 +59,8 @@ static SETTINGS: &[Setting] = &[
         summary: "The size, such as 8x8x1, that kernel-to-compute gives a kernel which requires none",
         apply: |options, value| {
             let sides: Vec<u32> = value.split('x').map(positive).collect::<Option<_>>()?;
+            // An invocation's index has 32 bits.
+            sides.iter().try_fold(1_u32, |invocations, &side| invocations.checked_mul(side))?;
             Some(options.workgroup_size(sides.try_into().ok()?))
         },
     },

@@ -39,6 +39,16 @@ pub enum Event {
     Unmatched,
 }
 
+impl Event {
+    fn held_bytes(&self) -> usize {
+        match self {
+            Event::Output(bytes) | Event::File(_, bytes) => bytes.capacity(),
+            Event::Trace(text) => text.capacity(),
+            _ => 0,
+        }
+    }
+}
+
 /// With `batch`, every matching entry point is taken. Without it, exactly one must match.
 pub fn run(args: &Args, pass_options: &passes::Options, batch: bool, input: &Input) -> Report {
     let mut job = Job { args, pass_options, batch, input, subject: input.name(), report: Report::default() };
@@ -118,12 +128,15 @@ impl Job<'_> {
         chosen: &[(usize, &'m EntryPoint)],
         several: bool,
     ) -> Result<(), Problem> {
+        let mut held_bytes = 0;
         for (done, &(index, entry)) in chosen.iter().enumerate() {
             self.subject = self.input.name();
             if !self.args.selection.list_entry_points {
-                module.check_work(chosen.len() - done)?;
+                module.check_work(chosen.len() - done, held_bytes)?;
             }
+            let earlier = self.report.events.len();
             self.entry_point(module, entry, several.then_some(index));
+            held_bytes += self.report.events[earlier..].iter().map(Event::held_bytes).sum::<usize>();
         }
         Ok(())
     }

@@ -13,6 +13,9 @@ use crate::slice::Slicer;
 /// The translations of one module may together read this many times the words of [`Limit::ModuleWords`].
 const READS_OF_THE_LIMIT: u64 = 64;
 
+/// The output of one module, which is held in memory, may have this many bytes for each word of that limit.
+const OUTPUT_BYTES_PER_WORD: u64 = 16;
+
 /// The outcome of a translation, and its warnings.
 pub type Translation = (Result<Shader, Error>, Vec<Diagnostic>);
 
@@ -68,20 +71,21 @@ impl<'a> Module<'a> {
         (result, warnings)
     }
 
-    /// Fails if the entry points that are `left` must not be translated. Each reads all that they share, so their
-    /// work can grow with the square of the module's size.
-    pub fn check_work(&self, left: usize) -> Result<(), Problem> {
-        let (limit, max_words) = (Limit::ModuleWords, self.max_words);
-        let at_least =
-            self.slicer.as_ref().map_or(self.words.len(), Slicer::shared_words) as u64 * left as u64;
-        if self.words_read.get() + at_least <= u64::from(max_words) * READS_OF_THE_LIMIT {
+    /// Fails if the entry points that are `left` must not be translated. Each reads and prints all that they share, so
+    /// time and memory can grow with the square of the module's size. `held_bytes` is their output so far.
+    pub fn check_work(&self, left: usize, held_bytes: usize) -> Result<(), Problem> {
+        let (limit, max_words) = (Limit::ModuleWords, u64::from(self.max_words));
+        let shared_words = self.slicer.as_ref().map_or(self.words.len(), Slicer::shared_words);
+        let words = self.words_read.get() + shared_words as u64 * left as u64;
+        let max_bytes = max_words.max(limit.default_value().into()) * OUTPUT_BYTES_PER_WORD;
+        let why = if words > max_words * READS_OF_THE_LIMIT {
+            format!("all would read over {READS_OF_THE_LIMIT} times the limit on {limit} ({max_words})")
+        } else if held_bytes as u64 > max_bytes {
+            format!("the output has passed the {max_bytes} bytes that the limit on {limit} allows")
+        } else {
             return Ok(());
-        }
-        let message = format!(
-            "{left} entry points are left out: together with the others they would read over {READS_OF_THE_LIMIT} \
-            times the limit on {limit} ({max_words})"
-        );
-        Err(Problem::refusal(message)
-            .hint(format!("choose fewer with -s and -e; {}", diagnose::limit_hint(Some(limit)))))
+        };
+        let hint = format!("choose fewer with -s and -e; {}", diagnose::limit_hint(Some(limit)));
+        Err(Problem::refusal(format!("{left} entry points are left out: {why}")).hint(hint))
     }
 }

@@ -28,6 +28,10 @@ pub const SHAPES: &[Shape] = &[
     Shape { name: "chain of composite inserts", base_size: 1_000, generate: insert_chain },
 ];
 
+/// A module with this many entry points besides `main`, each with a function of its own.
+pub const MANY_ENTRY_POINTS: Shape =
+    Shape { name: "many entry points", base_size: 200, generate: entry_points };
+
 /// A shape whose phis could be quadratic, with what it computes.
 pub struct PhiShape {
     /// The shape.
@@ -68,11 +72,13 @@ pub fn all() -> impl Iterator<Item = &'static Shape> {
 impl Shape {
     /// The module of this size.
     pub fn words(&self, size: usize) -> Vec<u32> {
-        let Parts { annotations, declarations, functions, locals, body } = (self.generate)(size);
+        let Parts { entry_points, annotations, declarations, functions, locals, body } =
+            (self.generate)(size);
         let text = format!(
             "OpCapability Shader
              OpMemoryModel Logical GLSL450
              OpEntryPoint GLCompute %main \"main\"
+             {entry_points}
              OpExecutionMode %main LocalSize 1 1 1
              OpDecorate %block Block
              OpMemberDecorate %block 0 Offset 0
@@ -109,6 +115,8 @@ impl Shape {
 /// What a shape adds to the common frame.
 #[derive(Default)]
 struct Parts {
+    /// Further entry points, and then their execution modes.
+    entry_points: String,
     annotations: String,
     declarations: String,
     functions: String,
@@ -274,5 +282,27 @@ mod tests {
             assert_eq!(crate::validate_with(&words, &flags), Ok(()), "{}", shape.name);
             assert!(shape.words(40).len() >= words.len() + 20 * 4, "{}", shape.name);
         }
+    }
+}
+
+fn entry_points(size: usize) -> Parts {
+    let function = |i, _| {
+        let locals = repeat(8, |j, _| format!("%a{i}_{j} = OpVariable %local_ptr Function %zero"));
+        let stores =
+            repeat(8, |j, _| format!("%v{i}_{j} = OpLoad %uint %a{i}_{j}\nOpStore %w{i} %v{i}_{j} Volatile"));
+        format!(
+            "%f{i} = OpFunction %void None %main_type
+             %b{i} = OpLabel
+             {locals}%w{i} = OpAccessChain %word_ptr %buffer %zero
+             {stores}OpReturn
+             OpFunctionEnd"
+        )
+    };
+    Parts {
+        entry_points: repeat(size, |i, _| format!("OpEntryPoint GLCompute %f{i} \"f{i}\""))
+            + &repeat(size, |i, _| format!("OpExecutionMode %f{i} LocalSize 1 1 1")),
+        functions: repeat(size, function),
+        body: "%result = OpIAdd %uint %x %x".into(),
+        ..Parts::default()
     }
 }

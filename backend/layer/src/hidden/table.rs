@@ -111,7 +111,8 @@ pub const EXTENSIONS: &[Extension] = extensions! {
         1_000_689_000 [1];
     c"VK_NV_cooperative_vector" [CooperativeVectorNV] 1_000_491_000 [2]
         1 => [CooperativeVectorTrainingNV];
-    c"VK_NV_displacement_micromap" [DisplacementMicromapNV, RayTracingDisplacementMicromapNV, RayTracingOpacityMicromapEXT]
+    c"VK_NV_displacement_micromap"
+        [DisplacementMicromapNV, RayTracingDisplacementMicromapNV, RayTracingOpacityMicromapEXT]
         1_000_397_000 [1];
     c"VK_NV_geometry_shader_passthrough" [GeometryShaderPassthroughNV];
     c"VK_NV_mesh_shader" [MeshShadingNV] 1_000_202_000 [2];
@@ -128,7 +129,8 @@ pub const EXTENSIONS: &[Extension] = extensions! {
     c"VK_QCOM_cooperative_matrix_conversion" [CooperativeMatrixConversionQCOM] 1_000_172_000 [1];
     c"VK_QCOM_image_processing" [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM]
         1_000_440_000 [3];
-    c"VK_QCOM_image_processing2" [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM, TextureBlockMatch2QCOM]
+    c"VK_QCOM_image_processing2"
+        [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM, TextureBlockMatch2QCOM]
         1_000_518_000 [1];
     c"VK_QCOM_image_processing3" [Newer::ImageGatherLinearQCOM] 1_000_303_000 [3]
         1 => [Newer::ImageGatherExtendedModesQCOM];
