@@ -100,6 +100,19 @@ fn an_old_version_gets_extensions_or_else_is_raised() {
 }
 
 #[test]
+fn an_access_with_another_sign_than_its_image_raises_the_version() {
+    let source = "layout(binding = 0, r32ui) uniform uimage1D image;
+        void main() { imageStore(image, 0, uvec4(1)); }";
+    let words = testkit::compile_glsl(&format!("#version 460\n{source}"), "comp", "vulkan1.3").unwrap();
+    let signed =
+        testkit::disassemble(&words).unwrap().replace("R32ui", "R32i").replace("ZeroExtend", "SignExtend");
+    let words = testkit::assemble(&signed, "vulkan1.3").unwrap();
+    let shader = spirv2nir::translate(&words, &spirv2nir::Options::new()).unwrap();
+    let text = text_of(&shader, &Options::new().spirv_version(1, 0));
+    assert!(operands(&text, "; Version:") == ["1.4"] && text.contains("SignExtend"), "{text}");
+}
+
+#[test]
 fn the_interface_is_kept_even_where_no_code_uses_it() {
     let source = "layout(location = 3, component = 2) in vec2 position;
         layout(location = 5, xfb_buffer = 1, xfb_offset = 8, xfb_stride = 32) flat out int captured;

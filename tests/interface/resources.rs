@@ -1,6 +1,7 @@
 //! Decorations of buffers, images and the other variables that are no inputs or outputs.
 
-use spirv2nir::nir::{Access, Decorations, Mode, Shader, index};
+use spirv2nir::nir::analysis::ShaderInfo;
+use spirv2nir::nir::{Access, Decorations, IntrinsicOp, Mode, Shader, index};
 
 use crate::{after, assert_survives, compile, intrinsics, translate};
 
@@ -50,6 +51,26 @@ fn memory_qualifiers_stand_on_each_access() {
             }
         }
     }
+}
+
+#[test]
+fn an_image_stays_coherent_beside_an_alias_that_is_not() {
+    let source = "layout(binding = 0, r32f) coherent uniform image1D shared_view;
+        layout(binding = 0, r32f) writeonly uniform image1D plain_view;
+        void main() { imageStore(shared_view, 0, imageLoad(shared_view, 1)); imageStore(plain_view, 2, vec4(1)); }";
+    assert_survives("coherent", &compile("comp", source), |shader| {
+        let mut loads = intrinsics(shader).filter(|access| access.op() == IntrinsicOp::IMAGE_DEREF_LOAD);
+        loads.next().and_then(|load| load.get(index::Access)) == Some(Access::COHERENT)
+    });
+}
+
+#[test]
+fn push_constants_need_no_more_of_the_pipeline_layout() {
+    let source = "layout(push_constant) uniform P { layout(offset = 16) vec4 corners[2]; vec4 unused; };
+        void main() { gl_Position = corners[gl_VertexIndex]; }";
+    assert_survives("the range", &compile("vert", source), |shader| {
+        ShaderInfo::new(shader).push_constant_range() == Some(16..48)
+    });
 }
 
 /// The stage, the declaration and code, the mode of the variable, and the number that it must keep.

@@ -191,8 +191,8 @@ impl Emitter<'_, '_> {
         if base.is_integer()
             && texel_base(image).is_integer()
             && base.is_signed() != texel_base(image).is_signed()
-            && self.has_version(1, 4)
         {
+            self.decls.module.require_version((1, 4));
             options.add(
                 if base.is_signed() { ImageOperands::SIGN_EXTEND } else { ImageOperands::ZERO_EXTEND },
                 None,

@@ -31,6 +31,13 @@ impl Element {
     pub(super) fn bytes(self) -> u32 {
         u32::from(self.base.bit_size() / 8) * u32::from(self.components)
     }
+
+    /// The offset of an array of these. A pipeline layout need not cover push constants before those that are read.
+    pub(super) fn start(self, shader: &Shader, mode: Mode) -> u32 {
+        let first_used =
+            if mode == Mode::PushConstant { shader.properties().push_constant_start() } else { 0 };
+        first_used - first_used % self.bytes()
+    }
 }
 
 /// What all the accesses to one binding do.
@@ -160,8 +167,10 @@ impl Arrays {
         let (has_block, shader) = (self.has_block(mode), b.shader_mut());
         *self.types.entry((mode, element, extent)).or_insert_with(|| {
             // A wide element must not stretch a uniform block past the last whole one that an access can reach.
+            let start = element.start(shader, mode);
             let length = match mode {
                 Mode::Ubo => (extent.bytes / element.bytes()).max(1),
+                Mode::PushConstant => extent.bytes.saturating_sub(start).div_ceil(element.bytes()).max(1),
                 _ => extent.bytes.div_ceil(element.bytes()),
             };
             let array = ArrayType::new(element.ty(), length);
@@ -170,8 +179,8 @@ impl Arrays {
             }
             let array = shader.add_type(TypeKind::Array(array.with_stride(element.bytes())));
             let access = if extent.is_read_only { Access::NON_WRITEABLE } else { Access::empty() };
-            let member =
-                Member::new(array).with_decorations(Decorations::new().with_offset(0).with_access(access));
+            let member = Member::new(array)
+                .with_decorations(Decorations::new().with_offset(start).with_access(access));
             shader.add_struct(Name::NONE, StructFlags::BLOCK, [member])
         })
     }

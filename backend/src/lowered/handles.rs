@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use nir::{
-    Builder, Decorations, DescriptorType as D, ImageType, Instr, IntrinsicOp, Mode, ResourceType, Shape,
-    TexSrc, Type, TypeKind, Value, VariableId, index,
+    Access, Builder, Decorations, DescriptorType as D, ImageType, Instr, IntrinsicOp, Mode, ResourceType,
+    Shape, TexSrc, Type, TypeKind, Value, VariableId, index,
 };
 
 use super::replace_each;
@@ -18,11 +18,24 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
         let resource_type = ResourceType::of(b.shader(), variable)?;
         Some(((decorations.set().unwrap_or(0), decorations.binding()?, resource_type, ty), decorations))
     });
-    let mut handles = Handles { resources, declared: declared.collect(), variables: HashMap::new() };
+    let mut handles = Handles { resources, declared: HashMap::new(), variables: HashMap::new() };
+    for (key, decorations) in declared {
+        handles
+            .declared
+            .entry(key)
+            .and_modify(|known| *known = merged(*known, decorations))
+            .or_insert(decorations);
+    }
     replace_each(b, |b, instr| {
         let uses = uses(b, instr);
         (!uses.is_empty()).then(|| handles.rebuild(b, instr, &uses, &[]))
     })
+}
+
+/// The decorations of one variable that stands for two aliases: what either demands, and what both promise.
+fn merged(one: Decorations, other: Decorations) -> Decorations {
+    let demands = (one.access() | other.access()) & (Access::COHERENT | Access::VOLATILE | Access::ALIASED);
+    one.with_access(demands | one.access() & other.access())
 }
 
 /// A resource that an instruction takes.

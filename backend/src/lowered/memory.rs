@@ -113,7 +113,8 @@ impl Operation {
         }
         let position = usize::from(self.op == I::CMAT_LOAD);
         let address = self.sources[position];
-        let first = if is_global { address } else { b.ushr_imm(address, shift) };
+        let within = b.iadd_imm(address, u64::from(self.element.start(b.shader(), self.mode)).wrapping_neg());
+        let first = if is_global { address } else { b.ushr_imm(within, shift) };
         let element_at = |b: &mut Builder<'_>, at: u64| match array {
             Some(array) => {
                 let index = b.iadd_imm(first, at);
