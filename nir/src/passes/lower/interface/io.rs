@@ -8,7 +8,10 @@ use crate::passes::Error;
 use crate::passes::lower::copies::{expand_copies, expand_initializers};
 use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported_use};
 use crate::passes::walk::try_grow_each_function;
-use crate::{BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Mode, Shader, Shape, Slot, StageFlags, Value};
+use crate::{
+    BaseType, Builder, BuiltIn, Cursor, Instr, IntrinsicOp, MemorySemantics, Mode, Scope, Shader, Shape,
+    Slot, Stage, StageFlags, Value, Variable,
+};
 
 const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
 
@@ -22,6 +25,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
             let properties = shader.properties();
             shader.set_properties(properties.with_flags(properties.flags() | StageFlags::DEPTH_REPLACING));
         }
+        wait_for_initializers(shader);
         let initialized = expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?;
         shader.record_uses(&MODES);
         let slots = Slots::new(shader);
@@ -32,6 +36,21 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
         remove_dead_code(shader);
         Ok(initialized | lowered)
     })
+}
+
+/// Each invocation of a patch will store the initializers of the outputs that they share. A barrier after those stores
+/// keeps a late one from undoing what another invocation has written since.
+fn wait_for_initializers(shader: &mut Shader) {
+    let is_initialized =
+        |variable: &Variable| variable.mode() == Mode::ShaderOut && variable.initializer().is_some();
+    let must_wait =
+        shader.stage() == Stage::TessControl && shader.variables().any(|(_, output)| is_initialized(output));
+    if let Some(entry_point) = shader.entry_point().filter(|_| must_wait) {
+        let mut b = shader.builder(entry_point);
+        b.set_cursor(Cursor::After(Instr::START));
+        let semantics = MemorySemantics::ACQUIRE | MemorySemantics::RELEASE | MemorySemantics::OUTPUT;
+        b.barrier(Scope::Workgroup, Scope::Workgroup, semantics);
+    }
 }
 
 fn lower(b: &mut Builder<'_>, instr: Instr, place: Place) -> Result<bool, Error> {
