@@ -8,20 +8,35 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::panic::catch_unwind;
 
-use spirv2nir::Options;
 use spirv2nir::nir::{Shader, passes};
+use spirv2nir::{ErrorKind, Options};
 use testkit::corpus::{Row, Validity};
 
-const LEVELS: &str = "none,ssa,optimize,explicit-io";
+const LEVELS: &str = "none,ssa,optimize,explicit-io,lower-all";
 
 /// What real software ships must translate even where it is invalid.
 const SHIPPED: [&str; 4] = ["apps/", "engines/", "d3d/", "gl/"];
 
-/// The share that must pass of the valid Vulkan entry points that Mesa refuses.
+/// In the corpus of shipped shaders, the share that must pass of the valid Vulkan entry points that Mesa refuses.
 const BEYOND_MESA: (usize, usize) = (27, 40);
+
+/// Modules that `spirv-val` admits but no device can run, each with the reason.
+const BROKEN_MODULES: [(&str, &str); 2] = [
+    (
+        "glslang-glsl/spv.computeShaderDerivativesSpec.comp.spv",
+        "its default workgroup is 1 x 1, but derivative quads need multiples of 2 \
+         (VUID-StandaloneSpirv-DerivativeGroupQuadsKHR-10151)",
+    ),
+    (
+        "spirv-tools-tests/local_access_chain_convert-AccessChainWith32BitIndexInLong-0.spv",
+        "each invocation has a local array of 64 GiB",
+    ),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
+    /// The module declares a capability that the frontend does not implement.
+    Capability,
     /// The frontend or a pass gave an error.
     Refused,
     /// The back end gave an error, or SPIR-V that is not valid for Vulkan.
@@ -50,8 +65,10 @@ fn corpus() {
         catch_unwind(|| check(row, &levels)).unwrap_or_else(panicked)
     });
     let failures = rows.iter().zip(&results).filter_map(|(row, result)| Some((row, result.as_ref().err()?)));
+    // Other corpora come from test suites, which also cover the extensions of single vendors.
+    let is_shipped = rows.iter().any(|row| row.is_under(&SHIPPED));
     let (excused, wrong): (Vec<_>, Vec<_>) =
-        failures.partition(|(row, failure)| is_excused(row, failure.fault));
+        failures.partition(|(row, failure)| is_excused(row, failure.fault, is_shipped));
     print_by_cause("refused, as they may be", &excused);
     print_by_cause("FAILED", &wrong);
 
@@ -66,13 +83,18 @@ fn corpus() {
     );
     assert!(wrong.is_empty(), "{} entry points failed", wrong.len());
     let (wanted, of) = BEYOND_MESA;
-    assert!(beyond < of || passed * of >= beyond * wanted, "too few of those that Mesa refuses pass");
+    assert!(
+        !is_shipped || beyond < of || passed * of >= beyond * wanted,
+        "too few of those that Mesa refuses pass"
+    );
 }
 
-fn is_excused(row: &Row, fault: Fault) -> bool {
-    let is_required = row.mesa_accepts && row.validity == Validity::Vulkan;
+fn is_excused(row: &Row, fault: Fault, is_shipped: bool) -> bool {
+    let is_broken = BROKEN_MODULES.iter().any(|&(file, _)| file == row.file);
+    let is_required = row.mesa_accepts && row.validity == Validity::Vulkan && !is_broken;
     match fault {
-        Fault::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),
+        Fault::Capability if !is_shipped => true,
+        Fault::Capability | Fault::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),
         Fault::NoValidOutput => !is_required,
         Fault::Bug => false,
     }
@@ -80,11 +102,15 @@ fn is_excused(row: &Row, fault: Fault) -> bool {
 
 fn check(row: &Row, levels: &str) -> Result<(), Failure> {
     let options = Options::new().stage(row.stage.parse().unwrap()).entry_point(&row.entry);
-    let translated =
-        spirv2nir::translate(&row.words(), &options).map_err(failure(Fault::Refused, "translate"))?;
+    let translated = spirv2nir::translate(&row.words(), &options).map_err(|error| {
+        let is_capability =
+            error.kind() == ErrorKind::Unsupported && error.opcode_name() == Some("OpCapability");
+        failure(if is_capability { Fault::Capability } else { Fault::Refused }, "translate")(error)
+    })?;
     translated.validate().map_err(failure(Fault::Bug, "validate after translate"))?;
     // All IR is checked first, so that a bug cannot hide behind an excused failure of the back end.
     let shaders = levels.split(',').map(|level| Ok((level, lower(translated.clone(), level)?)));
+    let mut last_valid = Vec::new();
     for (level, shader) in shaders.collect::<Result<Vec<_>, _>>()? {
         // The oldest version needs every extension spelled out, and lets locals have layouts.
         for minor in if level == "none" { &[6, 0][..] } else { &[6] } {
@@ -92,10 +118,12 @@ fn check(row: &Row, levels: &str) -> Result<(), Failure> {
                 spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new().spirv_version(1, *minor));
             if row.validity == Validity::Vulkan {
                 let no_output = failure(Fault::NoValidOutput, format!("back end at {level} for 1.{minor}"));
-                words
-                    .map_err(|error| error.to_string())
-                    .and_then(|words| testkit::validate(&words))
-                    .map_err(no_output)?;
+                // Pipelines often give the same words, and the validator takes most of the time.
+                let validate = |words: Vec<u32>| {
+                    if words == last_valid { Ok(words) } else { testkit::validate(&words).map(|()| words) }
+                };
+                last_valid =
+                    words.map_err(|error| error.to_string()).and_then(validate).map_err(no_output)?;
             }
         }
     }
