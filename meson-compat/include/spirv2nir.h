@@ -707,6 +707,10 @@ typedef struct spirv2nir_instr_desc {
    uint32_t source_line;
    uint32_t source_column;
    uint32_t spirv_offset;
+   /* Always 0. */
+   uint32_t padding;
+   /* The spirv2nir_alu_flags of an ALU instruction, or of an intrinsic with SPIRV2NIR_EFFECT_ARITHMETIC. */
+   uint32_t alu_flags;
 } spirv2nir_instr_desc;
 
 /* A value that an instruction reads. */

@@ -4,6 +4,8 @@ use super::pattern::{Check, Place};
 
 pub struct Directives {
     pub target_env: String,
+    /// The header's generator word, which no assembler lets a file choose.
+    pub generator: Option<u32>,
     pub runs: Vec<Run>,
 }
 
@@ -19,7 +21,8 @@ pub struct Run {
 impl Directives {
     /// Directives stand on lines of their own. Other comments are prose.
     pub fn parse(text: &str, comment: &str) -> Result<Directives, String> {
-        let mut directives = Directives { target_env: "vulkan1.3".to_owned(), runs: Vec::new() };
+        let mut directives =
+            Directives { target_env: "vulkan1.3".to_owned(), generator: None, runs: Vec::new() };
         for (index, line) in text.lines().enumerate() {
             if let Some((name, value)) =
                 line.trim().strip_prefix(comment).and_then(|line| line.split_once(':'))
@@ -44,6 +47,10 @@ impl Directives {
         let check = |place, pattern| Check::new(place, pattern, line);
         match name {
             "env" => self.target_env = value.to_owned(),
+            "generator" => {
+                let word = u32::from_str_radix(value.trim_start_matches("0x"), 16);
+                self.generator = Some(word.map_err(|_| "the generator is not a hexadecimal number")?);
+            }
             "run" => {
                 let arguments = value.split_whitespace().map(str::to_owned).collect();
                 self.runs.push(Run { arguments, ..Run::default() });

@@ -21,12 +21,14 @@ impl FileTest {
         let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
         let extension = path.extension().unwrap_or_default().to_string_lossy();
         let is_assembly = extension == "spvasm";
-        let Directives { target_env, runs } = Directives::parse(&text, if is_assembly { ";" } else { "//" })?;
-        let words = if is_assembly {
-            testkit::assemble(&text, &target_env)?
-        } else {
-            testkit::compile_glsl(&text, &extension, &target_env)?
-        };
+        let Directives { target_env, generator, runs } =
+            Directives::parse(&text, if is_assembly { ";" } else { "//" })?;
+        let mut words = match &*extension {
+            "spvasm" => testkit::assemble(&text, &target_env),
+            "hlsl" => testkit::compile_hlsl(&text, "frag"),
+            stage => testkit::compile_glsl(&text, stage, &target_env),
+        }?;
+        words[2] = generator.unwrap_or(words[2]);
         Ok(FileTest { words, runs })
     }
 

@@ -109,7 +109,9 @@ impl Emitter<'_, '_> {
             self.effect(op, &operands);
             return Ok(None);
         }
-        Ok(Some(self.compute(op, base, components, &operands)))
+        let result = self.compute(op, base, components, &operands);
+        self.decorate_intrinsic(result.id, atomic, base);
+        Ok(Some(result))
     }
 
     fn combining_atomic(&mut self, op: AtomicOp, base: BaseType, components: u8) -> Result<Op> {

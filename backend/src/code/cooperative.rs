@@ -74,7 +74,9 @@ impl Emitter<'_, '_> {
             (_, Some(Selection::Core(op))) => op,
             _ => return Err(self.unsupported(intrinsic)),
         };
-        Ok(self.op(op, ty, &operands))
+        let result = self.op(op, ty, &operands);
+        self.decorate_intrinsic(result, intrinsic, target.base());
+        Ok(result)
     }
 
     fn convert_matrix(
@@ -107,6 +109,7 @@ impl Emitter<'_, '_> {
         };
         let ty = self.decls.memory_type(Mode::Function, self.body.shape(convert.src(0)).pointee())?;
         let result = self.op(op, ty, &[matrix]);
+        self.decorate_intrinsic(result, convert, if from.is_float() { from } else { to });
         if convert.get(index::Flag) == Some(true) {
             self.decorate(result, Decoration::SaturatedToLargestFloat8NormalConversionEXT);
         }

@@ -1,6 +1,9 @@
-//! The flags of ALU instructions.
+//! The flags of ALU instructions, and of intrinsics that compute.
 
-use nir::{Alu, AluClass, AluFlags, AluOp, Body, FloatControls, Shader};
+use nir::{
+    Alu, AluClass, AluFlags, AluOp, BaseType, Body, FloatControls, InstrKind, Intrinsic, Shader, Shape,
+    TypeKind,
+};
 use spirv::{Capability, Decoration, FPFastMathMode};
 
 use super::Emitter;
@@ -23,39 +26,49 @@ const FREEDOMS: [(AluFlags, FPFastMathMode); 4] = [
     ),
 ];
 
-/// The size of the floats that an instruction reads, if it reads any.
-fn float_size(body: &Body, alu: Alu<'_>) -> Option<u8> {
-    (alu.op().source(0)?.class() == AluClass::Float).then(|| body.shape(alu.src(0).value()).bit_size())
+/// The sizes of the floats that an instruction reads and gives.
+fn float_sizes(body: &Body, alu: Alu<'_>) -> impl Iterator<Item = u8> {
+    let reads_floats = alu.op().source(0).is_some_and(|source| source.class() == AluClass::Float);
+    let read = reads_floats.then(|| body.shape(alu.src(0).value()).bit_size());
+    read.into_iter().chain((alu.op().result().class() == AluClass::Float).then(|| alu.shape().bit_size()))
 }
 
 /// Whether some instruction must preserve more than its opcode and the execution modes say. Not every device
 /// has the capability for that, so it is asked for only then.
 pub(super) fn needs_fast_math_modes(shader: &Shader) -> bool {
-    let demands_more = |body: &Body, alu: Alu<'_>| {
-        let Some(bit_size) = float_size(body, alu) else { return false };
-        let implied = match alu.op() {
-            _ if shader
-                .properties()
-                .float_controls(bit_size)
-                .contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) =>
-            {
-                PRESERVE_ALL
-            }
-            AluOp::FMIN | AluOp::FMAX | AluOp::FSAT => AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF,
-            op if op.result().class() == AluClass::Bool => AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF,
-            _ => AluFlags::empty(),
-        };
-        alu.flags().intersects(PRESERVE_ALL - implied)
+    let is_preserved = |bit_size| {
+        shader.properties().float_controls(bit_size).contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE)
+    };
+    let operand_size = |shape: Shape| match shader.type_kind(shape.pointee()) {
+        TypeKind::CooperativeMatrix(matrix) => matrix.base().bit_size(),
+        _ => shape.bit_size(),
+    };
+    let demands_more = |body: &Body, instr| match body.kind(instr) {
+        InstrKind::Alu(alu) if alu.flags().intersects(PRESERVE_ALL - implied_by(alu.op())) => {
+            float_sizes(body, alu).map(is_preserved).reduce(|one, other| one || other) == Some(false)
+        }
+        InstrKind::Intrinsic(intrinsic) if intrinsic.flags().intersects(PRESERVE_ALL) => {
+            !intrinsic.srcs().any(|source| is_preserved(operand_size(body.shape(source))))
+        }
+        _ => false,
     };
     let mut bodies = shader.function_ids().map(|function| shader.function(function).body());
-    bodies.any(|body| body.instrs().filter_map(|instr| body.as_alu(instr)).any(|alu| demands_more(body, alu)))
+    bodies.any(|body| body.instrs().any(|instr| demands_more(body, instr)))
+}
+
+/// What the instruction for an operation preserves without any decoration.
+fn implied_by(op: AluOp) -> AluFlags {
+    match matches!(op, AluOp::FMIN | AluOp::FMAX | AluOp::FSAT) || op.result().class() == AluClass::Bool {
+        true => AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF,
+        false => AluFlags::empty(),
+    }
 }
 
 impl Emitter<'_, '_> {
     /// Puts an instruction's flags on its result.
     pub(super) fn decorate_alu(&mut self, id: Id, alu: Alu<'_>) {
         let flags = alu.flags();
-        if float_size(self.body, alu).is_some() && flags.intersects(PRESERVE_ALL | AluFlags::EXACT) {
+        if float_sizes(self.body, alu).next().is_some() {
             self.decorate_float(id, flags);
         }
         if flags.contains(AluFlags::RELAXED_PRECISION) && alu.shape().bit_size() == 32 {
@@ -72,12 +85,22 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Puts the flags of an intrinsic that computes with this type on its result.
+    pub(super) fn decorate_intrinsic(&mut self, id: Id, intrinsic: Intrinsic<'_>, base: BaseType) {
+        if base.is_float() {
+            self.decorate_float(id, intrinsic.flags());
+        }
+    }
+
     /// Keeps the driver from taking a narrowing and a widening to cancel out.
     pub(super) fn decorate_exact(&mut self, id: Id) {
         self.decorate_float(id, PRESERVE_ALL | AluFlags::EXACT);
     }
 
     fn decorate_float(&mut self, id: Id, flags: AluFlags) {
+        if !flags.intersects(PRESERVE_ALL | AluFlags::EXACT) {
+            return;
+        }
         if !self.functions.use_fast_math_modes {
             if flags.contains(AluFlags::EXACT) {
                 self.decorate(id, Decoration::NoContraction);

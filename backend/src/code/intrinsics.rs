@@ -116,6 +116,7 @@ impl Emitter<'_, '_> {
         // Vulkan has only 32-bit derivatives.
         let source = self.get_converted(intrinsic.src(0), BaseType::Float32);
         let change = self.compute(op, source.base, source.components, &[source.id]);
+        self.decorate_intrinsic(change.id, intrinsic, change.base);
         self.convert(change, float(intrinsic.shape().bit_size()))
     }
 

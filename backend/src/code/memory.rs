@@ -180,9 +180,18 @@ impl Emitter<'_, '_> {
             let elements = self.compute(Op::SDiv, BaseType::Uint64, 1, &operands);
             return Ok(self.convert(elements, base));
         }
+        let shape = self.body.shape(a);
         let (a, b) = (self.strided_pointer(a, stride)?, self.strided_pointer(b, stride)?);
         self.decls.require_variable_pointers(a.mode)?;
         self.decls.module.require_version((1, 4));
-        Ok(self.compute(Op::PtrDiff, base, 1, &[a.id, b.id]))
+        let difference = self.compute(Op::PtrDiff, base, 1, &[a.id, b.id]);
+        // Between untyped pointers SPIR-V counts bytes.
+        match if a.is_untyped { self.stride_of(shape, stride) } else { 1 } {
+            1 => Ok(difference),
+            stride => {
+                let operands = [difference.id, self.decls.scalar(base, stride)];
+                Ok(self.compute(Op::SDiv, base, 1, &operands))
+            }
+        }
     }
 }

@@ -118,7 +118,9 @@ impl Emitter<'_, '_> {
             cluster_size.or(direction.map(|direction| direction as u32)).map(|last| self.decls.word(last)),
         );
         let base = data.filter(|_| gives_data(kind)).map_or(uint(shape.bit_size()), |(_, base)| base);
-        Ok(self.compute(op, base, shape.components(), &operands))
+        let result = self.compute(op, base, shape.components(), &operands);
+        self.decorate_intrinsic(result.id, intrinsic, data.map_or(base, |(_, base)| base));
+        Ok(result)
     }
 
     /// The type in which an operation reads its first source.

@@ -54,7 +54,11 @@ impl Declarations<'_> {
                     self.decorate_access(target, decorations.access());
                 }
             }
-            Mode::Shared if self.shared_blocks > 1 => self.decorate_access(target, Access::ALIASED),
+            Mode::Shared if self.shared_blocks > 1 => match decorations.access().contains(Access::RESTRICT) {
+                // Only this capability lets a block have memory of its own.
+                true => self.module.require(Capability::UntypedPointersKHR),
+                false => self.decorate_access(target, Access::ALIASED),
+            },
             Mode::TileImage
             | Mode::RayPayload
             | Mode::IncomingRayPayload

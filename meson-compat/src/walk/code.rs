@@ -70,7 +70,11 @@ impl<'a> Found<'a> {
             I::Param(position) => (InstrKind::Param, InstrDesc { immediate: position, ..named(0, "param") }),
             I::Alu(alu) => (
                 InstrKind::Alu,
-                InstrDesc { flags: alu.flags().bits(), ..named(alu.op().number(), alu.op().name()) },
+                InstrDesc {
+                    flags: alu.flags().bits(),
+                    alu_flags: alu.flags().bits(),
+                    ..named(alu.op().number(), alu.op().name())
+                },
             ),
             I::Deref(deref) => {
                 let (op, name, immediate, variable) = deref_details(deref.kind());
@@ -88,6 +92,7 @@ impl<'a> Found<'a> {
                 let desc = InstrDesc {
                     flags: info.map_or(0, |info| info.effects().bits()),
                     immediate: intrinsic.resource_type().map_or(0, nir::ResourceType::number),
+                    alu_flags: intrinsic.flags().bits(),
                     index_count: intrinsic.index_words().len() as u32,
                     image: intrinsic.get(index::Image).map(ImageDesc::from).unwrap_or_default(),
                     ..named(intrinsic.op().number(), info.map_or("", |info| info.name()))
@@ -301,6 +306,10 @@ c_api! {
             source_line: u32,
             source_column: u32,
             spirv_offset: u32,
+            /// Always 0.
+            padding: u32,
+            /// The spirv2nir_alu_flags of an ALU instruction, or of an intrinsic with SPIRV2NIR_EFFECT_ARITHMETIC.
+            alu_flags: u32,
         }
 
         /// A value that an instruction reads.

@@ -26,7 +26,8 @@ numbered_enum! {
         /// A storage buffer.
         Ssbo = 6 "ssbo",
         PushConstant = 7 "push_const",
-        /// Memory that a workgroup shares. Variables whose type is a block all start at offset 0.
+        /// Memory that a workgroup shares. Variables whose type is a block all start at offset 0, unless they are
+        /// [`Access::RESTRICT`].
         Shared = 8 "shared",
         /// Device memory that is reached by address.
         Global = 9 "global",

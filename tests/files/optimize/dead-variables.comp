@@ -8,6 +8,6 @@ layout(binding = 0) buffer Data { uint a; uint b; uint words[]; };
 shared uint unread[8];
 void main() {
     uint scratch[8];
-    for (uint i = 0u; i < b; i++) { scratch[i] = a; unread[i] = a; }
+    for (uint i = 0u, count = b; i < count; i++) { scratch[i] = a; unread[i] = a; }
     a = 1u;
 }

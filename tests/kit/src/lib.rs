@@ -13,7 +13,9 @@ mod spirv_tools;
 
 pub use locate::{header, lavapipe, lavapipe_manifest, tool, vulkan_loader};
 pub use parallel::parallel_map;
-pub use spirv_tools::{assemble, compile_glsl, disassemble, run_tool, validate, validate_for, validate_with};
+pub use spirv_tools::{
+    assemble, compile_glsl, compile_hlsl, disassemble, run_tool, validate, validate_for, validate_with,
+};
 
 use std::path::{Path, PathBuf};
 

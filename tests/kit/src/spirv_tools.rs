@@ -38,6 +38,12 @@ pub fn compile_glsl(source: &str, stage: &str, target_env: &str) -> Result<Vec<u
     run_tool("glslangValidator", &arguments, source.as_bytes()).map(|bytes| to_words(&bytes))
 }
 
+/// Compiles HLSL with glslang and leaves it unlegalized, so that inputs and handles still pass through locals.
+pub fn compile_hlsl(source: &str, stage: &str) -> Result<Vec<u32>, String> {
+    let arguments = ["-V", "-D", "-Od", "--quiet", "-e", "main", "-S", stage, "-o", "output"];
+    run_tool("glslangValidator", &arguments, source.as_bytes()).map(|bytes| to_words(&bytes))
+}
+
 /// The assembly text of a module.
 pub fn disassemble(words: &[u32]) -> Result<String, String> {
     run_tool("spirv-dis", &[], &to_bytes(words)).map(|text| String::from_utf8_lossy(&text).into_owned())

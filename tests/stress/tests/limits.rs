@@ -102,7 +102,10 @@ fn a_huge_null_array_is_never_expanded() {
         OpStore %word %entry_value";
     assert_ends(&module(HUGE_NULL, "", edit), None);
     assert_ends(&module(HUGE_NULL, "", "OpStore %table %null"), Some("expanded aggregates"));
-    assert_ends(&module(HUGE_NULL, "", "%all = OpLoad %huge %table"), Some("expanded aggregates"));
+    let load = "%all = OpLoad %huge %table";
+    assert_ends(&module(HUGE_NULL, "", &format!("{load}\nOpStore %table %all")), None);
+    let edit = format!("{load}\n%edited = OpCompositeInsert %huge %x %all 0");
+    assert_ends(&module(HUGE_NULL, "", &edit), Some("expanded aggregates"));
 }
 
 fn doubling_constants(levels: u32) -> String {
