@@ -1,9 +1,10 @@
-//! What ten times the size costs, from translation through `optimize`.
+//! What ten times the size costs, from translation through `optimize` and through `lower-all`.
 
 use std::error::Error;
 use std::hint::black_box;
 
-use testkit::shapes::{SHAPES, Shape};
+use spirv2nir::nir::passes;
+use testkit::shapes::{self, Shape};
 
 use crate::ours::{Depth, compile};
 use crate::workload::Job;
@@ -12,27 +13,38 @@ use crate::{best_time, heap};
 const FACTOR: usize = 10;
 
 pub fn report(repeats: usize) {
-    println!("growth, from translation through optimize, at a size and at ten times that");
-    println!("  {:<28}{:>7}{:>26}{:>30}", "shape", "size", "ms", "peak MiB");
     let filter = std::env::var("SPIRV2NIR_FILTER").unwrap_or_default();
-    for shape in SHAPES.iter().filter(|shape| filter.split(',').any(|part| shape.name.contains(part))) {
-        let columns = columns(shape, repeats).unwrap_or_else(|error| format!("  failed: {error}"));
-        println!("  {:<28}{:>7}{columns}", shape.name, shape.base_size);
+    for (pipeline, depth) in [("optimize", Depth::Optimize), ("lower-all", Depth::LowerAll)] {
+        println!("growth, from translation through {pipeline}, at a size and at ten times that");
+        println!("  {:<28}{:>7}{:>26}{:>30}", "shape", "size", "ms", "peak MiB");
+        for shape in shapes::all().filter(|shape| filter.split(',').any(|part| shape.name.contains(part))) {
+            let columns = columns(shape, depth, repeats).unwrap_or_else(|error| format!("  failed: {error}"));
+            println!("  {:<28}{:>7}{columns}", shape.name, shape.base_size);
+        }
     }
 }
 
-fn columns(shape: &Shape, repeats: usize) -> Result<String, Box<dyn Error>> {
+fn columns(shape: &Shape, depth: Depth, repeats: usize) -> Result<String, Box<dyn Error>> {
     let stage = "cs".parse()?;
     let jobs = [1, FACTOR]
         .map(|times| Job::new(shape.name.to_owned(), shape.words(shape.base_size * times), stage, "main"));
-    let run = |job| compile(job, Depth::Optimize);
-    jobs.iter().try_for_each(|job| run(job).map(drop))?;
+    let run = |job| compile(job, depth);
+    run(&jobs[0])?;
+    // The large one may pass the instruction limit. Its figures are then those of the refusal.
+    let note = match run(&jobs[1]) {
+        Err(error) if is_limit(&*error) => "  refused at the limit",
+        outcome => outcome.map(|_| "")?,
+    };
     let many_small = || (0..FACTOR).for_each(|_| drop(black_box(run(&jobs[0]))));
     let [small, large] = best_times_in_turn(repeats, [&many_small, &|| drop(black_box(run(&jobs[1])))]);
     let mebibytes =
         jobs.each_ref().map(|job| heap::usage(|| run(job)).peak_bytes as f64 / f64::from(1 << 20));
     let column = |[small, large]: [f64; 2]| format!("{small:>10.2} {large:>9.2} {:>6.1}x", large / small);
-    Ok(column([small * 1e3 / FACTOR as f64, large * 1e3]) + &column(mebibytes))
+    Ok(column([small * 1e3 / FACTOR as f64, large * 1e3]) + &column(mebibytes) + note)
+}
+
+fn is_limit(error: &(dyn Error + 'static)) -> bool {
+    error.downcast_ref::<passes::Error>().is_some_and(|error| error.kind() == passes::ErrorKind::Limit)
 }
 
 /// The shortest of several runs of each, taken in turn, so that a busy spell of the machine slows both alike.

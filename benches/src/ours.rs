@@ -13,6 +13,7 @@ pub enum Depth {
     Translate,
     Ssa,
     Optimize,
+    LowerAll,
 }
 
 impl FromStr for Depth {
@@ -23,7 +24,8 @@ impl FromStr for Depth {
             "translate" => Ok(Depth::Translate),
             "ssa" => Ok(Depth::Ssa),
             "optimize" => Ok(Depth::Optimize),
-            _ => Err("choose translate, ssa or optimize"),
+            "lower-all" => Ok(Depth::LowerAll),
+            _ => Err("choose translate, ssa, optimize or lower-all"),
         }
     }
 }
@@ -35,6 +37,7 @@ pub fn compile(job: &Job, depth: Depth) -> Result<Shader, Box<dyn Error>> {
         Depth::Translate => {}
         Depth::Ssa => drop(passes::to_ssa(&mut shader)?),
         Depth::Optimize => drop(passes::run(&mut shader, "optimize")?),
+        Depth::LowerAll => drop(passes::run(&mut shader, "lower-all")?),
     }
     Ok(shader)
 }
