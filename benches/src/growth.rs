@@ -7,6 +7,7 @@ use spirv2nir::nir::passes;
 use testkit::shapes::{self, Shape};
 
 use crate::ours::{Depth, compile};
+use crate::slice::Slicer;
 use crate::workload::Job;
 use crate::{best_time, heap};
 
@@ -17,23 +18,43 @@ pub fn report(repeats: usize) {
     for (pipeline, depth) in [("optimize", Depth::Optimize), ("lower-all", Depth::LowerAll)] {
         println!("growth, from translation through {pipeline}, at a size and at ten times that");
         println!("  {:<28}{:>7}{:>26}{:>30}", "shape", "size", "ms", "peak MiB");
-        for shape in shapes::all().filter(|shape| filter.split(',').any(|part| shape.name.contains(part))) {
-            let columns = columns(shape, depth, repeats).unwrap_or_else(|error| format!("  failed: {error}"));
+        let shapes = shapes::all().map(|shape| (shape, main_only as Compile));
+        let shapes = shapes.chain([(&shapes::MANY_ENTRY_POINTS, each_entry_point as Compile)]);
+        for (shape, compile) in
+            shapes.filter(|(shape, _)| filter.split(',').any(|part| shape.name.contains(part)))
+        {
+            let columns = columns(shape, |job| compile(job, depth), repeats)
+                .unwrap_or_else(|error| format!("  failed: {error}"));
             println!("  {:<28}{:>7}{columns}", shape.name, shape.base_size);
         }
     }
 }
 
-fn columns(shape: &Shape, depth: Depth, repeats: usize) -> Result<String, Box<dyn Error>> {
+type Outcome = Result<(), Box<dyn Error>>;
+type Compile = fn(&Job, Depth) -> Outcome;
+
+fn main_only(job: &Job, depth: Depth) -> Outcome {
+    compile(job, depth).map(|shader| drop(black_box(shader)))
+}
+
+fn each_entry_point(job: &Job, depth: Depth) -> Outcome {
+    let slicer = Slicer::new(&job.words).ok_or("the module cannot be sliced")?;
+    for entry in spirv2nir::entry_points(&job.words)? {
+        let words = slicer.slice(entry.name()).ok_or("an entry point has no slice")?;
+        main_only(&Job::new(String::new(), words, entry.stage(), entry.name()), depth)?;
+    }
+    Ok(())
+}
+
+fn columns(shape: &Shape, run: impl Fn(&Job) -> Outcome, repeats: usize) -> Result<String, Box<dyn Error>> {
     let stage = "cs".parse()?;
     let jobs = [1, FACTOR]
         .map(|times| Job::new(shape.name.to_owned(), shape.words(shape.base_size * times), stage, "main"));
-    let run = |job| compile(job, depth);
     run(&jobs[0])?;
     // The large one may pass the instruction limit. Its figures are then those of the refusal.
     let note = match run(&jobs[1]) {
         Err(error) if is_limit(&*error) => "  refused at the limit",
-        outcome => outcome.map(|_| "")?,
+        outcome => outcome.map(|()| "")?,
     };
     let many_small = || (0..FACTOR).for_each(|_| drop(black_box(run(&jobs[0]))));
     let [small, large] = best_times_in_turn(repeats, [&many_small, &|| drop(black_box(run(&jobs[1])))]);

@@ -5,6 +5,10 @@ mod growth;
 mod heap;
 mod mesa;
 mod ours;
+/// The tool's own code, so that the benchmark takes many entry points as `--all` does.
+#[expect(dead_code)]
+#[path = "../../src/bin/spirv2nir/slice.rs"]
+mod slice;
 mod speed;
 mod threads;
 mod workload;

@@ -270,21 +270,6 @@ fn insert_chain(size: usize) -> Parts {
     indexed_array(size, "%a0 = OpUndef %array", &inserts, &format!("%a{size}"))
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_shape_is_valid_and_grows() {
-        for shape in super::all() {
-            let words = shape.words(20);
-            // Only this lets a phi choose between images.
-            let hlsl = (shape.name == "handles in phis").then_some("--before-hlsl-legalization");
-            let flags: Vec<_> = ["--target-env", "vulkan1.1"].into_iter().chain(hlsl).collect();
-            assert_eq!(crate::validate_with(&words, &flags), Ok(()), "{}", shape.name);
-            assert!(shape.words(40).len() >= words.len() + 20 * 4, "{}", shape.name);
-        }
-    }
-}
-
 fn entry_points(size: usize) -> Parts {
     let function = |i, _| {
         let locals = repeat(8, |j, _| format!("%a{i}_{j} = OpVariable %local_ptr Function %zero"));
@@ -304,5 +289,20 @@ fn entry_points(size: usize) -> Parts {
         functions: repeat(size, function),
         body: "%result = OpIAdd %uint %x %x".into(),
         ..Parts::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_shape_is_valid_and_grows() {
+        for shape in super::all() {
+            let words = shape.words(20);
+            // Only this lets a phi choose between images.
+            let hlsl = (shape.name == "handles in phis").then_some("--before-hlsl-legalization");
+            let flags: Vec<_> = ["--target-env", "vulkan1.1"].into_iter().chain(hlsl).collect();
+            assert_eq!(crate::validate_with(&words, &flags), Ok(()), "{}", shape.name);
+            assert!(shape.words(40).len() >= words.len() + 20 * 4, "{}", shape.name);
+        }
     }
 }
