@@ -41,15 +41,19 @@ const FS_IN: Side = ("Fragment", "Input", None);
 const FS_VERTEX_IN: Side = ("Fragment", "Input", Some(3));
 const FS_OUT: Side = ("Fragment", "Output", None);
 const CS_IN: Side = ("GLCompute", "Input", None);
+const HIT_IN: Side = ("ClosestHitKHR", "Input", None);
 
+const RAYS: &str = "RayTracingKHR SPV_KHR_ray_tracing";
 const XFB: &str = "TransformFeedback";
 const SAMPLES: &str = "SampleRateShading";
 const BARYCENTRICS: &str = "SampleRateShading FragmentBarycentricKHR SPV_KHR_fragment_shader_barycentric";
 const RATE: &str = "FragmentShadingRateKHR SPV_KHR_fragment_shading_rate";
 
 /// The side, the capabilities and extensions, the type, the decorations, where they may stand, and what they mean.
+type Row = (Side, &'static str, &'static str, &'static str, On, &'static [Fact]);
+
 #[rustfmt::skip]
-const ROWS: &[(Side, &str, &str, &str, On, &[Fact])] = {
+const ROWS: &[Row] = {
     use {Decorations as D, Fact::*, On::*};
     &[
         // Places.
@@ -107,6 +111,12 @@ const ROWS: &[(Side, &str, &str, &str, On, &[Fact])] = {
         (GS_OUT, "", "int", "BuiltIn PrimitiveId", Either, &[BuiltIn(B::PrimitiveId)]),
         (MESH_OUT, "", "bool", "BuiltIn CullPrimitiveEXT, PerPrimitiveEXT", Either, &[BuiltIn(B::CullPrimitive)]),
         (MESH_OUT, "", "int", "BuiltIn Layer, PerPrimitiveEXT", Either, &[BuiltIn(B::Layer)]),
+        // System values of the other stages, which may be members of a block too.
+        (("TessellationControl", "Input", None), "", "int", "BuiltIn InvocationId", Either, &[BuiltIn(B::InvocationId)]),
+        (("Geometry", "Input", None), "", "int", "BuiltIn PrimitiveId", Either, &[BuiltIn(B::PrimitiveId)]),
+        (("MeshEXT", "Input", None), "", "ivec3", "BuiltIn WorkgroupId", Either, &[BuiltIn(B::WorkgroupId)]),
+        (HIT_IN, RAYS, "ivec3", "BuiltIn LaunchIdKHR", Either, &[BuiltIn(B::LaunchId)]),
+        (HIT_IN, RAYS, "mat4x3", "BuiltIn ObjectToWorldKHR", Either, &[BuiltIn(B::ObjectToWorld)]),
         (CS_IN, "", "ivec3", "BuiltIn LocalInvocationId", Either, &[BuiltIn(B::LocalInvocationId)]),
         (CS_IN, "", "ivec3", "BuiltIn GlobalInvocationId", Either, &[BuiltIn(B::GlobalInvocationId)]),
     ]
@@ -126,6 +136,7 @@ const TYPES: &str = "
     %vec3 = OpTypeVector %float 3
     %vec4 = OpTypeVector %float 4
     %mat3 = OpTypeMatrix %vec3 3
+    %mat4x3 = OpTypeMatrix %vec3 4
     %int2 = OpTypeArray %int %two
     %float2 = OpTypeArray %float %two
     %float4 = OpTypeArray %float %four";

@@ -2,6 +2,7 @@
 //!
 //! Each test reads a fact through the public API after every pipeline, and again from the reference back end's output.
 
+mod code;
 mod decorations;
 mod lowered;
 mod modes;

@@ -74,8 +74,10 @@ fn push_constants_need_no_more_of_the_pipeline_layout() {
 }
 
 /// The stage, the declaration and code, the mode of the variable, and the number that it must keep.
+type Row = (&'static str, &'static str, Mode, fn(&Decorations) -> Option<u32>, u32);
+
 #[rustfmt::skip]
-const NUMBERS: &[(&str, &str, Mode, fn(&Decorations) -> Option<u32>, u32)] = &[
+const NUMBERS: &[Row] = &[
     ("comp", "layout(set = 2, binding = 7) buffer B { int x; }; void main() { x = 1; }", Mode::Ssbo, Decorations::set, 2),
     ("comp", "layout(set = 2, binding = 7) buffer B { int x; }; void main() { x = 1; }", Mode::Ssbo, Decorations::binding, 7),
     ("vert", "layout(binding = 5) uniform U { vec4 x; }; void main() { gl_Position = x; }", Mode::Ubo, Decorations::binding, 5),
