@@ -113,7 +113,6 @@ fn funnelled_jumps_keep_the_meaning() {
         shader.validate().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         assert!(interpret::run(&shader) == expected, "seed {seed}");
     }
-    println!("{funnelled} were funnelled");
     assert!(funnelled > 0);
 }
 

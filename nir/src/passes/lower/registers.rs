@@ -16,7 +16,7 @@
 //! ```
 //!
 //! The phis of one register form a tree. Sharing is safe if no other store to the register runs between the inner phi
-//! and its edge. That holds if both lie directly in the same loop, and the stretch of the list from the inner phi's
+//! and its edge. That holds if both lie directly in the same loop, and the part of the list from the inner phi's
 //! first store to that edge holds no other edge of the outer phi.
 
 use super::phis::after_phis;

@@ -30,7 +30,7 @@ use super::flags::{break_if_set, new_flag, set_flag};
 use super::flow::Flow;
 use crate::{Builder, Cursor, Instr, Jump, Marker, Value};
 
-/// A group is closed at the first end of an if after which it has this many jumps.
+/// A group ends with the first if that brings it to this many jumps.
 const GROUP_SIZE: usize = 8;
 /// The most edges that leave a group: those before its last if, those of that if's two lists, and the final break.
 const WIDEST_JOIN: u32 = 3 * GROUP_SIZE as u32;

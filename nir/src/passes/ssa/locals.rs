@@ -102,7 +102,7 @@ fn promote_in_rounds(
     Ok(progress.into())
 }
 
-/// Returns whether anything changed, and what keeps the other locals in memory. On an error, no load has been replaced.
+/// Returns whether anything changed, and what keeps the other locals in memory. An error keeps the meaning.
 fn promote_all(
     b: &mut Builder<'_>,
     privates: bool,

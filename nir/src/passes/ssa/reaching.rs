@@ -176,13 +176,12 @@ impl<'a> Reaching<'a> {
             b.set_incoming(phi, &incoming);
             done += 1;
         }
-        match self.original.take() {
-            Some(original) if self.edges > self.budget => {
-                (b.body, b.before) = (original, Instr::END);
-                None
-            }
-            _ => Some(self.edges),
+        if self.edges <= self.budget {
+            return Some(self.edges);
         }
+        let original = self.original.take().expect("the edges are at most `most_edges`");
+        (b.body, b.before) = (original, Instr::END);
+        None
     }
 
     /// The phis that were made, with their markers.
