@@ -147,6 +147,9 @@ impl Emitter<'_, '_> {
         let members = bases.map(|base| self.decls.vector_type(base, components));
         let ty = self.decls.module.ty(Op::TypeStruct, &members);
         let pair = self.op(op, ty, &operands);
+        if op == Op::ExtInst {
+            self.decorate_float(pair, lanes.alu.flags());
+        }
         self.compute(Op::CompositeExtract, bases[member as usize], components, &[pair, member])
     }
 }

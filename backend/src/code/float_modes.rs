@@ -97,7 +97,7 @@ impl Emitter<'_, '_> {
         self.decorate_float(id, PRESERVE_ALL | AluFlags::EXACT);
     }
 
-    fn decorate_float(&mut self, id: Id, flags: AluFlags) {
+    pub(super) fn decorate_float(&mut self, id: Id, flags: AluFlags) {
         if !flags.intersects(PRESERVE_ALL | AluFlags::EXACT) {
             return;
         }
