@@ -36,6 +36,7 @@ mod uses;
 pub use cfg::{BlockId, Cfg};
 pub use divergence::Divergence;
 pub use dominance::Dominance;
+pub(crate) use groups::Groups;
 pub use info::{Binding, Features, ShaderInfo, Usage, Varying};
 pub(crate) use info::{EarlierUses, PartUsages};
 pub use liveness::Liveness;

@@ -5,7 +5,7 @@
 //! invocation. What is loaded from a buffer or a texture does not inherit it.
 
 use super::graph::{Graph, Node, has_own_regions, instrs};
-use crate::analysis::reachable;
+use crate::analysis::{Groups, reachable};
 use crate::{
     Access, Body, Builder, DerefKind, FunctionId, Instr, InstrKind, IntrinsicOp, Mode, Shader, Shape,
     StructFlags, TexFlags, TexSrc, TypeKind, Value, index,
@@ -13,6 +13,14 @@ use crate::{
 
 /// Returns whether an access lacked the flag. Linear in the size of the shader.
 pub(crate) fn spread(shader: &mut Shader, marked: &[(FunctionId, Value)]) -> bool {
+    let by_function: Vec<_> = marked.iter().map(|&(function, value)| (function.0, value)).collect();
+    let by_function = Groups::new(shader.functions.len(), &by_function);
+    if !shader
+        .function_ids()
+        .any(|function| may_lack_flags(shader, function, by_function.get(function.index())))
+    {
+        return false;
+    }
     let graph = Graph::new(shader);
     let mut edges = Vec::new();
     for (function, instr) in instrs(shader) {
@@ -32,6 +40,33 @@ pub(crate) fn spread(shader: &mut Shader, marked: &[(FunctionId, Value)]) -> boo
         }
     }
     progress
+}
+
+/// Whether any access could gain a flag. glslang flags every access itself and also marks what it loads, so this one
+/// scan spares its shaders the graph, which costs several times as much as their translation.
+fn may_lack_flags(shader: &Shader, function: FunctionId, marked: &[Value]) -> bool {
+    let body = shader.function(function).body();
+    let mut may_vary = vec![false; body.bound()];
+    for value in marked {
+        may_vary[value.index()] = true;
+    }
+    body.instrs().any(|instr| {
+        if let Some(value) = body.result(instr) {
+            let shape = body.shape(value);
+            may_vary[value.index()] |= shape.is_pointer()
+                && match body.as_deref(value).map(|deref| deref.kind) {
+                    Some(DerefKind::Var(_)) => false,
+                    Some(DerefKind::Struct(parent, _)) => may_vary[parent.index()],
+                    Some(DerefKind::Array(parent, index)) => {
+                        may_vary[parent.index()]
+                            || body.as_const(index).is_none() && chooses_descriptor(shader, shape)
+                    }
+                    _ => true,
+                };
+        }
+        !missing_texture_flags(body, instr, &may_vary).is_empty()
+            || missing_access_flags(body, instr, &may_vary) != [None, None]
+    })
 }
 
 /// Whether an index that gives a deref of this shape chooses a descriptor, and not a place inside a buffer.
@@ -74,33 +109,45 @@ fn is_marked_descriptor(body: &Body, source: Value, is_marked: &[bool]) -> bool 
         && is_marked.get(source.index()) == Some(&true)
 }
 
-fn flag_texture(b: &mut Builder<'_>, instr: Instr, is_marked: &[bool]) -> bool {
-    let Some(mut tex) = b.as_tex(instr) else { return false };
+fn missing_texture_flags(body: &Body, instr: Instr, is_marked: &[bool]) -> TexFlags {
+    let Some(tex) = body.as_tex(instr) else { return TexFlags::empty() };
     let roles =
         [(TexSrc::Texture, TexFlags::TEXTURE_NON_UNIFORM), (TexSrc::Sampler, TexFlags::SAMPLER_NON_UNIFORM)];
-    let is_reached = |role| tex.src(role).is_some_and(|handle| is_marked_descriptor(b, handle, is_marked));
-    let flags: TexFlags =
+    let is_reached = |role| tex.src(role).is_some_and(|handle| is_marked_descriptor(body, handle, is_marked));
+    let needed: TexFlags =
         roles.into_iter().filter(|&(role, _)| is_reached(role)).map(|(_, flag)| flag).collect();
-    if tex.flags().contains(flags) {
-        return false;
-    }
-    tex.set_flags(tex.flags() | flags);
+    needed - tex.flags()
+}
+
+fn flag_texture(b: &mut Builder<'_>, instr: Instr, is_marked: &[bool]) -> bool {
+    let missing = missing_texture_flags(b, instr, is_marked);
+    let Some(mut tex) = b.as_tex(instr).filter(|_| !missing.is_empty()) else { return false };
+    tex.set_flags(tex.flags() | missing);
     let flagged = b.tex(b.shape(Value(instr.0)), &tex);
     b.replace(Value(instr.0), flagged);
     true
 }
 
-fn flag_access(b: &mut Builder<'_>, instr: Instr, is_marked: &[bool]) -> bool {
-    let Some(access) = b.as_intrinsic(instr) else { return false };
-    let old = [access.get(index::Access), access.get(index::SourceAccess)];
-    let is_reached = |source| is_marked_descriptor(b, source, is_marked);
+/// The new values of an intrinsic's `Access` and `SourceAccess`, where they must change.
+fn missing_access_flags(body: &Body, instr: Instr, is_marked: &[bool]) -> [Option<Access>; 2] {
+    let Some(access) = body.as_intrinsic(instr) else { return [None; 2] };
+    let is_reached = |source| is_marked_descriptor(body, source, is_marked);
     let reached = match access.op() {
         IntrinsicOp::STORE_DEREF => [is_reached(access.src(0)), false],
         IntrinsicOp::COPY_DEREF => [0, 1].map(|position| is_reached(access.src(position))),
         _ => [access.srcs().any(is_reached), false],
     };
-    let [own, source] =
-        [0, 1].map(|at| old[at].filter(|old| reached[at] && !old.contains(Access::NON_UNIFORM)));
-    own.is_some_and(|old| b.set_index(instr, index::Access, old | Access::NON_UNIFORM))
-        | source.is_some_and(|old| b.set_index(instr, index::SourceAccess, old | Access::NON_UNIFORM))
+    let flagged = |old: Option<Access>| {
+        old.filter(|old| !old.contains(Access::NON_UNIFORM)).map(|old| old | Access::NON_UNIFORM)
+    };
+    [
+        reached[0].then(|| flagged(access.get(index::Access))).flatten(),
+        reached[1].then(|| flagged(access.get(index::SourceAccess))).flatten(),
+    ]
+}
+
+fn flag_access(b: &mut Builder<'_>, instr: Instr, is_marked: &[bool]) -> bool {
+    let [own, source] = missing_access_flags(b, instr, is_marked);
+    own.is_some_and(|flags| b.set_index(instr, index::Access, flags))
+        | source.is_some_and(|flags| b.set_index(instr, index::SourceAccess, flags))
 }

@@ -8,8 +8,7 @@ use crate::passes::lower::types::Containing;
 use crate::passes::lower::unsupported;
 use crate::passes::{AddressFormat, Error};
 use crate::{
-    ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, TypeKind,
-    Variable, VariableId,
+    ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, TypeKind, Variable, VariableId,
 };
 
 pub(super) struct Plan<'a> {
