@@ -61,11 +61,13 @@ pub use decl::{
     Properties, Qualifiers, SamplerAddressing, Scope, SpecConstant, Stage, StageFlags, StructFlags,
     StructType, TessSpacing, Type, TypeKind, UnknownStage, Variable, VariableId, VectorType,
 };
-pub use ops::alu::{AluClass, AluOp, AluProperties, AluType, Literal};
+pub use ops::alu::{AluClass, AluFamily, AluOp, AluProperties, AluType, Literal};
 pub use ops::attributes::{AtomicOp, MemorySemantics, MulAddFlags, RayQueryValue};
 pub use ops::index;
 pub use ops::interface::{DescriptorType, ResourceType, Slot};
 pub use ops::intrinsic::{Effects, IntrinsicInfo, IntrinsicOp, Operand};
-pub use ops::tex::{Tex, TexFlags, TexOp, TexSrc};
+pub use ops::intrinsic_family::IntrinsicFamily;
+pub use ops::tex::{Tex, TexFlags, TexSrc};
+pub use ops::tex_table::{TexFamily, TexOp};
 pub use shader::Shader;
 pub use validate::ValidationError;

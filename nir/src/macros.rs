@@ -1,4 +1,6 @@
-//! Macros that state an enum, a set of flags or a plain record once.
+//! Macros that declare the crate's public enums, sets of flags, records and handles.
+//!
+//! They give all such types the same methods, and keep their representation private so that it can change.
 
 /// An enum with a stable number and a printed name for each variant.
 macro_rules! numbered_enum {
@@ -49,9 +51,46 @@ macro_rules! numbered_enum {
     };
 }
 
-/// A set of flags: `Name(stored): shown`. Only the wider type is public, so the set can outgrow the other.
+/// A [`numbered_enum!`] whose variants are the rows of a table.
 ///
-/// The types that `bitflags!` makes would put that crate's traits and iterators into our API.
+/// The struct after the enum names the columns. Each variant ends in a tuple with a cell for every column, so a new
+/// variant does not compile until it states all its properties. The private method `row` gives a variant's cells.
+macro_rules! enum_table {
+    ($(#[$meta:meta])* pub enum $name:ident {
+        $($(#[$variant_meta:meta])* $variant:ident = $number:literal $text:literal => $cells:expr,)*
+    }
+    $(#[$row_meta:meta])* struct $row:ident {
+        $($(#[$column_meta:meta])* $column:ident: $ty:ty,)+
+    }) => {
+        numbered_enum! {
+            $(#[$meta])*
+            pub enum $name { $($(#[$variant_meta])* $variant = $number $text,)* }
+        }
+
+        $(#[$row_meta])*
+        struct $row {
+            $($(#[$column_meta])* $column: $ty,)+
+        }
+
+        impl $name {
+            #[inline]
+            #[allow(unused_parens)]
+            const fn row(self) -> &'static $row {
+                const fn row(($($column),+): ($($ty),+)) -> $row {
+                    $row { $($column),+ }
+                }
+                match self {
+                    $(Self::$variant => &const { row($cells) },)*
+                }
+            }
+        }
+    };
+}
+
+/// A set of flags, declared as `Name(stored type): public type`. Only the wider type appears in the API, so the stored
+/// one can grow.
+///
+/// This stands in for `bitflags!`, whose types would put that crate's traits and iterators into our API.
 macro_rules! flags {
     ($(#[$meta:meta])* pub struct $name:ident($stored:ty): $shown:ty {
         $($(#[$flag_meta:meta])* const $flag:ident = $bit:expr;)*
@@ -81,10 +120,16 @@ macro_rules! flags {
                 self.0 as $shown
             }
 
-            /// The flags of a number, unless it has a bit that is no flag.
+            /// The flags of a number, or `None` if it has a bit that is not a flag.
             #[inline]
             pub const fn from_bits(bits: $shown) -> Option<Self> {
                 if bits & !Self::all().bits() == 0 { Some(Self(bits as $stored)) } else { None }
+            }
+
+            /// The flags of a number, ignoring any bit that is not a flag.
+            #[inline]
+            pub const fn from_bits_truncate(bits: $shown) -> Self {
+                Self((bits & Self::all().bits()) as $stored)
             }
 
             /// Keeps the bits that are no flag, to which the frontend gives meanings of its own.

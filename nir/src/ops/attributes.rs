@@ -1,4 +1,8 @@
-//! The types of the indices that only intrinsics have.
+//! The value types of the [indices](crate::index) of atomics, barriers, ray queries and cooperative matrices.
+
+use Owner::{Hit, Query};
+
+use crate::BaseType::{self, Bool, Float32, Int32, Uint32};
 
 numbered_enum! {
     /// How an atomic combines memory with its data. A subtraction adds the negated data.
@@ -20,7 +24,7 @@ numbered_enum! {
 }
 
 flags! {
-    /// How a barrier or an atomic orders memory, and which memory. The bits are Khronos's, except that
+    /// How a barrier or an atomic orders memory, and which memory. The bits are SPIR-V's, except that
     /// acquire-release is `ACQUIRE | RELEASE`. A value has both an ordering and a kind of memory, or is empty.
     pub struct MemorySemantics(u16): u32 {
         /// Later accesses stay after it.
@@ -48,72 +52,69 @@ flags! {
     }
 }
 
-numbered_enum! {
-    /// What `rq_load` reads. From `IntersectionType` on, each belongs to the candidate or the committed hit.
+enum_table! {
+    /// What `rq_load` reads.
     pub enum RayQueryValue {
-        Tmin = 0 "tmin",
-        Flags = 1 "flags",
-        WorldRayDirection = 2 "world_ray_direction",
-        WorldRayOrigin = 3 "world_ray_origin",
-        CandidateAabbOpaque = 4 "candidate_aabb_opaque",
-        IntersectionType = 5 "intersection_type",
-        T = 6 "t",
-        InstanceCustomIndex = 7 "instance_custom_index",
-        InstanceId = 8 "instance_id",
-        InstanceSbtOffset = 9 "instance_sbt_offset",
-        GeometryIndex = 10 "geometry_index",
-        PrimitiveIndex = 11 "primitive_index",
-        Barycentrics = 12 "barycentrics",
-        FrontFace = 13 "front_face",
-        ObjectRayDirection = 14 "object_ray_direction",
-        ObjectRayOrigin = 15 "object_ray_origin",
+        Tmin = 0 "tmin" => (Float32, 1, 1, Query),
+        Flags = 1 "flags" => (Uint32, 1, 1, Query),
+        WorldRayDirection = 2 "world_ray_direction" => (Float32, 3, 1, Query),
+        WorldRayOrigin = 3 "world_ray_origin" => (Float32, 3, 1, Query),
+        CandidateAabbOpaque = 4 "candidate_aabb_opaque" => (Bool, 1, 1, Query),
+        IntersectionType = 5 "intersection_type" => (Uint32, 1, 1, Hit),
+        T = 6 "t" => (Float32, 1, 1, Hit),
+        InstanceCustomIndex = 7 "instance_custom_index" => (Uint32, 1, 1, Hit),
+        InstanceId = 8 "instance_id" => (Uint32, 1, 1, Hit),
+        InstanceSbtOffset = 9 "instance_sbt_offset" => (Uint32, 1, 1, Hit),
+        GeometryIndex = 10 "geometry_index" => (Uint32, 1, 1, Hit),
+        PrimitiveIndex = 11 "primitive_index" => (Uint32, 1, 1, Hit),
+        Barycentrics = 12 "barycentrics" => (Float32, 2, 1, Hit),
+        FrontFace = 13 "front_face" => (Bool, 1, 1, Hit),
+        ObjectRayDirection = 14 "object_ray_direction" => (Float32, 3, 1, Hit),
+        ObjectRayOrigin = 15 "object_ray_origin" => (Float32, 3, 1, Hit),
         /// One of four columns.
-        ObjectToWorld = 16 "object_to_world",
+        ObjectToWorld = 16 "object_to_world" => (Float32, 3, 4, Hit),
         /// One of four columns.
-        WorldToObject = 17 "world_to_object",
+        WorldToObject = 17 "world_to_object" => (Float32, 3, 4, Hit),
         /// One of three vertices.
-        TriangleVertexPositions = 18 "triangle_vertex_positions",
-        ClusterId = 19 "cluster_id",
+        TriangleVertexPositions = 18 "triangle_vertex_positions" => (Float32, 3, 3, Hit),
+        ClusterId = 19 "cluster_id" => (Int32, 1, 1, Hit),
     }
+
+    struct RayQueryRow {
+        base: BaseType,
+        components: u8,
+        columns: u32,
+        owner: Owner,
+    }
+}
+
+/// What a value of a ray query describes.
+enum Owner {
+    /// The query as a whole.
+    Query,
+    /// Either the candidate or the committed hit, as the instruction chooses.
+    Hit,
 }
 
 impl RayQueryValue {
     /// The type of the value, or of one of its columns.
     pub const fn column_type(self) -> (crate::BaseType, u8) {
-        use crate::BaseType::{Bool, Float32, Int32, Uint32};
-        match self {
-            Self::CandidateAabbOpaque | Self::FrontFace => (Bool, 1),
-            Self::Tmin | Self::T => (Float32, 1),
-            Self::ClusterId => (Int32, 1),
-            Self::Barycentrics => (Float32, 2),
-            Self::Flags
-            | Self::IntersectionType
-            | Self::InstanceCustomIndex
-            | Self::InstanceId
-            | Self::InstanceSbtOffset
-            | Self::GeometryIndex
-            | Self::PrimitiveIndex => (Uint32, 1),
-            _ => (Float32, 3),
-        }
+        (self.row().base, self.row().components)
     }
 
     /// The number of columns or vertices, which is 1 for a scalar or a vector.
     pub const fn columns(self) -> u32 {
-        match self {
-            Self::ObjectToWorld | Self::WorldToObject => 4,
-            Self::TriangleVertexPositions => 3,
-            _ => 1,
-        }
+        self.row().columns
     }
 
     /// Whether the candidate and the committed hit each have this value.
     pub const fn is_per_hit(self) -> bool {
-        self.number() >= Self::IntersectionType.number()
+        matches!(self.row().owner, Hit)
     }
 }
 
 flags! {
-    /// How a cooperative multiply-add treats integers. The bits are Khronos's.
+    /// How a cooperative multiply-add treats integers. The bits are SPIR-V's.
     pub struct MulAddFlags(u8): u32 {
         /// The elements of `a` are signed.
         const A_SIGNED = 1;

@@ -1,34 +1,40 @@
-//! What a row of the intrinsic table says, and the macro that writes rows.
+//! Intrinsics: the operations that touch memory, the pipeline or other invocations.
+//!
+//! This module defines the columns of their table ([`IntrinsicInfo`]) and the macro that reads its rows. The rows are in
+//! `intrinsics/`. A driver may declare further rows for one shader.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::intrinsics::FAMILIES;
+use super::intrinsics::GROUPS;
 use crate::index::Kind;
+use crate::{IntrinsicFamily, Mode};
 
 /// An intrinsic operation. Built-in ones are constants of this type, and their numbers never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct IntrinsicOp(pub(crate) u16);
 
-/// An op's high byte is its family. This one holds a shader's own intrinsics.
-const CUSTOM_FAMILY: u8 = u8::MAX;
+/// The group of the intrinsics that a driver declares.
+const CUSTOM_GROUP: u8 = u8::MAX;
 
 impl IntrinsicOp {
-    pub(crate) const fn new(family: u8, row: u8) -> Self {
-        Self(u16::from_be_bytes([family, row]))
+    /// An op's high byte is its group, and its low byte is its row within the group.
+    pub(crate) const fn new(group: u8, row: u8) -> Self {
+        Self(u16::from_be_bytes([group, row]))
     }
 
+    /// The op's position among the declared intrinsics, if it is one of them.
     pub(crate) fn custom_index(self) -> Option<usize> {
-        let [family, row] = self.0.to_be_bytes();
-        (family == CUSTOM_FAMILY).then_some(row.into())
+        let [group, row] = self.0.to_be_bytes();
+        (group == CUSTOM_GROUP).then_some(row.into())
     }
 
     /// Every built-in intrinsic.
     pub fn all() -> impl Iterator<Item = Self> {
-        let family = |(family, rows): (u8, &&[IntrinsicInfo])| {
-            (0..rows.len() as u8).map(move |row| Self::new(family, row))
+        let ops_of = |(group, rows): (u8, &&[IntrinsicInfo])| {
+            (0..rows.len() as u8).map(move |row| Self::new(group, row))
         };
-        (0..).zip(FAMILIES).flat_map(family)
+        (0..).zip(GROUPS).flat_map(ops_of)
     }
 
     /// The op's number.
@@ -40,19 +46,32 @@ impl IntrinsicOp {
     /// declared ones.
     #[inline]
     pub fn info(self) -> Option<&'static IntrinsicInfo> {
-        let [family, row] = self.0.to_be_bytes();
-        FAMILIES.get(usize::from(family))?.get(usize::from(row))
+        let [group, row] = self.0.to_be_bytes();
+        GROUPS.get(usize::from(group))?.get(usize::from(row))
+    }
+
+    /// The kind of operation. Match on this, not on ranges of ops, to cover those that a later release adds.
+    ///
+    /// ```
+    /// use nir::{IntrinsicFamily, IntrinsicOp};
+    /// assert_eq!(IntrinsicOp::SSBO_ATOMIC.family(), IntrinsicFamily::Atomic);
+    /// ```
+    #[inline]
+    pub fn family(self) -> IntrinsicFamily {
+        self.info().map_or(IntrinsicFamily::Declared, |info| info.family)
     }
 }
 
-/// The intrinsics that a driver has declared. A shader shares them with its bodies, which are read without it.
+/// The intrinsics that a driver has declared. Each [`Body`](crate::Body) shares its shader's list, because it needs
+/// their rows to decode an instruction and has no reference to the shader.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct DeclaredIntrinsics(Option<Arc<Vec<IntrinsicInfo>>>);
 
 impl DeclaredIntrinsics {
+    /// Adds a row and returns its op, or `None` if the group is full.
     pub(crate) fn declare(&mut self, info: IntrinsicInfo) -> Option<IntrinsicOp> {
         let rows = Arc::make_mut(self.0.get_or_insert_default());
-        let op = IntrinsicOp::new(CUSTOM_FAMILY, u8::try_from(rows.len()).ok()?);
+        let op = IntrinsicOp::new(CUSTOM_GROUP, u8::try_from(rows.len()).ok()?);
         rows.push(info);
         Some(op)
     }
@@ -92,11 +111,11 @@ impl Operand {
 }
 
 flags! {
-    /// What passes may do with an intrinsic. With no flags it stays as it is, where it is.
+    /// What passes may do with an intrinsic. One without flags is neither moved nor removed.
     pub struct Effects(u16): u32 {
-        /// It can go if its result is unused and its access is not volatile.
+        /// It can be removed if its result is unused and its access is not volatile.
         const CAN_ELIMINATE = 1;
-        /// Its result depends only on its sources and indices, so equal ones can merge.
+        /// Its result depends only on its sources and indices, so equal instructions can be merged.
         const CAN_REORDER = 1 << 1;
         /// It depends on which invocations run it together, so it stays in its block.
         const CONVERGENT = 1 << 2;
@@ -127,6 +146,9 @@ pub struct IntrinsicInfo {
     pub(crate) result: Option<Operand>,
     pub(crate) indices: Cow<'static, [Kind]>,
     pub(crate) effects: Effects,
+    pub(super) family: IntrinsicFamily,
+    /// For an access by address, the deref op that it is lowered from and the mode of the memory.
+    pub(super) by_deref: Option<(IntrinsicOp, Mode)>,
 }
 
 impl IntrinsicInfo {
@@ -141,6 +163,8 @@ impl IntrinsicInfo {
             result: None,
             indices: Cow::Borrowed(&[]),
             effects: Effects::empty(),
+            family: IntrinsicFamily::Declared,
+            by_deref: None,
         }
     }
 
@@ -204,26 +228,34 @@ impl IntrinsicInfo {
         self.effects
     }
 
-    /// Whether its instructions have flags.
+    /// Whether its instructions carry [`AluFlags`](crate::AluFlags).
     #[inline]
     pub(crate) fn is_arithmetic(&self) -> bool {
         self.effects.contains(Effects::ARITHMETIC)
     }
 
+    /// The position of an index in [`indices`](Self::indices), if the op has it.
     #[inline]
     pub(crate) fn position_of(&self, kind: Kind) -> Option<usize> {
         self.indices.iter().position(|&known| known == kind)
     }
 }
 
-/// Writes one family of intrinsics: `ROWS`, a constant of [`IntrinsicOp`] and a builder method for each row.
+/// Turns the rows of one group into `ROWS`, a constant of [`IntrinsicOp`] for each, and the builder methods. A row is
 ///
-/// A row is `CONSTANT = method(source: Operand, ..) [parameter: Index, ..] -> Operand, EFFECT | ..;`. The method
-/// takes the result's shape first, if there is a result. Rows are numbered in order, so new ones go last.
+/// ```text
+/// /// What the op does.
+/// CONSTANT: Family = method(source: Operand, ..) [parameter: Index, ..] -> Operand, EFFECT | ..;
+/// ```
+///
+/// Every row names an [`IntrinsicFamily`]. An access by address adds its deref form and mode, as in
+/// `Memory(LOAD_DEREF in Ubo)`. The result and the [`Effects`] are optional. If there is a result, the builder method
+/// takes its shape first.
 macro_rules! intrinsics {
-    (family $family:literal; $(
+    (group $group:literal; $(
         $(#[doc = $doc:literal])*
-        $constant:ident = $method:ident($($source:ident: $operand:ident $(($($argument:literal),*))?),*)
+        $constant:ident: $family:ident $(($deref_op:ident in $mode:ident))?
+        = $method:ident($($source:ident: $operand:ident $(($($argument:literal),*))?),*)
         [$($parameter:ident: $index:ident),*]
         $(-> $result:ident $(($($result_argument:literal),*))?)?
         $(, $($effect:ident)|+)?;
@@ -231,6 +263,7 @@ macro_rules! intrinsics {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         enum Row { $($constant,)* }
 
+        const GROUP: u8 = $group;
         const EFFECTS: &[crate::Effects] = &[$(crate::Effects::empty()$($(.union(crate::Effects::$effect))+)?),*];
 
         pub(super) static ROWS: [crate::IntrinsicInfo; [$(Row::$constant),*].len()] = [$(crate::IntrinsicInfo {
@@ -238,14 +271,16 @@ macro_rules! intrinsics {
             summary: concat!($($doc),*),
             source_names: &[$(stringify!($source)),*],
             sources: ::std::borrow::Cow::Borrowed(&[$(crate::Operand::$operand $(($($argument),*))?),*]),
-            result: intrinsics!(@result $(crate::Operand::$result $(($($result_argument),*))?)?),
+            result: intrinsics!(@option $(crate::Operand::$result $(($($result_argument),*))?)?),
             indices: ::std::borrow::Cow::Borrowed(&[$(crate::index::Kind::$index),*]),
             effects: EFFECTS[Row::$constant as usize],
+            family: crate::IntrinsicFamily::$family,
+            by_deref: intrinsics!(@option $((crate::IntrinsicOp::$deref_op, crate::Mode::$mode))?),
         },)*];
 
         impl crate::IntrinsicOp {$(
             $(#[doc = $doc])*
-            pub const $constant: Self = Self::new($family, Row::$constant as u8);
+            pub const $constant: Self = Self::new(GROUP, Row::$constant as u8);
         )*}
 
         #[allow(clippy::too_many_arguments)]
@@ -253,8 +288,8 @@ macro_rules! intrinsics {
             intrinsics!(@method $(#[doc = $doc])* $constant $method ($($source)*) [$($parameter $index)*] $($result)?);
         )*}
     };
-    (@result) => { None };
-    (@result $operand:expr) => { Some($operand) };
+    (@option) => { None };
+    (@option $cell:expr) => { Some($cell) };
     (@method $(#[$meta:meta])* $constant:ident $method:ident ($($source:ident)*) [$($parameter:ident $index:ident)*]) => {
         $(#[$meta])*
         #[inline]

@@ -1,45 +1,8 @@
-//! Texture operations.
+//! Texture instructions: the roles of their sources, their flags, and [`Tex`], which holds one whole instruction.
+//!
+//! The operations themselves are the rows of `tex_table`.
 
-use crate::{BaseType, ImageType, Value};
-
-numbered_enum! {
-    /// What a texture instruction does.
-    pub enum TexOp {
-        /// Samples at the level that the coordinate's derivatives give.
-        Tex = 0 "tex",
-        /// Like `tex`, with a bias.
-        Txb = 1 "txb",
-        /// Samples at an explicit level.
-        Txl = 2 "txl",
-        /// Samples with explicit derivatives.
-        Txd = 3 "txd",
-        /// Fetches one texel by integer coordinates.
-        Txf = 4 "txf",
-        /// Fetches one sample of a multisampled texel.
-        TxfMs = 5 "txf_ms",
-        /// Gives the size of a level.
-        Txs = 6 "txs",
-        /// Gives the level that would be accessed and the computed level of detail.
-        Lod = 7 "lod",
-        /// Gathers one component of four texels.
-        Tg4 = 8 "tg4",
-        /// Gives the number of levels.
-        QueryLevels = 9 "query_levels",
-        /// Gives the number of samples.
-        TextureSamples = 10 "texture_samples",
-        /// Fetches one fragment of a compressed multisampled texel.
-        FragmentFetch = 11 "fragment_fetch",
-        /// Fetches the map from samples to fragments.
-        FragmentMaskFetch = 12 "fragment_mask_fetch",
-    }
-}
-
-impl TexOp {
-    /// Whether the op takes a sampler.
-    pub const fn needs_sampler(self) -> bool {
-        matches!(self, Self::Tex | Self::Txb | Self::Txl | Self::Txd | Self::Lod | Self::Tg4)
-    }
-}
+use crate::{BaseType, ImageType, TexOp, Value};
 
 numbered_enum! {
     /// The role of a texture instruction's source. Sources are in this order.
@@ -68,10 +31,18 @@ numbered_enum! {
     }
 }
 
+/// The number of variants of [`TexSrc`].
 const SOURCE_KINDS: usize = 13;
+const _: () = assert!(TexSrc::from_number(SOURCE_KINDS as u32).is_none());
+
+// The first attribute word of an instruction holds a bit for each source in its low half, and then these fields.
+const RESULT_TYPE_SHIFT: u32 = 16;
+const COMPONENT_SHIFT: u32 = 22;
+const FLAGS_SHIFT: u32 = 24;
+const RESULT_TYPE_MASK: u32 = (1 << (COMPONENT_SHIFT - RESULT_TYPE_SHIFT)) - 1;
 
 flags! {
-    /// The switches of a texture instruction.
+    /// The flags of a texture instruction.
     pub struct TexFlags(u8): u32 {
         /// The texture may differ between the invocations of a subgroup.
         const TEXTURE_NON_UNIFORM = 1;
@@ -131,7 +102,7 @@ impl Tex {
         self.result_type
     }
 
-    /// The switches.
+    /// The flags.
     pub const fn flags(&self) -> TexFlags {
         self.flags
     }
@@ -156,11 +127,6 @@ impl Tex {
         self.src(TexSrc::Comparator).is_some()
     }
 
-    /// Whether the operation reads the coordinates of neighbouring invocations.
-    pub const fn has_implicit_derivatives(&self) -> bool {
-        matches!(self.op, TexOp::Tex | TexOp::Txb | TexOp::Lod) || self.src(TexSrc::Bias).is_some()
-    }
-
     /// Changes the operation.
     pub const fn set_op(&mut self, op: TexOp) {
         self.op = op;
@@ -171,7 +137,7 @@ impl Tex {
         self.result_type = result_type;
     }
 
-    /// Changes the switches.
+    /// Changes the flags.
     pub const fn set_flags(&mut self, flags: TexFlags) {
         self.flags = flags;
     }
@@ -187,7 +153,7 @@ impl Tex {
         self.sources[role as usize] = value;
     }
 
-    /// Removes a source and gives it.
+    /// Removes a source and returns it.
     pub const fn take_src(&mut self, role: TexSrc) -> Option<Value> {
         let source = self.src(role);
         self.present &= !(1 << role.number());
@@ -200,18 +166,25 @@ impl Tex {
         self.present
     }
 
+    /// Packs all but the op and the sources into the attribute words of an instruction.
     pub(crate) fn attributes(&self) -> [u32; 2] {
-        let details = self.result_type.number() | u32::from(self.component) << 6;
-        [u32::from(self.present) | details << 16 | self.flags.bits() << 24, self.image.to_word()]
+        let packed = u32::from(self.present)
+            | self.result_type.number() << RESULT_TYPE_SHIFT
+            | u32::from(self.component) << COMPONENT_SHIFT
+            | self.flags.bits() << FLAGS_SHIFT;
+        [packed, self.image.to_word()]
     }
 
+    /// The inverse of [`attributes`](Self::attributes). Returns `None` for words that it cannot have given.
     pub(crate) fn decode(op: u16, values: impl Iterator<Item = Value>, attributes: &[u32]) -> Option<Self> {
         let &[packed, image] = attributes else { return None };
-        let result_type = BaseType::from_number(packed >> 16 & 63)?;
+        let result_type = BaseType::from_number(packed >> RESULT_TYPE_SHIFT & RESULT_TYPE_MASK)?;
         let mut tex = Self::new(TexOp::from_number(op.into())?, ImageType::from_word(image)?, result_type);
-        tex.set_component((packed >> 22) as u8);
-        tex.set_flags(TexFlags::from_bits_retain((packed >> 24) as u8));
-        roles_in(packed as u16).zip(values).for_each(|(role, value)| tex.set_src(role, value));
+        tex.set_component((packed >> COMPONENT_SHIFT) as u8);
+        tex.set_flags(TexFlags::from_bits_truncate(packed >> FLAGS_SHIFT));
+        for (role, value) in roles_in(packed as u16).zip(values) {
+            tex.set_src(role, value);
+        }
         Some(tex)
     }
 }

@@ -2,22 +2,24 @@
 
 use std::path::Path;
 
-use nir::{AluOp, AluType, IntrinsicInfo, IntrinsicOp};
+use nir::{AluOp, AluType, IntrinsicOp};
 
 const HEAD: &str = "\
 # Operations
 
-This page is generated from the op tables in `nir/src/ops/`. After changing a row, run
-`SPIRV2NIR_UPDATE=1 cargo test -p spirv2nir-nir --test ir op_reference`. [The IR](ir.md) explains the instruction kinds,
-and lists the texture operations.
+This page is generated from the op tables in `nir/src/ops/`. After changing a row, run `.ci/generate`.
+[The IR](ir.md) explains the instruction kinds, and lists the texture operations.
+
+An op's *family* says what kind of op it is. `AluOp::family`, `IntrinsicOp::family` and `TexOp::family` return it. A new op
+gets the next free number, so match on families and never on ranges of numbers.
 
 ## ALU operations
 
 A type without a size takes any that its class has, and all such operands of an instruction share one size. The result
 of a conversion has a size of its own, which is printed after the name. A type without `xN` works on each component.
 
-| op | sources | result | properties | meaning |
-|---|---|---|---|---|
+| op | family | sources | result | properties | meaning |
+|---|---|---|---|---|---|
 ";
 
 const INTRINSICS: &str = "
@@ -26,8 +28,8 @@ const INTRINSICS: &str = "
 `32x4` is four components of 32 bits, and `N` is any number. \"Numbers\" have 8 bits or more. Indices are the constants
 of an instruction. `nir::Effects` describes the effects.
 
-| intrinsic | sources | indices | result | effects | meaning |
-|---|---|---|---|---|---|
+| intrinsic | family | sources | indices | result | effects | meaning |
+|---|---|---|---|---|---|---|
 ";
 
 fn list(items: impl Iterator<Item = String>) -> String {
@@ -54,13 +56,21 @@ fn alu_row(op: AluOp) -> String {
     };
     row(
         op.name(),
-        [sources, alu_type(op.result()), flag_names(op.properties().iter_names()), op.summary().into()],
+        [
+            op.family().to_string(),
+            sources,
+            alu_type(op.result()),
+            flag_names(op.properties().iter_names()),
+            op.summary().into(),
+        ],
     )
 }
 
-fn intrinsic_row(info: &IntrinsicInfo) -> String {
+fn intrinsic_row(op: IntrinsicOp) -> String {
+    let info = op.info().unwrap();
     let source = |(position, operand)| format!("`{}`: {operand}", info.source_name(position).unwrap());
     let cells = [
+        op.family().to_string(),
         list(info.sources().enumerate().map(source)),
         list(info.indices().map(|kind| kind.to_string())),
         info.result().map(|result| result.to_string()).unwrap_or_default(),
@@ -73,12 +83,12 @@ fn intrinsic_row(info: &IntrinsicInfo) -> String {
 #[test]
 fn the_page_is_current() {
     let alu: String = AluOp::all().map(alu_row).collect();
-    let intrinsics: String = IntrinsicOp::all().filter_map(IntrinsicOp::info).map(intrinsic_row).collect();
+    let intrinsics: String = IntrinsicOp::all().map(intrinsic_row).collect();
     let page = [HEAD, &alu, INTRINSICS, &intrinsics].concat();
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/ops.md");
     if std::env::var_os("SPIRV2NIR_UPDATE").is_some() {
         std::fs::write(&path, &page).unwrap();
     }
     let is_current = std::fs::read_to_string(&path).is_ok_and(|stored| stored == page);
-    assert!(is_current, "docs/ops.md is out of date: run this test with SPIRV2NIR_UPDATE=1");
+    assert!(is_current, "docs/ops.md is out of date: run .ci/generate");
 }

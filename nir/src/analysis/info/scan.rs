@@ -1,12 +1,16 @@
-//! One walk over the code that notes what each instruction touches.
+//! The first half of [`ShaderInfo`](super::ShaderInfo): a scan of the code that notes what each instruction touches.
+//!
+//! For each function, one pass traces every deref and resource back to its variable or binding. A second pass adds each
+//! instruction's [`Usage`] to the origins of its sources. What an intrinsic does follows from the family and the effects
+//! in its table row, so a new op needs no case here, and a new family does not compile without one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Binding, Features, Usage, Varying};
 use crate::{
     Access, AluOp, Body, BuiltIn, Deref, DerefKind, DescriptorType, Effects, Instr, InstrKind, Intrinsic,
-    IntrinsicOp, Mode, Name, ResourceType, Scope, Shader, Slot, Tex, TexOp, TexSrc, Type, Value, VariableId,
-    index,
+    IntrinsicFamily as Family, IntrinsicOp, Mode, Name, ResourceType, Scope, Shader, Slot, Tex, TexFamily,
+    TexSrc, Type, Value, VariableId, index,
 };
 
 /// A variable, and the member of its outermost struct if one is chosen.
@@ -29,7 +33,7 @@ impl PartUsages {
         self.0.iter().map(|(&part, &usage)| (part, usage))
     }
 
-    /// How a member is used, alone or with the whole variable, or how any part of a variable is.
+    /// The usage of a member, including that of its variable as a whole, or the usage of all parts of a variable.
     pub(super) fn of(&self, (id, member): Part) -> Usage {
         match member {
             None => self.0.range((id, None)..=(id, Some(u32::MAX))).map(|(_, usage)| *usage).collect(),
@@ -47,11 +51,12 @@ impl PartUsages {
 enum Origin {
     Unknown,
     Part(Part),
-    /// Somewhere in a variable that is seen as another type.
+    /// Somewhere in a variable that is cast to another type.
     Cast(Part),
     Resource(BindingKey),
 }
 
+/// What the code touches. The `lowered_` maps hold the accesses that no longer name a variable.
 #[derive(Default)]
 pub(super) struct Scan {
     pub(super) parts: PartUsages,
@@ -60,19 +65,28 @@ pub(super) struct Scan {
     pub(super) lowered_outputs: BTreeMap<VaryingKey, Varying>,
     pub(super) system_values: BTreeSet<BuiltIn>,
     pub(super) features: Features,
+    /// The origin of each value of the current function.
     origins: Vec<Origin>,
 }
 
+/// The usage of memory whose pointer goes where the scan cannot follow.
 const ESCAPE: Usage = Usage::ESCAPES.union(Usage::READ).union(Usage::WRITE);
 
 impl Scan {
     pub(super) fn new(shader: &Shader) -> Self {
         let mut scan = Self::default();
-        shader.constants.addresses().for_each(|variable| scan.parts.add((variable, None), ESCAPE));
-        for body in shader.functions.iter().map(|function| &function.body) {
+        for variable in shader.constants.addresses() {
+            scan.parts.add((variable, None), ESCAPE);
+        }
+        for body in shader.function_ids().map(|function| shader.function(function).body()) {
             scan.origins = vec![Origin::Unknown; body.bound()];
-            body.instrs().for_each(|instr| scan.trace(body, instr));
-            body.instrs().for_each(|instr| scan.visit(shader, body, instr));
+            // A phi may use a deref that comes after it, so all origins are found first.
+            for instr in body.instrs() {
+                scan.trace(body, instr);
+            }
+            for instr in body.instrs() {
+                scan.visit(shader, body, instr);
+            }
         }
         scan
     }
@@ -86,7 +100,7 @@ impl Scan {
     }
 
     fn deref_origin(&self, deref: Deref) -> Origin {
-        match (deref.kind, deref.parent().map_or(Origin::Unknown, |parent| self.origins[parent.index()])) {
+        match (deref.kind(), deref.parent().map_or(Origin::Unknown, |parent| self.origins[parent.index()])) {
             (DerefKind::Var(variable), _) => Origin::Part((variable, None)),
             (DerefKind::Struct(_, member), Origin::Part((variable, None))) => {
                 Origin::Part((variable, Some(member)))
@@ -98,6 +112,7 @@ impl Scan {
         }
     }
 
+    /// If this is a `resource_index`, notes its binding and returns it.
     fn resource_origin(&mut self, intrinsic: Intrinsic<'_>) -> Option<Origin> {
         let unused = Binding {
             set: intrinsic.get(index::DescriptorSet)?,
@@ -113,47 +128,55 @@ impl Scan {
         Some(Origin::Resource(unused.key()))
     }
 
+    /// Adds a usage to the variable or binding that a value leads back to.
     fn touch(&mut self, value: Value, usage: Usage) {
         match self.origins[value.index()] {
             Origin::Unknown => {}
             Origin::Part(part) | Origin::Cast(part) => self.parts.add(part, usage),
             Origin::Resource(key) => {
-                self.lowered_bindings.entry(key).and_modify(|binding| binding.usage |= usage);
+                if let Some(binding) = self.lowered_bindings.get_mut(&key) {
+                    binding.usage |= usage;
+                }
             }
         }
     }
 
     fn visit(&mut self, shader: &Shader, body: &Body, instr: Instr) {
-        match body.kind(instr) {
-            InstrKind::Deref(deref) if deref.parent().is_some() => {}
-            InstrKind::Intrinsic(intrinsic) => self.intrinsic(shader, body, intrinsic),
-            InstrKind::Tex => body.as_tex(instr).iter().for_each(|tex| self.tex(tex)),
-            // This is what `deref_equal` becomes.
-            InstrKind::Alu(alu) if matches!(alu.op(), AluOp::IEQ | AluOp::INE) => {
-                body.sources(instr).for_each(|value| self.touch(value, Usage::QUERY));
-            }
-            _ => body.sources(instr).for_each(|value| self.touch(value, ESCAPE)),
+        if let Some(tex) = body.as_tex(instr) {
+            return self.tex(&tex);
+        }
+        let usage = match body.kind(instr) {
+            InstrKind::Intrinsic(intrinsic) => return self.intrinsic(shader, body, intrinsic),
+            // A child deref inherits the origin, so only its own uses count.
+            InstrKind::Deref(deref) if deref.parent().is_some() => return,
+            // Lowering turns `deref_equal` into a comparison of resources.
+            InstrKind::Alu(alu) if matches!(alu.op(), AluOp::IEQ | AluOp::INE) => Usage::QUERY,
+            _ => ESCAPE,
+        };
+        for value in body.sources(instr) {
+            self.touch(value, usage);
         }
     }
 
     fn tex(&mut self, tex: &Tex) {
-        let mut usage = match tex.op() {
-            TexOp::Txs | TexOp::Lod | TexOp::QueryLevels | TexOp::TextureSamples => Usage::QUERY,
-            op if op.needs_sampler() => Usage::SAMPLE,
-            _ => Usage::READ,
+        let mut usage = match tex.op().family() {
+            TexFamily::Sample | TexFamily::Gather => Usage::SAMPLE,
+            TexFamily::Fetch => Usage::READ,
+            TexFamily::Query => Usage::QUERY,
         };
         usage.set(Usage::COMPARE, tex.is_shadow());
-        let handles = [TexSrc::Texture, TexSrc::Sampler].into_iter().filter_map(|role| tex.src(role));
-        handles.for_each(|handle| self.touch(handle, usage));
+        for handle in [TexSrc::Texture, TexSrc::Sampler].into_iter().filter_map(|role| tex.src(role)) {
+            self.touch(handle, usage);
+        }
         if tex.has_implicit_derivatives() {
             self.features |= Features::DERIVATIVES;
         }
     }
 
     fn intrinsic(&mut self, shader: &Shader, body: &Body, intrinsic: Intrinsic<'_>) {
-        let effects = shader.intrinsic_info(intrinsic.op()).map_or(Effects::empty(), |info| info.effects);
+        let effects = shader.intrinsic_info(intrinsic.op()).map_or(Effects::empty(), |info| info.effects());
         for (position, value) in intrinsic.srcs().enumerate() {
-            let mut usage = source_usage(intrinsic, effects, position);
+            let mut usage = source_usage(intrinsic.op(), effects, position);
             // A bounds check needs the size of the buffer.
             if position == 0
                 && intrinsic.get(index::Access).is_some_and(|it| it.contains(Access::BOUNDS_CHECKED))
@@ -168,53 +191,58 @@ impl Scan {
                 self.features |= Features::WRITES_MEMORY;
             }
         }
-        // Only the driver knows what the indices of its own intrinsics mean.
-        if intrinsic.op().custom_index().is_some() {
-            return;
+        self.features |= features(intrinsic, effects);
+        match intrinsic.op().family() {
+            Family::SystemValue => self.system_values.extend(intrinsic.get(index::BuiltIn)),
+            Family::Io => self.lowered_varying(body, intrinsic, effects),
+            _ => {}
         }
-        self.features |= features(intrinsic);
-        self.system_values.extend(intrinsic.get(index::BuiltIn));
-        self.lowered_varying(body, intrinsic, effects);
     }
 
-    fn lowered_varying(&mut self, body: &Body, intrinsic: Intrinsic<'_>, effects: Effects) -> Option<()> {
-        let (slot, component) = (intrinsic.get(index::Slot)?, intrinsic.get(index::Component)?);
-        let (usage, base, shape) = match intrinsic.get(index::DestType) {
-            Some(base) => (Usage::READ, base, intrinsic.shape()),
-            None => (Usage::WRITE, intrinsic.get(index::SourceType)?, body.shape(intrinsic.srcs().last()?)),
-        };
-        let (ty, qualifiers) = (Type::vector(base, shape.components()), intrinsic.get(index::Qualifiers)?);
-        let varying =
-            Varying { slot: Some(slot), component, variable: None, name: Name::NONE, ty, qualifiers, usage };
+    /// Notes an access to a lowered input or output.
+    fn lowered_varying(&mut self, body: &Body, intrinsic: Intrinsic<'_>, effects: Effects) {
+        let Some((slot, varying)) = accessed_varying(body, intrinsic) else { return };
+        // Inputs are constant, so only accesses to outputs have memory effects.
         let is_output = effects.intersects(Effects::READS_MEMORY | Effects::WRITES_MEMORY);
         let varyings = if is_output { &mut self.lowered_outputs } else { &mut self.lowered_inputs };
-        varyings.entry((component, slot)).or_insert(varying).usage |= usage;
-        Some(())
+        varyings.entry((varying.component, slot)).or_insert(varying).usage |= varying.usage;
     }
 }
 
-fn is_atomic(intrinsic: Intrinsic<'_>) -> bool {
-    intrinsic.get(index::Semantics).is_some() && intrinsic.get(index::ExecutionScope).is_none()
+/// Describes the input or output that an intrinsic of the `Io` family accesses.
+fn accessed_varying(body: &Body, intrinsic: Intrinsic<'_>) -> Option<(Slot, Varying)> {
+    let (slot, component) = (intrinsic.get(index::Slot)?, intrinsic.get(index::Component)?);
+    let (usage, base, shape) = match intrinsic.get(index::DestType) {
+        Some(base) => (Usage::READ, base, intrinsic.shape()),
+        None => (Usage::WRITE, intrinsic.get(index::SourceType)?, body.shape(intrinsic.srcs().last()?)),
+    };
+    let (ty, qualifiers) = (Type::vector(base, shape.components()), intrinsic.get(index::Qualifiers)?);
+    Some((
+        slot,
+        Varying { slot: Some(slot), component, variable: None, name: Name::NONE, ty, qualifiers, usage },
+    ))
 }
 
-/// What an intrinsic does to the memory that one of its sources names. Whatever it writes comes first.
-fn source_usage(intrinsic: Intrinsic<'_>, effects: Effects, position: usize) -> Usage {
-    let (reads, writes) = (effects.contains(Effects::READS_MEMORY), effects.contains(Effects::WRITES_MEMORY));
-    let only = |holds, usage| if holds { usage } else { Usage::empty() };
-    match (intrinsic.op(), position) {
-        (IntrinsicOp::STORE_DEREF | IntrinsicOp::STORE_REG, 1) => ESCAPE,
-        (IntrinsicOp::DEREF_ADDRESS | IntrinsicOp::BUFFER_ADDRESS | IntrinsicOp::DEREF_RESOURCE, _) => ESCAPE,
-        (op, _) if op.custom_index().is_some() => {
-            only(reads, Usage::READ) | only(writes, Usage::WRITE) | Usage::ESCAPES
-        }
-        (_, 0) if is_atomic(intrinsic) => {
-            Usage::ATOMIC | only(reads, Usage::READ) | only(writes, Usage::WRITE)
-        }
-        (IntrinsicOp::TRACE_RAY, 0) => Usage::READ,
+/// What an intrinsic does to the memory that one of its sources names.
+///
+/// This relies on a convention of the table: the memory that an op writes is its first source.
+fn source_usage(op: IntrinsicOp, effects: Effects, position: usize) -> Usage {
+    let mut access = Usage::empty();
+    access.set(Usage::READ, effects.contains(Effects::READS_MEMORY));
+    access.set(Usage::WRITE, effects.contains(Effects::WRITES_MEMORY));
+    match (op.family(), position) {
+        (Family::Declared, _) => access | Usage::ESCAPES,
+        // The result stands for the memory, and is not traced further.
+        (Family::Address | Family::Descriptor, _) => ESCAPE,
+        // Nor is a pointer or a resource that is the value of a store.
+        (_, 1) if matches!(op, IntrinsicOp::STORE_DEREF | IntrinsicOp::STORE_REG) => ESCAPE,
+        (Family::Atomic, 0) => access | Usage::ATOMIC,
+        // It writes its payload, and only reads the acceleration structure.
+        (Family::RayTracing, 0) => Usage::READ,
         // Both pointers are in one array, so only their offsets count.
-        (IntrinsicOp::DEREF_DIFFERENCE, _) => Usage::empty(),
-        (_, 0) if writes => Usage::WRITE,
-        _ if reads || effects.contains(Effects::DIVERGENT) => Usage::READ,
+        _ if op == IntrinsicOp::DEREF_DIFFERENCE => Usage::empty(),
+        (_, 0) if access.contains(Usage::WRITE) => Usage::WRITE,
+        _ if effects.intersects(Effects::READS_MEMORY | Effects::DIVERGENT) => Usage::READ,
         _ => Usage::QUERY,
     }
 }
@@ -226,19 +254,38 @@ fn is_external(intrinsic: Intrinsic<'_>, mode: Option<Mode>) -> bool {
         || matches!(mode, Some(Mode::Ssbo | Mode::Global | Mode::Generic | Mode::AtomicCounter))
 }
 
-fn features(intrinsic: Intrinsic<'_>) -> Features {
-    let op = intrinsic.op();
-    let is_in_family_of = |other: IntrinsicOp| op.0 >> 8 == other.0 >> 8;
-    let waits = intrinsic.get(index::ExecutionScope).is_some_and(|scope| scope != Scope::Invocation);
-    match op {
-        IntrinsicOp::TERMINATE => Features::DISCARD,
-        IntrinsicOp::DEMOTE => Features::DISCARD | Features::DEMOTE,
-        IntrinsicOp::BARRIER | IntrinsicOp::BARRIER_WAIT if waits => Features::CONTROL_BARRIERS,
-        IntrinsicOp::RQ_INITIALIZE => Features::RAY_QUERIES,
-        _ if (IntrinsicOp::DDX..=IntrinsicOp::DDY_COARSE).contains(&op) => Features::DERIVATIVES,
-        _ if is_in_family_of(IntrinsicOp::BALLOT) => Features::SUBGROUPS,
-        _ if is_in_family_of(IntrinsicOp::CMAT_LOAD) => Features::COOPERATIVE_MATRICES,
-        _ if is_atomic(intrinsic) => Features::ATOMICS,
-        _ => Features::empty(),
+/// What a pipeline must prepare for because of this intrinsic, apart from its writes to memory.
+fn features(intrinsic: Intrinsic<'_>, effects: Effects) -> Features {
+    match intrinsic.op().family() {
+        Family::Discard if effects.contains(Effects::NO_RETURN) => Features::DISCARD,
+        Family::Discard => Features::DISCARD | Features::DEMOTE,
+        Family::Barrier if waits(intrinsic) => Features::CONTROL_BARRIERS,
+        Family::Atomic => Features::ATOMICS,
+        Family::Derivative => Features::DERIVATIVES,
+        Family::Subgroup => Features::SUBGROUPS,
+        Family::RayQuery => Features::RAY_QUERIES,
+        Family::CooperativeMatrix => Features::COOPERATIVE_MATRICES,
+        Family::Declared
+        | Family::Memory
+        | Family::PointerQuery
+        | Family::Address
+        | Family::Barrier
+        | Family::Emit
+        | Family::Interpolation
+        | Family::Image
+        | Family::RayTracing
+        | Family::State
+        | Family::Print
+        | Family::Descriptor
+        | Family::Io
+        | Family::Barycentric
+        | Family::SystemValue
+        | Family::Register => Features::empty(),
     }
+}
+
+/// Whether a barrier waits for other invocations.
+fn waits(barrier: Intrinsic<'_>) -> bool {
+    barrier.op() != IntrinsicOp::BARRIER_ARRIVE
+        && barrier.get(index::ExecutionScope).is_some_and(|scope| scope != Scope::Invocation)
 }

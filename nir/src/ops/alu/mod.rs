@@ -1,6 +1,10 @@
-//! ALU operations: what a row of their table says, and constant folding.
+//! ALU operations: pure functions of scalars and vectors.
+//!
+//! `table` has one row for each op. This module defines the columns of a row, and [`AluOp`], which reads them. Constant
+//! folding evaluates a row's expression on [`Literal`]s, with the helpers in `operand`, `arithmetic` and `minifloat`.
 
 mod arithmetic;
+mod family;
 mod literal;
 mod minifloat;
 mod operand;
@@ -8,6 +12,8 @@ mod table;
 
 use std::fmt;
 
+pub use family::AluFamily;
+use family::Cost;
 pub use literal::Literal;
 
 use crate::Shape;
@@ -32,9 +38,14 @@ impl AluClass {
     /// Whether a value of this class can have this size.
     #[inline]
     pub const fn admits(self, bit_size: u8) -> bool {
-        const SIZES_BY_NUMBER: [u8; 5] =
-            [16 | 32 | 64, 8 | 16 | 32 | 64, 8 | 16 | 32 | 64, 1, 1 | 8 | 16 | 32 | 64];
-        bit_size.is_power_of_two() && SIZES_BY_NUMBER[self as usize] & bit_size != 0
+        // Bit sizes are powers of two, so a set of them is their union.
+        let sizes = match self {
+            Self::Float => 16 | 32 | 64,
+            Self::Int | Self::Uint => 8 | 16 | 32 | 64,
+            Self::Bool => 1,
+            Self::Bits => 1 | 8 | 16 | 32 | 64,
+        };
+        bit_size.is_power_of_two() && sizes & bit_size != 0
     }
 }
 
@@ -43,7 +54,8 @@ record! {
     pub struct AluType {
         /// How the bits are read.
         class: AluClass,
-        /// The fixed bit size, or 0. All that have 0 share one size, except for a conversion's result.
+        /// The fixed bit size, or 0 for any size. An instruction's unsized operands all have the same size, except for
+        /// the result of a conversion.
         bit_size: u8,
         /// The fixed number of components, or 0 for as many as the result has.
         components: u8,
@@ -57,17 +69,19 @@ flags! {
         const COMMUTATIVE = 1;
         /// Chains can be regrouped. For floats that is inexact.
         const ASSOCIATIVE = 1 << 1;
-        /// The result's bit size is free.
+        /// The result's bit size is independent of the source's.
         const CONVERSION = 1 << 2;
     }
 }
 
+/// One row of the table, without its family.
 struct Row {
     name: &'static str,
     summary: &'static str,
     sources: &'static [AluType],
     result: AluType,
     properties: AluProperties,
+    cost: Cost,
     /// Computes one lane of the result, or all of a result with a fixed number of components.
     fold: fn(sources: &[Literal], result: &mut Literal, lane: usize),
 }
@@ -131,6 +145,29 @@ impl AluOp {
         self.row().properties
     }
 
+    /// The kind of operation. Match on this, not on ranges of ops, to cover those that a later release adds.
+    ///
+    /// ```
+    /// use nir::{AluFamily, AluOp};
+    /// assert_eq!(AluOp::UMOD.family(), AluFamily::IntDivision);
+    /// ```
+    #[inline]
+    pub fn family(self) -> AluFamily {
+        table::FAMILIES[usize::from(self.0)]
+    }
+
+    /// Whether this is `mov` or a `vec`.
+    #[inline]
+    pub(crate) fn is_copy(self) -> bool {
+        self.family() == AluFamily::Copy
+    }
+
+    /// Whether a pass may execute this on a path that did not: it cannot trap, and it is cheap.
+    #[allow(dead_code)]
+    pub(crate) fn can_speculate(self) -> bool {
+        self.family() != AluFamily::IntDivision && self.row().cost == Cost::Cheap
+    }
+
     /// Whether each component of the result depends only on that position of the operands.
     #[inline]
     pub fn is_per_component(self) -> bool {
@@ -146,14 +183,14 @@ impl AluOp {
             .unwrap_or(result.components())
     }
 
-    /// Whether sources of one shape give a result of that shape.
+    /// Whether the sources and the result all have the same shape.
     #[inline]
     pub(crate) fn keeps_shape(self) -> bool {
         let is_free = |ty: AluType| ty.bit_size == 0 && ty.components == 0;
         is_free(self.result()) && self.sources().all(is_free)
     }
 
-    /// The shape that sources of these shapes give. A conversion is taken to keep its bit size.
+    /// The shape of the result for sources of these shapes. For a conversion it has the bit size of the source.
     pub(crate) fn result_shape(self, shapes: impl Iterator<Item = Shape>) -> Shape {
         let (mut bit_size, mut components) = (0, 0);
         for (source, shape) in self.sources().zip(shapes) {
@@ -174,31 +211,40 @@ impl AluOp {
         }
         let mut result = Literal::new(shape, []);
         let lanes = if self.is_per_component() { result.components().len() } else { 1 };
-        (0..lanes).for_each(|lane| (self.row().fold)(sources, &mut result, lane));
+        for lane in 0..lanes {
+            (self.row().fold)(sources, &mut result, lane);
+        }
         Some(result)
     }
 
     /// The operation that gathers this many components: `mov` for one.
     #[inline]
     pub fn vec(components: usize) -> Option<Self> {
+        // `mov` and `vec2` to `vec16` have consecutive numbers, and no vector is longer.
         matches!(components, 1..=16).then(|| Self(Self::MOV.0 + components as u8 - 1))
     }
 
     /// Whether this gathers two or more components.
     #[inline]
     pub fn is_vec(self) -> bool {
-        (Self::VEC2..=Self::VEC16).contains(&self)
+        self.is_copy() && self != Self::MOV
     }
 
-    /// The dot product of vectors with this many components: `fmul` for one.
-    #[doc(hidden)]
+    /// The dot product of float vectors with this many components, if there is one: `fmul` for scalars.
     pub fn fdot(components: u8) -> Option<Self> {
-        let ops = [Self::FDOT2, Self::FDOT3, Self::FDOT4, Self::FDOT8, Self::FDOT16];
-        let found = ops.into_iter().find(|op| op.row().sources[0].components == components);
-        found.or((components == 1).then_some(Self::FMUL))
+        match components {
+            1 => Some(Self::FMUL),
+            2 => Some(Self::FDOT2),
+            3 => Some(Self::FDOT3),
+            4 => Some(Self::FDOT4),
+            8 => Some(Self::FDOT8),
+            16 => Some(Self::FDOT16),
+            _ => None,
+        }
     }
 
-    /// One step from components of one size towards another: the op, how many it reads, and what it gives.
+    /// The first step of a bit cast from components of `from` bits to components of `to` bits: the pack or unpack op,
+    /// the number of components that it reads, and the shape of its result.
     pub(crate) fn regrouping(from: u8, to: u8) -> Option<(Self, u8, Shape)> {
         let op = match (from, to) {
             (8, 16) => Self::PACK_16_2X8,
@@ -224,5 +270,25 @@ impl fmt::Debug for AluOp {
 impl fmt::Display for AluOp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Catches a row that was copied from another and kept the wrong family.
+    #[test]
+    fn each_signature_agrees_with_its_family() {
+        for op in AluOp::all() {
+            let family = op.family();
+            assert_eq!(op.result().class == AluClass::Bool, family == AluFamily::Comparison, "{op}");
+            assert_eq!(AluOp::vec(op.sources().len()) == Some(op), family == AluFamily::Copy, "{op}");
+            let dot = AluOp::fdot(op.row().sources[0].components);
+            assert_eq!(dot == Some(op), family == AluFamily::Dot, "{op}");
+            if op.properties().contains(AluProperties::CONVERSION) {
+                assert_eq!(family, AluFamily::Conversion, "{op}");
+            }
+        }
     }
 }

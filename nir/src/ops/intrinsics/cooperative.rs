@@ -3,43 +3,45 @@
 //! `target` is wholly overwritten, after the other sources are read.
 
 intrinsics! {
-    family 7;
+    group 7;
 
     /// Sets every element to a scalar.
-    CMAT_CONSTRUCT = cmat_construct(target: Pointer, element: SCALAR) [], WRITES_MEMORY;
+    CMAT_CONSTRUCT: CooperativeMatrix = cmat_construct(target: Pointer, element: SCALAR) [], WRITES_MEMORY;
     /// Loads a matrix that starts at an array element. `stride` counts such elements from one row to the next, or
     /// from one column to the next if the flag says column-major.
-    CMAT_LOAD = cmat_load(target: Pointer, pointer: Pointer, stride: WORD)
+    CMAT_LOAD: CooperativeMatrix = cmat_load(target: Pointer, pointer: Pointer, stride: WORD)
         [column_major: Flag, access: Access, alignment: Alignment], READS_MEMORY | WRITES_MEMORY | CONVERGENT;
     /// Stores a matrix, laid out as for `cmat_load`.
-    CMAT_STORE = cmat_store(pointer: Pointer, matrix: Pointer, stride: WORD)
+    CMAT_STORE: CooperativeMatrix = cmat_store(pointer: Pointer, matrix: Pointer, stride: WORD)
         [column_major: Flag, access: Access, alignment: Alignment], READS_MEMORY | WRITES_MEMORY | CONVERGENT;
     /// The number of elements that each invocation holds of a matrix of this type.
-    CMAT_LENGTH = cmat_length() [matrix: Type] -> WORD, CAN_ELIMINATE | CAN_REORDER;
+    CMAT_LENGTH: CooperativeMatrix = cmat_length() [matrix: Type] -> WORD, CAN_ELIMINATE | CAN_REORDER;
     /// `a * b + c`.
-    CMAT_MULADD = cmat_muladd(target: Pointer, a: Pointer, b: Pointer, c: Pointer) [flags: MulAdd],
+    CMAT_MULADD: CooperativeMatrix = cmat_muladd(target: Pointer, a: Pointer, b: Pointer, c: Pointer) [flags: MulAdd],
         READS_MEMORY | WRITES_MEMORY | CONVERGENT | ARITHMETIC;
     /// Converts each element. The indices give the signs of integers, and the flag makes a conversion to an 8-bit
     /// float saturate. An accumulator may become an operand of another multiplication.
-    CMAT_CONVERT = cmat_convert(target: Pointer, matrix: Pointer)
+    CMAT_CONVERT: CooperativeMatrix = cmat_convert(target: Pointer, matrix: Pointer)
         [dest_type: DestType, source_type: SourceType, saturate: Flag],
         READS_MEMORY | WRITES_MEMORY | CONVERGENT | ARITHMETIC;
     /// Transposes an accumulator into the second operand of a multiplication.
-    CMAT_TRANSPOSE = cmat_transpose(target: Pointer, matrix: Pointer) [], READS_MEMORY | WRITES_MEMORY | CONVERGENT;
+    CMAT_TRANSPOSE: CooperativeMatrix = cmat_transpose(target: Pointer, matrix: Pointer) [],
+        READS_MEMORY | WRITES_MEMORY | CONVERGENT;
     /// Reads each element's bits as another type of the same size.
-    CMAT_BITCAST = cmat_bitcast(target: Pointer, matrix: Pointer) [], READS_MEMORY | WRITES_MEMORY;
+    CMAT_BITCAST: CooperativeMatrix = cmat_bitcast(target: Pointer, matrix: Pointer) [], READS_MEMORY | WRITES_MEMORY;
     /// Applies `fneg` or `ineg` to each element.
-    CMAT_UNARY_OP = cmat_unary_op(target: Pointer, matrix: Pointer) [op: AluOp],
+    CMAT_UNARY_OP: CooperativeMatrix = cmat_unary_op(target: Pointer, matrix: Pointer) [op: AluOp],
         READS_MEMORY | WRITES_MEMORY | ARITHMETIC;
     /// Adds, subtracts, multiplies or divides element by element.
-    CMAT_BINARY_OP = cmat_binary_op(target: Pointer, a: Pointer, b: Pointer) [op: AluOp],
+    CMAT_BINARY_OP: CooperativeMatrix = cmat_binary_op(target: Pointer, a: Pointer, b: Pointer) [op: AluOp],
         READS_MEMORY | WRITES_MEMORY | ARITHMETIC;
     /// Multiplies each element by a scalar, with `fmul` or `imul`.
-    CMAT_SCALAR_OP = cmat_scalar_op(target: Pointer, matrix: Pointer, scalar: SCALAR) [op: AluOp],
+    CMAT_SCALAR_OP: CooperativeMatrix = cmat_scalar_op(target: Pointer, matrix: Pointer, scalar: SCALAR) [op: AluOp],
         READS_MEMORY | WRITES_MEMORY | ARITHMETIC;
     /// One of the elements that this invocation holds.
-    CMAT_EXTRACT = cmat_extract(matrix: Pointer, index: WORD) [] -> SCALAR, CAN_ELIMINATE | READS_MEMORY | DIVERGENT;
+    CMAT_EXTRACT: CooperativeMatrix = cmat_extract(matrix: Pointer, index: WORD) []
+        -> SCALAR, CAN_ELIMINATE | READS_MEMORY | DIVERGENT;
     /// Copies `matrix` with one of this invocation's elements replaced.
-    CMAT_INSERT = cmat_insert(target: Pointer, element: SCALAR, matrix: Pointer, index: WORD) [],
+    CMAT_INSERT: CooperativeMatrix = cmat_insert(target: Pointer, element: SCALAR, matrix: Pointer, index: WORD) [],
         READS_MEMORY | WRITES_MEMORY;
 }

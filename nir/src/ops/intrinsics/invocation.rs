@@ -1,18 +1,18 @@
 //! Ending invocations, and what they emit.
 
 intrinsics! {
-    family 1;
+    group 1;
 
     /// Discards the fragment and ends the invocation.
-    TERMINATE = terminate() [], NO_RETURN;
+    TERMINATE: Discard = terminate() [], NO_RETURN;
     /// Discards the fragment. The invocation goes on as a helper.
-    DEMOTE = demote() [];
+    DEMOTE: Discard = demote() [];
     /// Whether the invocation is a helper now.
-    IS_HELPER_INVOCATION = is_helper_invocation() [] -> BOOL, CAN_ELIMINATE | DIVERGENT;
+    IS_HELPER_INVOCATION: State = is_helper_invocation() [] -> BOOL, CAN_ELIMINATE | DIVERGENT;
     /// Emits the outputs as a vertex of a geometry stream, and leaves them undefined.
-    EMIT_VERTEX = emit_vertex() [stream: Base], BARRIER;
+    EMIT_VERTEX: Emit = emit_vertex() [stream: Base], BARRIER;
     /// Ends the strip of a geometry stream.
-    END_PRIMITIVE = end_primitive() [stream: Base];
+    END_PRIMITIVE: Emit = end_primitive() [stream: Base];
     /// Sets how many vertices and primitives a mesh workgroup emits.
-    SET_MESH_OUTPUTS = set_mesh_outputs(vertices: WORD, primitives: WORD) [], BARRIER | CONVERGENT;
+    SET_MESH_OUTPUTS: Emit = set_mesh_outputs(vertices: WORD, primitives: WORD) [], BARRIER | CONVERGENT;
 }

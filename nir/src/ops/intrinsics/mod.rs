@@ -1,4 +1,7 @@
-//! The built-in intrinsics, one file for each family.
+//! The table of built-in intrinsics, split by topic into groups of one file each.
+//!
+//! An op's number is that of its group and the position of its row, so a new row goes last in its file. The group only
+//! gives the number. What kind of op a row is, its [`IntrinsicFamily`](crate::IntrinsicFamily) column says.
 
 mod cooperative;
 mod deref;
@@ -11,9 +14,11 @@ mod ray;
 mod subgroup;
 mod sync;
 mod system;
+#[cfg(test)]
+mod tests;
 
-/// Indexed by the number that each family gives itself.
-pub(super) static FAMILIES: &[&[crate::IntrinsicInfo]] = &[
+/// The rows of each group, indexed by the number that its file states.
+pub(super) static GROUPS: &[&[crate::IntrinsicInfo]] = &[
     &deref::ROWS,
     &invocation::ROWS,
     &derivative::ROWS,

@@ -1,19 +1,19 @@
 //! What a shader asks of the device around it: mesh workgroups, the time and a log.
 
 intrinsics! {
-    family 8;
+    group 8;
 
     /// Ends a task workgroup, which launches a grid of mesh workgroups.
-    LAUNCH_MESH_WORKGROUPS = launch_mesh_workgroups(grid: Bits(32, 3)) [], BARRIER | CONVERGENT | NO_RETURN;
+    LAUNCH_MESH_WORKGROUPS: Emit = launch_mesh_workgroups(grid: Bits(32, 3)) [], BARRIER | CONVERGENT | NO_RETURN;
     /// Like `launch_mesh_workgroups`, and hands them the variable `payload`.
-    LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF
+    LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF: Emit
         = launch_mesh_workgroups_with_payload_deref(grid: Bits(32, 3), payload: Pointer) [],
         READS_MEMORY | BARRIER | CONVERGENT | NO_RETURN;
     /// The low and the high word of a clock that the subgroup or the device shares.
-    SHADER_CLOCK = shader_clock() [scope: ExecutionScope] -> Bits(32, 2), CAN_ELIMINATE | DIVERGENT;
+    SHADER_CLOCK: State = shader_clock() [scope: ExecutionScope] -> Bits(32, 2), CAN_ELIMINATE | DIVERGENT;
     /// Logs scalars and vectors, whose types the format gives. The method takes one argument;
     /// `Builder::intrinsic` takes any number.
-    DEBUG_PRINTF = debug_printf(arguments: Rest) [format: Format];
+    DEBUG_PRINTF: Print = debug_printf(arguments: Rest) [format: Format];
     /// OpenCL's `printf`, which gives 0 or, on failure, -1. A string argument is an address in constant memory.
-    PRINTF = printf(arguments: Rest) [format: Format] -> WORD, READS_MEMORY | DIVERGENT;
+    PRINTF: Print = printf(arguments: Rest) [format: Format] -> WORD, READS_MEMORY | DIVERGENT;
 }
