@@ -89,6 +89,37 @@ fn corpus() {
     );
 }
 
+/// The parser of the test kit reads back all that the printer writes.
+#[test]
+#[ignore = "needs SPIRV2NIR_CORPUS"]
+fn printed_ir_parses_back() {
+    let rows = testkit::corpus::rows();
+    let results = testkit::parallel_map(&rows, |row| {
+        let mut checked = 0;
+        // The test above judges whether an entry point may be refused.
+        let Ok(mut shader) = translate(row) else { return Ok(checked) };
+        for level in ["", "optimize,lower-all"] {
+            if passes::run(&mut shader, level).is_ok() {
+                let step = format!("after {level:?}");
+                testkit::check_print_and_parse(&shader).map_err(failure(Fault::Bug, step))?;
+                checked += 1;
+            }
+        }
+        Ok(checked)
+    });
+    let failures: Vec<_> =
+        rows.iter().zip(&results).filter_map(|(row, result)| Some((row, result.as_ref().err()?))).collect();
+    print_by_cause("FAILED", &failures);
+    let checked: usize = results.iter().flatten().sum();
+    println!("{checked} listings of {} entry points parse back", rows.len());
+    assert!(failures.is_empty() && checked > 0, "{} entry points failed", failures.len());
+}
+
+fn translate(row: &Row) -> Result<Shader, spirv2nir::Error> {
+    let options = Options::new().stage(row.stage.parse().unwrap()).entry_point(&row.entry);
+    spirv2nir::translate(&row.words(), &options)
+}
+
 fn is_excused(row: &Row, fault: Fault, is_shipped: bool) -> bool {
     let is_broken = BROKEN_MODULES.iter().any(|&(file, _)| file == row.file);
     let is_required = row.mesa_accepts && row.validity == Validity::Vulkan && !is_broken;
@@ -101,8 +132,7 @@ fn is_excused(row: &Row, fault: Fault, is_shipped: bool) -> bool {
 }
 
 fn check(row: &Row, levels: &str) -> Result<(), Failure> {
-    let options = Options::new().stage(row.stage.parse().unwrap()).entry_point(&row.entry);
-    let translated = spirv2nir::translate(&row.words(), &options).map_err(|error| {
+    let translated = translate(row).map_err(|error| {
         let is_capability =
             error.kind() == ErrorKind::Unsupported && error.opcode_name() == Some("OpCapability");
         failure(if is_capability { Fault::Capability } else { Fault::Refused }, "translate")(error)

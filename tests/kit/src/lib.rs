@@ -1,16 +1,19 @@
-//! What the tests and the benchmark share. Nothing here depends on the product.
+//! Helpers for the tests and the benchmark: outside tools, the corpus, generated modules and a parser for printed IR.
+//! Only the parser depends on the product, and only on `nir`.
 //!
-//! A missing tool or an unreadable corpus is a fault of the set-up, so it panics and says what to do.
-//! A shader that a tool refuses is a result, so it comes back as `Err` with the tool's message.
+//! A missing tool or an unreadable corpus is a problem of the set-up, so the helper panics and says what to do.
+//! A shader that a tool refuses is a test result, so it comes back as `Err` with the tool's message.
 
 #![forbid(unsafe_code)]
 
 pub mod corpus;
+mod ir;
 mod locate;
 mod parallel;
 pub mod shapes;
 mod spirv_tools;
 
+pub use ir::{ParseError, check_print_and_parse, parse_ir};
 pub use locate::{header, lavapipe, lavapipe_manifest, tool, vulkan_loader};
 pub use parallel::parallel_map;
 pub use spirv_tools::{
