@@ -11,7 +11,7 @@ mod outputs;
 
 use std::path::{Path, PathBuf};
 
-use common::{Run, run, tool};
+use common::{Outcome, run, tool};
 
 /// A vertex and a fragment entry point. The second stores specialization constant 7.
 const TWO_STAGES: &str = r#"
@@ -53,11 +53,11 @@ fn assemble(text: &str) -> Vec<u8> {
 }
 
 /// Runs the tool with these arguments on a module that it gets through standard input.
-fn run_on(arguments: &str, module: &[u8]) -> Run {
+fn run_on(arguments: &str, module: &[u8]) -> Outcome {
     run(tool().args(arguments.split_whitespace()).arg("-"), module)
 }
 
-fn run_in(folder: impl AsRef<Path>, arguments: &str) -> Run {
+fn run_in(folder: impl AsRef<Path>, arguments: &str) -> Outcome {
     run(tool().args(arguments.split_whitespace()).current_dir(&folder), &[])
 }
 
@@ -68,7 +68,7 @@ fn assert_has(text: &str, parts: &[&str]) {
     }
 }
 
-impl Run {
+impl Outcome {
     /// The output of a run that succeeded.
     #[track_caller]
     fn output(&self) -> String {

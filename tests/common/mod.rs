@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-/// What a run of the tool left.
-pub struct Run {
+/// The exit status and the output of a run.
+pub struct Outcome {
     pub status: Option<i32>,
     pub stdout: Vec<u8>,
     pub stderr: String,
 }
 
-impl Run {
+impl Outcome {
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.stdout).into_owned()
     }
@@ -25,12 +25,12 @@ pub fn tool() -> Command {
 }
 
 /// Runs the command with `input` as its standard input.
-pub fn run(command: &mut Command, input: &[u8]) -> Run {
+pub fn run(command: &mut Command, input: &[u8]) -> Outcome {
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // The tool reads all of its input before it writes, or ends without reading any.
     child.stdin.take().unwrap().write_all(input).ok();
     let output = child.wait_with_output().unwrap();
     let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
-    Run { status: output.status.code(), stdout: output.stdout, stderr }
+    Outcome { status: output.status.code(), stdout: output.stdout, stderr }
 }

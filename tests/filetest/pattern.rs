@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use regex_lite::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum Position {
     /// On some line after that of the last ordered check.
     Later,
     /// On the line right after that of the last ordered check.
@@ -20,7 +20,7 @@ pub enum Place {
 }
 
 pub struct Check {
-    place: Place,
+    position: Position,
     regex: Regex,
     /// The names of the groups `v0`, `v1` and so on.
     variables: Vec<String>,
@@ -30,7 +30,7 @@ pub struct Check {
 type Bindings = BTreeMap<String, String>;
 
 impl Check {
-    pub fn new(place: Place, pattern: &str, line: usize) -> Result<Check, String> {
+    pub fn new(position: Position, pattern: &str, line: usize) -> Result<Check, String> {
         if pattern.is_empty() {
             return Err("an empty pattern matches everything".to_owned());
         }
@@ -49,7 +49,7 @@ impl Check {
             }
         });
         let regex = Regex::new(&source).map_err(|error| error.to_string())?;
-        Ok(Check { place, regex, variables, description: format!("line {line}, `{pattern}`") })
+        Ok(Check { position, regex, variables, description: format!("line {line}, `{pattern}`") })
     }
 
     /// Each way in which the line matches, as the bindings that then hold.
@@ -75,12 +75,12 @@ pub fn check(checks: &[Check], text: &str) -> Result<(), String> {
     if search.from(0, 0, &Bindings::new()) {
         return Ok(());
     }
-    let Check { place, description, .. } = &checks[search.furthest];
-    Err(match place {
-        Place::Later | Place::Anywhere => format!("{description}: not found"),
-        Place::Next => format!("{description}: not on the next line"),
-        Place::Times(0) => format!("{description}: found"),
-        Place::Times(count) => format!("{description}: not on exactly {count} lines"),
+    let Check { position, description, .. } = &checks[search.furthest];
+    Err(match position {
+        Position::Later | Position::Anywhere => format!("{description}: not found"),
+        Position::Next => format!("{description}: not on the next line"),
+        Position::Times(0) => format!("{description}: found"),
+        Position::Times(count) => format!("{description}: not on exactly {count} lines"),
     })
 }
 
@@ -94,24 +94,25 @@ impl Search<'_> {
     fn from(&mut self, index: usize, cursor: usize, bindings: &Bindings) -> bool {
         let Some(check) = self.checks.get(index) else { return true };
         self.furthest = self.furthest.max(index);
-        let candidates = match check.place {
-            Place::Later => cursor..self.lines.len(),
-            Place::Next => cursor..self.lines.len().min(cursor + 1),
-            Place::Anywhere => 0..self.lines.len(),
-            Place::Times(count) => {
+        let candidates = match check.position {
+            Position::Later => cursor..self.lines.len(),
+            Position::Next => cursor..self.lines.len().min(cursor + 1),
+            Position::Anywhere => 0..self.lines.len(),
+            Position::Times(count) => {
                 let found = self.lines.iter().filter(|line| check.matches(line, bindings).next().is_some());
                 return found.count() == count && self.from(index + 1, cursor, bindings);
             }
         };
         // A later line with the same bindings can only help a check that is tied to it by `check-next`.
-        let mut ordered =
-            self.checks[index + 1..].iter().filter(|c| matches!(c.place, Place::Later | Place::Next));
-        let line_matters =
-            check.place != Place::Anywhere && ordered.next().is_some_and(|c| c.place == Place::Next);
+        let mut ordered = self.checks[index + 1..]
+            .iter()
+            .filter(|c| matches!(c.position, Position::Later | Position::Next));
+        let line_matters = check.position != Position::Anywhere
+            && ordered.next().is_some_and(|c| c.position == Position::Next);
         let mut tried = Vec::new();
         for line in candidates {
             for bindings in check.matches(self.lines[line], bindings) {
-                let cursor = if check.place == Place::Anywhere { cursor } else { line + 1 };
+                let cursor = if check.position == Position::Anywhere { cursor } else { line + 1 };
                 if (line_matters || !tried.contains(&bindings)) && self.from(index + 1, cursor, &bindings) {
                     return true;
                 }
@@ -124,10 +125,10 @@ impl Search<'_> {
 
 #[test]
 fn checks_follow_order_counts_and_values() {
-    use Place::*;
-    let holds = |checks: &[(Place, &str)]| {
+    use Position::*;
+    let holds = |checks: &[(Position, &str)]| {
         let checks: Vec<_> =
-            checks.iter().map(|&(place, text)| Check::new(place, text, 1).unwrap()).collect();
+            checks.iter().map(|&(position, text)| Check::new(position, text, 1).unwrap()).collect();
         check(&checks, "%1 = load  (a)\n%12 = load (b)\n%3 = fadd %12, %1\nstore %3").is_ok()
     };
     assert!(holds(&[(Later, "load (a)"), (Later, "fadd"), (Next, "store")]));

@@ -11,6 +11,7 @@
 // check-any: @ssbo_atomic (..., ... (0), ...) (atomic_op=iadd
 // check-not: deref
 // run: --passes address-format=ssbo:address64,address-format=ubo:offset32,address-format=push_const:address64,explicit-io
+// no-round-trip: SPIR-V has no form for the address of a bound buffer or of the push constants
 // check-any: 64 ... @buffer_address (...) (mode=ssbo
 // check-any: 32 ... @buffer_address (...) (mode=ubo
 // check-any: 64 ... @load_base_address () (mode=push_const)

@@ -1,6 +1,7 @@
 #version 450
 // Uniforms outside blocks, atomic counters, rectangle textures and the lower-left origin.
 // env: opengl
+// no-round-trip: Vulkan has no uniforms outside blocks
 // run: -g --passes ssa
 // check: origin_lower_left
 // check-any: decl_var uniform vec4 tint (location=3) = (0x3f800000 = 1.0,
