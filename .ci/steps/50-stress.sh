@@ -6,6 +6,6 @@ for target in words structured pipelines c_api; do
     echo "$target: $(grep number_of_executed_units "$SCRATCH/log")"
 done
 
-need_shared
+need_shared "the corpus"
 export SPIRV2NIR_CORPUS=$SPIRV2NIR_SHARED/corpus SPIRV2NIR_MUTATIONS=10000
 cargo test --locked --workspace --test mutations --test limits -- --ignored --nocapture

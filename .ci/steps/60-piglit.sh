@@ -5,7 +5,7 @@ need_packages piglit
 cargo build --locked --workspace --lib --test layer
 export SPIRV2NIR_LAYER_DIR=${CARGO_TARGET_DIR:-target}/debug
 
-# The passes, and the distance between the tests that run.
+# Each level is PASSES/N, and runs every Nth test.
 for level in optimize/1 /23 ssa/29 explicit-io/13; do
     backend/layer/checks/logged "${level%/*}" "$SPIRV2NIR_SHARED/tools/piglit" --every "${level#*/}"
 done

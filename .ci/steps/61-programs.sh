@@ -1,4 +1,4 @@
-# Real programs under the layer: vkcube shows its cube, and ncnn computes the same numbers as without it.
+# Real programs under the layer: vkcube shows its cube, and ncnn computes the same results as without it.
 need_packages vulkan-tools xvfb xauth x11-apps netpbm
 # With a test among the targets, Cargo reuses what it built for the tests.
 cargo build --locked --workspace --lib --test layer

@@ -17,7 +17,7 @@ read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --l
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$examples"/*.c "${flags[@]}" -Wl,-rpath,"$prefix/lib" -o "$SCRATCH/driver"
 "$SCRATCH/driver" "${shader[@]}" | grep ' tex '
 
-# The crates are in place by now, so nothing may be downloaded.
+# The crates have been fetched by now, so nothing may be downloaded.
 parent=$SCRATCH/parent
 mkdir -p "$parent/subprojects"
 cp meson-compat/tests/parent/meson.build "$examples"/* "$parent"
@@ -27,6 +27,6 @@ meson setup "$parent/build" "$parent" --wrap-mode nodownload --buildtype plain >
 meson compile -C "$parent/build" >/dev/null
 "$parent/build/driver" "${shader[@]}" | grep ' tex '
 
-need_shared
+need_shared "the corpus"
 SPIRV2NIR_CORPUS=$SPIRV2NIR_SHARED/corpus SPIRV2NIR_C_DRIVER=$SCRATCH/driver \
     cargo test --locked --workspace --test walk -- --ignored --nocapture
