@@ -1,13 +1,13 @@
-//! A function's code, as nested blocks, ifs and loops.
+//! Prints a function's code as nested blocks, ifs and loops, with its values and blocks numbered in order.
 
 use std::fmt::{self, Display, Formatter};
 
 use super::names::{comment, short_text};
 use super::{Annotate, Printer, show};
 use crate::analysis::{BlockId, Cfg};
-use crate::{Body, Instr, Location, Marker, Value};
+use crate::{Body, Instr, Location, Marker, Shape, Value};
 
-/// Deeper code is indented no further, or the text would be quadratic.
+/// Deeper code is indented no further, because the text would be quadratic in the depth.
 const MAX_INDENT: usize = 24;
 
 /// A body with its values and blocks numbered in order. It need not be valid.
@@ -20,7 +20,7 @@ pub(crate) struct Code<'a> {
     pub(super) digits: usize,
 }
 
-/// The instructions in order. The walk ends even if the links go in a circle.
+/// The instructions in order. It ends even if the links of an invalid body form a cycle.
 pub(super) fn listed(body: &Body) -> impl Iterator<Item = Instr> + '_ {
     body.instrs().take(body.bound())
 }
@@ -39,11 +39,18 @@ impl Printer<'_> {
 }
 
 impl Code<'_> {
+    /// The printed number of a value, or `None` if it is not in the list.
     pub(super) fn number(&self, value: Value) -> Option<u32> {
         let (number, _) = (*self.numbers.get(value.index())?)?;
         self.body.result(value.instr()).map(|_| number)
     }
 
+    /// The shape of a source, or [`Shape::NONE`] if it names no value in the list.
+    pub(super) fn source_shape(&self, value: Value) -> Shape {
+        self.number(value).map_or(Shape::NONE, |_| self.body.shape(value))
+    }
+
+    /// The name of the block that holds an instruction, or that a marker ends.
     pub(super) fn block_name(&self, instr: Instr) -> impl Display {
         let numbers = self.numbers.get(instr.index()).copied().flatten();
         show(move |f| match numbers {
@@ -58,20 +65,24 @@ impl Code<'_> {
         write_block_head(f, cfg.as_ref(), block, depth)?;
         for instr in listed(self.body) {
             let marker = self.body.as_marker(instr);
-            depth -= usize::from(depth > 1 && !matches!(marker, None | Some(Marker::If | Marker::Loop)));
+            let closes_list = !matches!(marker, None | Some(Marker::If | Marker::Loop));
+            // An invalid body may close more lists than it opens.
+            if closes_list && depth > 1 {
+                depth -= 1;
+            }
             self.write_source_line(f, instr, depth, &mut source)?;
             match marker {
                 Some(marker) => write!(f, "{}{}", indent(depth), self.bracket(instr, marker))?,
                 None => write!(f, "{}{}", indent(depth), self.aligned_line(instr))?,
             }
-            if matches!(marker, None | Some(Marker::If | Marker::Loop))
-                && let Some(note) = annotate(self.body, instr)
-            {
+            if !closes_list && let Some(note) = annotate(self.body, instr) {
                 write!(f, "  // {}", comment(&note))?;
             }
             writeln!(f)?;
             if let Some(marker) = marker {
-                depth += usize::from(!matches!(marker, Marker::EndIf | Marker::EndLoop));
+                if !matches!(marker, Marker::EndIf | Marker::EndLoop) {
+                    depth += 1;
+                }
                 block.0 += 1;
                 write_block_head(f, cfg.as_ref(), block, depth)?;
             }
@@ -79,11 +90,12 @@ impl Code<'_> {
         Ok(())
     }
 
-    /// The graph, unless the list is too broken to have one.
+    /// The control-flow graph, unless the links or the nesting of the body are invalid.
     pub(super) fn cfg(&self) -> Option<Cfg> {
         crate::validate::has_sound_structure(self.printer.shader, self.body).then(|| Cfg::new(self.body))
     }
 
+    /// The line of a marker, which opens or closes a list.
     fn bracket(&self, instr: Instr, marker: Marker) -> impl Display {
         show(move |f| match marker {
             Marker::Else => f.write_str("} else {"),
@@ -122,9 +134,13 @@ fn write_block_head(f: &mut Formatter<'_>, cfg: Option<&Cfg>, block: BlockId, de
     write!(f, "{}block {block}:", indent(depth))?;
     if let Some(cfg) = cfg {
         f.write_str("  // preds:")?;
-        cfg.predecessors(block).try_for_each(|from| write!(f, " {from}"))?;
+        for from in cfg.predecessors(block) {
+            write!(f, " {from}")?;
+        }
         f.write_str(", succs:")?;
-        cfg.successors(block).try_for_each(|to| write!(f, " {to}"))?;
+        for to in cfg.successors(block) {
+            write!(f, " {to}")?;
+        }
     }
     writeln!(f)
 }

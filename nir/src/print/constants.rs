@@ -1,4 +1,4 @@
-//! Literals and initializers.
+//! Prints constant scalars and vectors, and the initializers of variables.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
@@ -20,11 +20,15 @@ pub(super) fn literal(literal: Literal) -> impl Display {
     })
 }
 
+/// Below these magnitudes, the bits of a half or of a wider float are more likely a small integer.
+const SMALLEST_PLAUSIBLE_HALF: f64 = 1e-4;
+const SMALLEST_PLAUSIBLE_FLOAT: f64 = 1e-30;
+
 /// A component as a float if it is one of a plausible magnitude, and else as an integer.
 pub(super) fn guess(literal: Literal, at: u8) -> impl Display {
     show(move |f| {
         let (bit_size, float) = (literal.shape().bit_size(), literal.float(at));
-        let smallest = if bit_size == 16 { 1e-4 } else { 1e-30 };
+        let smallest = if bit_size == 16 { SMALLEST_PLAUSIBLE_HALF } else { SMALLEST_PLAUSIBLE_FLOAT };
         match bit_size {
             1 => write!(f, "{}", literal.bits(at) != 0),
             _ if bit_size == 8 || float.is_nan() || float.abs() < smallest => {
@@ -36,7 +40,8 @@ pub(super) fn guess(literal: Literal, at: u8) -> impl Display {
     })
 }
 
-/// How often each aggregate is named. One that is named twice is declared once, so that sharing costs no text.
+/// How often each aggregate constant is used. One with several uses is declared once and then named, because writing it
+/// out at each use could make the text exponential.
 pub(super) struct Sharing(BTreeMap<Constant, u32>);
 
 impl Sharing {
@@ -49,7 +54,9 @@ impl Sharing {
             if !matches!(kind, ConstantKind::Aggregate(_) | ConstantKind::Splat(_)) {
                 continue;
             }
-            if *counts.entry(constant).and_modify(|count| *count += 1).or_insert(1) == 1 {
+            let count = counts.entry(constant).or_insert(0);
+            *count += 1;
+            if *count == 1 {
                 pending.extend(
                     (0..kind.stored_parts()).map_while(|index| shader.constant_part(constant, index)),
                 );
@@ -91,7 +98,7 @@ impl Printer<'_> {
         }
     }
 
-    /// Writes `{ a, b }`, or `{ a, ... }` for a splat. Nesting is kept on a stack of its own.
+    /// Writes `{ a, b }`, or `{ a, ... }` for a splat. Open aggregates wait on a stack, since the input picks the depth.
     fn write_parts(&self, f: &mut Formatter<'_>, sharing: &Sharing, aggregate: Constant) -> fmt::Result {
         let mut open = vec![(aggregate, 0)];
         while let Some((constant, index)) = open.pop() {
@@ -109,6 +116,7 @@ impl Printer<'_> {
             };
             f.write_str(if index == 0 { "{ " } else { ", " })?;
             open.push((constant, index + 1));
+            // An aggregate with only this use is written in place.
             if sharing.0.get(&part) == Some(&1) {
                 open.push((part, 0));
             } else {

@@ -1,9 +1,9 @@
-//! The head of a listing: properties, types, variables and function signatures.
+//! Prints a whole shader: its properties, types, variables and function signatures, and through `code` its functions.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
-use std::mem;
 
+use super::code::listed;
 use super::constants::{Sharing, guess};
 use super::names::label;
 use super::types::{SPELLED_LEVELS, type_number, used_types, wrapped};
@@ -18,14 +18,17 @@ impl Printer<'_> {
         self.write_spec_constants(f)?;
         self.write_types(f)?;
         self.write_shared_constants(f, &sharing)?;
-        unowned.into_iter().try_for_each(|id| self.write_variable(f, &sharing, id))?;
+        for id in unowned {
+            self.write_variable(f, &sharing, id)?;
+        }
         for (id, locals) in self.shader.function_ids().zip(locals) {
             self.write_signature(f, id)?;
             if self.shader.function(id).linkage != Linkage::Import {
                 writeln!(f, "\nimpl {} {{", self.function_label(id))?;
-                locals
-                    .into_iter()
-                    .try_for_each(|id| write!(f, "    {}", show(|f| self.write_variable(f, &sharing, id))))?;
+                for id in locals {
+                    f.write_str("    ")?;
+                    self.write_variable(f, &sharing, id)?;
+                }
                 self.code(self.shader.function(id).body()).write(f, annotate)?;
                 writeln!(f, "}}")?;
             }
@@ -33,27 +36,27 @@ impl Printer<'_> {
         Ok(())
     }
 
-    /// The globals and unused locals, and the locals of each function.
+    /// The globals and unused locals, and the locals of each function in the order of their first use.
     fn variables_by_owner(&self) -> (Vec<VariableId>, Vec<Vec<VariableId>>) {
         let mut is_owned = vec![false; self.shader.variable_bound()];
-        let mut claim = |id: VariableId| {
-            let is_local =
-                self.shader.get_variable(id).is_some_and(|variable| variable.mode == Mode::Function);
-            is_local && !mem::replace(&mut is_owned[id.index()], true)
-        };
-        let locals = self.shader.functions.iter().map(|function| {
-            let derefs =
-                super::code::listed(&function.body).filter_map(|instr| function.body.as_deref(instr));
-            let named = derefs.filter_map(|deref| match deref.kind {
-                DerefKind::Var(id) if claim(id) => Some(id),
-                _ => None,
-            });
-            named.collect()
-        });
-        let locals = locals.collect();
+        let mut locals = Vec::new();
+        for function in self.shader.function_ids() {
+            let (body, mut owned) = (self.shader.function(function).body(), Vec::new());
+            for deref in listed(body).filter_map(|instr| body.as_deref(instr)) {
+                if let DerefKind::Var(id) = deref.kind
+                    && self.shader.get_variable(id).is_some_and(|variable| variable.mode == Mode::Function)
+                    && !is_owned[id.index()]
+                {
+                    is_owned[id.index()] = true;
+                    owned.push(id);
+                }
+            }
+            locals.push(owned);
+        }
         (self.shader.variables().map(|(id, _)| id).filter(|id| !is_owned[id.index()]).collect(), locals)
     }
 
+    /// Writes a line `name: value` for each property that is set.
     fn write_properties(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let properties = self.shader.properties();
         macro_rules! lines {
@@ -75,7 +78,7 @@ impl Printer<'_> {
     }
 
     fn write_spec_constants(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.shader.spec_constants().try_for_each(|constant| {
+        for constant in self.shader.spec_constants() {
             let value = Literal::splat(Shape::scalar(constant.ty.bit_size()), constant.bits);
             let name = label(self.shader, constant.name, Some(constant.id as usize));
             write!(f, "decl_spec_const {} {name} = ", constant.ty)?;
@@ -83,11 +86,12 @@ impl Printer<'_> {
                 ty if ty.is_signed() => writeln!(f, "{}", value.int(0)),
                 ty if ty.is_integer() => writeln!(f, "{}", value.bits(0)),
                 _ => writeln!(f, "{}", guess(value, 0)),
-            }
-        })
+            }?;
+        }
+        Ok(())
     }
 
-    /// Declares the structs, and the types that lie too deep for another's name to spell them.
+    /// Declares the structs, and the types that are nested too deeply in another to be spelled out in its name.
     fn write_types(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let shader = self.shader;
         let deep = |ty| std::iter::successors(Some(ty), |&ty| wrapped(shader, ty)).nth(SPELLED_LEVELS);
@@ -129,7 +133,7 @@ impl Printer<'_> {
         writeln!(f)
     }
 
-    /// `flat vec4 color (location=1)`.
+    /// A variable or a member with its decorations: `flat vec4 color (location=1)`.
     fn decorated(&self, ty: Type, name: impl Display, decorations: Decorations) -> impl Display {
         macro_rules! placements {
             ($($field:ident)*) => {

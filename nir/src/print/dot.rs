@@ -1,4 +1,4 @@
-//! The control-flow graph in Graphviz's DOT language.
+//! Prints each function's control-flow graph, with the code of its blocks, in Graphviz's DOT language.
 
 use std::fmt::{self, Display, Formatter, Write};
 
@@ -16,7 +16,9 @@ impl Printer<'_> {
             writeln!(f, "        label=\"{}\";", escaped(self.function_label(id)))?;
             let code = self.code(self.shader.function(id).body());
             if let Some(cfg) = code.cfg() {
-                cfg.blocks().try_for_each(|block| write_block(f, &code, &cfg, id, block))?;
+                for block in cfg.blocks() {
+                    write_block(f, &code, &cfg, id, block)?;
+                }
             }
             writeln!(f, "    }}")?;
         }
@@ -39,10 +41,13 @@ fn write_block(
     }
     writeln!(f, "\"{}];", if cfg.is_reachable(block) { "" } else { ", style=dotted" })?;
     for (to, side) in cfg.successors(block).zip([" [label=then]", " [label=else]"]) {
-        let style = match () {
-            () if branches => side,
-            () if to <= block => " [style=dashed, constraint=false]",
-            () => "",
+        let is_back_edge = to <= block;
+        let style = if branches {
+            side
+        } else if is_back_edge {
+            " [style=dashed, constraint=false]"
+        } else {
+            ""
         };
         writeln!(f, "        f{function}{block} -> f{function}{to}{style};")?;
     }
@@ -52,9 +57,12 @@ fn write_block(
 /// A text for the inside of a quoted DOT string.
 fn escaped(text: impl Display) -> impl Display {
     show(move |f| {
-        text.to_string().chars().try_for_each(|c| match c {
-            '"' | '\\' => write!(f, "\\{c}"),
-            _ => f.write_char(c),
-        })
+        for c in text.to_string().chars() {
+            if matches!(c, '"' | '\\') {
+                f.write_char('\\')?;
+            }
+            f.write_char(c)?;
+        }
+        Ok(())
     })
 }

@@ -1,4 +1,4 @@
-//! One instruction on one line.
+//! Prints one instruction on one line, for a listing or for a validation error.
 
 use std::fmt::{self, Display, Formatter, Write};
 
@@ -85,13 +85,15 @@ impl Code<'_> {
             InstrKind::Jump(jump) => write!(f, "{jump}"),
             InstrKind::Removed => f.write_str("invalid"),
         }?;
-        let shape = self.body.record(instr).shape;
+        // Only a pointer has a mode. Its mode and type are too long for the column of shapes.
+        let shape = self.body.result(instr).map_or(Shape::NONE, |value| self.body.shape(value));
         shape.mode().map_or(Ok(()), |mode| write!(f, " ({mode} {})", shader.display_type(shape.pointee())))
     }
 
     fn write_alu(&self, f: &mut Formatter<'_>, alu: Alu<'_>) -> fmt::Result {
         match alu.op().name() {
             name if alu.op().properties().contains(AluProperties::CONVERSION) => {
+                // The bit size goes before a rounding mode: `f2f16_rtz`.
                 let (stem, suffix) = name.split_at(name.find('_').unwrap_or(name.len()));
                 write!(f, "{stem}{}{suffix} ", alu.shape().bit_size())?;
             }
@@ -106,16 +108,19 @@ impl Code<'_> {
         Ok(())
     }
 
+    /// An operand of which `read` components are read. The swizzle is left out if that is the whole value, in order.
     fn alu_src(&self, src: AluSrc, read: u8) -> impl Display {
         show(move |f| {
             write!(f, "{}", self.name(src.value))?;
-            let present = self.number(src.value).map_or(0, |_| self.body.shape(src.value).components());
+            let present = self.source_shape(src.value).components();
             if present != read || !src.swizzle.is_identity(read) {
                 let positions = (0..read).map(|at| src.swizzle.get(at));
                 let is_short = present <= 4 && positions.clone().all(|component| component < 4);
                 let letters: &[u8] = if is_short { b"xyzw" } else { b"abcdefghijklmnop" };
                 f.write_char('.')?;
-                positions.into_iter().try_for_each(|at| f.write_char(letters[usize::from(at)].into()))?;
+                for at in positions {
+                    f.write_char(letters[usize::from(at)].into())?;
+                }
             }
             write!(f, "{}", self.hint(src.value))
         })
@@ -128,7 +133,7 @@ impl Code<'_> {
                 write!(f, "deref_array &(*{})[{}]", self.name(parent), self.index(index))
             }
             DerefKind::Struct(parent, member) => {
-                let ty = self.number(parent).map_or(Shape::NONE, |_| self.body.shape(parent)).pointee();
+                let ty = self.source_shape(parent).pointee();
                 write!(f, "deref_struct &{}->{}", self.name(parent), self.printer.member_label(ty, member))
             }
             DerefKind::PtrAsArray(parent, index, stride) => {
@@ -147,6 +152,7 @@ impl Code<'_> {
         }
     }
 
+    /// An array index: the integer if it is constant, and else the name.
     fn index(&self, index: Value) -> impl Display {
         show(move |f| match self.body.as_const(index) {
             Some(constant) => write!(f, "{}", constant.literal().int(0)),
@@ -163,13 +169,13 @@ impl Code<'_> {
         let shader = self.printer.shader;
         let Some(info) = shader.intrinsic_info(intrinsic.op()) else { return write!(f, "@? ({sources})") };
         write!(f, "@{} ({sources})", word(info.name()))?;
-        let is_default = |kind| {
+        let is_left_out_if_zero = |kind| {
             matches!(kind, Kind::Access | Kind::SourceAccess | Kind::Alignment | Kind::SourceAlignment)
         };
         let indices = info
             .indices()
             .zip(intrinsic.index_words())
-            .filter(|&(kind, word)| word != 0 || !is_default(kind));
+            .filter(|&(kind, word)| word != 0 || !is_left_out_if_zero(kind));
         let index = |(kind, word): (Kind, u32)| {
             show(move |f| match kind {
                 Kind::Format => write!(f, "{kind}={:?}", short_text(shader, Name(word))),
@@ -192,7 +198,9 @@ impl Code<'_> {
 
     fn write_tex(&self, f: &mut Formatter<'_>, tex: &Tex) -> fmt::Result {
         write!(f, "({}){} ", tex.result_type(), tex.op())?;
-        tex.srcs().try_for_each(|(role, value)| write!(f, "{} ({role}), ", self.source(value)))?;
+        for (role, value) in tex.srcs() {
+            write!(f, "{} ({role}), ", self.source(value))?;
+        }
         if tex.op() == TexOp::Tg4 {
             write!(f, "{} (gather_component), ", tex.component())?;
         }
@@ -204,7 +212,7 @@ impl Code<'_> {
     }
 }
 
-/// A deref's mode and type come at the end of its line.
+/// The entry in the column of shapes. A pointer's mode and type come at the end of its line.
 fn shape_name(shape: Shape) -> String {
     if shape.is_pointer() { "ptr".into() } else { shape.to_string() }
 }

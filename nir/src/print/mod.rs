@@ -1,4 +1,14 @@
-//! The printer. Its text is for people and may change; its length is linear in the size of the shader.
+//! The printer, which writes a shader in the manner of Mesa's `nir_print`, or its control flow for Graphviz.
+//!
+//! `declarations` writes the head of a listing, `code` the blocks of a function and `instr` each line in them. `names`,
+//! `types` and `constants` spell what those mention.
+//!
+//! The text is for people and may change. It keeps three properties:
+//!
+//! - It shows all that decides what the shader does. The test kit parses it back, so a new fact needs a change there too.
+//! - Its length is linear in the size of the shader. So long names are cut, indentation is capped, and whatever is deep
+//!   or shared is declared once and then named by a number.
+//! - Invalid IR prints too, because validation errors quote it.
 
 mod code;
 mod constants;
@@ -41,7 +51,7 @@ impl Shader {
     }
 }
 
-/// Something that displays by calling a closure.
+/// Makes a `Display` of a closure, so that the parts of a line can be nested without allocating strings.
 fn show(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
     struct Show<Write>(Write);
 
@@ -56,8 +66,10 @@ fn show(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
 
 /// Writes items with a separator between them.
 fn join(f: &mut Formatter<'_>, separator: &str, items: impl IntoIterator<Item: Display>) -> fmt::Result {
-    let mut items = items.into_iter().enumerate();
-    items.try_for_each(|(position, item)| write!(f, "{}{item}", if position == 0 { "" } else { separator }))
+    for (position, item) in items.into_iter().enumerate() {
+        write!(f, "{}{item}", if position == 0 { "" } else { separator })?;
+    }
+    Ok(())
 }
 
 /// Writes the names of flags as `coherent|volatile`, or `none`.
@@ -68,5 +80,10 @@ pub(crate) fn write_flags(f: &mut Formatter<'_>, names: &mut dyn Iterator<Item =
 
 /// Named flags as words, each with a space after it.
 fn flag_words<T>(flags: impl Iterator<Item = (&'static str, T)> + Clone) -> impl Display {
-    show(move |f| flags.clone().try_for_each(|(name, _)| write!(f, "{} ", name.to_ascii_lowercase())))
+    show(move |f| {
+        for (name, _) in flags.clone() {
+            write!(f, "{} ", name.to_ascii_lowercase())?;
+        }
+        Ok(())
+    })
 }

@@ -1,4 +1,5 @@
-//! Names, made safe, short and unique.
+//! Turns names into labels. Names come from the input, so a label is escaped, cut to a bounded length, and given a
+//! number where the name alone is empty or not unique.
 
 use std::collections::HashSet;
 use std::fmt::{Display, Write};
@@ -48,6 +49,7 @@ fn ambiguous(shader: &Shader, names: impl Iterator<Item = Name>) -> Vec<bool> {
     names.map(|name| !seen.insert(short_text(shader, name))).collect()
 }
 
+/// A name, cut at [`NAME_LIMIT`] bytes.
 pub(super) fn short_text(shader: &Shader, name: Name) -> &str {
     shader.names.prefix(name, NAME_LIMIT)
 }
@@ -70,9 +72,12 @@ pub(super) fn word(text: &str) -> impl Display {
 /// A text on one line, without the characters that a terminal acts on.
 pub(super) fn comment(text: &str) -> impl Display {
     show(move |f| {
-        text.chars().try_for_each(|c| match c {
-            '"' | '\'' | '\\' => f.write_char(c),
-            _ => write!(f, "{}", c.escape_debug()),
-        })
+        for c in text.chars() {
+            match c {
+                '"' | '\'' | '\\' => f.write_char(c)?,
+                _ => write!(f, "{}", c.escape_debug())?,
+            }
+        }
+        Ok(())
     })
 }

@@ -1,7 +1,8 @@
-//! The names of types. Distinct types have distinct names.
+//! Prints the names of types, much as GLSL spells them. Distinct types have distinct names.
 
 use std::fmt::{self, Display, Formatter};
 
+use super::code::listed;
 use super::names::label;
 use super::show;
 use crate::{BaseType, DepthHint, ImageDim, ImageFormat, ImageType, Operand, Shader, Shape, Type, TypeKind};
@@ -40,25 +41,29 @@ pub(super) fn wrapped(shader: &Shader, ty: Type) -> Option<Type> {
 
 /// The declared types that a variable, a parameter or an instruction reaches, parts first.
 pub(super) fn used_types(shader: &Shader) -> Vec<Type> {
-    let shapes = shader.functions.iter().flat_map(|function| {
-        let results = super::code::listed(&function.body).map(|instr| function.body.record(instr).shape);
-        function.params().chain(results)
-    });
     let mut pending: Vec<Type> = shader.variables().map(|(_, variable)| variable.ty).collect();
-    pending.extend(shapes.filter(|shape| shape.is_pointer()).map(Shape::pointee));
+    for function in shader.function_ids().map(|id| shader.function(id)) {
+        let body = function.body();
+        let results = listed(body).filter_map(|instr| body.result(instr)).map(|value| body.shape(value));
+        pending
+            .extend(function.params().chain(results).filter(|shape| shape.is_pointer()).map(Shape::pointee));
+    }
     let mut is_used = vec![false; shader.type_bound()];
     while let Some(ty) = pending.pop() {
-        if is_used.get_mut(ty.index()).is_some_and(|is_used| !std::mem::replace(is_used, true)) {
+        if is_used.get(ty.index()) == Some(&false) {
+            is_used[ty.index()] = true;
             pending.extend(shader.members(ty).map(|member| member.ty).chain(wrapped(shader, ty)));
         }
     }
     shader.declared_types().filter(|ty| is_used[ty.index()]).collect()
 }
 
+/// The number by which the text names a declared type.
 pub(super) fn type_number(ty: Type) -> usize {
     ty.index() - Type::FIRST_DECLARED as usize
 }
 
+/// Writes a type with at most `levels` levels of arrays and pointers, which also bounds the recursion.
 fn write_type(shader: &Shader, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
     match shader.type_kind(ty) {
         TypeKind::Array(_) | TypeKind::Pointer(..) if levels == 0 => write!(f, "<{}>", type_number(ty)),
@@ -100,13 +105,16 @@ fn write_arrays(shader: &Shader, f: &mut Formatter<'_>, ty: Type, levels: usize)
         TypeKind::Array(array) => Some(array),
         _ => None,
     };
-    let mut arrays = std::iter::successors(as_array(ty), |array| as_array(array.element)).take(levels);
+    let arrays = std::iter::successors(as_array(ty), |array| as_array(array.element)).take(levels);
     let (depth, element) = arrays.clone().fold((0, ty), |(depth, _), array| (depth + 1, array.element));
     write_type(shader, f, element, levels - depth)?;
-    arrays.try_for_each(|array| match array.length {
-        0 => write!(f, "[]{}", stride(array.stride)),
-        length => write!(f, "[{length}]{}", stride(array.stride)),
-    })
+    for array in arrays {
+        match array.length {
+            0 => write!(f, "[]{}", stride(array.stride))?,
+            length => write!(f, "[{length}]{}", stride(array.stride))?,
+        }
+    }
+    Ok(())
 }
 
 fn stride(bytes: u32) -> impl Display {
@@ -120,6 +128,7 @@ const fn prefix(base: BaseType) -> &'static str {
     BY_NUMBER[base as usize]
 }
 
+/// Writes an image type as a `noun`, which is `texture`, `image` or `sampler`. The prefix `v` means no texel type.
 fn write_image(f: &mut Formatter<'_>, noun: &str, image: ImageType) -> fmt::Result {
     if let Some(access) = image.access {
         write!(f, "{access} ")?;
