@@ -161,7 +161,7 @@ fn deep_types_and_constants_need_little_stack() {
 fn repeated_constants_cannot_make_the_output_endless() {
     let mut shader = nir::Shader::new(nir::Stage::Vertex);
     let ty = shader.add_type(nir::TypeKind::Array(nir::ArrayType::new(nir::Type::FLOAT32, 65_000)));
-    // In full these would take 26 GB.
+    // Expanded element by element, these would take 26 GB.
     for bits in 0..100_000 {
         let element = shader.add_literal_constant(&nir::Literal::splat(nir::Shape::WORD, bits));
         let array = shader.add_splat_constant(element);

@@ -34,7 +34,7 @@ const BROKEN_MODULES: [(&str, &str); 2] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Fault {
+enum Cause {
     /// The module declares a capability that the frontend does not implement.
     Capability,
     /// The frontend or a pass gave an error.
@@ -46,12 +46,12 @@ enum Fault {
 }
 
 struct Failure {
-    fault: Fault,
+    cause: Cause,
     message: String,
 }
 
-fn failure<E: Display>(fault: Fault, step: impl Display) -> impl FnOnce(E) -> Failure {
-    move |error| Failure { fault, message: format!("{step}: {error}") }
+fn failure<E: Display>(cause: Cause, step: impl Display) -> impl FnOnce(E) -> Failure {
+    move |error| Failure { cause, message: format!("{step}: {error}") }
 }
 
 #[test]
@@ -61,14 +61,14 @@ fn corpus() {
     assert!(!rows.is_empty(), "no row matches SPIRV2NIR_FILTER");
     let levels = std::env::var("SPIRV2NIR_LEVELS").unwrap_or(LEVELS.to_owned());
     let results = testkit::parallel_map(&rows, |row| {
-        let panicked = |_| Err(failure(Fault::Bug, "panic")("see the messages above"));
+        let panicked = |_| Err(failure(Cause::Bug, "panic")("see the messages above"));
         catch_unwind(|| check(row, &levels)).unwrap_or_else(panicked)
     });
     let failures = rows.iter().zip(&results).filter_map(|(row, result)| Some((row, result.as_ref().err()?)));
     // Other corpora come from test suites, which also cover the extensions of single vendors.
     let is_shipped = rows.iter().any(|row| row.is_under(&SHIPPED));
     let (excused, wrong): (Vec<_>, Vec<_>) =
-        failures.partition(|(row, failure)| is_excused(row, failure.fault, is_shipped));
+        failures.partition(|(row, failure)| is_excused(row, failure.cause, is_shipped));
     print_by_cause("refused, as they may be", &excused);
     print_by_cause("FAILED", &wrong);
 
@@ -101,7 +101,7 @@ fn printed_ir_parses_back() {
         for level in ["", "optimize,lower-all"] {
             if passes::run(&mut shader, level).is_ok() {
                 let step = format!("after {level:?}");
-                testkit::check_print_and_parse(&shader).map_err(failure(Fault::Bug, step))?;
+                testkit::check_print_and_parse(&shader).map_err(failure(Cause::Bug, step))?;
                 checked += 1;
             }
         }
@@ -120,14 +120,14 @@ fn translate(row: &Row) -> Result<Shader, spirv2nir::Error> {
     spirv2nir::translate(&row.words(), &options)
 }
 
-fn is_excused(row: &Row, fault: Fault, is_shipped: bool) -> bool {
+fn is_excused(row: &Row, cause: Cause, is_shipped: bool) -> bool {
     let is_broken = BROKEN_MODULES.iter().any(|&(file, _)| file == row.file);
     let is_required = row.mesa_accepts && row.validity == Validity::Vulkan && !is_broken;
-    match fault {
-        Fault::Capability if !is_shipped => true,
-        Fault::Capability | Fault::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),
-        Fault::NoValidOutput => !is_required,
-        Fault::Bug => false,
+    match cause {
+        Cause::Capability if !is_shipped => true,
+        Cause::Capability | Cause::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),
+        Cause::NoValidOutput => !is_required,
+        Cause::Bug => false,
     }
 }
 
@@ -135,9 +135,9 @@ fn check(row: &Row, levels: &str) -> Result<(), Failure> {
     let translated = translate(row).map_err(|error| {
         let is_capability =
             error.kind() == ErrorKind::Unsupported && error.opcode_name() == Some("OpCapability");
-        failure(if is_capability { Fault::Capability } else { Fault::Refused }, "translate")(error)
+        failure(if is_capability { Cause::Capability } else { Cause::Refused }, "translate")(error)
     })?;
-    translated.validate().map_err(failure(Fault::Bug, "validate after translate"))?;
+    translated.validate().map_err(failure(Cause::Bug, "validate after translate"))?;
     // All IR is checked first, so that a bug cannot hide behind an excused failure of the back end.
     let shaders = levels.split(',').map(|level| Ok((level, lower(translated.clone(), level)?)));
     let mut last_valid = Vec::new();
@@ -147,7 +147,7 @@ fn check(row: &Row, levels: &str) -> Result<(), Failure> {
             let words =
                 spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new().spirv_version(1, *minor));
             if row.validity == Validity::Vulkan {
-                let no_output = failure(Fault::NoValidOutput, format!("back end at {level} for 1.{minor}"));
+                let no_output = failure(Cause::NoValidOutput, format!("back end at {level} for 1.{minor}"));
                 // Pipelines often give the same words, and the validator takes most of the time.
                 let validate = |words: Vec<u32>| {
                     if words == last_valid { Ok(words) } else { testkit::validate(&words).map(|()| words) }
@@ -166,11 +166,11 @@ fn lower(mut shader: Shader, level: &str) -> Result<Shader, Failure> {
     let names = if level == "none" { "" } else { level };
     let ran = passes::run_with(&mut shader, names, &passes::Options::new(), &mut |step| {
         valid =
-            step.shader().validate().map_err(failure(Fault::Bug, format!("validate after {}", step.name())));
+            step.shader().validate().map_err(failure(Cause::Bug, format!("validate after {}", step.name())));
         if valid.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     valid?;
-    ran.map_err(failure(Fault::Refused, level))?;
+    ran.map_err(failure(Cause::Refused, level))?;
     Ok(shader)
 }
 
@@ -189,6 +189,8 @@ fn print_by_cause(heading: &str, failures: &[(&Row, &Failure)]) {
         // The smallest module is the easiest to debug.
         group.sort_by_cached_key(|(row, _)| row.path.metadata().map_or(0, |metadata| metadata.len()));
         println!("{:>6}  {}", group.len(), group[0].1.message.replace('\n', "\n        "));
-        group.iter().take(3).for_each(|(row, _)| println!("          {row}"));
+        for (row, _) in group.iter().take(3) {
+            println!("          {row}");
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Holds the frontend and `docs/coverage.md` against Khronos's machine-readable grammar: whatever an admitted
+//! Checks the frontend and `docs/coverage.md` against Khronos's machine-readable grammar: whatever an admitted
 //! capability enables must be translated.
 
 use std::collections::BTreeMap;
@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use spirv::Op;
 use spirv2nir::{Error, ErrorKind, Options};
 
-/// A module with one `OpNop` for each [`Place`], and ids that decorations can act on.
+/// A module with one `OpNop` for each [`Section`], and ids that decorations can act on.
 const TEMPLATE: &str = r#"
     OpCapability Shader
     OpNop
@@ -59,7 +59,7 @@ const SIXTEEN: u32 = 16;
 const FRESH_ID: u32 = 99;
 
 #[derive(Clone, Copy)]
-enum Place {
+enum Section {
     Capabilities,
     Annotations,
     Declarations,
@@ -71,15 +71,16 @@ fn instruction(opcode: u32, operands: &[u32]) -> Vec<u32> {
 }
 
 /// Translates the template with more words in it, and prints the result.
-fn translate(insertions: &[(Place, Vec<u32>)]) -> Result<String, Error> {
+fn translate(insertions: &[(Section, Vec<u32>)]) -> Result<String, Error> {
     static WORDS: LazyLock<Vec<u32>> = LazyLock::new(|| testkit::assemble(TEMPLATE, "spv1.6").unwrap());
-    let (mut words, mut at, mut place) = (WORDS[..5].to_vec(), 5, 0);
+    let (mut words, mut at, mut section) = (WORDS[..5].to_vec(), 5, 0);
     words[3] = FRESH_ID + 2;
     while let Some(first) = WORDS.get(at) {
         let next = at + (first >> 16) as usize;
         if first & 0xffff == Op::Nop as u32 {
-            words.extend(insertions.iter().filter(|(to, _)| *to as u32 == place).flat_map(|(_, more)| more));
-            place += 1;
+            words
+                .extend(insertions.iter().filter(|(to, _)| *to as u32 == section).flat_map(|(_, more)| more));
+            section += 1;
         } else {
             words.extend(&WORDS[at..next]);
         }
@@ -121,7 +122,7 @@ fn enumerants(kind: &str) -> impl Iterator<Item = &'static Json> {
 
 static ADMITTED: LazyLock<Vec<&Json>> = LazyLock::new(|| {
     let declare =
-        |capability| [(Place::Capabilities, instruction(Op::Capability as u32, &[number(capability)]))];
+        |capability| [(Section::Capabilities, instruction(Op::Capability as u32, &[number(capability)]))];
     enumerants("Capability").filter(|capability| translate(&declare(capability)).is_ok()).collect()
 });
 
@@ -162,8 +163,8 @@ fn instructions() {
         list(&CORE, "instructions"),
         &format!("{PART_OF_A_FUNCTIONS_HEADER} {NEEDS_HIT_OBJECTS} {KERNELS_ONLY}"),
         |item| {
-            let bare = |place| translate(&[(place, instruction(number(item), &[]))]);
-            is_unsupported(bare(Place::Declarations)) && is_unsupported(bare(Place::Code))
+            let bare = |section| translate(&[(section, instruction(number(item), &[]))]);
+            is_unsupported(bare(Section::Declarations)) && is_unsupported(bare(Section::Code))
         },
     );
 }
@@ -183,7 +184,7 @@ fn extended_instructions() {
         let import = instruction(Op::ExtInstImport as u32, &[&[FRESH_ID], &text[..]].concat());
         assert_covered(list(&grammar(&format!("extinst.{file}")), "instructions"), withdrawn, |item| {
             let call = instruction(Op::ExtInst as u32, &[FLOAT, FRESH_ID + 1, FRESH_ID, number(item)]);
-            is_unsupported(translate(&[(Place::Capabilities, import.clone()), (Place::Code, call)]))
+            is_unsupported(translate(&[(Section::Capabilities, import.clone()), (Section::Code, call)]))
         });
     }
 }
@@ -192,7 +193,7 @@ fn extended_instructions() {
 fn built_ins() {
     assert_covered(enumerants("BuiltIn"), "", |item| {
         let operands = [INPUT, spirv::Decoration::BuiltIn as u32, number(item)];
-        is_unsupported(translate(&[(Place::Annotations, instruction(Op::Decorate as u32, &operands))]))
+        is_unsupported(translate(&[(Section::Annotations, instruction(Op::Decorate as u32, &operands))]))
     });
 }
 
@@ -201,7 +202,7 @@ fn execution_modes() {
     const KERNELS_ONLY: &str = "Initializer Finalizer";
     assert_covered(enumerants("ExecutionMode"), KERNELS_ONLY, |item| {
         let operands = [MAIN, number(item), SIXTEEN, SIXTEEN, SIXTEEN];
-        is_unsupported(translate(&[(Place::Annotations, instruction(Op::ExecutionMode as u32, &operands))]))
+        is_unsupported(translate(&[(Section::Annotations, instruction(Op::ExecutionMode as u32, &operands))]))
     });
 }
 
@@ -209,7 +210,7 @@ fn execution_modes() {
 fn storage_classes() {
     assert_covered(enumerants("StorageClass"), "", |item| {
         let pointer = instruction(Op::TypePointer as u32, &[FRESH_ID, number(item), FLOAT]);
-        translate(&[(Place::Declarations, pointer)]).is_err()
+        translate(&[(Section::Declarations, pointer)]).is_err()
     });
 }
 
@@ -217,7 +218,7 @@ fn storage_classes() {
 fn image_dimensions_and_formats() {
     let refuses = |dim, format| {
         let image = instruction(Op::TypeImage as u32, &[FRESH_ID, FLOAT, dim, 0, 0, 0, 2, format]);
-        translate(&[(Place::Declarations, image)]).is_err()
+        translate(&[(Section::Declarations, image)]).is_err()
     };
     assert_covered(enumerants("Dim"), "", |item| refuses(number(item), 0));
     assert_covered(enumerants("ImageFormat"), "", |item| refuses(1, number(item)));
@@ -233,8 +234,9 @@ fn decorations() {
     const OF_FUNCTIONS: &str = "FuncParamAttr LinkageAttributes";
     let stride =
         instruction(Op::MemberDecorate as u32, &[STRUCT, 0, spirv::Decoration::MatrixStride as u32, 8]);
-    let with =
-        |more: Vec<u32>| translate(&[(Place::Annotations, more), (Place::Annotations, stride.clone())]).ok();
+    let with = |more: Vec<u32>| {
+        translate(&[(Section::Annotations, more), (Section::Annotations, stride.clone())]).ok()
+    };
     let plain = with(Vec::new());
     assert!(plain.is_some());
     assert_covered(enumerants("Decoration"), &format!("{WITHOUT_EFFECT} {OF_FUNCTIONS}"), |item| {

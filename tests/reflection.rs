@@ -4,7 +4,8 @@ use spirv2nir::nir::analysis::{ShaderInfo, Usage};
 use spirv2nir::nir::{Shader, passes};
 use testkit::corpus::Validity;
 
-/// These leave no code dead. `lower-system-values` is missing because it does change which built-ins are needed.
+/// The lowerings under test, none of which makes code dead. `lower-system-values` is missing because it does change
+/// which built-ins are needed.
 const LOWERINGS: [&str; 2] =
     ["explicit-io", "lower-io,lower-explicit-io,lower-descriptors,lower-non-uniform,from-ssa"];
 
@@ -19,7 +20,7 @@ fn after(pipeline: &str, shader: &Shader) -> Result<Shader, String> {
     Ok(shader)
 }
 
-/// Each entry, with its usage apart, and then the sizes.
+/// What `ShaderInfo` reports: a description and the usage of each entry, and then the sizes.
 fn describe(shader: &Shader) -> Vec<(String, Usage)> {
     let info = ShaderInfo::new(shader);
     let varyings = info.inputs().chain(info.outputs()).map(|it| {
@@ -29,8 +30,8 @@ fn describe(shader: &Shader) -> Vec<(String, Usage)> {
         )
     });
     let bindings = info.bindings().map(|it| {
-        let place = (it.set(), it.binding(), it.descriptor_type(), it.resource_type(), it.count());
-        (format!("{:?}", (it.variable(), it.name(), place)), it.usage())
+        let binding = (it.set(), it.binding(), it.descriptor_type(), it.resource_type(), it.count());
+        (format!("{:?}", (it.variable(), it.name(), binding)), it.usage())
     });
     let sizes = format!("push constants {:?}, shared {}", info.push_constant_range(), info.shared_size());
     varyings.chain(bindings).chain([(sizes, Usage::empty())]).collect()
@@ -59,7 +60,7 @@ fn check_lowerings(translated: &Shader) -> Result<(), String> {
     Ok(())
 }
 
-/// For shaders without dead code.
+/// Compares the reports before and after each lowering. The shader must have no dead code.
 fn assert_same_after_every_pipeline(stage: &str, source: &str) -> ShaderInfo {
     let translated = translate(stage, source);
     check_lowerings(&translated).unwrap();
@@ -166,7 +167,7 @@ fn corpus() {
     rows.retain(|row| row.validity == Validity::Vulkan);
     let results = testkit::parallel_map(&rows, |row| {
         let options = spirv2nir::Options::new().stage(row.stage.parse().unwrap()).entry_point(&row.entry);
-        // The corpus test judges refusals.
+        // Whether an entry point may be refused is checked by the corpus test.
         let translated = spirv2nir::translate(&row.words(), &options).ok()?;
         Some(check_lowerings(&translated).map_err(|error| format!("{row}: {error}")))
     });

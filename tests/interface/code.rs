@@ -188,7 +188,7 @@ fn scopes_and_semantics() {
     assert_survives("a volatile atomic", &volatile, |shader| has_access(shader, A::VOLATILE));
 }
 
-/// After `lower-non-uniform` a loop stands for the flag.
+/// After `lower-non-uniform` the flag is gone, and a loop over the descriptors has its effect.
 #[test]
 fn non_uniformity() {
     let is_non_uniform = |shader: &Shader| {

@@ -49,14 +49,14 @@ const SAMPLES: &str = "SampleRateShading";
 const BARYCENTRICS: &str = "SampleRateShading FragmentBarycentricKHR SPV_KHR_fragment_shader_barycentric";
 const RATE: &str = "FragmentShadingRateKHR SPV_KHR_fragment_shading_rate";
 
-/// The side, the capabilities and extensions, the type, the decorations, where they may stand, and what they mean.
+/// The side, the capabilities and extensions, the type, the decorations, where they are allowed, and what they mean.
 type Row = (Side, &'static str, &'static str, &'static str, On, &'static [Fact]);
 
 #[rustfmt::skip]
 const ROWS: &[Row] = {
     use {Decorations as D, Fact::*, On::*};
     &[
-        // Places.
+        // Locations and components.
         (VS_IN, "", "float", "Location 3, Component 2", Variable, &[Number(D::location, 3), Number(D::component, 2)]),
         (VS_OUT, "", "float", "Location 3, Component 2", Either, &[Number(D::location, 3), Number(D::component, 2)]),
         (FS_OUT, "", "vec4", "Location 0, Index 1", Variable, &[Number(D::blend_index, 1)]),

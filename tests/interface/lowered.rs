@@ -11,7 +11,9 @@ fn lowered(stage: &str, source: &str) -> Shader {
 fn remove_interface(shader: &mut Shader) {
     let all =
         shader.variables().filter(|(_, found)| matches!(found.mode(), Mode::ShaderIn | Mode::ShaderOut));
-    all.map(|(id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| shader.remove_variable(id));
+    for id in all.map(|(id, _)| id).collect::<Vec<_>>() {
+        shader.remove_variable(id);
+    }
 }
 
 /// Sets an index of each intrinsic with this op.

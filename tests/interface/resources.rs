@@ -77,7 +77,7 @@ fn push_constants_need_no_more_of_the_pipeline_layout() {
 type Row = (&'static str, &'static str, Mode, fn(&Decorations) -> Option<u32>, u32);
 
 #[rustfmt::skip]
-const NUMBERS: &[Row] = &[
+const NUMERIC_DECORATIONS: &[Row] = &[
     ("comp", "layout(set = 2, binding = 7) buffer B { int x; }; void main() { x = 1; }", Mode::Ssbo, Decorations::set, 2),
     ("comp", "layout(set = 2, binding = 7) buffer B { int x; }; void main() { x = 1; }", Mode::Ssbo, Decorations::binding, 7),
     ("vert", "layout(binding = 5) uniform U { vec4 x; }; void main() { gl_Position = x; }", Mode::Ubo, Decorations::binding, 5),
@@ -91,7 +91,7 @@ const NUMBERS: &[Row] = &[
 
 #[test]
 fn bindings_and_attachment_numbers_survive() {
-    for &(stage, source, mode, get, number) in NUMBERS {
+    for &(stage, source, mode, get, number) in NUMERIC_DECORATIONS {
         assert_survives(source, &compile(stage, source), |shader| {
             shader
                 .variables()

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use crate::{build_valid, load_new};
 
-/// Turns any numbers into a legal nest of ifs, loops and jumps.
+/// Turns any sequence of integers into a legal nest of ifs, loops and jumps.
 fn build_flow(b: &mut Builder<'_>, choices: &[u8]) {
     let condition = b.undef(Shape::BOOL);
     let mut open: Vec<(CfNode, bool)> = Vec::new();

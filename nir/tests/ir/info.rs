@@ -36,9 +36,9 @@ fn bindings_say_how_they_are_used() {
         let samplers = bound(b, Mode::Uniform, array, 0);
         let (mut tex, sampler) =
             (Tex::new(TexOp::Tex, image, BaseType::Float32), b.deref_array(samplers, zero));
-        [(TexSrc::Texture, sampler), (TexSrc::Sampler, sampler), (TexSrc::Coord, zero)]
-            .into_iter()
-            .for_each(|(role, value)| tex.set_src(role, value));
+        for (role, value) in [(TexSrc::Texture, sampler), (TexSrc::Sampler, sampler), (TexSrc::Coord, zero)] {
+            tex.set_src(role, value);
+        }
         b.tex(Shape::new(32, 4), &tex);
         let lowered = b.resource_index(Shape::WORD, zero, 1, 0, DescriptorType::StorageBuffer, 1);
         b.load_ssbo(Shape::WORD, lowered, zero, NONE, 4);

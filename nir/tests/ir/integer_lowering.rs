@@ -42,7 +42,7 @@ struct Case {
 }
 
 impl Case {
-    /// All that read or give an integer of `bits` bits.
+    /// All instances that read or give an integer of `bits` bits.
     fn all(bits: u8) -> Vec<Self> {
         let mut cases = Vec::new();
         for op in AluOp::all().filter(|op| op.is_per_component() && *op != AluOp::MOV) {
@@ -154,7 +154,9 @@ fn evaluate(body: &Body, input: &[Literal]) -> Literal {
                 };
                 let next: Vec<_> =
                     body.phis_after(node.start()).map(|phi| (phi, values[carried(phi).index()])).collect();
-                next.into_iter().for_each(|(phi, value)| values[phi.index()] = value);
+                for (phi, value) in next {
+                    values[phi.index()] = value;
+                }
                 (instr, innermost) = (node.start(), Some(node));
             }
             InstrKind::Marker(Marker::If) => {

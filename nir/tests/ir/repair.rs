@@ -62,7 +62,7 @@ fn a_repair_makes_phis_up_to_the_limit_and_locals_beyond_it() {
 
         let mut beyond = with_new_breaks(needed as u32 / 2, export);
         assert_eq!((phi_edges(beyond.entry_body().unwrap()), locals(&beyond)), (0, COUNT));
-        // The pipeline funnels the breaks, after which the phis fit.
+        // The pipeline merges the breaks into fewer edges, after which the phis fit in the limit.
         passes::to_ssa(&mut beyond).unwrap();
         beyond.validate().unwrap();
         assert_eq!(locals(&beyond), 0);

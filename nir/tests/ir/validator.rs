@@ -1,4 +1,4 @@
-//! The validator rejects each kind of fault, and says which.
+//! The validator rejects each kind of invalid IR, and its message says what is wrong.
 
 use nir::*;
 
@@ -9,8 +9,9 @@ const VEC2: Shape = Shape::new(32, 2);
 const VEC4: Shape = Shape::new(32, 4);
 const NONE: Access = Access::empty();
 
-/// Each row is a test: a part of the reason, and the code that earns it. `check_since` must find a `local` fault.
-macro_rules! faults {
+/// Each row is a test: a part of the expected message, and the code that causes it. The flag before the rows says whether
+/// their errors lie within one instruction, so that `check_since` must find them too.
+macro_rules! invalid_cases {
     ($is_local:literal; $($name:ident: $reason:literal, |$b:ident| $code:expr;)*) => {$(
         #[test]
         fn $name() {
@@ -74,7 +75,7 @@ fn initialize(b: &mut Builder<'_>, mode: Mode, ty: Type, constant: Constant) {
     declare(b, "table", Variable::new(mode, ty).with_initializer(Some(constant)));
 }
 
-faults! {
+invalid_cases! {
     true;
     illegal_shape: "cannot have the shape 24", |b| b.undef(Shape::scalar(24));
     missing_source: "does not exist", |b| b.alu_plain(AluOp::INEG, Shape::WORD, [Value::from_index(99)]);
@@ -119,7 +120,7 @@ faults! {
     phi_of_two_shapes: "a value is 32,", |b| after_if(b, |b, node, x, _| b.phi(node.end(), VEC2, &[(node.end(), x)]));
 }
 
-faults! {
+invalid_cases! {
     false;
     cut_list: "links", |b| with(b, [VEC2; 3], |b, [x, y, z]| { b.set_cursor(Cursor::Before(y.instr())); b.move_here(x.instr(), z.instr()) });
     missing_else: "do not nest", |b| after_if(b, |b, node, _, _| b.remove(node.else_marker()));

@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line, as `clap` parses it. The doc comments on the fields are the text of `--help`.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};

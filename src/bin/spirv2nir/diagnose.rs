@@ -9,7 +9,7 @@ use crate::problem::Problem;
 use crate::translation_args::{limit_in, limit_name};
 
 pub fn refusal(error: &Diagnostic, listing: &Listing<'_>) -> Problem {
-    let problem = place(Problem::refusal(error.message()), error, listing);
+    let problem = with_position(Problem::refusal(error.message()), error, listing);
     let limit = limit_hint(limit_in(error.message()));
     problem.hint(match error.kind() {
         ErrorKind::Truncated => "the file seems truncated; copy or dump it again",
@@ -29,14 +29,14 @@ pub fn refusal(error: &Diagnostic, listing: &Listing<'_>) -> Problem {
     })
 }
 
-/// The only limit of the passes is that on instructions.
+/// The error of a pass. The instruction limit is the only one that a pass can hit, so the hint names it.
 pub fn pass_refusal(error: &passes::Error) -> Problem {
     let problem = Problem::refusal(error.to_string());
     let is_limit = error.kind() == passes::ErrorKind::Limit;
     if is_limit { problem.hint(limit_hint(Some(Limit::Instructions))) } else { problem }
 }
 
-/// The back end's other limits are SPIR-V's, which no flag moves.
+/// The error of the back end. Only the instruction limit gets a hint: the others are SPIR-V's, and no flag raises them.
 pub fn back_end_refusal(error: &spirv2nir_backend::Error) -> Problem {
     let problem = Problem::refusal(format!("the back end refuses it: {error}"));
     let names_ours = ["instructions", "instruction limit"].iter().any(|name| error.message().contains(name));
@@ -50,11 +50,11 @@ pub fn limit_hint(limit: Option<Limit>) -> String {
 }
 
 pub fn warning(warning: &Diagnostic, listing: &Listing<'_>) -> Problem {
-    place(Problem::warning(warning.message()), warning, listing)
+    with_position(Problem::warning(warning.message()), warning, listing)
 }
 
 /// Adds where in the module, and in its source, the problem is.
-fn place(mut problem: Problem, diagnostic: &Diagnostic, listing: &Listing<'_>) -> Problem {
+fn with_position(mut problem: Problem, diagnostic: &Diagnostic, listing: &Listing<'_>) -> Problem {
     if let Some(offset) = diagnostic.byte_offset() {
         let opcode = diagnostic
             .opcode_name()

@@ -1,4 +1,4 @@
-//! The forms of `--emit`.
+//! Renders a finished shader in the form that `--emit` asks for.
 
 use spirv2nir::nir::{Body, Instr, Shader};
 

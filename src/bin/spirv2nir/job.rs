@@ -1,4 +1,7 @@
-//! Takes one file through the library. It prints nothing, so that many can run at once.
+//! Processes one input file: translates its entry points, runs the passes and renders the output.
+//!
+//! A job prints nothing. It records its output and messages as events, so that many jobs can run in parallel while
+//! `session` delivers their events in the order of the inputs.
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,7 +20,7 @@ use crate::module::Module;
 use crate::problem::{BOLD, Escaped, Problem, Severity};
 use crate::statistics::Statistics;
 
-/// What a job has to say.
+/// All that a job produced.
 #[derive(Default)]
 pub struct Report {
     pub events: Vec<Event>,
@@ -83,11 +86,11 @@ impl Job<'_> {
     fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<(), Problem>) {
         let result = catch_unwind(AssertUnwindSafe(|| step(self)));
         if let Err(problem) = result.unwrap_or_else(|_| Err(Problem::bug("spirv2nir panicked"))) {
-            self.tell(problem);
+            self.report_problem(problem);
         }
     }
 
-    fn tell(&mut self, problem: Problem) {
+    fn report_problem(&mut self, problem: Problem) {
         let hidden = problem.severity == Severity::Warning && !self.args.verbose;
         self.report.events.push(if hidden {
             Event::HiddenWarning
@@ -99,7 +102,9 @@ impl Job<'_> {
     fn module(&mut self) -> Result<(), Problem> {
         let (selection, max_words) = (&self.args.selection, self.args.translation.max_words());
         let input::Module { words, warning } = input::read(&self.input.path, max_words)?;
-        warning.into_iter().for_each(|warning| self.tell(warning));
+        if let Some(warning) = warning {
+            self.report_problem(warning);
+        }
         if !selection.library {
             let all = spirv2nir::entry_points(&words)
                 .map_err(|error| diagnose::refusal(&error, &Listing::new(&words)))?;
@@ -121,7 +126,7 @@ impl Job<'_> {
         self.shader(Origin { module: &module, entry: None, index: None }, &self.args.options())
     }
 
-    /// Takes the `chosen` entry points, each with its number in a module that may have `several`.
+    /// Processes the `chosen` entry points, each given with its number. `several` says whether the module has more than one.
     fn entry_points<'m>(
         &mut self,
         module: &'m Module<'m>,
@@ -173,7 +178,7 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// The module chooses no part of this: its entry points appear by their number.
+    /// The name of a file of `--out-dir`. It has the entry point's number and not its name, so a module cannot choose a path.
     fn file_name(&self, index: Option<usize>) -> PathBuf {
         let mut name = self.input.relative.clone().into_os_string();
         name.push(index.map_or_else(String::new, |index| format!("-{index}")));
@@ -187,7 +192,7 @@ impl Job<'_> {
         self.report.statistics.time("translate", start.elapsed());
         for warning in &warnings {
             if self.args.verbose {
-                self.tell(diagnose::warning(warning, origin.module.listing()));
+                self.report_problem(diagnose::warning(warning, origin.module.listing()));
             } else {
                 self.report.events.push(Event::HiddenWarning);
             }
@@ -218,7 +223,7 @@ impl Job<'_> {
         validate(shader, &passes)
     }
 
-    /// `shader` is `None` where the step changed nothing.
+    /// Records the IR for `--print-after-each`. `shader` is `None` where the step changed nothing.
     fn trace(&mut self, step: &str, shader: Option<&Shader>) {
         if self.args.print_after_each {
             let (note, text) =

@@ -1,6 +1,8 @@
 //! The `spirv2nir` tool: reads modules, translates them, runs passes and writes the result.
 //!
-//! `input` decodes files, `job` takes one through the library, and `session` reports the jobs in order.
+//! `args` parses the command line, and `input` finds and decodes the files. `session` runs a `job` for each file, in
+//! parallel, and delivers the results in order. A job calls the library, `emit` renders its result, and `diagnose` turns
+//! its errors into the messages of `problem`.
 
 #![forbid(unsafe_code)]
 
@@ -33,6 +35,10 @@ use args::{Args, Emit};
 use input::Inputs;
 use problem::Severity;
 
+const EXIT_REFUSED: u8 = 1;
+/// `EX_SOFTWARE` of BSD's `sysexits.h`.
+const EXIT_BUG: u8 = 70;
+
 fn main() -> ExitCode {
     let args = Args::parse();
     match args.color {
@@ -49,11 +55,11 @@ fn main() -> ExitCode {
         }
         session::run(&args, &inputs)
     };
-    ExitCode::from(match worst {
-        None | Some(Severity::Warning) => 0,
-        Some(Severity::Refusal) => 1,
-        Some(Severity::Bug) => 70,
-    })
+    match worst {
+        None | Some(Severity::Warning) => ExitCode::SUCCESS,
+        Some(Severity::Refusal) => ExitCode::from(EXIT_REFUSED),
+        Some(Severity::Bug) => ExitCode::from(EXIT_BUG),
+    }
 }
 
 /// Answers the options that need no input.
@@ -74,16 +80,19 @@ fn list_passes(text: &mut impl Write) -> io::Result<()> {
     let width = passes::all().map(|pass| pass.name().len()).max().unwrap_or(0);
     for (heading, group) in [("Pipelines", pipelines), ("Passes", single)] {
         writeln!(text, "{heading}:")?;
-        group.iter().try_for_each(|pass| writeln!(text, "  {:width$}  {}", pass.name(), pass.summary()))?;
+        for pass in group {
+            writeln!(text, "  {:width$}  {}", pass.name(), pass.summary())?;
+        }
         writeln!(text)?;
     }
     writeln!(text, "Settings, which hold for the whole list:")?;
-    passes::settings().try_for_each(|setting| {
-        writeln!(text, "  {:width$}  {}", format!("{}=VALUE", setting.name()), setting.summary())
-    })
+    for setting in passes::settings() {
+        writeln!(text, "  {:width$}  {}", format!("{}=VALUE", setting.name()), setting.summary())?;
+    }
+    Ok(())
 }
 
-/// The rules that depend on more than which options are present.
+/// Checks the usage rules that `clap` cannot express, because they depend on values or on the files.
 fn check_usage(args: &Args, inputs: &Inputs) -> Result<(), String> {
     if args.annotate && args.emit != Emit::Nir {
         return Err("--annotate adds to the IR listing, so it needs --emit nir".into());

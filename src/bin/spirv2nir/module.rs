@@ -1,4 +1,4 @@
-//! One module, with what all of its entry points share.
+//! The state that the entry points of one module share: its disassembly, its index for slicing, and a budget of work.
 
 use std::cell::{Cell, OnceCell};
 
@@ -71,8 +71,8 @@ impl<'a> Module<'a> {
         (result, warnings)
     }
 
-    /// Fails if the entry points that are `left` must not be translated. Each reads and prints all that they share, so
-    /// time and memory can grow with the square of the module's size. `held_bytes` is their output so far.
+    /// Fails if translating the `left` remaining entry points would exceed the budget. Each entry point reads and prints
+    /// all shared declarations, so time and memory can be quadratic in the module's size. `held_bytes` is the output so far.
     pub fn check_work(&self, left: usize, held_bytes: usize) -> Result<(), Problem> {
         let (limit, max_words) = (Limit::ModuleWords, u64::from(self.max_words));
         let shared_words = self.slicer.as_ref().map_or(self.words.len(), Slicer::shared_words);

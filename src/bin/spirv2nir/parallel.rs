@@ -39,7 +39,10 @@ pub fn for_each_in_order<T: Sync, R: Send, E>(
                 due += 1;
             }
         }
-        // Without any worker, all items are left.
-        items[due..].iter().try_for_each(|item| deliver(work(item)))
+        // If no thread could be started, this thread does all the work.
+        for item in &items[due..] {
+            deliver(work(item))?;
+        }
+        Ok(())
     })
 }

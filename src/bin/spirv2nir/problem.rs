@@ -1,4 +1,4 @@
-//! Errors and warnings as the user sees them.
+//! Errors and warnings as the user sees them: a message, its position in the module, an excerpt and hints.
 
 use std::fmt;
 
@@ -18,7 +18,7 @@ pub enum Severity {
     Warning,
     /// The input is refused, or the output cannot be written.
     Refusal,
-    /// A fault of spirv2nir.
+    /// A bug in spirv2nir itself.
     Bug,
 }
 
@@ -76,7 +76,7 @@ impl Problem {
     }
 }
 
-/// Styled for a terminal; the stream that it is written to drops the styles where they are not wanted.
+/// The text has a terminal's colour codes. The output stream removes them where colour is not wanted.
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (style, label) = match self.severity {
@@ -113,9 +113,12 @@ pub struct Escaped<'a>(pub &'a str);
 
 impl fmt::Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '"' | '\'' | '\\' => write!(f, "{c}"),
-            _ => write!(f, "{}", c.escape_debug()),
-        })
+        for c in self.0.chars() {
+            match c {
+                '"' | '\'' | '\\' => write!(f, "{c}")?,
+                _ => write!(f, "{}", c.escape_debug())?,
+            }
+        }
+        Ok(())
     }
 }

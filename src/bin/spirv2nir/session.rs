@@ -20,14 +20,22 @@ use crate::summary::Summary;
 /// Works through the inputs, and returns the worst problem that it met.
 pub fn run(args: &Args, inputs: &Inputs) -> Option<Severity> {
     if args.verbose || inputs.files.is_empty() {
-        inputs.warnings.iter().for_each(show);
+        for warning in &inputs.warnings {
+            show(warning);
+        }
     }
     if inputs.files.is_empty() {
         let hint = "in a folder, files are taken if they end in .spv or .spvasm, or start as SPIR-V does";
         show(Problem::refusal("found no SPIR-V files").hint(hint));
         return Some(Severity::Refusal);
     }
-    let Ok(pass_options) = job::pass_options(args).map_err(show) else { return Some(Severity::Refusal) };
+    let pass_options = match job::pass_options(args) {
+        Ok(options) => options,
+        Err(problem) => {
+            show(problem);
+            return Some(Severity::Refusal);
+        }
+    };
     let mut session = Session {
         args,
         inputs,
@@ -48,12 +56,13 @@ pub fn run(args: &Args, inputs: &Inputs) -> Option<Severity> {
     }
 }
 
-/// A closed pipe means that the reader has seen enough, and is no error.
+/// Shows a failure to write the output. A closed pipe only means that the reader has seen enough, so it is no error.
 pub fn report_write_error(error: &io::Error) -> Option<Severity> {
-    (error.kind() != io::ErrorKind::BrokenPipe).then(|| {
-        show(cannot_write(error));
-        Severity::Refusal
-    })
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        return None;
+    }
+    show(cannot_write(error));
+    Some(Severity::Refusal)
 }
 
 fn cannot_write(error: &io::Error) -> Problem {
@@ -65,7 +74,7 @@ fn show(text: impl Display) {
     anstream::stderr().write_all(text.to_string().as_bytes()).ok();
 }
 
-/// It draws only on a terminal.
+/// A progress bar over the files, which is drawn only on a terminal.
 fn progress_bar(files: usize) -> ProgressBar {
     if files == 1 {
         return ProgressBar::hidden();
@@ -101,7 +110,7 @@ impl Session<'_> {
         parallel::for_each_in_order(inputs, args.threads(), work, |report| {
             self.deliver(report, &mut output)
         })?;
-        // With nothing to say, an earlier file of that name stays.
+        // If nothing was produced, an existing output file is left as it was.
         let produced =
             self.summary.translated > 0 || (args.selection.list_entry_points && self.worst.is_none());
         if produced && args.emit != Emit::None { output.finish() } else { Ok(()) }
@@ -113,10 +122,12 @@ impl Session<'_> {
                 Event::Output(bytes) => self.progress.suspend(|| output.write(&bytes))?,
                 Event::File(path, bytes) => match self.write_file(&path, &bytes) {
                     Ok(()) => self.summary.translated += 1,
-                    Err(error) => self.tell(&cannot_write(&error).about(path.display().to_string())),
+                    Err(error) => {
+                        self.report_problem(&cannot_write(&error).about(path.display().to_string()))
+                    }
                 },
                 Event::Trace(text) => self.progress.suspend(|| show(text)),
-                Event::Problem(problem) => self.tell(&problem),
+                Event::Problem(problem) => self.report_problem(&problem),
                 Event::Translated => self.summary.translated += 1,
                 Event::Unmatched => self.summary.unmatched += 1,
                 Event::HiddenWarning => self.summary.hidden_warnings += 1,
@@ -139,7 +150,7 @@ impl Session<'_> {
         output::write_file(path, bytes)
     }
 
-    fn tell(&mut self, problem: &Problem) {
+    fn report_problem(&mut self, problem: &Problem) {
         if problem.severity > Severity::Warning {
             self.summary.add_failure(problem);
             self.worst = self.worst.max(Some(problem.severity));

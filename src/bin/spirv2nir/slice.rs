@@ -20,11 +20,11 @@ type Span = (usize, usize);
 /// An index of a module.
 pub struct Slicer<'a> {
     words: &'a [u32],
-    /// What every slice has.
+    /// The spans that every slice keeps.
     shared: Vec<Span>,
     /// The `OpEntryPoint`s, by name.
     entry_points: HashMap<String, Vec<Span>>,
-    /// What a slice has only if it uses an id: its definition, execution modes, names and decorations.
+    /// The spans that a slice keeps only if it uses an id: its definition, execution modes, names and decorations.
     optional: HashMap<u32, Vec<Span>>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Slicer<'a> {
     }
 }
 
-/// The id without whose use a declaration has no effect, if there is one.
+/// The id that a declaration belongs to, if the declaration has no effect unless that id is used.
 fn owner(op: Option<Op>, operands: &[u32]) -> Option<u32> {
     use StorageClass::{
         Input, Output, Private, PushConstant, StorageBuffer, Uniform, UniformConstant, Workgroup,
@@ -111,7 +111,7 @@ fn owner(op: Option<Op>, operands: &[u32]) -> Option<u32> {
         | Op::DecorateId
         | Op::DecorateString => 0,
         Op::Constant => 1,
-        // Not so a ray payload, which an instruction may name by its location.
+        // A ray payload is always kept, because an instruction may name it by its location and not by its id.
         Op::Variable => match StorageClass::from_u32(*operands.get(2)?)? {
             Input | Output | Private | PushConstant | StorageBuffer | Uniform | UniformConstant
             | Workgroup => 1,

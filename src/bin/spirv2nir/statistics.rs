@@ -27,7 +27,9 @@ impl<T: AddAssign> Tally<T> {
     }
 
     fn merge(&mut self, other: Tally<T>) {
-        other.0.into_iter().for_each(|(name, amount)| self.add(&name, amount));
+        for (name, amount) in other.0 {
+            self.add(&name, amount);
+        }
     }
 }
 

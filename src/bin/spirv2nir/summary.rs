@@ -1,4 +1,4 @@
-//! The last words of a run over many files: the counts, and the failures grouped by cause.
+//! The summary after a run over many files: the counts, and the failures grouped by cause.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

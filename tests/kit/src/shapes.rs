@@ -112,7 +112,7 @@ impl Shape {
     }
 }
 
-/// What a shape adds to the common frame.
+/// What a shape adds to the module that all shapes share.
 #[derive(Default)]
 struct Parts {
     /// Further entry points, and then their execution modes.

@@ -1,10 +1,10 @@
-//! Hostile input, and the promises that must hold for it. The fuzz targets and the property tests share both.
+//! Hostile input, and the invariants that must hold for it. The fuzz targets and the property tests share both.
 
 #![forbid(unsafe_code)]
 
+mod invariants;
 mod module;
 mod mutate;
-mod promises;
 
+pub use invariants::{check_frontend, check_pipelines, choices};
 pub use mutate::mutate;
-pub use promises::{check_frontend, check_pipelines, choices};

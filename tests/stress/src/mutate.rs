@@ -8,14 +8,21 @@ use spirv::{Capability, Decoration, Op};
 
 use crate::module::{Class, Definition, Inst, Module};
 
+/// How many mutations are tried for one change.
+const ATTEMPTS: usize = 8;
+
 /// Changes a module in one to four places. The same seed gives the same result.
 pub fn mutate(words: &[u32], seed: u64) -> Vec<u32> {
     let Some(module) = Module::parse(words) else { return words.to_vec() };
     let mut mutator = Mutator { module, ids: BTreeMap::new(), rng: Rng::with_seed(seed) };
     for _ in 0..[1, 1, 1, 2, 2, 4][mutator.rng.usize(..6)] {
         mutator.ids = mutator.module.definitions();
-        // A mutation that finds nothing to work on gives way to another.
-        (0..8).find_map(|_| MUTATIONS[mutator.rng.usize(..MUTATIONS.len())](&mut mutator));
+        // If a mutation finds nothing to work on, another is tried.
+        for _ in 0..ATTEMPTS {
+            if MUTATIONS[mutator.rng.usize(..MUTATIONS.len())](&mut mutator).is_some() {
+                break;
+            }
+        }
     }
     mutator.module.words()
 }
@@ -57,7 +64,7 @@ struct Mutator {
     rng: Rng,
 }
 
-/// Choosing.
+/// Random choices of instructions, operands and ids.
 impl Mutator {
     /// One of an enum's numbers, mostly from the core of SPIR-V.
     fn number_from(&mut self, all: &[u32]) -> u32 {
@@ -152,7 +159,7 @@ impl Mutator {
         Some(())
     }
 
-    /// Related opcodes are neighbours.
+    /// Changes an opcode, half of the time to a nearby one, because related opcodes have neighbouring numbers.
     fn change_opcode(&mut self) -> Option<()> {
         let at = self.inst()?;
         let near = self.module.insts[at].opcode.wrapping_add_signed(self.rng.i16(-8..=8));

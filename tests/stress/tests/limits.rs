@@ -48,7 +48,7 @@ fn repeat(count: u32, text: impl Fn(u32, u32) -> String) -> String {
     (0..count).map(|i| text(i, i + 1) + "\n").collect()
 }
 
-/// A compute shader with `%x` loaded from `%word`, a volatile place.
+/// A compute shader with `%x` loaded from `%word`, a volatile variable.
 fn module(declarations: &str, locals: &str, body: &str) -> Vec<u32> {
     let text = format!(
         r#"OpCapability Shader

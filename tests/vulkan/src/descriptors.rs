@@ -121,7 +121,7 @@ impl<'d> Descriptors<'d> {
     /// # Safety
     /// `commands` is being recorded, and finishes before this value is dropped.
     pub unsafe fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint) {
-        // SAFETY: the sets were made for `layout`; the rest is the caller's promise.
+        // SAFETY: the sets were made for `layout`; the caller guarantees the rest.
         unsafe {
             self.device.cmd_bind_descriptor_sets(
                 commands,

@@ -75,7 +75,7 @@ impl<'a> Dispatch<'a> {
         self.bind(0, binding, DescriptorType::UNIFORM_BUFFER, Resource::Buffer(buffer))
     }
 
-    /// Binds any resource. Binding to the same place again adds an array element.
+    /// Binds any resource. Using the same set and binding again adds an array element.
     pub fn bind(mut self, set: u32, binding: u32, ty: DescriptorType, resource: Resource<'a>) -> Self {
         self.bindings.entry((set, binding)).or_insert((ty, Vec::new())).1.push(resource);
         self

@@ -1,4 +1,4 @@
-//! What happens to a shader on its way to the driver.
+//! The levels of a test: whether the driver gets the original module, or its round trip with which passes.
 
 use std::collections::HashSet;
 use std::fmt;

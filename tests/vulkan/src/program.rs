@@ -39,7 +39,7 @@ impl<'a> Program<'a> {
         Program { creation, ..self }
     }
 
-    /// Binds a resource. Binding to the same place again adds an array element.
+    /// Binds a resource. Using the same binding again adds an array element.
     pub fn bind(mut self, binding: u32, ty: DescriptorType, resource: Resource<'a>) -> Self {
         self.bindings.entry((0, binding)).or_insert((ty, Vec::new())).1.push(resource);
         self
@@ -69,7 +69,9 @@ impl<'a> Program<'a> {
                 });
             }
             let outcome = run(&stages, &descriptors);
-            stages.iter().for_each(|stage| device.destroy_shader_module(stage.module, None));
+            for stage in &stages {
+                device.destroy_shader_module(stage.module, None);
+            }
             outcome
         }
     }

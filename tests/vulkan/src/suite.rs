@@ -6,7 +6,7 @@ use crate::Level;
 
 /// Checks the items that `SPIRV2NIR_FILTER` and `SPIRV2NIR_SAMPLE` keep, and panics with every failure.
 ///
-/// A fault in the driver ends the process, so `SPIRV2NIR_TRACE` prints each name before its turn.
+/// A crash in the driver ends the process, so `SPIRV2NIR_TRACE` prints each name before it runs.
 pub fn check_all<T: Sync>(
     items: Vec<T>,
     name: impl Fn(&T) -> String + Sync,

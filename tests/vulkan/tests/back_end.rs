@@ -210,7 +210,7 @@ fn build_any(b: &mut Builder<'_>, words: Words, op: AluOp, bit_size: u8, compone
     let or = |fixed, chosen| if fixed == 0 { chosen } else { fixed };
     let shape_of =
         |ty: nir::AluType| Shape::new(or(ty.bit_size(), bit_size), or(ty.components(), components));
-    let is_transcendental = (AluOp::FEXP2..=AluOp::FATANH).contains(&op);
+    let is_transcendental = op.family() == spirv2nir::nir::AluFamily::Transcendental;
     if op.sources().chain([op.result()]).any(|ty| !ty.class().admits(shape_of(ty).bit_size()))
         || is_transcendental && bit_size == 64
     {
@@ -230,7 +230,9 @@ fn every_operation_is_valid_in_every_shape() {
     for bit_size in [1, 8, 16, 32, 64] {
         valid_words(&shader(|b, words| {
             for components in [1, 3, 5] {
-                AluOp::all().for_each(|op| build_any(b, words, op, bit_size, components));
+                for op in AluOp::all() {
+                    build_any(b, words, op, bit_size, components);
+                }
             }
         }));
     }

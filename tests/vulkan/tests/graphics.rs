@@ -10,8 +10,8 @@ type Pixel = [u8; 4];
 
 fn check(program: &Program, count: u32, expected: impl Fn(u8, u8) -> Pixel) -> Result<()> {
     at_each(&Level::selected(), |level| {
-        let places = (0..SIZE).flat_map(|y| (0..SIZE).map(move |x| (x, y)));
-        for ((x, y), found) in places.zip(program.draw(level, SIZE.into(), count)?) {
+        let pixels = (0..SIZE).flat_map(|y| (0..SIZE).map(move |x| (x, y)));
+        for ((x, y), found) in pixels.zip(program.draw(level, SIZE.into(), count)?) {
             ensure!(found == expected(x, y), "pixel ({x}, {y}) is {found:?}, not {:?}", expected(x, y));
         }
         Ok(())

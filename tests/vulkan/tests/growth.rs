@@ -1,11 +1,12 @@
-//! Runs the growth shapes whose phis could be quadratic, at sizes on both sides of where their jumps are funnelled.
+//! Runs the growth shapes whose phis could be quadratic, at sizes below and above the one from which
+//! their jumps are merged into fewer edges.
 
 use anyhow::ensure;
 use ash::vk::{DescriptorType, Filter, Format};
 use spirv2nir_vulkan_tests::{Device, Dispatch, Level, Resource, at_each, check_all};
 use testkit::shapes::{PHI_SHAPES, TEXELS};
 
-/// Enough jumps for two rounds of funnelling.
+/// Enough jumps for two rounds of that merging.
 const FUNNELLED: usize = 210;
 
 #[test]

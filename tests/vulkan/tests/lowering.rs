@@ -1,4 +1,4 @@
-//! Lowerings that need a driver's part too, which these tests play.
+//! Lowerings whose result needs further work by a driver. These tests do that work themselves.
 
 use anyhow::{Error, Result};
 use ash::vk::{DescriptorType, Filter, Format, ShaderStageFlags};

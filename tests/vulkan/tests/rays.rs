@@ -1,4 +1,4 @@
-//! Sends rays at a triangle and a box at every level. The expected numbers follow from the geometry.
+//! Sends rays at a triangle and a box at every level. The expected values follow from the geometry.
 
 use anyhow::{Result, ensure};
 use ash::vk::DescriptorType as Type;

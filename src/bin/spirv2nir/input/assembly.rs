@@ -36,7 +36,7 @@ fn run_assembler(text: &str) -> io::Result<Output> {
     command.args(["--preserve-numeric-ids", "-o", "-", "-"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     if let Some(mut stdin) = child.stdin.take() {
-        // It reads all before it writes, so this cannot block for ever. If it ends early, its message says why.
+        // `spirv-as` reads all input before it writes, so this cannot deadlock. If it ends early, its message says why.
         stdin.write_all(text.as_bytes()).ok();
     }
     child.wait_with_output()

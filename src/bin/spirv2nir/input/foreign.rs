@@ -3,7 +3,7 @@
 use crate::problem::Problem;
 
 struct Format {
-    /// Any one of these identifies the format.
+    /// Any one of these strings identifies the format.
     marks: &'static [&'static [u8]],
     name: &'static str,
     hint: &'static str,
@@ -45,7 +45,7 @@ const DXBC: Format = Format {
     hint: "convert it with vkd3d-compiler, or compile its source with `dxc -spirv`",
 };
 
-/// Languages known by what their source contains, the most telling first.
+/// Languages known by what their source contains, the most distinctive first.
 const BY_CONTENT: &[Format] = &[
     Format { marks: &[b"#version "], ..GLSL },
     Format {

@@ -59,7 +59,7 @@ fn read_bytes(mut source: impl Read, length: u64, max_words: u32) -> Result<Vec<
     } else {
         read_up_to(&mut bytes, TEXT_HEAD_BYTES)?;
         if bytes.len() as u64 == TEXT_HEAD_BYTES && !is_spirv_text(&to_text(&bytes)) {
-            // The start is enough for decoding to say what this is instead.
+            // This is no module, and its first bytes are enough for the error to say what it is.
             bytes.truncate(HEAD_BYTES as usize);
             return Ok(bytes);
         }
@@ -86,7 +86,7 @@ pub fn is_binary(path: &Path) -> bool {
     File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok() && byte_order(&first).is_some()
 }
 
-/// Whether the file starts as some form of SPIR-V does. One that cannot be read may be, and gets its error later.
+/// Whether the file starts as some form of SPIR-V does. An unreadable file counts, so that its error is reported.
 pub fn may_be_spirv(path: &Path) -> bool {
     let mut head = Vec::new();
     if File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_err() {
@@ -100,7 +100,8 @@ fn is_spirv_text(text: &str) -> bool {
     assembly::is_assembly(text) || word_list::is_word_list(text)
 }
 
-/// Whether this is a text form of SPIR-V as a terminal got it. Escape characters inside a string are just data.
+/// Whether this is a text form of SPIR-V with a terminal's colour codes in it. Escape characters inside a string are
+/// just data.
 fn is_colored_spirv(text: &str) -> bool {
     let has_escapes = text.split('"').step_by(2).any(|code| code.contains('\x1b'));
     has_escapes && is_spirv_text(&anstream::adapter::strip_str(text).to_string())

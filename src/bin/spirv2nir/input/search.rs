@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 use crate::args::{Args, Emit};
 use crate::problem::Problem;
 
-/// Extensions that claim to be SPIR-V: a file in a folder that has one is never passed over.
+/// Extensions that claim to be SPIR-V: a file in a folder that has one is never skipped.
 const EXTENSIONS: [&str; 3] = ["spv", "spirv", "spvasm"];
 
 /// One file to work on.
@@ -76,7 +76,7 @@ pub fn collect(args: &Args) -> Inputs {
 struct Search<'a> {
     root: &'a Path,
     real_root: PathBuf,
-    /// The folder of `--out-dir`, unless it lies around the root, whose files then are not its outputs.
+    /// The folder of `--out-dir`, unless it contains the root, where its files cannot be told from inputs.
     real_out_dir: Option<PathBuf>,
     entered: HashSet<PathBuf>,
 }
@@ -109,14 +109,15 @@ impl<'a> Search<'a> {
                     Some(path) if !path.exists() && !claims_spirv(path) => {
                         pass_over(path, "this link leads nowhere")
                     }
-                    // Reading it fails in the same way, and that is reported in its turn.
+                    // Listed as an input: reading it will fail too, and the error is then reported in order.
                     path => self.add(path.unwrap_or(self.root), true, inputs),
                 },
             }
         }
     }
 
-    /// A folder below the root is searched under its own name and not through a link, and one around it never.
+    /// Whether to search a folder. One below the root is searched under its own name and not through a link, and a
+    /// parent of the root is never searched.
     fn enters(&mut self, folder: &Path, is_link: bool) -> bool {
         let real = real_path(folder);
         let leads_back = is_link && (real.starts_with(&self.real_root) || self.real_root.starts_with(&real));
@@ -140,7 +141,7 @@ impl<'a> Search<'a> {
 
 const REPEATED_FOLDER: &str = "this folder is passed over, since the search already covers all or part of it";
 
-/// The path without links, or as it is if it leads nowhere.
+/// The canonical path, or the path itself if it does not exist.
 fn real_path(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
@@ -149,7 +150,7 @@ fn claims_spirv(path: &Path) -> bool {
     path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
-/// A pipe or a device is none, since reading it would block.
+/// Whether a search takes this file. It never takes a pipe or a device, since reading one could block.
 fn is_module(path: &Path) -> bool {
     path.is_file() && (claims_spirv(path) || super::may_be_spirv(path))
 }

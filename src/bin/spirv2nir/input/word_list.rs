@@ -1,4 +1,5 @@
-//! Lists of numbers, bare or as an array: what `glslang -x`, `glslang --vn`, `glslc -mfmt=c|num` and `xxd -i` write.
+//! Decodes a list of words or bytes, bare or as a C array, which is what
+//! `glslang -x`, `glslang --vn`, `glslc -mfmt=c|num` and `xxd -i` write.
 
 use crate::problem::Problem;
 

@@ -14,7 +14,7 @@ const HEADER_WORDS: usize = 5;
 struct Instruction<'a> {
     byte_offset: usize,
     opcode: u32,
-    /// Fewer than it claims where the module ends early.
+    /// The operand words. There are fewer than the word count claims if the module ends early.
     operands: &'a [u32],
 }
 

@@ -7,7 +7,7 @@ use spirv::Op;
 
 use super::{Instruction, Listing, string};
 
-/// Keeps a huge constant or an embedded source to one line.
+/// Longer lists of operands and longer strings are cut, which keeps a huge constant or an embedded source to one line.
 const MAX_OPERANDS: usize = 24;
 const MAX_STRING_CHARS: usize = 60;
 

@@ -6,7 +6,7 @@ use spirv::{NonsemanticShaderDebuginfo100Op as DebugOp, Op};
 
 use super::{Instruction, Listing, string};
 
-/// One string can continue a text any number of times. Compilers fill each piece, so this is 64 MiB of source.
+/// A bound on the pieces that are read, since a module could repeat one without end. Full pieces make 64 MiB of source.
 const MAX_PIECES: usize = 256;
 
 impl Listing<'_> {

@@ -1,6 +1,6 @@
 //! The shapes whose SSA form is quadratic if it is built in the plain way, each with what it computes.
 //!
-//! Most are a loop of two trips, with `%y = %x + trip`. Its step `i` computes `%y * (i + 1)`, and then leaves by some
+//! Most are a loop of two iterations, with `%y = %x + iteration`. Its step `i` computes `%y * (i + 1)`, and then leaves by some
 //! jump if `%y` is `i`. The result is a hash of all the steps' values.
 
 use super::{Parts, constants, repeat};
@@ -83,7 +83,7 @@ fn locals_and_jumps(size: usize, target: &str) -> Parts {
     Parts { declarations: declarations(size), locals, body: two_trips(&steps) + &hash, ..Parts::default() }
 }
 
-/// The hash of the locals after trips with these values of `%y`.
+/// The hash of the locals after iterations with these values of `%y`.
 fn locals_after(size: usize, trips: &[u32]) -> u32 {
     let mut locals: Vec<u32> = (0..size as u32).collect();
     for &y in trips {
@@ -121,7 +121,7 @@ fn returning_callee(size: usize, locals: &str, keep: impl Fn(usize) -> String, h
          OpFunctionEnd",
         two_trips(&steps)
     );
-    // The common frame has these names too.
+    // The module that all shapes share has these names too.
     ["%x", "%entry", "%result"]
         .iter()
         .fold(code, |code, name| code.replace(name, &format!("{name}_of_callee")))

@@ -1,4 +1,4 @@
-// about: Intel's integer functions of -7 and 0x18002, as signed and as unsigned numbers.
+// about: Intel's integer functions of -7 and 0x18002, as signed and as unsigned integers.
 // round-trip-only: lavapipe has no SPV_INTEL_shader_integer_functions2.
 // input: -7 0x18002 0 0*12
 // output: -7 0x18002 0   15 32 1 32   98313 0xfffe7ff7   49149 0x8000bffd 49150 0x8000bffe   229362 -229390

@@ -1,4 +1,4 @@
-// Each invocation sends one ray along z, and writes a row of numbers about what it meets.
+// Each invocation sends one ray along z, and writes a row of values about what it meets.
 #version 460
 #extension GL_EXT_ray_query : require
 #extension GL_EXT_ray_tracing_position_fetch : require

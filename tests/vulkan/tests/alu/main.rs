@@ -1,5 +1,5 @@
-//! Tries every ALU and GLSL.std.450 instruction on edge values at each bit size. What lavapipe makes of the
-//! original, with operands that it loads from a buffer, is what the round trip and the optimiser must give.
+//! Tries every ALU and GLSL.std.450 instruction on edge values at each bit size. The reference is lavapipe's result for
+//! the original module, which loads its operands from a buffer. The round trip and the optimiser must give the same.
 
 mod instance;
 mod scalar;
@@ -68,7 +68,7 @@ fn one_constant_operand_changes_nothing() {
     });
     check_all(instances, Instance::to_string, |instance| {
         let (tuples, expected) = reference_for_constants(instance)?;
-        (0..instance.operands.len()).try_for_each(|position| {
+        for position in 0..instance.operands.len() {
             let mut values: Vec<_> = tuples.iter().map(|tuple| tuple[position]).collect();
             values.sort_by_key(|value| value.bits);
             values.dedup();
@@ -76,8 +76,9 @@ fn one_constant_operand_changes_nothing() {
             let found = run(instance, &words, &tuples, &Level::named("optimize"))?;
             instance
                 .compare(&tuples, &found, &expected)
-                .with_context(|| format!("with operand {position} constant"))
-        })
+                .with_context(|| format!("with operand {position} constant"))?;
+        }
+        Ok(())
     });
 }
 

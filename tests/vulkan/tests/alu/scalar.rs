@@ -8,7 +8,7 @@ use half::f16;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Bool,
-    /// Of no signedness: that is for the instruction to say.
+    /// An integer. The instruction decides whether it is signed.
     Integer,
     Float,
 }
@@ -119,10 +119,12 @@ impl fmt::Display for Type {
             Kind::Integer => write!(f, "i{}", self.bits)?,
             Kind::Float => write!(f, "f{}", self.bits)?,
         }
-        [self.columns, self.rows]
-            .iter()
-            .filter(|&&count| count > 1)
-            .try_for_each(|count| write!(f, "x{count}"))
+        for count in [self.columns, self.rows] {
+            if count > 1 {
+                write!(f, "x{count}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -136,7 +138,7 @@ pub enum Floats {
     Normal,
     /// Those that a formula of a few steps takes neither to infinity nor to a denormal.
     Moderate,
-    /// A few short numbers, for instructions with many operands.
+    /// A few floats with short mantissas, for instructions with many operands.
     Simple,
 }
 
@@ -153,7 +155,7 @@ impl Floats {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Scalar {
     pub ty: Type,
-    /// Zero-extended.
+    /// The value's bits, zero-extended.
     pub bits: u64,
 }
 

@@ -280,7 +280,9 @@ impl<'a> Writer<'a> {
             _ => vec![self.value(opcode, results[0], &operands)],
         };
         let mut slots = Vec::new();
-        results.iter().zip(values).for_each(|(&ty, value)| self.take_apart(ty, value, &mut slots));
+        for (&ty, value) in results.iter().zip(values) {
+            self.take_apart(ty, value, &mut slots);
+        }
         slots
     }
 }

@@ -268,13 +268,13 @@ impl<'a> Parser<'a> {
         words.expect("DESCRIPTOR_SET")?;
         let set = words.integer()?;
         words.expect("BINDING")?;
-        let place = (set, words.integer()?);
+        let set_and_binding = (set, words.integer()?);
 
         let mut bindings = Vec::new();
         for buffer in buffers {
             let texel_format =
                 has_texels.then(|| buffer.format.context("texels need a format")).transpose()?;
-            bindings.push(Binding { texel_format, ..Binding::whole(place, ty, buffer.id) });
+            bindings.push(Binding { texel_format, ..Binding::whole(set_and_binding, ty, buffer.id) });
         }
         while let Some(keyword) = words.next() {
             for binding in &mut bindings {
@@ -286,7 +286,7 @@ impl<'a> Parser<'a> {
                 }
             }
         }
-        pipeline.bindings.retain(|earlier| earlier.place != place);
+        pipeline.bindings.retain(|earlier| earlier.set_and_binding != set_and_binding);
         pipeline.bindings.extend(bindings);
         Ok(())
     }

@@ -35,11 +35,11 @@ pub fn parse_integer(word: &str) -> Option<i128> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DataType {
     kind: Kind,
-    /// Of one scalar, in bytes.
+    /// The size of one scalar, in bytes.
     size: usize,
     rows: usize,
     columns: usize,
-    /// From one column, or one element of a single column, to the next.
+    /// The bytes from one column to the next, or from one element to the next if there is a single column.
     stride: usize,
 }
 
@@ -111,7 +111,7 @@ impl DataType {
     fn bits_of(self, value: Value) -> u64 {
         match (value, self.size) {
             (Value::Integer(value), _) => value as u64,
-            // Amber cuts the mantissa short, and the scripts' expected values rest on that.
+            // Amber truncates the mantissa, and the scripts' expected values depend on that.
             (Value::Float(value), 2) => {
                 f16::from_f32(f32::from_bits((value as f32).to_bits() & !0x1fff)).to_bits().into()
             }

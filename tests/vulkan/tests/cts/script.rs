@@ -15,7 +15,7 @@ pub type BufferId = usize;
 pub struct Script {
     /// The contents of each buffer at the start.
     pub buffers: Vec<Vec<u8>>,
-    /// Each with its line number.
+    /// The commands, each with its line number.
     pub commands: Vec<(usize, Command)>,
 }
 
@@ -48,7 +48,7 @@ pub struct Pipeline {
 /// One descriptor. Those with the same set and binding form an array.
 #[derive(Clone)]
 pub struct Binding {
-    pub place: (u32, u32),
+    pub set_and_binding: (u32, u32),
     pub ty: DescriptorType,
     pub buffer: BufferId,
     pub texel_format: Option<vk::Format>,
@@ -58,8 +58,16 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn whole(place: (u32, u32), ty: DescriptorType, buffer: BufferId) -> Binding {
-        Binding { place, ty, buffer, texel_format: None, offset: 0, size: vk::WHOLE_SIZE, dynamic_offset: 0 }
+    pub fn whole(set_and_binding: (u32, u32), ty: DescriptorType, buffer: BufferId) -> Binding {
+        Binding {
+            set_and_binding,
+            ty,
+            buffer,
+            texel_format: None,
+            offset: 0,
+            size: vk::WHOLE_SIZE,
+            dynamic_offset: 0,
+        }
     }
 }
 
@@ -151,7 +159,8 @@ impl Pipeline {
 
         let mut dispatch = Dispatch::new(&self.words).groups(groups).stage_flags(self.flags);
         for (binding, view) in self.bindings.iter().zip(&views) {
-            let &Binding { place: (set, number), ty, buffer, offset, size, dynamic_offset, .. } = binding;
+            let &Binding { set_and_binding: (set, number), ty, buffer, offset, size, dynamic_offset, .. } =
+                binding;
             // A whole range would end past the buffer once the dynamic offset is added.
             let size =
                 size.min((buffers[buffer].len() as u64).saturating_sub(offset + u64::from(dynamic_offset)));

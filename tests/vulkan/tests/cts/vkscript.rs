@@ -126,14 +126,16 @@ impl Parser {
 
     /// The buffer at `BINDING` or `SET:BINDING`, which its first mention creates.
     fn buffer(&mut self, words: &mut Words, ty: DescriptorType) -> Result<BufferId> {
-        let place = words.word()?;
-        let (set, binding) = place.split_once(':').unwrap_or(("0", place));
-        let place = (set.parse()?, binding.parse()?);
-        if let Some(known) = self.pipeline.bindings.iter().find(|binding| binding.place == place) {
+        let set_and_binding = words.word()?;
+        let (set, binding) = set_and_binding.split_once(':').unwrap_or(("0", set_and_binding));
+        let set_and_binding = (set.parse()?, binding.parse()?);
+        if let Some(known) =
+            self.pipeline.bindings.iter().find(|binding| binding.set_and_binding == set_and_binding)
+        {
             return Ok(known.buffer);
         }
         let buffer = self.script.add_buffer(Vec::new());
-        self.pipeline.bindings.push(Binding::whole(place, ty, buffer));
+        self.pipeline.bindings.push(Binding::whole(set_and_binding, ty, buffer));
         Ok(buffer)
     }
 

@@ -1,7 +1,7 @@
 //! Random graphs without merge information, irreducible ones too, compute what a walk of the graph computes.
 //!
-//! Each block stirs a hash that phis pass on, with a value from one of its dominators, and the hash picks the
-//! successor. So the result tells the whole path, and neighbouring invocations take different ones.
+//! Each block mixes a value from one of its dominators into a hash that phis pass on, and the hash picks the
+//! successor. So the result depends on the whole path, and neighbouring invocations take different ones.
 
 use std::fmt::Write;
 
@@ -12,7 +12,7 @@ use spirv2nir_vulkan_tests::{Buffer, Device, Dispatch, Level, at_each, check_all
 use crate::launch::{Range, launch, random_words};
 
 const LONGEST_WALK: usize = 300;
-const STIR: u32 = 0x9e37_79b1;
+const MULTIPLIER: u32 = 0x9e37_79b1;
 
 struct Graph {
     successors: Vec<Vec<usize>>,
@@ -78,7 +78,9 @@ impl Graph {
     fn walk(&self, mut hash: u32) -> Option<u32> {
         let (mut latest, mut block) = (vec![hash; self.successors.len()], 0);
         for _ in 0..LONGEST_WALK {
-            hash = (hash ^ latest[self.dominators[block]] >> 7).wrapping_mul(STIR).wrapping_add(block as u32);
+            hash = (hash ^ latest[self.dominators[block]] >> 7)
+                .wrapping_mul(MULTIPLIER)
+                .wrapping_add(block as u32);
             latest[block] = hash;
             let targets = &self.successors[block];
             let Some(choice) = (hash as usize >> 20).checked_rem(targets.len()) else { return Some(hash) };
@@ -104,7 +106,7 @@ impl Graph {
             )?;
             writeln!(
                 text,
-                "%mixed{n} = OpBitwiseXor %uint %old{n} %kept{n}\n%stirred{n} = OpIMul %uint %mixed{n} %stir"
+                "%mixed{n} = OpBitwiseXor %uint %old{n} %kept{n}\n%stirred{n} = OpIMul %uint %mixed{n} %multiplier"
             )?;
             writeln!(
                 text,
@@ -135,7 +137,7 @@ impl Graph {
     fn assemble(&self, template: &str) -> Result<Vec<u32>> {
         let numbers: String = (0..32).map(|n| format!("%n{n} = OpConstant %uint {n}\n")).collect();
         let common = format!(
-            "%void = OpTypeVoid\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0\n%stir = OpConstant %uint {STIR}\n{numbers}"
+            "%void = OpTypeVoid\n%bool = OpTypeBool\n%uint = OpTypeInt 32 0\n%multiplier = OpConstant %uint {MULTIPLIER}\n{numbers}"
         );
         let text = template.replace("$COMMON", &common).replace("$BLOCKS", &self.code()?);
         testkit::assemble(&text, "spv1.3").map_err(Error::msg)

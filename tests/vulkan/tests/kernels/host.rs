@@ -33,7 +33,7 @@ fn check(path: &Path) -> Result<()> {
     let expected = run_on_host(path, &input)?;
     ensure!(expected.iter().any(|&word| word != 0), "the kernel writes nothing");
     for (level, passes) in OPTIMISATION_LEVELS.into_iter().zip([["", ""], ["optimize", "optimize"]]) {
-        // The translator has no words for the reductions that Clang's vectorisers make.
+        // LLVM's SPIR-V translator does not support the reductions that Clang's vectorisers make.
         let words =
             compile(path, &["-target", "spir64", &standard, level, "-fno-slp-vectorize", "-fno-vectorize"])?;
         let found = run_on_device(&words, passes, &input, expected.len()).context(level)?;

@@ -54,7 +54,7 @@ fn check_file(path: &Path, libclc32: &Shader, tally: &Tally) -> Result<()> {
     let is_run = !NOT_RUN.iter().chain(&BEYOND_DISPATCH).any(|name| path.to_string_lossy().contains(name));
     tests.retain(|test| is_run && !test.needs_opencl);
     let [plain, optimised] = OPTIMISATION_LEVELS;
-    // The two levels take turns at the tests.
+    // The tests alternate between the two levels.
     let builds = [
         ("spir64", plain, &*LIBCLC, 0),
         ("spir64", optimised, &LIBCLC, 1),
@@ -115,8 +115,10 @@ fn run(kernel: Shader, test: &Test) -> Result<()> {
         arguments.push(bytes);
     }
     launch(kernel, test.range, ["", "optimize"], &arguments.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-    buffers.iter().try_for_each(|(buffer, position)| {
-        let outcome = test.outputs.get(position).map_or(Ok(()), |output| output.expect(&buffer.bytes()));
-        outcome.with_context(|| format!("argument {position}"))
-    })
+    for (buffer, position) in &buffers {
+        if let Some(output) = test.outputs.get(position) {
+            output.expect(&buffer.bytes()).with_context(|| format!("argument {position}"))?;
+        }
+    }
+    Ok(())
 }

@@ -24,7 +24,7 @@ pub struct Argument {
     scalar: (usize, bool),
     /// The bits of each scalar. The padding of a vector of three has none, and a null pointer is empty.
     values: Vec<Option<u64>>,
-    /// The room that it takes, also if it is null.
+    /// Its size in bytes, also if it is null.
     pub size: usize,
     tolerance: Tolerance,
 }

@@ -30,7 +30,9 @@ impl Function<'_> {
     /// Writes `block` into the current basic block, and goes on to `next` if it has no exit of its own.
     fn block(&mut self, block: &Block, next: Id) {
         self.statements(&block.statements);
-        block.exit.into_iter().for_each(|jump| self.jump(jump));
+        if let Some(jump) = block.exit {
+            self.jump(jump);
+        }
         self.branch(next);
     }
 
@@ -46,7 +48,9 @@ impl Function<'_> {
             condition = self.value(Op::LogicalNot, Type::Bool, &[condition]);
             labels.reverse();
         }
-        merge.into_iter().for_each(|(op, operands)| self.emit(op, operands));
+        if let Some((op, operands)) = merge {
+            self.emit(op, operands);
+        }
         self.terminate(Op::BranchConditional, &[condition, labels[0], labels[1]], &labels);
     }
 
@@ -74,7 +78,7 @@ impl Function<'_> {
     }
 
     pub fn repeat(&mut self, repeat: &Loop) {
-        let trips = self.index(&repeat.trips, LENGTH);
+        let trip_count = self.index(&repeat.trip_count, LENGTH);
         let [header, test, body, continuing, merge] = self.labels();
         let (counter, back_edge_slots) = self.begin_header(header);
         let (header_block, outer_targets) = (self.blocks.len() - 1, self.targets.len());
@@ -89,13 +93,15 @@ impl Function<'_> {
             LoopShape::TestAtEnd => Some(body),
         };
         if let Some(label) = after_header {
-            loop_merge.take().into_iter().for_each(|(op, operands)| self.emit(op, operands));
+            if let Some((op, operands)) = loop_merge.take() {
+                self.emit(op, operands);
+            }
             self.branch(label);
             self.begin(label);
         }
         let tests_first = matches!(repeat.shape, LoopShape::TestInHeader | LoopShape::TestAfterHeader);
         if tests_first {
-            let goes_on = self.value(Op::ULessThan, Type::Bool, &[counter, trips]);
+            let goes_on = self.value(Op::ULessThan, Type::Bool, &[counter, trip_count]);
             self.fork(goes_on, repeat.polarity, loop_merge.take(), [body, merge]);
             self.begin(body);
         }
@@ -115,7 +121,7 @@ impl Function<'_> {
         if tests_first {
             self.branch(header);
         } else {
-            let goes_on = self.value(Op::ULessThan, Type::Bool, &[next, trips]);
+            let goes_on = self.value(Op::ULessThan, Type::Bool, &[next, trip_count]);
             self.fork(goes_on, repeat.polarity, loop_merge, [header, merge]);
         }
         self.counters.pop();

@@ -79,7 +79,9 @@ impl Subgroup<'_> {
     }
 
     fn each(&mut self, lanes: &[usize], mut action: impl FnMut(&mut Invocation)) {
-        lanes.iter().for_each(|&lane| action(&mut self.lanes[lane]));
+        for &lane in lanes {
+            action(&mut self.lanes[lane]);
+        }
     }
 
     /// Ends the construct that `jump` leaves.
@@ -120,21 +122,27 @@ impl Subgroup<'_> {
             }
             Statement::If(If { condition, arms, .. }) => {
                 let taken = [true, false].map(|arm| self.running(lanes, |lane| lane.holds(condition) == arm));
-                std::iter::zip(arms, taken).for_each(|(arm, lanes)| self.block(arm, &lanes));
+                for (arm, lanes) in std::iter::zip(arms, taken) {
+                    self.block(arm, &lanes);
+                }
                 self.land(lanes, Jump::LeaveIf);
             }
             Statement::Loop(repeat) => self.repeat(repeat, lanes),
-            Statement::Switch(switch) => lanes.iter().for_each(|&lane| self.switch(switch, lane)),
+            Statement::Switch(switch) => {
+                for &lane in lanes {
+                    self.switch(switch, lane);
+                }
+            }
             _ => self.each(lanes, |lane| lane.statement(statement)),
         }
     }
 
     fn repeat(&mut self, repeat: &Loop, lanes: &[usize]) {
         let least = u32::from(matches!(repeat.shape, LoopShape::TestAtEnd | LoopShape::SingleBlock));
-        let mut trips = Vec::new();
-        self.each(lanes, |lane| trips.push((lane.value(&repeat.trips) % LENGTH).max(least)));
+        let mut trip_count = Vec::new();
+        self.each(lanes, |lane| trip_count.push((lane.value(&repeat.trip_count) % LENGTH).max(least)));
         for counter in 0..LENGTH {
-            let going = std::iter::zip(lanes, &trips).filter(|&(_, &trips)| counter < trips);
+            let going = std::iter::zip(lanes, &trip_count).filter(|&(_, &trip_count)| counter < trip_count);
             let going = self.running(&going.map(|(&lane, _)| lane).collect::<Vec<_>>(), |_| true);
             self.each(&going, |lane| lane.frame().counters.push(counter));
             self.block(&repeat.body, &going);
@@ -145,7 +153,7 @@ impl Subgroup<'_> {
         self.land(lanes, Jump::Break);
     }
 
-    /// No ballot stands in a switch, so each lane can go through it alone.
+    /// A switch holds no ballot, so each lane can go through it alone.
     fn switch(&mut self, switch: &Switch, lane: usize) {
         let value = self.lanes[lane].value(&switch.selector) % Switch::VALUES;
         for (case, falls_through) in &switch.cases[switch.targets[value as usize].unwrap_or(switch.default)..]
@@ -177,10 +185,10 @@ impl Invocation {
             Statement::Assign(register, value) => self.frame().registers[*register] = self.value(value),
             Statement::Rotate => self.frame().registers.rotate_left(1),
             Statement::SetFlag(condition) => self.frame().flag = self.holds(condition),
-            Statement::Store(place @ Place::Matrix(..), value) => {
-                *self.word(place) = self.value(value) & MATRIX_MASK
+            Statement::Store(lvalue @ Lvalue::Matrix(..), value) => {
+                *self.word(lvalue) = self.value(value) & MATRIX_MASK
             }
-            Statement::Store(place, value) => *self.word(place) = self.value(value),
+            Statement::Store(lvalue, value) => *self.word(lvalue) = self.value(value),
             Statement::Hold(condition) => {
                 if self.holds(condition) {
                     self.frame().held = self.frame().record;
@@ -194,11 +202,11 @@ impl Invocation {
         }
     }
 
-    fn word(&mut self, place: &Place) -> &mut u32 {
+    fn word(&mut self, lvalue: &Lvalue) -> &mut u32 {
         let mut index = |index, length: u32| (self.value(index) % length) as usize;
-        match place {
-            Place::Scalar => &mut self.frame().scalar,
-            Place::Element(array, element) => {
+        match lvalue {
+            Lvalue::Scalar => &mut self.frame().scalar,
+            Lvalue::Element(array, element) => {
                 let element = index(element, LENGTH);
                 let caller = self.frames.len().saturating_sub(2);
                 match array {
@@ -208,13 +216,13 @@ impl Invocation {
                     Array::Buffer => &mut self.row[element],
                 }
             }
-            Place::RecordScalar => &mut self.frame().record[0],
-            Place::RecordVector(element) | Place::RecordArray(element) => {
-                let word = index(element, 2) + if matches!(place, Place::RecordVector(_)) { 1 } else { 3 };
+            Lvalue::RecordScalar => &mut self.frame().record[0],
+            Lvalue::RecordVector(element) | Lvalue::RecordArray(element) => {
+                let word = index(element, 2) + if matches!(lvalue, Lvalue::RecordVector(_)) { 1 } else { 3 };
                 &mut self.frame().record[word]
             }
-            Place::Held(word) => &mut self.frame().held[*word as usize],
-            Place::Matrix(column, row) => {
+            Lvalue::Held(word) => &mut self.frame().held[*word as usize],
+            Lvalue::Matrix(column, row) => {
                 let (column, row) = (index(column, COLUMNS), index(row, ROWS));
                 &mut self.frame().matrix[column][row]
             }
@@ -236,7 +244,7 @@ impl Invocation {
             Expression::Constant(value) => *value,
             Expression::Register(register) => self.frame().registers[*register],
             Expression::Counter => self.frame().counters.last().copied().unwrap_or(0),
-            Expression::Load(place) => *self.word(place),
+            Expression::Load(lvalue) => *self.word(lvalue),
             Expression::Binary(operator, operands) => {
                 let [a, b] = operands.each_ref().map(|operand| self.value(operand));
                 match operator {

@@ -11,7 +11,7 @@ pub const LENGTH: u32 = 4;
 pub const RECORD_WORDS: u32 = 5;
 pub const COLUMNS: u32 = 2;
 pub const ROWS: u32 = 3;
-/// A matrix holds only numbers up to this mask, so that its products are exact.
+/// A matrix holds only whole values up to this mask, so that its products are exact.
 pub const MATRIX_MASK: u32 = 7;
 /// What the trace is multiplied by before a value is added.
 pub const HASH_FACTOR: u32 = 31;
@@ -27,7 +27,7 @@ pub struct Program {
     pub functions: Vec<Vec<Statement>>,
     /// Whether the program asks for maximal reconvergence. That allows ballots, and forbids some shapes.
     pub reconverges: bool,
-    /// Whether blocks are laid out breadth first, which puts many a merge block before its construct's body.
+    /// Whether blocks are laid out breadth first, which puts many merge blocks before the bodies of their constructs.
     pub breadth_first: bool,
     /// The buffer's words.
     pub input: Vec<u32>,
@@ -40,7 +40,7 @@ pub enum Statement {
     /// Each register takes the next one's value.
     Rotate,
     SetFlag(Condition),
-    Store(Place, Expression),
+    Store(Lvalue, Expression),
     /// Loads the whole record variable into the held record, if the condition holds.
     Hold(Condition),
     /// Stores the held record to the record variable.
@@ -97,7 +97,7 @@ pub struct If {
 #[derive(Clone, Debug)]
 pub struct Loop {
     /// Taken modulo `LENGTH`. A loop that tests at its end runs at least once.
-    pub trips: Expression,
+    pub trip_count: Expression,
     pub shape: LoopShape,
     pub polarity: Polarity,
     pub body: Block,
@@ -136,7 +136,7 @@ pub enum Expression {
     Register(usize),
     /// The iteration of the innermost loop, or 0.
     Counter,
-    Load(Box<Place>),
+    Load(Box<Lvalue>),
     Binary(Operator, Box<[Expression; 2]>),
     Select(Box<(Condition, Expression, Expression)>),
     /// A row of `matrix * vec2(a, b)`, where the operands are masked.
@@ -166,7 +166,7 @@ pub enum Condition {
 
 /// A word of memory. Each index is taken modulo its length.
 #[derive(Clone, Debug)]
-pub enum Place {
+pub enum Lvalue {
     Scalar,
     Element(Array, Expression),
     RecordScalar,

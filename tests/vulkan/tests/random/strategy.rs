@@ -32,17 +32,17 @@ fn leaf() -> BoxedStrategy<Expression> {
     .boxed()
 }
 
-fn place() -> BoxedStrategy<Place> {
+fn lvalue() -> BoxedStrategy<Lvalue> {
     let index = prop_oneof![(0..LENGTH).prop_map(Expression::Constant), leaf()].boxed();
     let array = select(&[Array::Local, Array::Local, Array::Private, Array::Parameter, Array::Buffer][..]);
     prop_oneof![
-        3 => Just(Place::Scalar),
-        6 => (array, index.clone()).prop_map(|(array, index)| Place::Element(array, index)),
-        1 => Just(Place::RecordScalar),
-        1 => index.clone().prop_map(Place::RecordVector),
-        1 => index.clone().prop_map(Place::RecordArray),
-        2 => (0..RECORD_WORDS).prop_map(Place::Held),
-        2 => (index.clone(), index).prop_map(|(column, row)| Place::Matrix(column, row)),
+        3 => Just(Lvalue::Scalar),
+        6 => (array, index.clone()).prop_map(|(array, index)| Lvalue::Element(array, index)),
+        1 => Just(Lvalue::RecordScalar),
+        1 => index.clone().prop_map(Lvalue::RecordVector),
+        1 => index.clone().prop_map(Lvalue::RecordArray),
+        2 => (0..RECORD_WORDS).prop_map(Lvalue::Held),
+        2 => (index.clone(), index).prop_map(|(column, row)| Lvalue::Matrix(column, row)),
     ]
     .boxed()
 }
@@ -60,7 +60,7 @@ fn condition_of(operand: BoxedStrategy<Expression>) -> BoxedStrategy<Condition> 
 fn expression() -> BoxedStrategy<Expression> {
     use Operator::*;
     let operator = select(&[Add, Subtract, Multiply, Xor, And, ShiftRight][..]);
-    let operand = prop_oneof![3 => leaf(), 1 => place().prop_map(|it| Expression::Load(it.into()))].boxed();
+    let operand = prop_oneof![3 => leaf(), 1 => lvalue().prop_map(|it| Expression::Load(it.into()))].boxed();
     let pair = [operand.clone(), operand.clone()].prop_map(Box::new);
     prop_oneof![
         12 => operand.clone(),
@@ -86,9 +86,9 @@ fn simple_statement() -> BoxedStrategy<Statement> {
     let whole = [Statement::Rotate, Statement::Release, Statement::CopyArray, Statement::SwapColumns];
     prop_oneof![
         6 => value.clone().prop_map(Statement::Trace),
-        2 => place().prop_map(|place| Statement::Trace(Expression::Load(place.into()))),
+        2 => lvalue().prop_map(|lvalue| Statement::Trace(Expression::Load(lvalue.into()))),
         6 => (0..REGISTERS, value.clone()).prop_map(|(register, value)| Statement::Assign(register, value)),
-        4 => (place(), value).prop_map(|(place, value)| Statement::Store(place, value)),
+        4 => (lvalue(), value).prop_map(|(lvalue, value)| Statement::Store(lvalue, value)),
         3 => select(whole.to_vec()),
         1 => condition.clone().prop_map(Statement::SetFlag),
         1 => condition.clone().prop_map(Statement::Hold),
@@ -114,12 +114,12 @@ fn statement(depth: u32) -> BoxedStrategy<Statement> {
     let shape = select(
         &[TestInHeader, TestInHeader, TestAfterHeader, TestAfterHeader, TestAtEnd, TestAtEnd, SingleBlock][..],
     );
-    let trips = prop_oneof![(1..LENGTH).prop_map(Expression::Constant), leaf()];
+    let trip_count = prop_oneof![(1..LENGTH).prop_map(Expression::Constant), leaf()];
     let continuing = vec(prop_oneof![4 => simple_statement(), 1 => inner.clone()], 0..=1);
-    let repeat = (trips, shape, polarity(), inner.clone(), block(0.1), continuing).prop_map(
-        |(trips, shape, polarity, first, mut body, continuing)| {
+    let repeat = (trip_count, shape, polarity(), inner.clone(), block(0.1), continuing).prop_map(
+        |(trip_count, shape, polarity, first, mut body, continuing)| {
             body.statements.push(first);
-            Loop { trips, shape, polarity, body, continuing }
+            Loop { trip_count, shape, polarity, body, continuing }
         },
     );
 
@@ -145,16 +145,16 @@ fn statement(depth: u32) -> BoxedStrategy<Statement> {
     .boxed()
 }
 
-/// What may stand at some place in a function.
+/// Which statements are legal at some point in a function.
 #[derive(Clone)]
 struct Context<'a> {
     jumps: Vec<Jump>,
-    /// Where invocations reconverge within a switch is left open, so no ballot may look there.
+    /// The specification leaves open where invocations reconverge within a switch, so it may hold no ballot.
     allows_ballots: bool,
     reconverges: bool,
     /// The index of this function.
     function: usize,
-    /// Whether each later function comes to a ballot.
+    /// Whether each later function can reach a ballot.
     later_ballots: &'a [bool],
 }
 
@@ -203,7 +203,7 @@ impl Context<'_> {
         self.statements(&mut block.statements)
     }
 
-    /// `None` where the statement cannot stand here.
+    /// `None` where the statement is not legal here.
     fn statement(&self, statement: &mut Statement) -> Option<bool> {
         let has_ballots = match statement {
             Statement::Ballot(..) => true,

@@ -28,9 +28,9 @@ impl Function<'_> {
             Statement::Assign(register, value) => self.registers[*register] = self.expression(value),
             Statement::Rotate => self.registers[..REGISTERS].rotate_left(1),
             Statement::SetFlag(condition) => self.registers[FLAG] = self.condition(condition),
-            Statement::Store(place, value) => {
+            Statement::Store(lvalue, value) => {
                 let value = self.expression(value);
-                self.store(place, value);
+                self.store(lvalue, value);
             }
             Statement::Hold(condition) => {
                 let operands =
@@ -70,7 +70,7 @@ impl Function<'_> {
     pub fn load_registers(&mut self) {
         for register in 0..REGISTERS {
             self.registers[register] =
-                self.load(&Place::Element(Array::Buffer, Expression::Constant(register as u32)));
+                self.load(&Lvalue::Element(Array::Buffer, Expression::Constant(register as u32)));
         }
     }
 
@@ -79,7 +79,7 @@ impl Function<'_> {
         let result = words.into_iter().reduce(|a, b| self.value(Op::IAdd, Type::Word, &[a, b])).unwrap();
         if self.is_main {
             let trace = self.trace_with(result);
-            self.store(&Place::Element(Array::Buffer, Expression::Constant(LENGTH - 1)), trace);
+            self.store(&Lvalue::Element(Array::Buffer, Expression::Constant(LENGTH - 1)), trace);
             self.terminate(Op::Return, &[], &[]);
         } else {
             self.terminate(Op::ReturnValue, &[result], &[]);
@@ -111,60 +111,60 @@ impl Function<'_> {
         self.with_constant(Op::UMod, index, length)
     }
 
-    fn pointer(&mut self, place: &Place) -> Id {
+    fn pointer(&mut self, lvalue: &Lvalue) -> Id {
         let (variables, globals) = (&self.variables, self.module.globals);
         let (array, parameter, record, matrix) =
             (variables.array, variables.parameter, variables.record, variables.matrix);
         let (mut class, mut pointee) = (StorageClass::Function, Type::Word);
-        let chain = match place {
-            Place::Scalar => return variables.scalar,
-            Place::Element(Array::Local, index) => vec![array, self.index(index, LENGTH)],
-            Place::Element(Array::Parameter, index) => vec![parameter, self.index(index, LENGTH)],
-            Place::Element(Array::Private, index) => {
+        let chain = match lvalue {
+            Lvalue::Scalar => return variables.scalar,
+            Lvalue::Element(Array::Local, index) => vec![array, self.index(index, LENGTH)],
+            Lvalue::Element(Array::Parameter, index) => vec![parameter, self.index(index, LENGTH)],
+            Lvalue::Element(Array::Private, index) => {
                 class = StorageClass::Private;
                 vec![globals.array, self.index(index, LENGTH)]
             }
-            Place::Element(Array::Buffer, index) => {
+            Lvalue::Element(Array::Buffer, index) => {
                 class = StorageClass::StorageBuffer;
                 let invocation = self.value(Op::Load, Type::Words(3), &[globals.invocation]);
                 let row = self.value(Op::CompositeExtract, Type::Word, &[invocation, 0]);
                 let operands = [self.with_constant(Op::IMul, row, LENGTH), self.index(index, LENGTH)];
                 vec![globals.buffer, self.module.word(0), self.value(Op::IAdd, Type::Word, &operands)]
             }
-            Place::RecordScalar => vec![record, self.module.word(0)],
-            Place::RecordVector(index) => vec![record, self.module.word(1), self.index(index, 2)],
-            Place::RecordArray(index) => vec![record, self.module.word(2), self.index(index, 2)],
-            Place::Matrix(column, row) => {
+            Lvalue::RecordScalar => vec![record, self.module.word(0)],
+            Lvalue::RecordVector(index) => vec![record, self.module.word(1), self.index(index, 2)],
+            Lvalue::RecordArray(index) => vec![record, self.module.word(2), self.index(index, 2)],
+            Lvalue::Matrix(column, row) => {
                 pointee = Type::Float;
                 vec![matrix, self.index(column, COLUMNS), self.index(row, ROWS)]
             }
-            Place::Held(_) => unreachable!("the held record is not in memory"),
+            Lvalue::Held(_) => unreachable!("the held record is not in memory"),
         };
         let ty = self.module.pointer(class, pointee);
         self.typed_value(Op::AccessChain, ty, &chain)
     }
 
-    fn load(&mut self, place: &Place) -> Id {
-        if let Place::Held(word) = place {
+    fn load(&mut self, lvalue: &Lvalue) -> Id {
+        if let Lvalue::Held(word) = lvalue {
             let operands = [&[self.registers[HELD]], RECORD_PATHS[*word as usize]].concat();
             return self.value(Op::CompositeExtract, Type::Word, &operands);
         }
-        let pointer = self.pointer(place);
-        if let Place::Matrix(..) = place {
+        let pointer = self.pointer(lvalue);
+        if let Lvalue::Matrix(..) = lvalue {
             let element = self.value(Op::Load, Type::Float, &[pointer]);
             return self.value(Op::ConvertFToU, Type::Word, &[element]);
         }
         self.value(Op::Load, Type::Word, &[pointer])
     }
 
-    fn store(&mut self, place: &Place, value: Id) {
-        if let Place::Held(word) = place {
+    fn store(&mut self, lvalue: &Lvalue, value: Id) {
+        if let Lvalue::Held(word) = lvalue {
             let operands = [&[value, self.registers[HELD]], RECORD_PATHS[*word as usize]].concat();
             self.registers[HELD] = self.value(Op::CompositeInsert, Type::Record, &operands);
             return;
         }
-        let value = if let Place::Matrix(..) = place { self.small_float(value) } else { value };
-        let pointer = self.pointer(place);
+        let value = if let Lvalue::Matrix(..) = lvalue { self.small_float(value) } else { value };
+        let pointer = self.pointer(lvalue);
         self.emit(Op::Store, &[pointer, value]);
     }
 
@@ -208,7 +208,7 @@ impl Function<'_> {
             Expression::Constant(value) => self.module.word(*value),
             Expression::Register(register) => self.registers[*register],
             Expression::Counter => self.counters.last().copied().unwrap_or_else(|| self.module.word(0)),
-            Expression::Load(place) => self.load(place),
+            Expression::Load(lvalue) => self.load(lvalue),
             Expression::Binary(operator, operands) => {
                 let [a, b] = operands.each_ref().map(|operand| self.expression(operand));
                 let (op, b) = match operator {

@@ -1,4 +1,4 @@
-//! What must hold for any words. Each function panics where a promise is broken.
+//! The invariants that must hold for any input words. Each function panics if one is violated.
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,7 +8,7 @@ use fastrand::Rng;
 use spirv2nir::nir::{self, Shader, passes};
 use spirv2nir::{Environment, Limit, Options, SpecValue};
 
-/// Choices come from the words, so that a saved input repeats its finding.
+/// Pseudo-random choices that are seeded by the words, so that a saved input reproduces its failure.
 pub fn choices(words: &[u32]) -> Rng {
     let mut hasher = DefaultHasher::new();
     words.hash(&mut hasher);
