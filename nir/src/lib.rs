@@ -27,8 +27,9 @@
 //! Handles such as [`Instr`] and [`Type`] are indices. Using one with a shader or body that it did not
 //! come from gives wrong answers or a panic, never undefined behaviour.
 //!
-//! What this documentation shows stays in every later release. Items that it hides are for the frontend, and any
-//! release may change them. So may printed text, the numbers of handles, and the exact instructions that a pass leaves.
+//! What this documentation shows stays in every later release. Items that it hides are for the `spirv2nir`
+//! frontend, and any release may change them. So may printed text, the numbers of handles, and the exact
+//! instructions that a pass leaves.
 
 #![forbid(unsafe_code)]
 
@@ -52,8 +53,6 @@ pub use code::{
     Alu, AluFlags, AluSrc, Block, Body, Call, CfNode, CfNodes, Const, Deref, DerefKind, If, Instr, InstrKind,
     Instrs, Intrinsic, Jump, Location, Loop, Marker, Phi, Shape, Swizzle, Value,
 };
-#[doc(hidden)]
-pub use decl::Parts;
 pub use decl::{
     Access, ArrayType, BaseType, BuiltIn, Constant, ConstantKind, CooperativeMatrixType, Decorations,
     DepthHint, DepthLayout, FloatControls, Function, FunctionId, ImageAccess, ImageDim, ImageFormat,
@@ -61,6 +60,8 @@ pub use decl::{
     Properties, Qualifiers, SamplerAddressing, Scope, SpecConstant, Stage, StageFlags, StructFlags,
     StructType, TessSpacing, Type, TypeKind, UnknownStage, Variable, VariableId, VectorType,
 };
+#[doc(hidden)]
+pub use frontend::Parts;
 pub use ops::alu::{AluClass, AluFamily, AluOp, AluProperties, AluType, Literal};
 pub use ops::attributes::{AtomicOp, MemorySemantics, MulAddFlags, RayQueryValue};
 pub use ops::index;

@@ -40,30 +40,30 @@ pub struct Shader {
     pub(crate) functions: Vec<Function>,
     spec_constants: Vec<SpecConstant>,
     pub(crate) custom_intrinsics: DeclaredIntrinsics,
-    /// For reflection, once a lowering has run.
+    /// What the shader used before a lowering removed the derefs that showed it. Reflection reads this.
     pub(crate) earlier_uses: Option<Box<EarlierUses>>,
 }
 
 impl Shader {
-    /// The default of [`instruction_limit`](Self::instruction_limit).
-    #[doc(hidden)]
+    /// The default of [`instruction_limit`](Self::instruction_limit). A later release may raise it.
     pub const DEFAULT_INSTRUCTION_LIMIT: u32 = 1 << 21;
 
     /// A shader with nothing in it.
     pub fn new(stage: Stage) -> Self {
-        Self::with_capacity(stage, 0, 0, 0, 0)
+        Self::preallocated(stage, 0, 0, 0, 0)
     }
 
     /// An empty shader with room for declarations, to save reallocations.
-    #[doc(hidden)]
     #[inline]
-    pub fn with_capacity(
+    pub(crate) fn preallocated(
         stage: Stage,
         variables: usize,
         types: usize,
         members: usize,
         text_words: usize,
     ) -> Self {
+        /// Most shaders have no more functions than this.
+        const USUAL_FUNCTIONS: usize = 4;
         Self {
             stage,
             properties: Properties::default(),
@@ -73,7 +73,7 @@ impl Shader {
             names: Names::with_capacity(text_words),
             constants: Constants::default(),
             variables: Vec::with_capacity(variables),
-            functions: Vec::with_capacity(variables.min(4)),
+            functions: Vec::with_capacity(variables.min(USUAL_FUNCTIONS)),
             spec_constants: Vec::new(),
             custom_intrinsics: DeclaredIntrinsics::default(),
             earlier_uses: None,
@@ -118,8 +118,8 @@ impl Shader {
         self.spec_constants.iter().copied()
     }
 
-    /// Records a specialization constant.
-    #[doc(hidden)]
+    /// Records a specialization constant for reflection. It changes no code: a frontend builds the constant's value
+    /// wherever the source uses it.
     pub fn add_spec_constant(&mut self, constant: SpecConstant) {
         self.spec_constants.push(constant);
     }
@@ -162,20 +162,6 @@ impl Shader {
     /// Stores a text, up to any zero byte in it.
     pub fn add_text(&mut self, text: &str) -> Name {
         self.names.add_text(text)
-    }
-
-    /// Stores a text that is packed four bytes to a word, lowest first, up to its first zero byte.
-    #[doc(hidden)]
-    #[inline]
-    pub fn add_packed_text(&mut self, words: &[u32]) -> Name {
-        self.names.add(words.iter().map(|word| word.to_le_bytes()))
-    }
-
-    /// The name that the next text gets.
-    #[doc(hidden)]
-    #[inline]
-    pub fn next_text(&self) -> Name {
-        self.names.next()
     }
 
     /// A stored text, up to any byte that is not UTF-8. It comes from the input: escape it for display.
@@ -240,21 +226,13 @@ impl Shader {
     }
 
     /// One member of a struct.
-    #[inline(always)]
+    #[inline]
     pub fn member(&self, ty: Type, index: u32) -> Option<&Member> {
         self.types.members(ty).get(index as usize)
     }
 
-    /// What [`member`](Self::member) or [`element_type`](Self::element_type) gives, in one look-up.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn parts(&self, ty: Type) -> crate::Parts<'_> {
-        self.types.parts(ty)
-    }
-
-    /// The type of an element, a column or a component.
-    #[doc(hidden)]
-    #[inline(always)]
+    /// The type of an array's elements, a matrix's columns or a vector's components. Structs and scalars have none.
+    #[inline]
     pub fn element_type(&self, ty: Type) -> Option<Type> {
         self.types.element(ty)
     }
@@ -288,14 +266,7 @@ impl Shader {
 
     /// Stores a scalar or a vector.
     pub fn add_literal_constant(&mut self, literal: &Literal) -> Constant {
-        self.add_bits_constant(literal.shape().bit_size(), literal.as_slice())
-    }
-
-    /// Stores a scalar or a vector of 1 to 16 components, each given by its zero-extended bits.
-    #[doc(hidden)]
-    #[inline]
-    pub fn add_bits_constant(&mut self, bit_size: u8, components: &[u64]) -> Constant {
-        self.constants.add_bits(bit_size, components)
+        self.constants.add_bits(literal.shape().bit_size(), literal.as_slice())
     }
 
     /// Stores a matrix, an array or a struct.
@@ -350,20 +321,22 @@ impl Shader {
     }
 
     /// Declares a variable.
-    #[inline(always)]
+    #[inline]
     pub fn add_variable(&mut self, variable: Variable) -> VariableId {
         self.variables.push(Some(variable));
         VariableId::from_index(self.variables.len() - 1)
     }
 
-    /// The decorations of a variable that exists, for changing them in place.
-    #[doc(hidden)]
+    /// The decorations of a variable, for changing them in place.
+    ///
+    /// # Panics
+    /// If the variable was removed.
     #[inline]
     pub fn decorations_mut(&mut self, id: VariableId) -> &mut crate::Decorations {
         &mut self.variables[id.index()].as_mut().expect("the variable exists").decorations
     }
 
-    /// Replaces a variable. If its mode or type changes, the caller mends the derefs.
+    /// Replaces a variable. If its mode or type changes, the caller must update its derefs.
     pub fn set_variable(&mut self, id: VariableId, variable: Variable) {
         self.variables[id.index()] = Some(variable);
     }
@@ -410,10 +383,34 @@ impl Shader {
         FunctionId::from_index(self.functions.len() - 1)
     }
 
-    /// Replaces a function. If its parameters change, the caller mends the calls.
-    #[doc(hidden)]
+    /// Replaces a function, body and all, and keeps its handle. A frontend can so call a function before it knows its
+    /// signature. If the parameters change, the caller must update the calls.
+    ///
+    /// If a [`Builder`] holds that function's body, dropping the builder overwrites the new body.
+    ///
+    /// ```
+    /// # use nir::*;
+    /// # let mut shader = Shader::new(Stage::Compute);
+    /// let main = shader.add_function(Function::new(&[]));
+    /// let callee = shader.add_function(Function::new(&[]));
+    /// let mut b = shader.builder(main);
+    /// let argument = b.imm_u32(1);
+    /// b.call(callee, &[argument]);
+    /// drop(b);
+    /// assert!(shader.validate().is_err());
+    ///
+    /// shader.set_function(callee, Function::new(&[Shape::WORD]));
+    /// assert!(shader.validate().is_ok());
+    /// ```
     pub fn set_function(&mut self, id: FunctionId, function: Function) {
         self.functions[id.index()] = function;
+    }
+
+    /// Whether the entry point is the only function with code. One run of it is then all that can see a private
+    /// variable, so passes treat those like its locals.
+    pub(crate) fn is_single_function(&self) -> bool {
+        let has_no_code = |id| self.function(id).linkage == crate::Linkage::Import;
+        self.entry_point.is_some_and(|entry| self.function_ids().all(|id| id == entry || has_no_code(id)))
     }
 
     /// A builder for a function, with its cursor at the end.

@@ -1,4 +1,4 @@
-//! The control-flow graph that the tree of ifs and loops implies.
+//! The control-flow graph (CFG) that the tree of ifs and loops implies.
 
 use std::fmt;
 

@@ -1,4 +1,8 @@
 //! The dominator tree.
+//!
+//! Structured control flow is reducible, and its blocks are numbered in topological order, apart from back edges. So a
+//! block's immediate dominator is the nearest common ancestor of its earlier predecessors, and no iteration is needed.
+//! Numbering the finished tree in preorder then makes each query one comparison.
 
 use super::{BlockId, Cfg};
 

@@ -1,4 +1,4 @@
-//! Many short lists in two vectors.
+//! Many short lists in two vectors, as in a compressed sparse row matrix. The analyses keep their graphs in it.
 
 /// A list of items for each key below a bound.
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! Where each value is still needed.
+//! Liveness: where each value may still be read, as one interval of the instruction list.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

@@ -31,6 +31,7 @@ mod groups;
 mod info;
 mod liveness;
 mod reachable;
+mod regions;
 mod uses;
 
 pub use cfg::{BlockId, Cfg};
@@ -41,4 +42,5 @@ pub use info::{Binding, Features, ShaderInfo, Usage, Varying};
 pub(crate) use info::{EarlierUses, PartUsages};
 pub use liveness::Liveness;
 pub(crate) use reachable::reachable;
+pub(crate) use regions::{Join, RegionId, RegionTree};
 pub use uses::{Use, Uses};

@@ -1,4 +1,4 @@
-//! Who reads each value.
+//! The uses of each value. The IR keeps no use lists, so a pass that needs them builds this index.
 
 use super::groups::Groups;
 use crate::{Body, Instr, Value};

@@ -1,138 +1,36 @@
 //! Building ALU instructions. Each op also has a method of its own name, made from its row.
 
-use crate::code::record::{Class, Head, Record};
 use crate::{AluFlags, AluOp, AluSrc, Builder, Shape, Swizzle, Value};
-
-/// The stored form of the identity swizzle for each number of components.
-const IDENTITY_BYTES: [u32; 5] = [0, 0, 0b100, 0b10_01_00, 0b11_10_01_00];
-
-#[inline(always)]
-const fn alu_head(op: AluOp, flags: AluFlags, shape: Shape) -> Head {
-    Head::new(Class::Alu, op.0 as u16 | (flags.bits() as u16) << 8, shape)
-}
 
 impl Builder<'_> {
     /// An ALU instruction with a given shape and swizzles.
     #[inline(always)]
     pub fn alu_with(&mut self, op: AluOp, shape: Shape, srcs: &[AluSrc]) -> Value {
-        let record = self.alu_record(op, self.alu_flags, shape, srcs);
-        Value(self.body.insert(record, self.before).0)
+        let new = self.body.encode_alu(op, self.alu_flags, shape, op.source_components(0, shape), srcs);
+        self.insert_value(new)
     }
 
-    /// [`alu_with`](Self::alu_with) for an op that works on each component alone.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn alu_per_component<const N: usize>(&mut self, op: AluOp, shape: Shape, srcs: [AluSrc; N]) -> Value {
-        let head = alu_head(op, self.alu_flags, shape);
-        match self.narrow_record(head, shape.components(), srcs) {
-            Some(record) => Value(self.body.insert(record, self.before).0),
-            None => self.emit_wide(head, shape.components(), &srcs),
-        }
-    }
-
-    /// [`alu`](Self::alu), with a short way for sources that all have the result's shape.
+    /// [`alu`](Self::alu), with a fast path for sources that all have the result's shape.
     #[inline]
     pub(crate) fn alu_of<const N: usize>(&mut self, op: AluOp, sources: [Value; N]) -> Value {
         let shape = self.shape(sources[0]);
         if op.keeps_shape() && sources[1..].iter().all(|&source| self.shape(source) == shape) {
-            return self.alu_plain(op, shape, sources);
+            return self.alu_unswizzled(op, shape, shape.components(), sources);
         }
         self.alu(op, &sources)
     }
 
-    /// Callers mostly know the number of operands and their swizzles, and then little is left of this.
+    /// An ALU instruction that reads the first `read` components of each source in order.
     #[inline(always)]
-    pub(crate) fn alu_record(&mut self, op: AluOp, flags: AluFlags, shape: Shape, srcs: &[AluSrc]) -> Record {
-        self.record_reading(alu_head(op, flags, shape), op.source_components(0, shape), srcs)
-    }
-
-    /// The record of an op that reads this many positions of each operand.
-    #[inline(always)]
-    fn record_reading(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> Record {
-        let narrow = match *srcs {
-            [a] => self.narrow_record(head, read, [a]),
-            [a, b] => self.narrow_record(head, read, [a, b]),
-            [a, b, c] => self.narrow_record(head, read, [a, b, c]),
-            [a, b, c, d] => self.narrow_record(head, read, [a, b, c, d]),
-            _ => None,
-        };
-        narrow.unwrap_or_else(|| self.wide_record(head, read, srcs))
-    }
-
-    /// The record with a byte for each swizzle, if that holds their first `read` positions.
-    #[inline(always)]
-    fn narrow_record<const N: usize>(&mut self, head: Head, read: u8, srcs: [AluSrc; N]) -> Option<Record> {
-        let bytes = Swizzle::to_bytes(srcs.map(|src| src.swizzle), read)?;
-        Some(Record::new(head, &srcs.map(|src| src.value.0), &[bytes], &mut self.body.pool))
-    }
-
-    #[inline(never)]
-    fn wide_record(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> Record {
-        let swizzles = srcs.iter().map(|src| src.swizzle.first(read).0);
-        self.gather(
-            head,
-            srcs.iter().map(|src| src.value.0),
-            swizzles.flat_map(|bits| [bits as u32, (bits >> 32) as u32]),
-        )
-    }
-
-    /// A per-component instruction whose sources all have as many components as `shape`. The fastest way to
-    /// build one.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn alu_plain<const N: usize>(&mut self, op: AluOp, shape: Shape, sources: [Value; N]) -> Value {
-        self.alu_reading(op, shape, shape.components(), sources)
-    }
-
-    /// An instruction whose op reads `count` components of each source, which are all that they have.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn alu_reading<const N: usize>(
+    pub(crate) fn alu_unswizzled<const N: usize>(
         &mut self,
         op: AluOp,
         shape: Shape,
-        count: u8,
+        read: u8,
         sources: [Value; N],
     ) -> Value {
-        let head = alu_head(op, self.alu_flags, shape);
-        match IDENTITY_BYTES.get(usize::from(count)) {
-            Some(byte) if (1..=4).contains(&N) => {
-                let bytes = byte * (0x0101_0101 >> (32 - 8 * N));
-                Value(self.emit(head, &sources.map(|value| value.0), &[bytes]).0)
-            }
-            _ => self.emit_wide(head, count, &sources.map(AluSrc::from)),
-        }
-    }
-
-    #[cold]
-    fn emit_wide(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> Value {
-        let record = self.wide_record(head, read, srcs);
-        Value(self.body.insert(record, self.before).0)
-    }
-
-    /// Like [`vec_of`](Self::vec_of), for 2 to 4 components of these values and a known shape.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn vec_of_components<const N: usize>(
-        &mut self,
-        shape: Shape,
-        values: [Value; N],
-        components: [u8; N],
-    ) -> Value {
-        if components.iter().any(|&component| component >= 4) {
-            return self
-                .vec_of(&std::array::from_fn::<_, N, _>(|at| AluSrc::component(values[at], components[at])));
-        }
-        let packed = |bits: usize| (0..N).fold(0, |word, at| word | u32::from(components[at]) << (bits * at));
-        let head = |op| alu_head(op, AluFlags::empty(), shape);
-        if values.iter().any(|&value| value != values[0]) {
-            let op = AluOp(AluOp::MOV.0 + N as u8 - 1);
-            Value(self.emit(head(op), &values.map(|value| value.0), &[packed(8)]).0)
-        } else if packed(2) == IDENTITY_BYTES[N] && self.shape(values[0]) == shape {
-            values[0]
-        } else {
-            Value(self.emit(head(AluOp::MOV), &[values[0].0], &[packed(2)]).0)
-        }
+        let new = self.body.encode_unswizzled_alu(op, self.alu_flags, shape, read, sources);
+        self.insert_value(new)
     }
 
     /// An ALU instruction whose shape follows from its sources. Scalars are repeated to fit vectors.
@@ -155,11 +53,11 @@ impl Builder<'_> {
         if shape.bit_size() == bit_size && matches!(op, AluOp::I2I | AluOp::U2U | AluOp::F2F) {
             return value;
         }
-        self.alu_plain(op, shape.with_bit_size(bit_size), [value])
+        self.alu_unswizzled(op, shape.with_bit_size(bit_size), shape.components(), [value])
     }
 
     /// One component of a value.
-    #[inline(always)]
+    #[inline]
     pub fn channel(&mut self, value: Value, component: u8) -> Value {
         self.swizzled(AluSrc::component(value, component), 1)
     }
@@ -177,13 +75,8 @@ impl Builder<'_> {
         if shape.components() == components && src.swizzle.is_identity(components) {
             return src.value;
         }
-        let shape = shape.with_components(components);
-        match src.swizzle.first(components).to_byte() {
-            Some(byte) => {
-                Value(self.emit(alu_head(AluOp::MOV, AluFlags::empty(), shape), &[src.value.0], &[byte]).0)
-            }
-            None => self.emit_wide(alu_head(AluOp::MOV, AluFlags::empty(), shape), components, &[src]),
-        }
+        let new = self.body.encode_mov(shape.with_components(components), components, src);
+        self.insert_value(new)
     }
 
     /// A vector of the first position of each of 1 to 16 operands.
@@ -207,8 +100,8 @@ impl Builder<'_> {
             return self.swizzled(AluSrc::new(first.value, swizzle), parts.len() as u8);
         }
         let shape = self.shape(first.value).with_components(parts.len() as u8);
-        let record = self.record_reading(alu_head(op, AluFlags::empty(), shape), 1, parts);
-        Value(self.body.insert(record, self.before).0)
+        let new = self.body.encode_alu(op, AluFlags::empty(), shape, 1, parts);
+        self.insert_value(new)
     }
 
     /// A vector of all components of these values, which have at most 16 together.
@@ -216,8 +109,11 @@ impl Builder<'_> {
         let mut parts = [AluSrc::from(Value(0)); Shape::MAX_COMPONENTS as usize];
         let components =
             |&value| (0..self.shape(value).components()).map(move |at| AluSrc::component(value, at));
-        let count =
-            parts.iter_mut().zip(values.iter().flat_map(components)).map(|(slot, part)| *slot = part).count();
+        let mut count = 0;
+        for (slot, part) in parts.iter_mut().zip(values.iter().flat_map(components)) {
+            *slot = part;
+            count += 1;
+        }
         self.vec_of(&parts[..count])
     }
 
@@ -253,8 +149,9 @@ impl Builder<'_> {
                 vector
             };
         }
-        let numbers = self.constant(&crate::Literal::new(self.shape(index).with_components(components), 0..));
-        let matches = self.ieq(index, numbers);
+        let positions =
+            self.constant(&crate::Literal::new(self.shape(index).with_components(components), 0..));
+        let matches = self.ieq(index, positions);
         self.bcsel(matches, scalar, vector)
     }
 

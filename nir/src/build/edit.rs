@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use crate::code::record::{Class, Record};
+use crate::code::Exactness;
 use crate::index::Index;
 use crate::{AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Shape, Value};
 
@@ -28,10 +28,7 @@ impl Builder<'_> {
         while instr != Instr::END {
             let next = self.next(instr);
             self.set_cursor(Cursor::Before(instr));
-            self.alu_flags = match self.as_alu(instr) {
-                Some(alu) => alu.flags(),
-                None => self.as_intrinsic(instr).map_or(AluFlags::empty(), |intrinsic| intrinsic.flags()),
-            };
+            self.alu_flags = self.flags(instr);
             progress |= visit(self, instr)?;
             instr = if self.contains(next) { next } else { self.next(next) };
         }
@@ -41,17 +38,20 @@ impl Builder<'_> {
 
     /// Like [`for_each`](Self::for_each), and replaces each instruction for which `lower` gives a value.
     pub fn rewrite(&mut self, mut lower: impl FnMut(&mut Self, Instr) -> Option<Value>) -> bool {
-        self.for_each(|b, instr| lower(b, instr).map(|new| b.replace(Value(instr.0), new)).is_some())
+        self.for_each(|b, instr| {
+            let Some(new) = lower(b, instr) else { return false };
+            b.replace(Value(instr.0), new);
+            true
+        })
     }
 
     /// Removes the instruction that gives `old`, and makes all its uses read `new`. Constant time.
     #[inline]
     pub fn replace(&mut self, old: Value, new: Value) {
-        self.body.shorten_forwards(new.0);
-        let new = self.current(new);
+        let new = self.body.compress_replacements(new);
         if old != new && self.contains(old.instr()) {
-            self.retire(old.instr(), Class::Forward, new.0);
-            self.body.has_forwards = true;
+            self.move_cursor_off(old.instr());
+            self.body.replace_value(old, new);
         }
     }
 
@@ -86,10 +86,11 @@ impl Builder<'_> {
         if old == new {
             return old;
         }
-        if !self.body.locations.is_empty() {
+        if self.has_locations() {
             self.set_location(self.location(old.instr()).unwrap_or_default());
         }
-        let moved = Value(self.body.insert(*self.body.record(old.instr()), old.instr()).0);
+        // All uses of `old` are about to mean `new`, so the few that come before `point` get a copy to read.
+        let moved = Value(self.body.insert_duplicate(old.instr(), old.instr()).0);
         let mut instr = old.instr();
         while instr != point && instr != Instr::END {
             instr = self.next(instr);
@@ -103,7 +104,8 @@ impl Builder<'_> {
     #[inline]
     pub fn remove(&mut self, instr: Instr) {
         if instr > Instr::END && self.contains(instr) {
-            self.retire(instr, Class::Removed, 0);
+            self.move_cursor_off(instr);
+            self.body.remove(instr);
         }
     }
 
@@ -114,76 +116,67 @@ impl Builder<'_> {
         }
     }
 
+    /// Keeps the cursor valid when an instruction leaves the list.
     #[inline]
-    fn retire(&mut self, instr: Instr, class: Class, target: u32) {
+    fn move_cursor_off(&mut self, instr: Instr) {
         if self.before == instr {
-            self.before = Instr(self.body.record(instr).next);
+            self.before = self.at(instr).next();
         }
-        self.body.retire(instr, class, target);
     }
 
     /// Moves the run from `first` to `last` to the cursor, which must not be inside it. Constant time.
     pub fn move_here(&mut self, first: Instr, last: Instr) {
         if self.before != first {
-            self.body.unlink(first, last);
-            self.body.link(first, last, self.before);
+            self.body.move_run(first, last, self.before);
         }
     }
 
     /// Inserts a copy of an instruction that is neither a marker nor a phi, with the same sources.
     pub fn duplicate(&mut self, instr: Instr) -> Instr {
-        let mut record = *self.body.record(instr);
-        if record.is_pooled() {
-            let [start, _, total, _] = record.words.map(|word| word as usize);
-            record.words[0] = self.body.pool.len() as u32;
-            self.body.pool.extend_from_within(start..start + total);
-        }
-        self.body.insert(record, self.before)
+        self.body.insert_duplicate(instr, self.before)
     }
 
     /// Changes one source, by its position in [`Body::sources`](crate::Body::sources). A swizzle stays.
     #[inline]
     pub fn set_source(&mut self, instr: Instr, position: usize, value: Value) {
-        self.body.records[instr.index()].operands_mut(&mut self.body.pool).0[position] = value.0;
+        self.body.set_source(instr, position, value);
     }
 
     /// Changes each source to what `map` gives for it. `map` may build instructions.
     #[inline]
     pub fn map_sources(&mut self, instr: Instr, mut map: impl FnMut(&mut Self, Value) -> Value) {
-        for position in 0..self.body.operands(instr).0.len() {
-            let source = self.body.resolve(self.body.operands(instr).0[position]);
+        let count = self.sources(instr).len();
+        for position in 0..count {
+            let Some(source) = self.at(instr).sources().nth(position) else { break };
+            let source = self.current(source);
             let mapped = map(self, source);
             self.set_source(instr, position, mapped);
         }
     }
 
-    /// Changes the shape of a value. The caller mends its uses.
+    /// Changes the shape of a value. The caller must update its uses.
     pub fn set_shape(&mut self, value: Value, shape: Shape) {
-        self.body.records[value.index()].shape = shape;
+        self.body.set_shape(value.instr(), shape);
     }
 
     /// Makes a value the result of this ALU operation instead, in place, with the builder's flags.
     pub(crate) fn set_alu(&mut self, value: Value, op: AluOp, srcs: &[AluSrc]) {
-        let record = self.alu_record(op, self.alu_flags, self.shape(value), srcs);
-        self.overwrite(value.instr(), record);
+        let shape = self.shape(value);
+        let new = self.body.encode_alu(op, self.alu_flags, shape, op.source_components(0, shape), srcs);
+        self.body.overwrite(value.instr(), new);
+        if self.alu_flags.contains(AluFlags::EXACT) {
+            // It is a new instruction, whatever was provisional about the old one.
+            self.body.set_exactness(value.instr(), Exactness::Exact);
+        }
     }
 
     /// Changes an index of an intrinsic. Returns whether the instruction has that index.
     pub fn set_index<I: Index>(&mut self, instr: Instr, _: I, value: I::Value) -> bool {
-        let position = self.as_intrinsic(instr).and_then(|intrinsic| intrinsic.info()?.position_of(I::KIND));
-        let words = self.body.records[instr.index()].operands_mut(&mut self.body.pool).1;
-        position.and_then(|position| words.get_mut(position)).map(|word| *word = I::to_word(value)).is_some()
+        self.body.set_index_word(instr, I::KIND, I::to_word(value))
     }
 
-    pub(crate) fn overwrite(&mut self, instr: Instr, mut record: Record) {
-        let old = &mut self.body.records[instr.index()];
-        (record.prev, record.next) = (old.prev, old.next);
-        *old = record;
-    }
-
-    /// Frees the room of removed instructions and numbers the rest in order. All handles become stale, and the
-    /// cursor goes to the end.
-    #[doc(hidden)]
+    /// Frees the memory of removed instructions and numbers the rest in list order, which makes later walks faster.
+    /// Every [`Instr`] and [`Value`] of this function becomes stale, and the cursor goes to the end.
     pub fn compact(&mut self) {
         self.body.compact();
         self.before = Instr::END;

@@ -1,16 +1,18 @@
-//! Making and changing code.
+//! The [`Builder`], through which frontends and passes make and change code. It is NIR's `nir_builder`.
+//!
+//! It adds a cursor, the current ALU flags and the inference of shapes to the constructors of [`code`](crate::code).
+//! Each ALU op and each intrinsic also has a method of its own name, which is generated from its row in `ops`.
 
 mod alu;
 mod edit;
 mod flow;
 mod imm;
-mod shaped;
 mod values;
 
 use std::{mem, ops};
 
-use crate::code::record::{Head, Record};
-use crate::{AluFlags, Body, FunctionId, Instr, Location, Shader};
+use crate::code::NewInstr;
+use crate::{AluFlags, Body, FunctionId, Instr, Location, Shader, Value};
 
 /// A place between two instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +69,7 @@ pub struct Builder<'a> {
 impl ops::Deref for Builder<'_> {
     type Target = Body;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Body {
         &self.body
     }
@@ -89,13 +91,12 @@ impl<'a> Builder<'a> {
     }
 
     fn hand_back(&mut self) {
-        self.body.apply_forwards();
-        self.shader.functions[self.function.index()].body = mem::take(&mut self.body);
+        self.body.apply_replacements();
+        mem::swap(&mut self.shader.functions[self.function.index()].body, &mut self.body);
     }
 
     /// Goes to the end of another function.
-    #[doc(hidden)]
-    pub fn switch_to(&mut self, function: FunctionId) {
+    pub(crate) fn take_body_of(&mut self, function: FunctionId) {
         if function != self.function {
             self.hand_back();
             self.body = mem::take(&mut self.shader.functions[function.index()].body);
@@ -111,33 +112,15 @@ impl<'a> Builder<'a> {
     }
 
     /// The shader, in which this function's body looks empty.
-    #[inline(always)]
+    #[inline]
     pub fn shader(&self) -> &Shader {
         self.shader
     }
 
     /// The shader, for adding types, variables and functions.
-    #[inline(always)]
+    #[inline]
     pub fn shader_mut(&mut self) -> &mut Shader {
         self.shader
-    }
-
-    /// Makes room for more instructions, to save reallocations.
-    #[doc(hidden)]
-    pub fn reserve(&mut self, instructions: usize) {
-        self.body.records.reserve(instructions);
-        self.body.pool.reserve(instructions / 2);
-    }
-
-    /// Gives back unused room, where there is much.
-    #[doc(hidden)]
-    #[inline]
-    pub fn trim(&mut self) {
-        const WORTH_A_CALL: usize = 512;
-        if self.body.records.capacity() - self.body.records.len() > WORTH_A_CALL {
-            self.body.records.shrink_to_fit();
-            self.body.pool.shrink_to_fit();
-        }
     }
 
     /// Where the next instruction goes.
@@ -150,7 +133,7 @@ impl<'a> Builder<'a> {
     #[inline]
     pub fn set_cursor(&mut self, cursor: Cursor) {
         self.before = self.instr_after(cursor);
-        if !self.body.locations.is_empty() {
+        if self.body.has_locations() {
             let (Cursor::Before(near) | Cursor::After(near) | Cursor::BlockEnd(near)) = cursor;
             if near != Instr::END {
                 self.set_location(self.body.location(near).unwrap_or_default());
@@ -158,20 +141,13 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Moves the cursor and keeps the location.
-    #[doc(hidden)]
+    /// Like [`set_cursor`](Self::set_cursor), but new instructions keep the current [location](Self::set_location).
     #[inline]
     pub fn move_cursor(&mut self, cursor: Cursor) {
         self.before = self.instr_after(cursor);
     }
 
-    /// The instruction or marker just before the cursor.
-    #[doc(hidden)]
-    #[inline]
-    pub fn last_built(&self) -> Instr {
-        self.body.prev(self.before)
-    }
-
+    /// The instruction or marker that follows a place.
     #[inline]
     fn instr_after(&self, cursor: Cursor) -> Instr {
         match cursor {
@@ -189,9 +165,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Runs `build` at the very start of the function, where its values dominate all code, and comes back.
-    #[inline(always)]
+    #[inline]
     pub fn at_start<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
-        let first = Instr(self.body.record(Instr::START).next);
+        let first = self.body.at(Instr::START).next();
         let saved = mem::replace(&mut self.before, first);
         let result = build(self);
         self.before = saved;
@@ -216,39 +192,13 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn emit(&mut self, head: Head, sources: &[u32], attributes: &[u32]) -> Instr {
-        let record = Record::new(head, sources, attributes, &mut self.body.pool);
-        self.body.insert(record, self.before)
+    pub(crate) fn insert(&mut self, new: NewInstr) -> Instr {
+        self.body.insert(new, self.before)
     }
 
-    /// A record for any number of operands, which are gathered in the pool and moved inline if they fit.
-    pub(crate) fn gather(
-        &mut self,
-        head: Head,
-        sources: impl IntoIterator<Item = u32>,
-        attributes: impl IntoIterator<Item = u32>,
-    ) -> Record {
-        let pool = &mut self.body.pool;
-        let start = pool.len();
-        pool.extend(sources);
-        let source_count = pool.len() - start;
-        pool.extend(attributes);
-        let total = pool.len() - start;
-        if total > crate::code::record::INLINE_WORDS {
-            return Record::pooled(head, start, source_count, total);
-        }
-        let words = std::array::from_fn(|at| pool.get(start + at).copied().unwrap_or(0));
-        pool.truncate(start);
-        Record::inline(head, words, source_count, total)
-    }
-
-    pub(crate) fn emit_gathered(
-        &mut self,
-        head: Head,
-        sources: impl IntoIterator<Item = u32>,
-        attributes: impl IntoIterator<Item = u32>,
-    ) -> Instr {
-        let record = self.gather(head, sources, attributes);
-        self.body.insert(record, self.before)
+    /// Inserts an instruction that has a result.
+    #[inline(always)]
+    pub(crate) fn insert_value(&mut self, new: NewInstr) -> Value {
+        Value(self.insert(new).0)
     }
 }

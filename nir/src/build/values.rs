@@ -1,49 +1,34 @@
 //! Building constants, derefs, memory accesses, texture operations and calls.
 
-use crate::code::record::{Class, Head, deref_op};
+use crate::code::NewInstr;
 use crate::{
-    Access, Builder, FunctionId, Instr, IntrinsicInfo, IntrinsicOp, Literal, Member, Mode, ResourceType,
-    Shape, Tex, Type, Value, VariableId, index,
+    Access, AluFlags, Builder, DerefKind, FunctionId, Instr, IntrinsicInfo, IntrinsicOp, Literal, Member,
+    Mode, ResourceType, Shape, Tex, Type, Value, VariableId, index,
 };
 
 impl Builder<'_> {
-    #[inline(always)]
-    pub(super) fn value(
-        &mut self,
-        class: Class,
-        op: u16,
-        shape: Shape,
-        sources: &[u32],
-        attributes: &[u32],
-    ) -> Value {
-        Value(self.emit(Head::new(class, op, shape), sources, attributes).0)
-    }
-
     /// An undefined value or deref.
     #[inline]
     pub fn undef(&mut self, shape: Shape) -> Value {
-        self.value(Class::Undef, 0, shape, &[], &[])
+        self.insert_value(NewInstr::undef(shape))
     }
 
     /// The function's parameter at a position. It is undefined, of no shape, if there is none.
     pub fn param(&mut self, position: u32) -> Value {
         let shape = self.shader.function(self.function()).params.get(position as usize).copied();
-        self.value(Class::Param, 0, shape.unwrap_or(Shape::NONE), &[], &[position])
+        self.insert_value(NewInstr::param(shape.unwrap_or(Shape::NONE), position))
     }
 
     /// A constant.
     pub fn constant(&mut self, literal: &Literal) -> Value {
-        Value(self.emit_gathered(Head::new(Class::Const, 0, literal.shape()), [], literal.words()).0)
+        let new = self.body.encode_constant(literal);
+        self.insert_value(new)
     }
 
     /// A scalar constant with the low bits of `bits`.
-    #[inline(always)]
+    #[inline]
     pub fn imm(&mut self, bits: u64, bit_size: u8) -> Value {
-        let shape = Shape::scalar(bit_size);
-        match bit_size {
-            64 => self.value(Class::Const, 0, shape, &[], &[bits as u32, (bits >> 32) as u32]),
-            _ => self.value(Class::Const, 0, shape, &[], &[Literal::truncate(bits, bit_size) as u32]),
-        }
+        self.insert_value(NewInstr::scalar(bits, bit_size))
     }
 
     /// A 32-bit constant.
@@ -72,7 +57,7 @@ impl Builder<'_> {
     #[inline(always)]
     pub fn deref_var(&mut self, id: VariableId) -> Value {
         let variable = self.shader.variable(id);
-        self.deref_var_shaped(Shape::pointer(variable.mode, variable.ty), id)
+        self.insert_value(NewInstr::deref(Shape::pointer(variable.mode, variable.ty), DerefKind::Var(id)))
     }
 
     /// What a [`ConstantKind::Address`](crate::ConstantKind::Address) means as a value of this shape: a deref, or an
@@ -90,19 +75,19 @@ impl Builder<'_> {
     }
 
     /// A deref of an element, a column or a component.
-    #[inline(always)]
+    #[inline]
     pub fn deref_array(&mut self, parent: Value, index: Value) -> Value {
         let shape = self.shape(parent);
         let element = self.shader.element_type(shape.pointee()).unwrap_or(Type::VOID);
-        self.deref_array_shaped(shape.with_pointee(element), parent, index)
+        self.insert_value(NewInstr::deref(shape.with_pointee(element), DerefKind::Array(parent, index)))
     }
 
     /// A deref of a struct's member.
-    #[inline(always)]
+    #[inline]
     pub fn deref_struct(&mut self, parent: Value, member: u32) -> Value {
         let shape = self.shape(parent);
         let ty = self.shader.member(shape.pointee(), member).map_or(Type::VOID, Member::ty);
-        self.deref_struct_shaped(shape.with_pointee(ty), parent, member)
+        self.insert_value(NewInstr::deref(shape.with_pointee(ty), DerefKind::Struct(parent, member)))
     }
 
     /// A deref of a member, an element, a column or a component at a constant index.
@@ -116,12 +101,12 @@ impl Builder<'_> {
 
     /// A deref `index` times `stride` bytes after `parent`.
     pub fn deref_ptr_as_array(&mut self, parent: Value, index: Value, stride: u32) -> Value {
-        self.value(Class::Deref, deref_op::PTR_AS_ARRAY, self.shape(parent), &[parent.0, index.0], &[stride])
+        self.insert_value(NewInstr::deref(self.shape(parent), DerefKind::PtrAsArray(parent, index, stride)))
     }
 
     /// A deref or an integer address, seen as a pointer to `ty` in `mode`.
     pub fn deref_cast(&mut self, source: Value, mode: Mode, ty: Type) -> Value {
-        self.value(Class::Deref, deref_op::CAST, Shape::pointer(mode, ty), &[source.0], &[])
+        self.insert_value(NewInstr::deref(Shape::pointer(mode, ty), DerefKind::Cast(source)))
     }
 
     /// One of two values or derefs of the same shape, by a scalar condition.
@@ -130,7 +115,7 @@ impl Builder<'_> {
         if !shape.is_pointer() {
             return self.bcsel(condition, then, otherwise);
         }
-        self.value(Class::Deref, deref_op::SELECT, shape, &[condition.0, then.0, otherwise.0], &[])
+        self.insert_value(NewInstr::deref(shape, DerefKind::Select(condition, then, otherwise)))
     }
 
     /// Loads the scalar, vector or pointer that a deref points to.
@@ -148,14 +133,28 @@ impl Builder<'_> {
 
     /// Any intrinsic, with its indices as words. Each built-in one also has a method of its own name.
     pub fn intrinsic(&mut self, op: IntrinsicOp, shape: Shape, sources: &[Value], indices: &[u32]) -> Instr {
-        let head = Head::new(Class::Intrinsic, op.0, shape);
         if op.custom_index().is_some() {
             // It may have been declared since the builder was made.
             self.body.custom_intrinsics = self.shader.custom_intrinsics.clone();
         }
         let is_arithmetic = || self.shader.intrinsic_info(op).is_some_and(IntrinsicInfo::is_arithmetic);
-        let flags = (!self.alu_flags.is_empty() && is_arithmetic()).then_some(self.alu_flags.bits());
-        self.emit_gathered(head, sources.iter().map(|source| source.0), indices.iter().copied().chain(flags))
+        let flags =
+            if !self.alu_flags.is_empty() && is_arithmetic() { self.alu_flags } else { AluFlags::empty() };
+        let new = self.body.encode_intrinsic(op, shape, sources, indices, flags);
+        self.insert(new)
+    }
+
+    /// The fast path of [`intrinsic`](Self::intrinsic), for a built-in one that is not arithmetic.
+    #[inline]
+    pub(crate) fn fixed_intrinsic<const S: usize, const I: usize>(
+        &mut self,
+        op: IntrinsicOp,
+        shape: Shape,
+        sources: [Value; S],
+        indices: [u32; I],
+    ) -> Instr {
+        let new = self.body.encode_fixed_intrinsic(op, shape, sources, indices);
+        self.insert(new)
     }
 
     /// Like [`intrinsic`](Self::intrinsic), for one that has a result.
@@ -179,13 +178,9 @@ impl Builder<'_> {
         };
         let fits = resource_type.fits(descriptor_type);
         if fits && resource_type != old_type {
-            // An implied type is left out, so that equal resources have equal records.
-            let stated = (resource_type != ResourceType::implied_by(descriptor_type))
-                .then_some(resource_type.number());
-            let attributes: Vec<u32> = old.index_words().chain(stated).collect();
-            let sources: Vec<u32> = old.srcs().map(|source| source.0).collect();
-            let record = self.gather(self.record(resource.instr()).head(), sources, attributes);
-            self.overwrite(resource.instr(), record);
+            // An implied type is left out, so that equal resources have equal encodings.
+            let is_implied = resource_type == ResourceType::implied_by(descriptor_type);
+            self.body.set_stated_resource_type(resource.instr(), (!is_implied).then_some(resource_type));
         }
         fits
     }
@@ -193,12 +188,13 @@ impl Builder<'_> {
     /// A texture operation.
     #[inline]
     pub fn tex(&mut self, shape: Shape, tex: &Tex) -> Value {
-        let head = Head::new(Class::Tex, tex.op() as u16, shape);
-        Value(self.emit_gathered(head, tex.srcs().map(|(_, value)| value.0), tex.attributes()).0)
+        let new = self.body.encode_tex(shape, tex);
+        self.insert_value(new)
     }
 
     /// A call.
     pub fn call(&mut self, callee: FunctionId, args: &[Value]) -> Instr {
-        self.emit_gathered(Head::new(Class::Call, 0, Shape::NONE), args.iter().map(|arg| arg.0), [callee.0])
+        let new = self.body.encode_call(callee, args);
+        self.insert(new)
     }
 }

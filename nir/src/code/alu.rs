@@ -24,9 +24,15 @@ flags! {
     }
 }
 
+/// A narrow swizzle, which takes one byte, has this many positions and can name this many components.
+pub(super) const NARROW_COMPONENTS: u8 = 4;
+
+/// The narrow identity swizzle, by the number of positions that are read.
+pub(super) const IDENTITY_BYTES: [u32; 5] = [0, 0, 0b01_00, 0b10_01_00, 0b11_10_01_00];
+
 /// Which component of a source each component of an operand reads. Unused positions mean nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Swizzle(pub(crate) u64);
+pub struct Swizzle(pub(super) u64);
 
 impl Swizzle {
     /// Each position reads its own component.
@@ -71,19 +77,23 @@ impl Swizzle {
         if count >= 16 { self } else { Self(self.0 & !(u64::MAX << (count * 4))) }
     }
 
-    /// Two bits for each of four positions, if that is enough.
-    #[inline(always)]
-    pub(crate) const fn to_byte(self) -> Option<u32> {
+    /// The narrow form, with two bits for each of four positions, if that is enough.
+    #[inline]
+    pub(super) const fn to_byte(self) -> Option<u32> {
         let bits = self.0 as u32;
         let pairs = (bits | bits >> 2) & 0x0f0f;
         if self.0 & !0x3333 == 0 { Some((pairs | pairs >> 4) & 0xff) } else { None }
     }
 
-    /// A byte for the first `count` positions of each of up to four swizzles, if that is enough.
+    /// The narrow forms of the first `count` positions of up to four swizzles, a byte each, if those are enough.
+    ///
+    /// It packs all four at once: each gets a 16-bit lane, whose four nibbles are squeezed to two bits each.
     #[inline(always)]
-    pub(crate) fn to_bytes<const N: usize>(swizzles: [Self; N], count: u8) -> Option<u32> {
+    pub(super) fn to_bytes<const N: usize>(swizzles: [Self; N], count: u8) -> Option<u32> {
+        /// Repeats a mask in each lane.
         const EACH: u64 = 0x0001_0001_0001_0001;
         let nibbles = (0..N).fold(0, |all, at| all | (swizzles[at].0 & 0xffff) << (16 * at));
+        // For the positions that are read: the bits of their nibbles that do not fit, and their bits in the result.
         let (nibble_mask, byte_mask) =
             *[(0, 0), (0xc, 0x03), (0xcc, 0x0f), (0xccc, 0x3f), (0xcccc, 0xff)].get(usize::from(count))?;
         // The count comes in last, so that all else folds where the swizzles are constants.
@@ -94,8 +104,8 @@ impl Swizzle {
         (nibbles & (0xcccc * EACH) & (nibble_mask * EACH) == 0).then_some(word & (byte_mask * 0x0101_0101))
     }
 
-    #[inline(always)]
-    pub(crate) const fn from_byte(byte: u32) -> Self {
+    #[inline]
+    pub(super) const fn from_byte(byte: u32) -> Self {
         let pairs = (byte & 0x0f) | (byte & 0xf0) << 4;
         Self(((pairs | pairs << 2) & 0x3333) as u64)
     }
@@ -143,13 +153,13 @@ impl<'a> Alu<'a> {
     /// The operation.
     #[inline]
     pub fn op(self) -> AluOp {
-        AluOp(self.record.op as u8)
+        self.record.alu_op()
     }
 
     /// The flags.
     #[inline]
     pub fn flags(self) -> AluFlags {
-        AluFlags::from_bits_retain((self.record.op >> 8) as u8) & AluFlags::all()
+        self.record.alu_flags()
     }
 
     /// The shape of the result.

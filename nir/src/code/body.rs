@@ -1,6 +1,12 @@
-//! A function's instructions, as one linked list in a vector.
+//! A function's instructions, as one doubly linked list whose nodes lie in a vector.
+//!
+//! An instruction's handle is its index in the vector, so moving or removing it changes no handle. A removed
+//! instruction keeps its room until the body is compacted.
 
-use super::record::{Class, Head, Record};
+use super::NewInstr;
+use super::exactness::InstrSet;
+use super::record::{Class, Record};
+use super::rewrite::DeferredRewrite;
 use crate::ops::intrinsic::DeclaredIntrinsics;
 use crate::{Instr, Marker, Name, Shape, Value};
 
@@ -51,24 +57,29 @@ record! {
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     /// Empty, or starts with the records of [`Instr::START`] and [`Instr::END`].
-    pub(crate) records: Vec<Record>,
-    pub(crate) pool: Vec<u32>,
+    pub(super) records: Vec<Record>,
+    /// The operands that do not fit in their records.
+    pub(super) pool: Vec<u32>,
     /// The location of the records from each index on. Empty unless locations are kept.
-    pub(crate) locations: Vec<(u32, Location)>,
-    /// Whether a source may name a [`Class::Forward`] record. Never so outside a builder.
-    pub(crate) has_forwards: bool,
+    pub(super) locations: Vec<(u32, Location)>,
+    /// The instructions that are only [provisionally exact](super::exactness).
+    pub(super) provisional: InstrSet,
+    pub(super) rewrite: DeferredRewrite,
     /// The shader's own intrinsics, as they were when a builder last took the body or built one of them.
     pub(crate) custom_intrinsics: DeclaredIntrinsics,
 }
 
+/// The pool is given room for one word for this many instructions.
+const INSTRS_PER_POOL_WORD: usize = 2;
+
+// Storage.
 impl Body {
-    /// Adds the two ends of the list, unless they are there.
+    /// Adds the two ends of the list, unless they are there. A body that is never built allocates nothing.
     #[inline]
     pub(crate) fn open(&mut self) {
         if self.records.is_empty() {
-            let end = |marker: Marker| {
-                let head = Head::new(Class::Marker, marker as u16, Shape::NONE);
-                let mut record = Record::inline(head, [0; 4], 0, 0);
+            let end = |marker| {
+                let NewInstr(mut record) = NewInstr::marker(marker, 0, []);
                 (record.prev, record.next) = (Instr::START.0, Instr::END.0);
                 record
             };
@@ -76,36 +87,59 @@ impl Body {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn record(&self, instr: Instr) -> &Record {
+    /// Allocates room for this many instructions, unless the body has been opened.
+    #[inline]
+    pub(crate) fn preallocate(&mut self, instructions: usize) {
+        if self.records.is_empty() {
+            self.records = Vec::with_capacity(instructions);
+            self.pool = Vec::with_capacity(instructions / INSTRS_PER_POOL_WORD);
+        }
+    }
+
+    /// Makes room for this many more instructions.
+    pub(crate) fn reserve(&mut self, instructions: usize) {
+        self.records.reserve(instructions);
+        self.pool.reserve(instructions / INSTRS_PER_POOL_WORD);
+    }
+
+    /// Frees unused room, if there is enough of it to be worth a reallocation.
+    #[inline]
+    pub(crate) fn trim(&mut self) {
+        const MAX_SPARE_RECORDS: usize = 512;
+        if self.records.capacity() - self.records.len() > MAX_SPARE_RECORDS {
+            self.records.shrink_to_fit();
+            self.pool.shrink_to_fit();
+        }
+    }
+
+    /// The room that long operand lists take, such as those of phis with many edges, counted in instructions.
+    pub(crate) fn extra_operand_size(&self) -> usize {
+        size_of_val(&self.pool[..]) / size_of::<Record>()
+    }
+
+    /// The handles of all instructions and markers, removed ones too, in the order in which they were made.
+    #[inline]
+    pub(crate) fn handles(&self) -> impl Iterator<Item = Instr> + use<> {
+        (0..self.records.len() as u32).map(Instr)
+    }
+
+    #[inline]
+    pub(super) fn record(&self, instr: Instr) -> &Record {
         &self.records[instr.index()]
     }
 
-    /// The raw sources and the attributes of an instruction.
-    #[inline(always)]
-    pub(crate) fn operands(&self, instr: Instr) -> (&[u32], &[u32]) {
+    /// The stored sources and the attributes of an instruction.
+    #[inline]
+    pub(super) fn operands(&self, instr: Instr) -> (&[u32], &[u32]) {
         self.record(instr).operands(&self.pool)
     }
+}
 
-    /// The value that a raw source means.
-    #[inline(always)]
-    pub(crate) fn resolve(&self, mut source: u32) -> Value {
-        while self.has_forwards && self.records[source as usize].class == Class::Forward {
-            source = self.records[source as usize].words[0];
-        }
-        Value(source)
-    }
-
-    /// The value that now stands for one that [`Builder::replace`](crate::Builder::replace) may have replaced.
-    #[inline]
-    pub fn current(&self, value: Value) -> Value {
-        self.resolve(value.0)
-    }
-
+impl Body {
     /// A number above the `index` of every instruction and value.
     #[inline]
     pub fn bound(&self) -> usize {
-        self.records.len().max(2)
+        self.records.len().max(Instr::FIRST.index())
     }
 
     /// Whether the instruction exists and is still in the list.
@@ -158,7 +192,7 @@ impl Body {
     }
 
     /// The values that an instruction reads, whatever its kind. An if's marker reads its condition.
-    #[inline(always)]
+    #[inline]
     pub fn sources(
         &self,
         instr: Instr,
@@ -172,7 +206,18 @@ impl Body {
         Some(self.locations[runs.checked_sub(1)?].1).filter(|location| *location != Location::default())
     }
 
-    /// Gives the records that are made from now on this location.
+    /// Whether any instruction has a location.
+    #[inline]
+    pub(crate) fn has_locations(&self) -> bool {
+        !self.locations.is_empty()
+    }
+
+    /// The locations of all instructions, for changing them in place.
+    pub(crate) fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
+        self.locations.iter_mut().map(|(_, location)| location)
+    }
+
+    /// Gives the instructions that are made from now on this location.
     pub(crate) fn start_location(&mut self, location: Location) {
         let first = self.records.len() as u32;
         self.locations.pop_if(|last| last.0 == first);
@@ -181,9 +226,9 @@ impl Body {
         }
     }
 
-    /// Links a record in before `before`.
+    /// Adds an instruction to the list, before `before`.
     #[inline(always)]
-    pub(crate) fn insert(&mut self, mut record: Record, before: Instr) -> Instr {
+    pub(crate) fn insert(&mut self, NewInstr(mut record): NewInstr, before: Instr) -> Instr {
         let index = self.records.len() as u32;
         record.next = before.0;
         record.prev = std::mem::replace(&mut self.records[before.index()].prev, index);
@@ -192,23 +237,32 @@ impl Body {
         Instr(index)
     }
 
-    /// Takes the run from `first` to `last` out of the list. Its own links stay.
+    /// Puts a new instruction in the place of an old one, whose handle and uses it takes over.
     #[inline]
-    pub(crate) fn unlink(&mut self, first: Instr, last: Instr) {
+    pub(crate) fn overwrite(&mut self, instr: Instr, NewInstr(mut record): NewInstr) {
+        let old = &mut self.records[instr.index()];
+        (record.prev, record.next) = (old.prev, old.next);
+        *old = record;
+    }
+
+    /// Takes an instruction out of the list. It must be in the list, and no builder's cursor may be before it.
+    #[inline]
+    pub(crate) fn remove(&mut self, instr: Instr) {
+        Record::take_out(&mut self.records, instr.index(), Class::Removed, 0);
+    }
+
+    /// Moves the run from `first` to `last` before `before`, which lies outside it.
+    #[inline]
+    pub(crate) fn move_run(&mut self, first: Instr, last: Instr, before: Instr) {
         let (prev, next) = (self.record(first).prev, self.record(last).next);
         self.records[prev as usize].next = next;
         self.records[next as usize].prev = prev;
+        self.link(first, last, before);
     }
 
-    /// Takes an instruction out of the list, and makes it a removed or a forwarded record.
-    #[inline(always)]
-    pub(crate) fn retire(&mut self, instr: Instr, class: Class, target: u32) {
-        Record::take_out(&mut self.records, instr.index(), class, target);
-    }
-
-    /// Links the run from `first` to `last` in before `before`.
+    /// Links a run that is not in the list in before `before`.
     #[inline]
-    pub(crate) fn link(&mut self, first: Instr, last: Instr, before: Instr) {
+    pub(super) fn link(&mut self, first: Instr, last: Instr, before: Instr) {
         let prev = std::mem::replace(&mut self.records[before.index()].prev, last.0);
         self.records[prev as usize].next = first.0;
         self.records[first.index()].prev = prev;

@@ -1,10 +1,10 @@
 //! Handles of instructions and values, and the views that read them.
 
-use super::record::{Class, Record, deref_op};
+use super::record::{Class, Record};
 use crate::index::{self, Index};
 use crate::{
     Alu, AluFlags, AluSrc, Body, FunctionId, IntrinsicInfo, IntrinsicOp, Literal, Mode, ResourceType, Shape,
-    Tex, Type, VariableId,
+    Tex, TexSrc, Type, VariableId,
 };
 
 handle! {
@@ -17,6 +17,8 @@ impl Instr {
     pub const START: Self = Self(0);
     /// The marker after a body's last instruction.
     pub const END: Self = Self(1);
+    /// The lowest handle that an instruction can have.
+    pub(crate) const FIRST: Self = Self(2);
 }
 
 handle! {
@@ -46,7 +48,7 @@ numbered_enum! {
         End = 1 "end",
         /// Opens an if. Its one source is the condition.
         If = 2 "if",
-        /// Parts an if's two lists. Every if has one.
+        /// Separates an if's two lists. Every if has one.
         Else = 3 "else",
         EndIf = 4 "endif",
         /// Opens a loop, which only a jump leaves.
@@ -121,6 +123,14 @@ impl Const<'_> {
     pub fn literal(self) -> Literal {
         Literal::from_words(self.shape, self.words)
     }
+
+    /// Whether it holds exactly the components of its shape, and no bits beyond their size.
+    pub(crate) fn fits_its_shape(self) -> bool {
+        let bit_size = self.shape.bit_size();
+        let count = usize::from(self.shape.components()) << usize::from(bit_size == 64);
+        let fits = |&word: &u32| Literal::truncate(word.into(), bit_size) == u64::from(word);
+        self.words.len() == count && self.words.iter().all(fits)
+    }
 }
 
 /// How a deref finds its address.
@@ -170,8 +180,8 @@ impl Deref {
 /// An intrinsic instruction.
 #[derive(Clone, Copy, Debug)]
 pub struct Intrinsic<'a> {
-    body: &'a Body,
-    record: &'a Record,
+    pub(super) body: &'a Body,
+    pub(super) record: &'a Record,
 }
 
 impl<'a> Intrinsic<'a> {
@@ -241,12 +251,7 @@ impl<'a> Intrinsic<'a> {
     /// What an [`ARITHMETIC`](crate::Effects::ARITHMETIC) intrinsic must keep of its result. Others have no flags.
     #[inline]
     pub fn flags(self) -> AluFlags {
-        AluFlags::from_bits_retain(self.flag_byte()) & AluFlags::all()
-    }
-
-    #[inline]
-    pub(super) fn flag_byte(self) -> u8 {
-        if self.is_arithmetic() { self.split_attributes().1.unwrap_or(0) as u8 } else { 0 }
+        AluFlags(if self.is_arithmetic() { self.split_attributes().1.unwrap_or(0) as u8 } else { 0 })
     }
 
     /// The indices, and the word that may follow them: the flags of arithmetic, or the resource type of a
@@ -329,12 +334,12 @@ impl Body {
             Class::Phi => Some(InstrKind::Phi(Phi { body, record })),
             Class::Call => Some(InstrKind::Call(Call { body, record })),
             Class::Jump => self.as_jump(instr).map(InstrKind::Jump),
-            Class::Removed | Class::Forward => None,
+            Class::Removed | Class::Replaced => None,
         };
         kind.unwrap_or(InstrKind::Removed)
     }
 
-    #[inline(always)]
+    #[inline]
     fn record_of(&self, class: Class, instr: impl Into<Instr>) -> Option<&Record> {
         self.records.get(instr.into().index()).filter(|record| record.class == class)
     }
@@ -389,19 +394,21 @@ impl Body {
         Tex::decode(record.op, sources.iter().map(|&source| self.resolve(source)), attributes)
     }
 
+    /// The texture and the sampler of a texture operation, without decoding the rest. They are its first sources.
+    #[inline]
+    pub(crate) fn tex_handles(&self, instr: Instr) -> [Option<Value>; 2] {
+        let Some(record) = self.record_of(Class::Tex, instr) else { return [None; 2] };
+        let (sources, attributes) = record.operands(&self.pool);
+        let mut sources = sources.iter().map(|&source| self.resolve(source));
+        let has = |role: TexSrc| attributes[0] >> role.number() & 1 != 0;
+        [TexSrc::Texture, TexSrc::Sampler].map(|role| if has(role) { sources.next() } else { None })
+    }
+
     /// The instruction, if it is a deref. Phis, parameters, loads and undefs can have a pointer's shape too.
     #[inline]
     pub fn as_deref(&self, instr: impl Into<Instr>) -> Option<Deref> {
         let record = self.record_of(Class::Deref, instr)?;
-        let [first, second, third, _] = record.words;
-        let kind = match record.op {
-            deref_op::VAR => DerefKind::Var(VariableId(first)),
-            deref_op::ARRAY => DerefKind::Array(self.resolve(first), self.resolve(second)),
-            deref_op::STRUCT => DerefKind::Struct(self.resolve(first), second),
-            deref_op::PTR_AS_ARRAY => DerefKind::PtrAsArray(self.resolve(first), self.resolve(second), third),
-            deref_op::CAST => DerefKind::Cast(self.resolve(first)),
-            _ => DerefKind::Select(self.resolve(first), self.resolve(second), self.resolve(third)),
-        };
+        let kind = record.deref_kind(|source| self.resolve(source));
         Some(Deref { kind, mode: record.shape.mode()?, ty: record.shape.pointee() })
     }
 

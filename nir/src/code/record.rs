@@ -1,13 +1,14 @@
-//! The 32 bytes that hold an instruction.
+//! The encoding of an instruction: a record of 32 bytes.
 //!
-//! An instruction's operands are words: its sources first, then attributes that its class gives meaning to.
+//! An instruction's operands are words: its sources first, then attributes whose meaning depends on its class. Up to
+//! four words lie in the record itself. A record with more is *pooled*: they lie in a vector that the body owns.
 //!
 //! | class | op | sources | attributes |
 //! |---|---|---|---|
 //! | `Marker` | [`Marker`](crate::Marker) | an if's condition | the construct's other markers |
 //! | `Const` | | | the components, two words each at 64 bits |
 //! | `Param` | | | the position |
-//! | `Alu` | [`AluOp`](crate::AluOp) | operands | swizzles: a byte each in one word, or two words each |
+//! | `Alu` | [`AluOp`] and flags | operands | swizzles: *narrow*, a byte each in one word, or *wide*, two words each |
 //! | `Deref` | [`deref_op`] | parent, index | the variable, the member or the stride |
 //! | `Intrinsic` | [`IntrinsicOp`](crate::IntrinsicOp) | operands | indices; then any flags, or a `resource_index`'s resource type unless implied |
 //! | `Tex` | [`TexOp`](crate::TexOp) | operands | which sources are present; the image type |
@@ -15,11 +16,10 @@
 //! | `Call` | | arguments | the callee |
 //! | `Jump` | [`Jump`](crate::Jump) | | |
 
-use crate::Shape;
+use crate::{AluFlags, AluOp, DerefKind, Shape, Value, VariableId};
 
-/// The kind of a record.
+/// The kind of an instruction without its operands, like NIR's `nir_instr_type`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
 pub(crate) enum Class {
     Marker,
     Const,
@@ -34,12 +34,12 @@ pub(crate) enum Class {
     Jump,
     /// Out of the list. It keeps its `next` link, so that a walk can go on from it.
     Removed,
-    /// Removed, and its uses mean the value in its first word.
-    Forward,
+    /// Out of the list too, and its uses stand for another value. See [`rewrite`](super::rewrite).
+    Replaced,
 }
 
 /// The ops of [`Class::Deref`].
-pub(crate) mod deref_op {
+pub(super) mod deref_op {
     pub(crate) const VAR: u16 = 0;
     pub(crate) const ARRAY: u16 = 1;
     pub(crate) const STRUCT: u16 = 2;
@@ -49,37 +49,59 @@ pub(crate) mod deref_op {
 }
 
 /// The words that fit in a record. More go to the body's pool.
-pub(crate) const INLINE_WORDS: usize = 4;
+pub(super) const INLINE_WORDS: usize = 4;
 
 /// The `counts` of a record whose words are `[pool offset, sources, all words, _]`.
 const POOLED: u8 = u8::MAX;
 
+/// The `counts` of a record that holds `total` words, of which the first are `sources` sources.
+const fn counts(sources: usize, total: usize) -> u8 {
+    (total << 4 | sources) as u8
+}
+
+/// The part of `counts` that holds the number of sources.
+const SOURCE_COUNT_MASK: u8 = 0x0f;
+
+/// The operands of an ALU record with narrow swizzles. Only the first `count` sources mean anything.
+#[derive(Clone, Copy)]
+pub(super) struct NarrowOperands {
+    pub(super) sources: [u32; 4],
+    pub(super) count: usize,
+    /// A byte for each source.
+    pub(super) swizzles: u32,
+}
+
 /// What a record says besides its operands and its place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Head {
-    pub(crate) class: Class,
+pub(super) struct Head {
+    pub(super) class: Class,
     /// The op. An ALU op is below 256 and has its flags in the high byte.
-    pub(crate) op: u16,
-    pub(crate) shape: Shape,
+    pub(super) op: u16,
+    pub(super) shape: Shape,
 }
 
 impl Head {
     #[inline]
-    pub(crate) const fn new(class: Class, op: u16, shape: Shape) -> Self {
+    pub(super) const fn new(class: Class, op: u16, shape: Shape) -> Self {
         Self { class, op, shape }
+    }
+
+    #[inline]
+    pub(super) const fn alu(op: AluOp, flags: AluFlags, shape: Shape) -> Self {
+        Self::new(Class::Alu, op.0 as u16 | (flags.0 as u16) << 8, shape)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Record {
-    pub(crate) class: Class,
+pub(super) struct Record {
+    pub(super) class: Class,
     /// The number of sources in the low four bits and of all words in the high four, or [`POOLED`].
     counts: u8,
-    pub(crate) op: u16,
-    pub(crate) shape: Shape,
-    pub(crate) prev: u32,
-    pub(crate) next: u32,
-    pub(crate) words: [u32; INLINE_WORDS],
+    pub(super) op: u16,
+    pub(super) shape: Shape,
+    pub(super) prev: u32,
+    pub(super) next: u32,
+    pub(super) words: [u32; INLINE_WORDS],
 }
 
 const _: () = assert!(size_of::<Record>() == 32);
@@ -87,14 +109,17 @@ const _: () = assert!(size_of::<Record>() == 32);
 impl Record {
     /// An unlinked record. Its operands go to `pool` if they do not fit.
     #[inline(always)]
-    pub(crate) fn new(head: Head, sources: &[u32], attributes: &[u32], pool: &mut Vec<u32>) -> Self {
+    pub(super) fn new(head: Head, sources: &[u32], attributes: &[u32], pool: &mut Vec<u32>) -> Self {
         let total = sources.len() + attributes.len();
         if total > INLINE_WORDS {
             let start = pool.len();
             match (sources, attributes) {
-                // A vector of four is most of what does not fit, and too short to pay for two calls of `memcpy`.
+                // Most pooled records are a `vec4`, which is too short to pay for two calls of `memcpy`.
                 (&[x, y, z, w], &[swizzles]) => pool.extend([x, y, z, w, swizzles]),
-                _ => [sources, attributes].iter().for_each(|words| pool.extend_from_slice(words)),
+                _ => {
+                    pool.extend_from_slice(sources);
+                    pool.extend_from_slice(attributes);
+                }
             }
             return Self::pooled(head, start, sources.len(), total);
         }
@@ -103,128 +128,140 @@ impl Record {
     }
 
     /// An unlinked record with the first `total` of `words`. The rest must be 0.
-    #[inline(always)]
-    pub(crate) const fn inline(head: Head, words: [u32; INLINE_WORDS], sources: usize, total: usize) -> Self {
+    #[inline]
+    pub(super) const fn inline(head: Head, words: [u32; INLINE_WORDS], sources: usize, total: usize) -> Self {
         let Head { class, op, shape } = head;
-        Self { class, counts: (total << 4 | sources) as u8, op, shape, prev: 0, next: 0, words }
+        Self { class, counts: counts(sources, total), op, shape, prev: 0, next: 0, words }
     }
 
     /// An unlinked record whose operands are in the pool already.
-    #[inline(always)]
-    pub(crate) const fn pooled(head: Head, start: usize, sources: usize, total: usize) -> Self {
+    #[inline]
+    pub(super) const fn pooled(head: Head, start: usize, sources: usize, total: usize) -> Self {
         let words = [start as u32, sources as u32, total as u32, 0];
         Self { counts: POOLED, ..Self::inline(head, words, 0, 0) }
     }
 
-    #[inline(always)]
-    pub(crate) const fn head(&self) -> Head {
+    #[inline]
+    pub(super) const fn head(&self) -> Head {
         Head::new(self.class, self.op, self.shape)
     }
 
-    #[inline(always)]
-    pub(crate) const fn is_pooled(&self) -> bool {
+    #[inline]
+    pub(super) const fn is_pooled(&self) -> bool {
         self.counts == POOLED
     }
 
     /// The number of sources of a record that is not pooled.
-    #[inline(always)]
-    pub(crate) fn inline_source_count(&self) -> usize {
-        usize::from(self.counts & 15).min(INLINE_WORDS)
+    #[inline]
+    pub(super) fn inline_source_count(&self) -> usize {
+        usize::from(self.counts & SOURCE_COUNT_MASK).min(INLINE_WORDS)
     }
 
     /// Whether it may have sources.
-    #[inline(always)]
-    pub(crate) const fn has_sources(&self) -> bool {
-        self.counts & 15 != 0
+    #[inline]
+    pub(super) const fn has_sources(&self) -> bool {
+        self.counts & SOURCE_COUNT_MASK != 0
     }
 
-    /// The sources and the swizzles of an ALU record that has a byte for each. Unused sources mean nothing.
-    #[inline(always)]
-    pub(crate) fn narrow_operands(&self, pool: &[u32]) -> Option<([u32; 4], usize, u32)> {
-        let [x, y, z, w] = self.words;
-        match self.counts {
-            0x21 => Some((self.words, 1, y)),
-            0x32 => Some((self.words, 2, z)),
-            0x43 => Some((self.words, 3, w)),
-            POOLED if (y, z) == (4, 5) => {
-                let &[a, b, c, d, bytes] = pool.get(x as usize..)?.first_chunk()?;
-                Some(([a, b, c, d], 4, bytes))
-            }
-            _ => None,
+    /// The number of sources, if there are at most three and they are not pooled.
+    #[inline]
+    pub(super) fn short_source_count(&self) -> Option<u8> {
+        Some(self.counts & SOURCE_COUNT_MASK).filter(|&count| count <= 3)
+    }
+
+    /// The op of an ALU record.
+    #[inline]
+    pub(super) const fn alu_op(&self) -> AluOp {
+        AluOp(self.op as u8)
+    }
+
+    /// The flags of an ALU record.
+    #[inline]
+    pub(super) const fn alu_flags(&self) -> AluFlags {
+        AluFlags((self.op >> 8) as u8)
+    }
+
+    /// Decodes a deref record. `value` turns a stored source into a value.
+    #[inline]
+    pub(super) fn deref_kind(&self, value: impl Fn(u32) -> Value) -> DerefKind {
+        let [first, second, third, _] = self.words;
+        match self.op {
+            deref_op::VAR => DerefKind::Var(VariableId(first)),
+            deref_op::ARRAY => DerefKind::Array(value(first), value(second)),
+            deref_op::STRUCT => DerefKind::Struct(value(first), second),
+            deref_op::PTR_AS_ARRAY => DerefKind::PtrAsArray(value(first), value(second), third),
+            deref_op::CAST => DerefKind::Cast(value(first)),
+            _ => DerefKind::Select(value(first), value(second), value(third)),
         }
     }
 
-    #[inline(always)]
-    pub(crate) const fn is_live(&self) -> bool {
-        !matches!(self.class, Class::Removed | Class::Forward)
+    /// The operands of an ALU record, unless its swizzles are wide.
+    #[inline]
+    pub(super) fn narrow_operands(&self, pool: &[u32]) -> Option<NarrowOperands> {
+        const UNARY: u8 = counts(1, 2);
+        const BINARY: u8 = counts(2, 3);
+        const TERNARY: u8 = counts(3, 4);
+        let (sources, count, swizzles) = match (self.counts, self.words) {
+            (UNARY, words) => (words, 1, words[1]),
+            (BINARY, words) => (words, 2, words[2]),
+            (TERNARY, words) => (words, 3, words[3]),
+            (POOLED, [start, 4, 5, _]) => {
+                let &[x, y, z, w, swizzles] = pool.get(start as usize..)?.first_chunk()?;
+                ([x, y, z, w], 4, swizzles)
+            }
+            _ => return None,
+        };
+        Some(NarrowOperands { sources, count, swizzles })
     }
 
-    /// The sources, which may name forwarded values, and the attributes.
+    /// Stores what [`narrow_operands`](Self::narrow_operands) gave, with other sources and swizzles.
     #[inline(always)]
-    pub(crate) fn operands<'a>(&'a self, pool: &'a [u32]) -> (&'a [u32], &'a [u32]) {
+    pub(super) fn set_narrow_operands(&mut self, pool: &mut [u32], operands: NarrowOperands) {
+        let NarrowOperands { sources: sources @ [x, y, z, w], count, swizzles } = operands;
+        if count < INLINE_WORDS {
+            (self.words, self.words[count]) = (sources, swizzles);
+        } else {
+            let words = [x, y, z, w, swizzles];
+            pool[self.words[0] as usize..][..words.len()].copy_from_slice(&words);
+        }
+    }
+
+    #[inline]
+    pub(super) const fn is_live(&self) -> bool {
+        !matches!(self.class, Class::Removed | Class::Replaced)
+    }
+
+    /// The sources, as they are stored, and the attributes.
+    #[inline]
+    pub(super) fn operands<'a>(&'a self, pool: &'a [u32]) -> (&'a [u32], &'a [u32]) {
         if self.is_pooled() {
             let (start, sources, total) =
                 (self.words[0] as usize, self.words[1] as usize, self.words[2] as usize);
             pool[start..start + total].split_at(sources)
         } else {
-            self.words[..usize::from(self.counts >> 4)].split_at(usize::from(self.counts & 15))
+            self.words[..usize::from(self.counts >> 4)].split_at(usize::from(self.counts & SOURCE_COUNT_MASK))
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn operands_mut<'a>(&'a mut self, pool: &'a mut [u32]) -> (&'a mut [u32], &'a mut [u32]) {
+    #[inline]
+    pub(super) fn operands_mut<'a>(&'a mut self, pool: &'a mut [u32]) -> (&'a mut [u32], &'a mut [u32]) {
         if self.is_pooled() {
             let (start, sources, total) =
                 (self.words[0] as usize, self.words[1] as usize, self.words[2] as usize);
             pool[start..start + total].split_at_mut(sources)
         } else {
-            self.words[..usize::from(self.counts >> 4)].split_at_mut(usize::from(self.counts & 15))
+            self.words[..usize::from(self.counts >> 4)]
+                .split_at_mut(usize::from(self.counts & SOURCE_COUNT_MASK))
         }
     }
 
-    /// Whether a source, which may name a forwarded value, passes a test. It is faster than a loop over them.
-    #[inline(always)]
-    pub(crate) fn any_source(&self, pool: &[u32], mut test: impl FnMut(u32) -> bool) -> bool {
-        let count = self.counts & 15;
-        if count > 3 {
-            return self.operands(pool).0.iter().any(|&source| test(source));
-        }
-        count > 0
-            && (test(self.words[0]) || count > 1 && (test(self.words[1]) || count > 2 && test(self.words[2])))
-    }
-
-    /// Visits the sources, which may name forwarded values.
-    #[inline(always)]
-    pub(crate) fn for_each_source(&self, pool: &[u32], mut visit: impl FnMut(u32)) {
-        self.any_source(pool, |source| {
-            visit(source);
-            false
-        });
-    }
-
-    /// Takes a record out of its list, and makes it a removed or a forwarded one without operands.
-    #[inline(always)]
-    pub(crate) fn take_out(records: &mut [Self], at: usize, class: Class, target: u32) {
+    /// Takes a record out of its list, and makes it a removed one, or one that is replaced by `target`.
+    #[inline]
+    pub(super) fn take_out(records: &mut [Self], at: usize, class: Class, target: u32) {
         let record = &mut records[at];
         (record.class, record.counts, record.words[0]) = (class, 0, target);
         let (prev, next) = (record.prev, record.next);
         records[prev as usize].next = next;
         records[next as usize].prev = prev;
-    }
-
-    /// Renumbers the instructions that it names: its sources, a marker's links and a phi's edges.
-    #[inline(always)]
-    pub(crate) fn renumber(&mut self, pool: &mut [u32], new_index: &[u32]) {
-        let has_links = matches!(self.class, Class::Marker | Class::Phi);
-        if !has_links && !self.is_pooled() {
-            let count = self.inline_source_count();
-            return self.words[..count].iter_mut().for_each(|word| *word = new_index[*word as usize]);
-        }
-        let (sources, attributes) = self.operands_mut(pool);
-        let renumber = |word: &mut u32| *word = new_index[*word as usize];
-        sources.iter_mut().for_each(renumber);
-        if has_links {
-            attributes.iter_mut().for_each(renumber);
-        }
     }
 }

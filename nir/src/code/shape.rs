@@ -1,4 +1,7 @@
-//! The sizes of SSA values.
+//! The shape of an SSA value, which stands where other IRs have a type.
+//!
+//! It is one word. A scalar or a vector has its bit size in the low byte and its number of components in the next. A
+//! deref has the top bit set, its mode in the next seven bits, and its pointee in the low 24.
 
 use std::fmt;
 
@@ -9,7 +12,8 @@ use crate::{Mode, Type};
 pub struct Shape(pub(crate) u32);
 
 const POINTER: u32 = 1 << 31;
-const POINTEE_MASK: u32 = (1 << 24) - 1;
+const MODE_SHIFT: u32 = 24;
+const POINTEE_MASK: u32 = (1 << MODE_SHIFT) - 1;
 
 impl Shape {
     /// The shape of an instruction that gives no value.
@@ -20,8 +24,8 @@ impl Shape {
     pub const WORD: Self = Self::scalar(32);
     /// The most components that a value has.
     pub const MAX_COMPONENTS: u8 = 16;
-    /// A pointee's [`index`](Type::index) is below this.
-    #[doc(hidden)]
+    /// The most types that a shader may have, because a shape must be able to name each. A frontend checks
+    /// [`Shader::type_bound`](crate::Shader::type_bound) against it. A later release may raise it.
     pub const MAX_TYPES: usize = POINTEE_MASK as usize;
 
     /// 1 to 16 components of 1, 8, 16, 32 or 64 bits.
@@ -39,7 +43,7 @@ impl Shape {
     /// A deref of this type in this mode.
     #[inline]
     pub const fn pointer(mode: Mode, pointee: Type) -> Self {
-        Self(POINTER | mode.number() << 24 | pointee.0 & POINTEE_MASK)
+        Self(POINTER | mode.number() << MODE_SHIFT | pointee.0 & POINTEE_MASK)
     }
 
     /// The bits in a component, or 0 for a deref.
@@ -81,10 +85,16 @@ impl Shape {
         self.0 & POINTER != 0
     }
 
+    /// Whether this is a deref of memory of this mode. It is cheaper than decoding the mode.
+    #[inline]
+    pub(crate) const fn points_into(self, mode: Mode) -> bool {
+        self.0 & !POINTEE_MASK == POINTER | mode.number() << MODE_SHIFT
+    }
+
     /// The memory that a deref points to.
     #[inline]
     pub const fn mode(self) -> Option<Mode> {
-        Mode::from_number((self.0 ^ POINTER) >> 24)
+        Mode::from_number((self.0 ^ POINTER) >> MODE_SHIFT)
     }
 
     /// The type that a deref points to. It is [`Type::VOID`] for other values.

@@ -1,10 +1,12 @@
-//! A body seen as a tree of blocks, ifs and loops.
+//! A body seen as NIR's control-flow tree of blocks, ifs and loops.
+//!
+//! The tree is not stored. Its nodes are read off the markers in the list, which name each other.
 
 use crate::{Body, Instr, Marker, Value};
 
-/// The attributes of [`Marker::If`] and [`Marker::Loop`] are `[middle, end]`, where a loop without a continue
-/// list has [`Instr::START`] for its middle. The other markers have `[opening]`.
 impl Body {
+    /// The opening, middle and end markers of a construct of this kind. A loop without a continue list has
+    /// [`Instr::START`] for its middle.
     fn construct(&self, marker: Instr, kind: Marker) -> Option<(Instr, Instr, Instr)> {
         let opening = match self.as_marker(marker)? {
             Marker::Start | Marker::End => return None,

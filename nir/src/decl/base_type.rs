@@ -32,7 +32,7 @@ impl BaseType {
     /// Whether this is an integer of either sign.
     #[inline]
     pub const fn is_integer(self) -> bool {
-        self.number() >= Self::Int8.number() && self.number() <= Self::Uint64.number()
+        self.is_signed() || matches!(self, Self::Uint8 | Self::Uint16 | Self::Uint32 | Self::Uint64)
     }
 
     /// Whether this is a signed integer.
@@ -44,19 +44,27 @@ impl BaseType {
     /// Whether this is a floating-point type of any encoding.
     #[inline]
     pub const fn is_float(self) -> bool {
-        self.number() >= Self::Float16.number()
+        matches!(
+            self,
+            Self::Float16
+                | Self::Float32
+                | Self::Float64
+                | Self::BFloat16
+                | Self::FloatE4M3
+                | Self::FloatE5M2
+        )
     }
 
     /// The signed integer of this size.
     #[inline]
     pub const fn int(bit_size: u8) -> Option<Self> {
-        Self::sized(Self::Int8, bit_size)
+        Self::sized([Self::Int8, Self::Int16, Self::Int32, Self::Int64], bit_size)
     }
 
     /// The unsigned integer of this size.
     #[inline]
     pub const fn uint(bit_size: u8) -> Option<Self> {
-        Self::sized(Self::Uint8, bit_size)
+        Self::sized([Self::Uint8, Self::Uint16, Self::Uint32, Self::Uint64], bit_size)
     }
 
     /// The IEEE 754 type of this size.
@@ -70,10 +78,11 @@ impl BaseType {
         }
     }
 
+    /// Picks among the types of 8, 16, 32 and 64 bits.
     #[inline]
-    const fn sized(smallest: Self, bit_size: u8) -> Option<Self> {
+    const fn sized(types: [Self; 4], bit_size: u8) -> Option<Self> {
         match bit_size {
-            8 | 16 | 32 | 64 => Self::from_number(smallest.number() + bit_size.trailing_zeros() - 3),
+            8 | 16 | 32 | 64 => Some(types[(bit_size / 8).ilog2() as usize]),
             _ => None,
         }
     }

@@ -56,8 +56,8 @@ record! {
 }
 
 impl SpecConstant {
-    /// Describes a specialization constant.
-    #[doc(hidden)]
+    /// Describes a specialization constant for [`Shader::add_spec_constant`](crate::Shader::add_spec_constant). `bits`
+    /// is its value after specialization, zero-extended.
     pub const fn new(id: u32, ty: BaseType, bits: u64, name: Name) -> Self {
         Self { id, ty, bits, name }
     }

@@ -41,18 +41,6 @@ impl Function {
         Self { name, ..self }
     }
 
-    /// The function with room for this many instructions, to save reallocations.
-    #[doc(hidden)]
-    #[inline(always)]
-    #[must_use]
-    pub fn with_capacity(mut self, instructions: usize) -> Self {
-        if self.body.records.is_empty() {
-            self.body.records = Vec::with_capacity(instructions);
-            self.body.pool = Vec::with_capacity(instructions / 2);
-        }
-        self
-    }
-
     /// The function with another linkage.
     #[must_use]
     pub fn with_linkage(self, linkage: Linkage) -> Self {

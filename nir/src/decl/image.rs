@@ -186,8 +186,8 @@ record! {
 }
 
 impl LiteralSampler {
-    /// Describes a sampler.
-    #[doc(hidden)]
+    /// A sampler with this [`addressing`](Self::addressing), with [`normalized`](Self::normalized) coordinates or
+    /// not, and with [`linear`](Self::linear) or nearest filtering.
     pub const fn new(addressing: SamplerAddressing, normalized: bool, linear: bool) -> Self {
         Self { addressing, normalized, linear }
     }

@@ -26,7 +26,6 @@ pub use names::Name;
 pub(crate) use names::Names;
 pub use properties::{DepthLayout, FloatControls, Primitive, Properties, StageFlags, TessSpacing};
 pub use stage::{Scope, Stage, UnknownStage};
-#[doc(hidden)]
 pub use type_table::Parts;
 pub(crate) use type_table::TypeTable;
 pub use types::{

@@ -7,14 +7,6 @@ pub struct Name(pub(crate) u32);
 impl Name {
     /// The empty text.
     pub const NONE: Self = Self(0);
-
-    /// The text that starts this many words into a packed one.
-    #[doc(hidden)]
-    #[inline]
-    #[must_use]
-    pub const fn after_words(self, words: usize) -> Self {
-        Self(self.0.wrapping_add(words as u32))
-    }
 }
 
 /// Texts, each padded to whole words with at least one zero byte. A name is its text's first word plus one.
@@ -40,7 +32,7 @@ impl Names {
         self.add(words.iter().copied().chain([std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))]))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn add(&mut self, words: impl Iterator<Item = [u8; 4]>) -> Name {
         let name = self.next();
         self.0.extend(words);

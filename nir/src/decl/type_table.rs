@@ -10,10 +10,11 @@ use super::{Member, Name, StructFlags, StructType, Type, TypeKind, VectorType};
 const SEARCH_LIMIT: usize = 48;
 
 /// What an index into a type chooses among. A type without parts has no members.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub enum Parts<'a> {
+    /// The members of a struct.
     Members(&'a [Member]),
+    /// The type of every element, column or component.
     Elements(Type),
 }
 
@@ -110,12 +111,12 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         &self.members
     }
 
-    #[inline(always)]
+    #[inline]
     fn declared(&self, ty: Type) -> Option<&TypeKind> {
         self.kinds.get(ty.0.wrapping_sub(Type::FIRST_DECLARED) as usize)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn parts(&self, ty: Type) -> Parts<'_> {
         match self.declared(ty) {
             Some(TypeKind::Struct(structure)) => Parts::Members(self.members_of(structure)),
@@ -124,12 +125,12 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn members_of(&self, structure: &StructType) -> &[Member] {
         &self.members[structure.first_member as usize..][..structure.member_count as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn element(&self, ty: Type) -> Option<Type> {
         match self.declared(ty) {
             Some(TypeKind::Struct(_)) => None,
@@ -141,7 +142,7 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn members(&self, ty: Type) -> &[Member] {
         let Some(TypeKind::Struct(structure)) = self.declared(ty) else { return &[] };
         self.members_of(structure)

@@ -322,10 +322,11 @@ macro_rules! intrinsics {
                 &[$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
             )
         } else {
-            $builder.emit(
-                crate::code::record::Head::new(crate::code::record::Class::Intrinsic, crate::IntrinsicOp::$constant.0, $shape),
-                &[$($source.0),*],
-                &[$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
+            $builder.fixed_intrinsic(
+                crate::IntrinsicOp::$constant,
+                $shape,
+                [$($source),*],
+                [$(<crate::index::$index as crate::index::Index>::to_word($parameter)),*],
             )
         }
     };

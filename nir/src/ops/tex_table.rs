@@ -110,19 +110,16 @@ impl TexOp {
     }
 
     /// The sources that the op must have besides the texture.
-    #[allow(dead_code)]
     pub(crate) const fn required_sources(self) -> &'static [TexSrc] {
         self.row().required
     }
 
     /// The further sources that the op may have.
-    #[allow(dead_code)]
     pub(crate) const fn optional_sources(self) -> &'static [TexSrc] {
         self.row().optional
     }
 
     /// Whether the op is defined for images of this type.
-    #[allow(dead_code)]
     pub(crate) fn works_on(self, image: ImageType) -> bool {
         match self.row().images {
             Any => true,
@@ -141,7 +138,6 @@ impl Tex {
     }
 
     /// The number of components that the result must have, not counting a residency code.
-    #[allow(dead_code)]
     pub(crate) fn result_components(&self) -> u8 {
         match self.op().row().result {
             Texel if self.is_shadow() => 1,

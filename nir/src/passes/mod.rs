@@ -23,11 +23,13 @@
 //! ```
 
 mod error;
+mod handles;
 mod hash;
 mod link;
 mod lower;
 mod optimize;
 mod options;
+mod phis;
 pub(crate) mod propagate;
 mod registry;
 mod runner;

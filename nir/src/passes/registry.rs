@@ -1,4 +1,4 @@
-//! The table of passes and pipelines.
+//! The table of passes and pipelines. A new pass is one row here, which gives it its name in the API and in the tool.
 
 use std::ops::ControlFlow;
 
@@ -90,7 +90,7 @@ static PASSES: &[Pass] = &[
     }),
     Pass::lowering(
         "split-samplers",
-        "Parts each combined sampler into a texture and a sampler",
+        "Splits each combined sampler into a texture and a sampler",
         |shader, _| lower::samplers::split(shader),
     ),
     Pass::lowering(
@@ -138,7 +138,11 @@ static PASSES: &[Pass] = &[
         "Divides projective texture coordinates before sampling",
         |shader, _| {
             // A division that feeds an invariant output must be exact, and a tex instruction has no flag to hand on.
-            Ok(grow_each_function(shader, lower::projection::run)? && (invariance::run(shader) | true))
+            let progress = grow_each_function(shader, lower::projection::run)?;
+            if progress {
+                invariance::run(shader);
+            }
+            Ok(progress)
         },
     ),
     Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
@@ -229,7 +233,7 @@ type PipelineFn = fn(&mut Runner<'_>) -> Result<bool, Error>;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Action {
     Single(PassFn),
-    /// Builds what it likes. The runner then expands the operations that the hardware lacks.
+    /// A pass that may build any ALU op. The runner then expands those that the hardware lacks.
     Lowering(PassFn),
     /// Runs other rows through the runner, so that its observer sees each.
     Pipeline(PipelineFn),

@@ -19,6 +19,7 @@ pub(super) fn grow_each_function(
     try_grow_each_function(shader, |b| Ok(pass(b)))
 }
 
+/// The same for a pass that can also fail by itself.
 pub(super) fn try_grow_each_function(
     shader: &mut Shader,
     mut pass: impl FnMut(&mut Builder<'_>) -> Result<bool, Error>,
@@ -26,7 +27,8 @@ pub(super) fn try_grow_each_function(
     try_for_each_function(shader, |b| if pass(b)? { check_limit(b).map(|()| true) } else { Ok(false) })
 }
 
-fn try_for_each_function<E>(
+/// Runs a pass that may fail on each function that has code, up to the first error.
+pub(super) fn try_for_each_function<E>(
     shader: &mut Shader,
     mut pass: impl FnMut(&mut Builder<'_>) -> Result<bool, E>,
 ) -> Result<bool, E> {
@@ -39,7 +41,8 @@ fn try_for_each_function<E>(
     Ok(progress)
 }
 
-/// A pass that multiplies instructions stops adding them once this fails, and [`grow_each_function`] reports that.
+/// Whether the function is within the instruction limit. A pass that multiplies instructions stops once it is not, and
+/// [`grow_each_function`] reports the error.
 pub(super) fn has_room(b: &Builder<'_>) -> bool {
     b.bound() <= b.shader().instruction_limit() as usize
 }

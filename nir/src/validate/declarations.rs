@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::Verdict;
+use super::Check;
 use crate::print::Printer;
 use crate::{
     BaseType, Constant, ConstantKind, FunctionId, Linkage, Mode, Shader, Shape, Type, TypeKind, Variable,
 };
 
-pub(super) fn check(shader: &Shader) -> Verdict {
+pub(super) fn check(shader: &Shader) -> Check {
     for ty in shader.declared_types() {
         let place = |error: super::ValidationError| {
             error.in_declaration(format_args!("type {}", shader.display_type(ty)))
@@ -29,7 +29,7 @@ pub(super) fn type_exists(shader: &Shader, ty: Type) -> bool {
     ty == Type::VOID || !matches!(shader.type_kind(ty), TypeKind::Void)
 }
 
-fn check_type(shader: &Shader, ty: Type) -> Verdict {
+fn check_type(shader: &Shader, ty: Type) -> Check {
     ensure!(ty.index() < Shape::MAX_TYPES, "there are too many types");
     let is_part = |part: Type| part < ty && shader.type_kind(part) != TypeKind::Void;
     let is_length = |length| (2..=Shape::MAX_COMPONENTS).contains(&length);
@@ -54,7 +54,7 @@ fn check_type(shader: &Shader, ty: Type) -> Verdict {
             ensure!(pointee == Type::VOID || is_part(pointee), "the pointee is not an earlier type");
         }
         TypeKind::CooperativeMatrix(matrix) => {
-            ensure!(matrix.base != BaseType::Bool, "a cooperative matrix holds numbers");
+            ensure!(matrix.base != BaseType::Bool, "a cooperative matrix holds integers or floats");
         }
         _ => {}
     }
@@ -62,7 +62,7 @@ fn check_type(shader: &Shader, ty: Type) -> Verdict {
 }
 
 /// `checked` holds the pairs that are known to fit, so that shared parts are visited once.
-fn check_variable(shader: &Shader, variable: &Variable, checked: &mut HashSet<(Constant, Type)>) -> Verdict {
+fn check_variable(shader: &Shader, variable: &Variable, checked: &mut HashSet<(Constant, Type)>) -> Check {
     ensure!(type_exists(shader, variable.ty), "its type does not exist");
     ensure!(variable.mode != Mode::Generic, "no variable lives in generic memory");
     let Some(initializer) = variable.initializer else { return Ok(()) };
@@ -91,38 +91,54 @@ fn constant_fits(shader: &Shader, constant: Constant, ty: Type, parts: &mut Vec<
                 && shader.get_variable(variable).is_some()
         }
         _ if kind.shape().is_some() => false,
-        ConstantKind::Splat(part) => kind.element().map(|element| parts.push((part, element))).is_some(),
+        ConstantKind::Splat(part) => {
+            let Some(element) = kind.element() else { return false };
+            parts.push((part, element));
+            true
+        }
         ConstantKind::Aggregate(count) => {
-            let part = |index| shader.constant_part(constant, index).zip(shader.part_type(ty, index));
-            kind.length() == Some(count)
-                && (0..count).all(|index| part(index).map(|pair| parts.push(pair)).is_some())
+            if kind.length() != Some(count) {
+                return false;
+            }
+            for index in 0..count {
+                let Some(pair) = shader.constant_part(constant, index).zip(shader.part_type(ty, index))
+                else {
+                    return false;
+                };
+                parts.push(pair);
+            }
+            true
         }
     }
 }
 
-fn check_entry_point(shader: &Shader) -> Verdict {
+fn check_entry_point(shader: &Shader) -> Check {
     let Some(entry) = shader.entry_point() else { return Ok(()) };
     let function =
-        shader.functions.get(entry.index()).ok_or_else(|| fault!("the function does not exist"))?;
+        shader.functions.get(entry.index()).ok_or_else(|| invalid!("the function does not exist"))?;
     ensure!(function.params.is_empty(), "it has parameters");
     ensure!(function.linkage != Linkage::Import, "it is imported");
     Ok(())
 }
 
-/// Peels off functions that nothing left calls. `calls` is sorted by caller.
-pub(super) fn check_no_recursion(shader: &Shader, calls: &[(u32, FunctionId)]) -> Verdict {
+/// Sorts the call graph topologically. What is left over lies on a cycle, or is called from one. `calls` is sorted by caller.
+pub(super) fn check_no_recursion(shader: &Shader, calls: &[(u32, FunctionId)]) -> Check {
     let mut callers = vec![0u32; shader.functions.len()];
-    calls.iter().for_each(|(_, callee)| callers[callee.index()] += 1);
+    for (_, callee) in calls {
+        callers[callee.index()] += 1;
+    }
     let mut free: Vec<FunctionId> = shader.function_ids().filter(|id| callers[id.index()] == 0).collect();
     while let Some(function) = free.pop() {
         let first = calls.partition_point(|&(caller, _)| caller < function.0);
         for &(_, callee) in calls[first..].iter().take_while(|&&(caller, _)| caller == function.0) {
             callers[callee.index()] -= 1;
-            free.extend((callers[callee.index()] == 0).then_some(callee));
+            if callers[callee.index()] == 0 {
+                free.push(callee);
+            }
         }
     }
     let Some(function) = shader.function_ids().find(|id| callers[id.index()] != 0) else { return Ok(()) };
     let printer = Printer::new(shader);
-    Err(fault!("it is reached by recursion")
+    Err(invalid!("it is reached by recursion")
         .in_declaration(format_args!("function {}", printer.function_label(function))))
 }

@@ -24,12 +24,12 @@ impl ValidationError {
         &self.0.message
     }
 
-    /// The function at fault, unless a declaration is.
+    /// The function that breaks the rule, unless a declaration does.
     pub fn function(&self) -> Option<FunctionId> {
         self.0.function
     }
 
-    /// The instruction at fault, if there is one.
+    /// The instruction that breaks the rule, if there is one.
     pub fn instr(&self) -> Option<Instr> {
         self.0.instr
     }

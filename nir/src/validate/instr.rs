@@ -1,14 +1,14 @@
-//! The rules that one instruction can be held to, wherever it stands.
+//! The rules for one instruction by itself, which hold wherever it stands.
 
-use super::Verdict;
+use super::Check;
 use super::declarations::type_exists;
-use crate::code::record::{Class, Record};
+use crate::code::Class;
 use crate::{
-    Alu, AluProperties, AluType, Body, Call, Deref, DerefKind, FunctionId, Instr, InstrKind, Literal, Marker,
-    Shader, Shape, TypeKind, Value,
+    Alu, AluProperties, AluType, Body, Call, Deref, DerefKind, FunctionId, Instr, InstrKind, Marker, Shader,
+    Shape, TypeKind, Value,
 };
 
-/// A function under check. Its body stands apart, because a builder may hold it.
+/// The function that is being checked. Its body is named separately, because a builder may hold it.
 #[derive(Clone, Copy)]
 pub(super) struct Rules<'a> {
     pub(super) shader: &'a Shader,
@@ -18,25 +18,29 @@ pub(super) struct Rules<'a> {
 
 impl Rules<'_> {
     #[inline]
-    pub(super) fn check(self, instr: Instr) -> Verdict {
-        self.check_record(instr, self.body.record(instr)).map_err(|error| error.at(instr))
+    pub(super) fn check(self, instr: Instr) -> Check {
+        self.check_instr(instr).map_err(|error| error.at(instr))
     }
 
-    fn check_record(self, instr: Instr, record: &Record) -> Verdict {
-        let (sources, attributes) = record.operands(&self.body.pool);
-        for (position, &source) in sources.iter().enumerate() {
-            ensure!((source as usize) < self.body.records.len(), "source {position} does not exist");
-            let definition = self.body.record(self.body.resolve(source).instr());
+    fn check_instr(self, instr: Instr) -> Check {
+        let this = self.body.at(instr);
+        for (position, source) in this.sources().enumerate() {
+            ensure!(source.index() < self.body.bound(), "source {position} does not exist");
+            let definition = self.body.at(self.body.current(source));
             ensure!(definition.is_live(), "source {position} was removed");
-            ensure!(definition.shape != Shape::NONE, "source {position} gives no value");
+            ensure!(definition.shape() != Shape::NONE, "source {position} gives no value");
         }
-        let shape = record.shape;
+        let shape = this.shape();
         match self.body.kind(instr) {
             InstrKind::Alu(alu) => return self.alu(alu),
             InstrKind::Intrinsic(intrinsic) => return self.intrinsic(intrinsic),
             InstrKind::Deref(deref) => return self.deref(deref, shape),
             InstrKind::Tex => return self.tex(instr, shape),
-            InstrKind::Const(_) => return self.constant(shape, attributes),
+            InstrKind::Const(constant) => {
+                self.legal_shape(shape)?;
+                ensure!(constant.fits_its_shape(), "the constant's bits do not fit its shape");
+                return Ok(());
+            }
             InstrKind::Undef => return self.legal_shape(shape),
             InstrKind::Param(position) => return self.param(position, shape),
             InstrKind::Phi(phi) => {
@@ -44,12 +48,15 @@ impl Rules<'_> {
                 return phi.incoming().try_for_each(|(_, value)| self.has_shape(value, shape, "a value"));
             }
             InstrKind::Removed => {
-                ensure!(record.class != Class::Deref, "a deref must start from a pointer");
+                // A deref whose shape is no pointer cannot be decoded, and also reads as removed.
+                ensure!(this.class() != Class::Deref, "a deref must start from a pointer");
                 return Ok(());
             }
             InstrKind::Call(call) => self.call(call)?,
             InstrKind::Marker(Marker::If) => {
-                self.has_shape(self.body.resolve(sources[0]), Shape::BOOL, "the condition")?;
+                for condition in self.body.sources(instr) {
+                    self.has_shape(condition, Shape::BOOL, "the condition")?;
+                }
             }
             InstrKind::Marker(_) | InstrKind::Jump(_) => {}
         }
@@ -58,7 +65,7 @@ impl Rules<'_> {
     }
 
     #[inline]
-    pub(super) fn legal_shape(self, shape: Shape) -> Verdict {
+    pub(super) fn legal_shape(self, shape: Shape) -> Check {
         if shape.is_pointer() {
             ensure!(type_exists(self.shader, shape.pointee()), "a pointer's type does not exist");
         } else {
@@ -68,44 +75,35 @@ impl Rules<'_> {
     }
 
     #[inline]
-    pub(super) fn has_shape(self, value: Value, expected: Shape, role: &str) -> Verdict {
+    pub(super) fn has_shape(self, value: Value, expected: Shape, role: &str) -> Check {
         self.same_shape(self.body.shape(value), expected, role)
     }
 
     #[inline]
-    pub(super) fn same_shape(self, found: Shape, expected: Shape, role: &str) -> Verdict {
+    pub(super) fn same_shape(self, found: Shape, expected: Shape, role: &str) -> Check {
         let show = |shape| self.shader.display_shape(shape);
         ensure!(found == expected, "{role} is {}, but must be {}", show(found), show(expected));
         Ok(())
     }
 
-    fn constant(self, shape: Shape, words: &[u32]) -> Verdict {
-        self.legal_shape(shape)?;
-        let bits = shape.bit_size();
-        let count = usize::from(shape.components()) << usize::from(bits == 64);
-        let fits = |&word: &u32| Literal::truncate(word.into(), bits) == u64::from(word);
-        ensure!(words.len() == count && words.iter().all(fits), "the constant's bits do not fit its shape");
-        Ok(())
-    }
-
-    fn param(self, position: u32, shape: Shape) -> Verdict {
+    fn param(self, position: u32, shape: Shape) -> Check {
         let declared = self.shader.function(self.function).params.get(position as usize);
         self.same_shape(
             shape,
-            *declared.ok_or_else(|| fault!("there is no parameter {position}"))?,
+            *declared.ok_or_else(|| invalid!("there is no parameter {position}"))?,
             "the result",
         )
     }
 
-    fn call(self, call: Call<'_>) -> Verdict {
+    fn call(self, call: Call<'_>) -> Check {
         let callee = self.shader.functions.get(call.callee().index());
-        let params = callee.ok_or_else(|| fault!("the callee does not exist"))?.params();
+        let params = callee.ok_or_else(|| invalid!("the callee does not exist"))?.params();
         let (given, wanted) = (call.args().len(), params.len());
         ensure!(given == wanted, "the callee takes {wanted} arguments, not {given}");
         call.args().zip(params).try_for_each(|(arg, shape)| self.has_shape(arg, shape, "an argument"))
     }
 
-    fn alu(self, alu: Alu<'_>) -> Verdict {
+    fn alu(self, alu: Alu<'_>) -> Check {
         let (op, shape) = (alu.op(), alu.shape());
         let (given, wanted) = (alu.srcs().len(), op.sources().len());
         ensure!(given == wanted, "{op} takes {wanted} sources, not {given}");
@@ -134,11 +132,11 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn deref(self, deref: Deref, shape: Shape) -> Verdict {
+    fn deref(self, deref: Deref, shape: Shape) -> Check {
         let expected = match deref.kind {
             DerefKind::Var(id) => {
                 let variable =
-                    self.shader.get_variable(id).ok_or_else(|| fault!("the variable does not exist"))?;
+                    self.shader.get_variable(id).ok_or_else(|| invalid!("the variable does not exist"))?;
                 Shape::pointer(variable.mode, variable.ty)
             }
             DerefKind::Array(parent, index) => {
@@ -171,20 +169,20 @@ impl Rules<'_> {
         self.same_shape(shape, expected, "the result")
     }
 
-    fn parent(self, parent: Value) -> Verdict<Shape> {
+    fn parent(self, parent: Value) -> Check<Shape> {
         let shape = self.body.shape(parent);
         ensure!(shape.is_pointer(), "a deref must start from a pointer, not {shape}");
         Ok(shape)
     }
 
-    fn index(self, index: Value) -> Verdict {
+    fn index(self, index: Value) -> Check {
         let shape = self.body.shape(index);
-        ensure!(is_number(shape, 1), "the index is {shape}, but must be a scalar integer");
+        ensure!(is_numeric(shape, 1), "the index is {shape}, but must be a scalar integer");
         Ok(())
     }
 
     fn lacks(self, pointer: Shape, part: std::fmt::Arguments<'_>) -> super::ValidationError {
-        fault!("{} has no {part}", self.shader.display_type(pointer.pointee()))
+        invalid!("{} has no {part}", self.shader.display_type(pointer.pointee()))
     }
 
     pub(super) fn pointee_kind(self, pointer: Value) -> TypeKind {
@@ -204,6 +202,6 @@ fn fits(ty: AluType, shape: Shape, shared_size: &mut u8) -> bool {
 
 /// Whether a shape has 8 bits or more and this many components, where 0 leaves that open.
 #[inline]
-pub(super) fn is_number(shape: Shape, components: u8) -> bool {
+pub(super) fn is_numeric(shape: Shape, components: u8) -> bool {
     shape.is_bits() && shape.bit_size() >= 8 && (components == 0 || shape.components() == components)
 }

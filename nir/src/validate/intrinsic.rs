@@ -1,14 +1,14 @@
 //! The rules of intrinsics.
 
-use super::Verdict;
-use super::instr::{Rules, is_number};
+use super::Check;
+use super::instr::{Rules, is_numeric};
 use crate::index::{self, Kind};
 use crate::{ImageType, Intrinsic, IntrinsicInfo, IntrinsicOp, Operand, Shape, TypeKind};
 
 impl Rules<'_> {
-    pub(super) fn intrinsic(self, intrinsic: Intrinsic<'_>) -> Verdict {
+    pub(super) fn intrinsic(self, intrinsic: Intrinsic<'_>) -> Check {
         let info = self.shader.intrinsic_info(intrinsic.op());
-        let info = info.ok_or_else(|| fault!("the intrinsic is not declared"))?;
+        let info = info.ok_or_else(|| invalid!("the intrinsic is not declared"))?;
         self.signature(intrinsic, info)?;
         check_indices(intrinsic, info)?;
         if intrinsic.op().custom_index().is_some() {
@@ -37,7 +37,7 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn image_access(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo, image: ImageType) -> Verdict {
+    fn image_access(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo, image: ImageType) -> Check {
         let (name, handle) = (info.name(), self.body.shape(intrinsic.src(0)));
         let fits = match self.pointee_kind(intrinsic.src(0)) {
             TypeKind::Image(declared) => super::tex::geometry(declared) == super::tex::geometry(image),
@@ -45,7 +45,7 @@ impl Rules<'_> {
             TypeKind::Texture(_) => {
                 matches!(intrinsic.op(), IntrinsicOp::IMAGE_DEREF_FORMAT | IntrinsicOp::IMAGE_DEREF_ORDER)
             }
-            _ => is_number(handle, 0),
+            _ => is_numeric(handle, 0),
         };
         ensure!(fits, "the {image} image of {name} cannot be {}", self.shader.display_shape(handle));
         if info.source_name(1) == Some("coord") {
@@ -54,7 +54,7 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn signature(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Verdict {
+    fn signature(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Check {
         let (name, shape) = (info.name(), intrinsic.shape());
         let is_open = info.sources.last() == Some(&Operand::Rest);
         let (given, wanted) = (intrinsic.srcs().len(), info.sources.len() - usize::from(is_open));
@@ -91,7 +91,7 @@ impl Rules<'_> {
                     && agrees(bit_size, shape.bit_size())
                     && agrees(components, shape.components())
             }
-            Operand::Number(components) => is_number(shape, components),
+            Operand::Number(components) => is_numeric(shape, components),
             Operand::Like(position) => source(position) == Some(shape),
             Operand::PointeeOf(position) => {
                 source(position).and_then(|pointer| self.shader.type_shape(pointer.pointee())) == Some(shape)
@@ -100,7 +100,7 @@ impl Rules<'_> {
     }
 }
 
-fn check_indices(intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Verdict {
+fn check_indices(intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Check {
     let (name, given, wanted) = (info.name(), intrinsic.index_words().len(), info.indices.len());
     ensure!(given == wanted, "{name} takes {wanted} indices, not {given}");
     for (word, kind) in intrinsic.index_words().zip(info.indices()) {

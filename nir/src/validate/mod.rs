@@ -1,17 +1,21 @@
-//! The validator: every rule that the frontend gives and every pass keeps.
+//! The validator, like `nir_validate`: it checks every rule that a frontend establishes and every pass keeps.
+//!
+//! It takes any shader that the builder can make, so the checks run in an order in which each may rely on those before:
+//! the declarations, then for each function the links of its list, each instruction by itself, the nesting of its markers
+//! and SSA form, and last the call graph.
 
 /// Fails with a formatted reason unless a condition holds. Nothing is formatted on success.
 macro_rules! ensure {
     ($condition:expr, $($reason:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err(fault!($($reason)+).into());
+            return Err(invalid!($($reason)+).into());
         }
     };
 }
 
 /// A [`ValidationError`] with a formatted reason and no place yet.
-macro_rules! fault {
+macro_rules! invalid {
     ($($reason:tt)+) => {
         $crate::ValidationError::new(format_args!($($reason)+))
     };
@@ -30,10 +34,10 @@ pub use error::ValidationError;
 use self::instr::Rules;
 use crate::{Body, Builder, DerefKind, FunctionId, Instr, Linkage, Mode, Shader};
 
-type Verdict<T = ()> = Result<T, ValidationError>;
+type Check<T = ()> = Result<T, ValidationError>;
 
 impl Shader {
-    /// Checks every rule of the IR, in nearly linear time, and gives the first fault.
+    /// Checks every rule of the IR, in nearly linear time, and returns the first error.
     pub fn validate(&self) -> Result<(), ValidationError> {
         declarations::check(self)?;
         let mut references = References { owners: vec![None; self.variable_bound()], calls: Vec::new() };
@@ -45,17 +49,11 @@ impl Shader {
     }
 }
 
-impl Builder<'_> {
-    /// Checks each instruction that was made since [`bound`](crate::Body::bound) was `first` against its op: the
-    /// number and shapes of its operands, its indices and its types. Allocates nothing on success.
-    ///
-    /// These are the very rules of [`Shader::validate`], less those that depend on where an instruction stands.
-    #[doc(hidden)]
-    pub fn check_since(&self, first: usize) -> Result<(), ValidationError> {
-        let rules = Rules { shader: self.shader(), function: self.function(), body: self };
-        let mut made = (first.max(2)..self.bound()).map(Instr::from_index);
-        made.try_for_each(|instr| rules.check(instr)).map_err(|error| error.placed(rules))
-    }
+/// Checks each instruction from the handle `first` on by itself: its operands, its indices and its types.
+pub(crate) fn check_new_instrs(b: &Builder<'_>, first: usize) -> Check {
+    let rules = Rules { shader: b.shader(), function: b.function(), body: b };
+    let mut made = (first.max(Instr::FIRST.index())..b.bound()).map(Instr::from_index);
+    made.try_for_each(|instr| rules.check(instr)).map_err(|error| error.placed(rules))
 }
 
 /// Whether a body's list and markers are sound enough for it to have a control-flow graph.
@@ -71,7 +69,7 @@ struct References {
     calls: Vec<(u32, FunctionId)>,
 }
 
-fn check_function(rules: Rules<'_>, references: &mut References) -> Verdict {
+fn check_function(rules: Rules<'_>, references: &mut References) -> Check {
     let Rules { shader, function, body } = rules;
     shader.function(function).params().try_for_each(|shape| rules.legal_shape(shape))?;
     let positions = structure::check_links(body)?;
@@ -86,7 +84,7 @@ fn check_function(rules: Rules<'_>, references: &mut References) -> Verdict {
 }
 
 impl References {
-    fn note(&mut self, Rules { shader, function, body }: Rules<'_>, instr: Instr) -> Verdict {
+    fn note(&mut self, Rules { shader, function, body }: Rules<'_>, instr: Instr) -> Check {
         if let Some(call) = body.as_call(instr) {
             self.calls.push((function.0, call.callee()));
         } else if let Some(DerefKind::Var(variable)) = body.as_deref(instr).map(|deref| deref.kind)

@@ -1,6 +1,6 @@
 //! The rules of SSA form: definitions dominate their uses, and phis match their block's edges.
 
-use super::Verdict;
+use super::Check;
 use crate::analysis::{BlockId, Cfg, Dominance};
 use crate::{Body, Instr, Phi, Value};
 
@@ -14,7 +14,7 @@ struct Form<'a> {
 }
 
 /// `positions` gives each instruction's place in the list, whose nesting is known to be sound.
-pub(super) fn check(body: &Body, positions: &[u32]) -> Verdict {
+pub(super) fn check(body: &Body, positions: &[u32]) -> Check {
     let cfg = Cfg::new(body);
     let (dominance, last_phi) = (Dominance::new(&cfg), vec![Instr::START; cfg.blocks().len()]);
     let mut form = Form { body, positions, cfg, dominance, last_phi };
@@ -22,7 +22,7 @@ pub(super) fn check(body: &Body, positions: &[u32]) -> Verdict {
 }
 
 impl Form<'_> {
-    fn instr(&mut self, instr: Instr) -> Verdict {
+    fn instr(&mut self, instr: Instr) -> Check {
         if let Some(phi) = self.body.as_phi(instr) {
             return self.phi(instr, phi);
         }
@@ -31,7 +31,7 @@ impl Form<'_> {
         sources.try_for_each(|(position, value)| self.available(position, value, block, place))
     }
 
-    fn phi(&mut self, instr: Instr, phi: Phi<'_>) -> Verdict {
+    fn phi(&mut self, instr: Instr, phi: Phi<'_>) -> Check {
         let block = self.cfg.block_of(instr);
         let (given, wanted) = (phi.incoming().len(), self.cfg.predecessors(block).len());
         ensure!(given == wanted, "the phi has {given} values, but its block has {wanted} predecessors");
@@ -48,7 +48,7 @@ impl Form<'_> {
         Ok(())
     }
 
-    fn available(&self, position: usize, value: Value, block: BlockId, place: u32) -> Verdict {
+    fn available(&self, position: usize, value: Value, block: BlockId, place: u32) -> Check {
         ensure!(self.positions[value.index()] < place, "source {position} is used before its definition");
         let home = self.cfg.block_of(value);
         ensure!(

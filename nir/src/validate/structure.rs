@@ -1,15 +1,16 @@
 //! The rules of the list: its links, the nesting of its markers, and where jumps and phis stand.
 
-use super::Verdict;
+use super::Check;
+use crate::code::MarkerLinks;
 use crate::{Body, Effects, Instr, InstrKind, Jump, Marker, Shader};
 
-/// Checks that the live records form one list, and gives each one's position in it.
-pub(super) fn check_links(body: &Body) -> Verdict<Vec<u32>> {
+/// Checks that the live instructions form one list, and gives each one's position in it.
+pub(super) fn check_links(body: &Body) -> Check<Vec<u32>> {
     let mut positions = vec![0; body.bound()];
-    let live = body.records.iter().filter(|record| record.is_live()).count() as u32;
+    let live = body.handles().filter(|&instr| body.contains(instr)).count() as u32;
     let mut at = Instr::START;
     for position in 1..live {
-        let next = Instr(body.record(at).next);
+        let next = body.at(at).next();
         let is_linked = body.contains(next) && body.prev(next) == at && next != Instr::START;
         ensure!(is_linked && positions[next.index()] == 0, "the links of the instruction list are broken");
         (positions[next.index()], at) = (position, next);
@@ -18,9 +19,9 @@ pub(super) fn check_links(body: &Body) -> Verdict<Vec<u32>> {
     Ok(positions)
 }
 
-/// Where a walk of the list is.
+/// What is open at a position in the list.
 #[derive(Default)]
-struct Walk {
+struct Nesting {
     /// The markers that must still come, the next one last, each with the marker that opened its construct.
     awaited: Vec<(Instr, Instr)>,
     /// For each open loop, whether the walk is in its continue list.
@@ -30,20 +31,20 @@ struct Walk {
     must_halt: bool,
 }
 
-pub(super) fn check_nesting(shader: &Shader, body: &Body) -> Verdict {
-    let mut walk = Walk::default();
+pub(super) fn check_nesting(shader: &Shader, body: &Body) -> Check {
+    let mut nesting = Nesting::default();
     for instr in body.instrs() {
-        walk.step(shader, body, instr).map_err(|error| error.at(instr))?;
+        nesting.step(shader, body, instr).map_err(|error| error.at(instr))?;
     }
-    walk.end_block()?;
-    match walk.awaited.last() {
-        Some(&(_, opening)) => Err(fault!("the construct is never closed").at(opening)),
+    nesting.end_block()?;
+    match nesting.awaited.last() {
+        Some(&(_, opening)) => Err(invalid!("the construct is never closed").at(opening)),
         None => Ok(()),
     }
 }
 
-impl Walk {
-    fn step(&mut self, shader: &Shader, body: &Body, instr: Instr) -> Verdict {
+impl Nesting {
+    fn step(&mut self, shader: &Shader, body: &Body, instr: Instr) -> Check {
         let kind = body.kind(instr);
         if let InstrKind::Marker(marker) = kind {
             self.end_block()?;
@@ -66,16 +67,17 @@ impl Walk {
         Ok(())
     }
 
-    fn end_block(&mut self) -> Verdict {
+    fn end_block(&mut self) -> Check {
         ensure!(!self.must_halt, "a block with an intrinsic that does not return must end in a halt");
         self.has_jumped = false;
         Ok(())
     }
 
-    fn jump(&mut self, jump: Jump) -> Verdict {
+    fn jump(&mut self, jump: Jump) -> Check {
         match jump {
             Jump::Break | Jump::Continue => {
-                let in_continue_list = *self.loops.last().ok_or_else(|| fault!("the jump is in no loop"))?;
+                let in_continue_list =
+                    *self.loops.last().ok_or_else(|| invalid!("the jump is in no loop"))?;
                 ensure!(jump == Jump::Break || !in_continue_list, "a continue list cannot continue");
             }
             Jump::Halt => self.must_halt = false,
@@ -85,17 +87,19 @@ impl Walk {
         Ok(())
     }
 
-    fn marker(&mut self, body: &Body, instr: Instr, marker: Marker) -> Verdict {
+    fn marker(&mut self, body: &Body, instr: Instr, marker: Marker) -> Check {
         self.takes_phis = !matches!(marker, Marker::If | Marker::Else);
-        match (marker, body.operands(instr).1) {
-            (Marker::If | Marker::Loop, &[middle, end]) => {
-                self.awaited.push((Instr(end), instr));
-                self.awaited.extend((Instr(middle) != Instr::START).then_some((Instr(middle), instr)));
+        match body.at(instr).marker_links() {
+            Some(MarkerLinks::Opening { middle, end }) => {
+                self.awaited.push((end, instr));
+                if let Some(middle) = middle {
+                    self.awaited.push((middle, instr));
+                }
             }
-            (_, links) => {
-                let found = links.first().map(|&opening| (instr, Instr(opening)));
-                ensure!(found.is_some() && self.awaited.pop() == found, "the markers do not nest");
+            Some(MarkerLinks::Later { opening }) if self.awaited.last() == Some(&(instr, opening)) => {
+                self.awaited.pop();
             }
+            _ => return Err(invalid!("the markers do not nest")),
         }
         match (marker, self.loops.last_mut()) {
             (Marker::Loop, _) => self.loops.push(false),

@@ -163,7 +163,6 @@ impl AluOp {
     }
 
     /// Whether a pass may execute this on a path that did not: it cannot trap, and it is cheap.
-    #[allow(dead_code)]
     pub(crate) fn can_speculate(self) -> bool {
         self.family() != AluFamily::IntDivision && self.row().cost == Cost::Cheap
     }

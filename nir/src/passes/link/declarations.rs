@@ -55,7 +55,7 @@ impl<'a> Copier<'a> {
                 Some(known) => known == ours,
                 None => {
                     pairs.extend(parts(self.library, theirs).zip(parts(shader, ours)));
-                    outline(self.library, theirs) == outline(shader, ours)
+                    layout_key(self.library, theirs) == layout_key(shader, ours)
                 }
             };
             if !fits {
@@ -117,7 +117,9 @@ impl<'a> Copier<'a> {
             let name = self.name(shader, original.name);
             shader.add_variable(variable.with_name(name))
         });
-        self.uninitialized.extend(original.initializer.map(|constant| (copy, constant)));
+        if let Some(constant) = original.initializer {
+            self.uninitialized.push((copy, constant));
+        }
         if original.mode == Mode::Function { &mut self.locals } else { &mut self.globals }.insert(id, copy);
         copy
     }
@@ -170,7 +172,7 @@ fn parts(shader: &Shader, ty: Type) -> impl Iterator<Item = Type> + '_ {
 }
 
 /// All that decides a type's layout, apart from its parts.
-fn outline(shader: &Shader, ty: Type) -> (TypeKind, Vec<Option<u32>>) {
+fn layout_key(shader: &Shader, ty: Type) -> (TypeKind, Vec<Option<u32>>) {
     let kind = match shader.type_kind(ty) {
         TypeKind::Array(array) => TypeKind::Array(array.with_element(Type::VOID)),
         TypeKind::Pointer(mode, _) => TypeKind::Pointer(mode, Type::VOID),

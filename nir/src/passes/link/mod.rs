@@ -8,9 +8,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use self::declarations::Copier;
 use super::{Error, ErrorKind};
-use crate::code::record::{Class, deref_op};
 use crate::index::Kind;
-use crate::{Body, Function, FunctionId, IntrinsicOp, Linkage, Name, Shader, Stage, Type, VariableId};
+use crate::{Body, Function, FunctionId, Instr, Linkage, Name, Shader, Stage, Type};
 
 /// A function of the library at an index.
 type Source = (usize, FunctionId);
@@ -144,10 +143,10 @@ impl<'a> Linker<'a> {
             return Err(Error::new(ErrorKind::Limit, message));
         }
         self.libraries[library].start_function();
-        for index in 0..body.records.len() {
-            self.rename(library, &mut body, index)?;
+        for instr in body.handles() {
+            self.rename(library, &mut body, instr)?;
         }
-        for (_, location) in &mut body.locations {
+        for location in body.locations_mut() {
             // An offset in the library's module would be taken for one in the shader's.
             *location = location
                 .with_file(self.libraries[library].name(&mut self.shader, location.file))
@@ -158,29 +157,27 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// Makes a record name the shader's declarations in place of the library's.
-    fn rename(&mut self, library: usize, body: &mut Body, index: usize) -> Result<(), Error> {
-        let (record, copier, shader) =
-            (&mut body.records[index], &mut self.libraries[library], &mut self.shader);
-        record.shape = copier.shape(shader, record.shape);
-        match (record.class, record.op, record.operands_mut(&mut body.pool).1) {
-            (Class::Deref, deref_op::VAR, [variable]) => {
-                *variable = copier.variable(shader, VariableId(*variable)).0
+    /// Makes an instruction name the shader's declarations in place of the library's.
+    fn rename(&mut self, library: usize, body: &mut Body, instr: Instr) -> Result<(), Error> {
+        let (copier, shader) = (&mut self.libraries[library], &mut self.shader);
+        body.set_shape(instr, copier.shape(shader, body.at(instr).shape()));
+        if let Some(variable) = body.at(instr).variable() {
+            body.set_variable(instr, copier.variable(shader, variable));
+        } else if let Some(call) = body.as_call(instr) {
+            body.set_callee(instr, self.callee((library, call.callee()))?);
+        } else if let Some(intrinsic) = body.as_intrinsic(instr) {
+            let info = intrinsic
+                .op()
+                .info()
+                .ok_or_else(|| refusal("a library declares an intrinsic of its own".into()))?;
+            let renamed = info.indices().zip(intrinsic.index_words()).filter_map(|(kind, word)| match kind {
+                Kind::Type => Some((kind, copier.ty(shader, Type(word)).0)),
+                Kind::Format => Some((kind, copier.name(shader, Name(word)).0)),
+                _ => None,
+            });
+            for (kind, word) in renamed.collect::<Vec<_>>() {
+                body.set_index_word(instr, kind, word);
             }
-            (Class::Call, _, [callee]) => *callee = self.callee((library, FunctionId(*callee)))?.0,
-            (Class::Intrinsic, op, words) => {
-                let info = IntrinsicOp(op)
-                    .info()
-                    .ok_or_else(|| refusal("a library declares an intrinsic of its own".into()))?;
-                for (kind, word) in info.indices().zip(words) {
-                    match kind {
-                        Kind::Type => *word = copier.ty(shader, Type(*word)).0,
-                        Kind::Format => *word = copier.name(shader, Name(*word)).0,
-                        _ => {}
-                    }
-                }
-            }
-            _ => {}
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! A variable's descriptors, as the derefs into it choose among them.
+//! Following the derefs into an array of descriptors, to a set, a binding and one flat index.
 
 use crate::{Builder, DescriptorType, ResourceType, Shape, Type, TypeKind, Value, VariableId};
 
@@ -36,6 +36,7 @@ impl Binding {
         (self.index.is_some() && pointee == self.rest).then(|| self.moved(b, distance))
     }
 
+    /// The descriptor, or the array of them, that lies `distance` places on.
     fn moved(self, b: &mut Builder<'_>, distance: Value) -> Self {
         let distance = b.i2i(distance, 32);
         Self { index: Some(self.index.map_or(distance, |index| b.iadd(index, distance))), ..self }

@@ -1,4 +1,4 @@
-//! Copies and initializers as loads and stores.
+//! Expanding `copy_deref` and initializers into loads and stores, for the lowerings that only know those.
 
 use super::flow::CountedLoop;
 use crate::passes::Error;
@@ -47,6 +47,7 @@ pub(super) fn expand_initializers(
     Ok(!chosen.is_empty())
 }
 
+/// Where the stored values come from.
 #[derive(Clone, Copy)]
 enum Source {
     Memory(Value, Access),
@@ -89,9 +90,11 @@ impl Source {
 enum Task {
     /// Fills the target's parts from this position on.
     Fill(Value, Source, u32),
+    /// Ends the loop over the elements of a long array.
     Close(CountedLoop),
 }
 
+/// Stores each scalar, vector and pointer of `source` in the same part of `target`.
 fn fill(b: &mut Builder<'_>, target: Value, access: Access, source: Source) -> Result<(), Error> {
     let mut tasks = vec![Task::Fill(target, source, 0)];
     while let Some(task) = tasks.pop() {

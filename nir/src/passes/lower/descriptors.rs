@@ -1,4 +1,7 @@
-//! Textures, samplers, images and acceleration structures as resources.
+//! Lowering [handles](crate::passes::handles) and acceleration structures to *resources*.
+//!
+//! A resource is a 32-bit value that stands for a descriptor. `resource_index` gives it from a set, a binding and an
+//! array index, and the driver's pipeline layout then replaces that intrinsic.
 
 use super::binding::Binding;
 use super::phis::DerivedPhi;
@@ -101,24 +104,27 @@ fn describe(b: &Builder<'_>, instr: Instr) -> Option<Descriptor> {
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     shader.record_uses(&[Mode::Uniform]);
     let progress = grow_each_function(shader, |b| {
-        let mut walk = Walk { handles: ByValue::new(b), phis: Vec::new() };
-        let progress = b.for_each(|b, instr| walk.visit(b, instr));
-        let has_phis = !walk.phis.is_empty();
-        for phi in std::mem::take(&mut walk.phis) {
-            phi.connect(b, |b, handle| walk.resource(b, handle));
+        let mut lowering = HandleLowering { handles: ByValue::new(b), phis: Vec::new() };
+        let progress = b.for_each(|b, instr| lowering.visit(b, instr));
+        let has_phis = !lowering.phis.is_empty();
+        for phi in std::mem::take(&mut lowering.phis) {
+            phi.connect(b, |b, handle| lowering.resource(b, handle));
         }
         progress | has_phis
     })?;
     Ok(remove_dead_code(shader) | progress)
 }
 
+/// What a deref of descriptors has been lowered to.
 #[derive(Clone, Copy)]
 enum Handle {
+    /// A part of a known variable. Its resource is built at each use.
     Bound(Binding),
+    /// A resource that is chosen at run time.
     Chosen(Value),
 }
 
-struct Walk {
+struct HandleLowering {
     handles: ByValue<Handle>,
     phis: Vec<DerivedPhi>,
 }
@@ -130,7 +136,7 @@ fn is_handle(b: &Builder<'_>, value: Value) -> bool {
         && DescriptorType::of(b.shader(), Mode::Uniform, shape.pointee()).is_some()
 }
 
-impl Walk {
+impl HandleLowering {
     fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
         if let Some(pointer) = b.result(instr).filter(|&value| is_handle(b, value)) {
             let handle = self.follow(b, pointer);
@@ -159,6 +165,7 @@ impl Walk {
         !used.is_empty()
     }
 
+    /// Lowers a handle whose sources have been lowered. Gives `None` for one without a binding, which stays a deref.
     fn follow(&mut self, b: &mut Builder<'_>, pointer: Value) -> Option<Handle> {
         let is_single = b.shader().type_kind(b.shape(pointer).pointee()).element().is_none();
         let chosen = match b.kind(pointer) {

@@ -1,9 +1,9 @@
-//! Images that are only read, as textures.
+//! Turning images that are only read into textures: read-only storage images, and input attachments.
 
 use std::collections::BTreeSet;
 
 use super::all_or_nothing;
-use super::types::{Substitution, mend_derefs};
+use super::types::{Substitution, update_deref_shapes};
 use crate::passes::walk::{for_each_function, grow_each_function};
 use crate::passes::{Error, Options};
 use crate::{
@@ -37,7 +37,9 @@ pub(in crate::passes) fn readonly_to_tex(shader: &mut Shader) -> bool {
         let decorations = image.decorations().with_access(Access::empty());
         shader.set_variable(id, image.with_ty(textures.get(image.ty())).with_decorations(decorations));
     }
-    for_each_function(shader, |b| mend_derefs(b) | b.rewrite(|b, instr| to_tex(b, instr, |_, coord| coord)));
+    for_each_function(shader, |b| {
+        update_deref_shapes(b) | b.rewrite(|b, instr| to_tex(b, instr, |_, coord| coord))
+    });
     !chosen.is_empty()
 }
 
@@ -71,7 +73,7 @@ pub(in crate::passes) fn lower_input_attachments(
     })
 }
 
-/// The tex instruction for an image intrinsic whose image has become a texture.
+/// The tex instruction for an image intrinsic whose image has become a texture. `place` maps its coordinate.
 fn to_tex(
     b: &mut Builder<'_>,
     instr: Instr,
@@ -87,7 +89,9 @@ fn to_tex(
     let mut tex = Tex::new(op, image, texel.unwrap_or(BaseType::Uint32));
     tex.set_src(TexSrc::Texture, intrinsic.src(0));
     let sources = roles.iter().zip(intrinsic.srcs().skip(1));
-    sources.filter(|&(&role, _)| takes(image, role)).for_each(|(&role, source)| tex.set_src(role, source));
+    for (&role, source) in sources.filter(|&(&role, _)| takes(image, role)) {
+        tex.set_src(role, source);
+    }
     let (access, is_sparse) = (intrinsic.get(index::Access)?, old_op == IntrinsicOp::IMAGE_DEREF_SPARSE_LOAD);
     let mut flags = TexFlags::empty();
     flags.set(TexFlags::SPARSE, is_sparse);
@@ -107,6 +111,7 @@ fn to_tex(
     Some(b.vec_of(&parts))
 }
 
+/// Whether a fetch from such a texture has this source. The image intrinsics have them all.
 fn takes(image: ImageType, role: TexSrc) -> bool {
     match role {
         TexSrc::MsIndex => image.multisampled(),
@@ -126,7 +131,9 @@ enum Usage {
 
 fn readonly_images(shader: &Shader) -> Vec<VariableId> {
     let mut usage = vec![Usage::None; shader.variable_bound()];
-    shader.function_ids().for_each(|function| note_usage(shader.function(function).body(), &mut usage));
+    for function in shader.function_ids() {
+        note_usage(shader.function(function).body(), &mut usage);
+    }
     let images = shader.variables().filter_map(|(id, variable)| {
         let TypeKind::Image(image) = shader.type_kind(shader.without_arrays(variable.ty())) else {
             return None;

@@ -1,6 +1,8 @@
-//! Lowerings: passes that trade a high-level form for one that is nearer to the hardware.
+//! Lowerings: passes that replace a high-level form with one that is nearer to the hardware, like NIR's `nir_lower_*`.
 //!
-//! Each takes time linear in the size of the shader.
+//! Each takes time linear in the size of the shader. Those that follow pointers walk the list once, keep what they have
+//! worked out about each deref in a [`ByValue`] table, and rebuild the accesses from that. The derefs are then dead.
+//! `binding`, `copies`, `flow`, `phis` and `types` hold what several lowerings share.
 
 mod binding;
 mod copies;
@@ -27,11 +29,13 @@ use super::walk::has_room;
 use super::{Error, ErrorKind};
 use crate::{Builder, Instr, InstrKind, Linkage, Shader, Value};
 
-/// First what reads types, then the arithmetic, which by then includes that of offsets. None changes what is bound.
+/// The pipeline `lower-all`. The passes that read types come first, and then those for arithmetic, which by then includes
+/// that of offsets. None of them changes what a driver must bind.
 pub(super) const ALL: &str = "ssa,lower-system-values,lower-io,lower-explicit-io,lower-descriptors,lower-non-uniform,\
     lower-tex-projection,lower-int64,lower-small-ints,scalarize-alu,scalarize-phis,copy-prop,dead-code,from-ssa";
 
-/// Runs a pass that may fail half-way on a copy, which is cheap as all storage is flat.
+/// Runs a pass that may fail half-way on a clone of the shader, and keeps the result only if it succeeds. A clone is
+/// cheap, because all storage is flat.
 fn all_or_nothing(
     shader: &mut Shader,
     pass: impl FnOnce(&mut Shader) -> Result<bool, Error>,
@@ -44,7 +48,8 @@ fn all_or_nothing(
     Ok(progress)
 }
 
-/// [`Builder::rewrite`], for as long as there is room.
+/// Like [`Builder::rewrite`], but it stops at the instruction limit. It then reports progress, so that the caller checks
+/// the limit and fails.
 fn expand(b: &mut Builder<'_>, lower: impl Fn(&mut Builder<'_>, Instr) -> Option<Value>) -> bool {
     b.rewrite(|b, instr| if has_room(b) { lower(b, instr) } else { None }) || !has_room(b)
 }

@@ -1,7 +1,15 @@
-//! Accesses to descriptors that differ within a subgroup, as a loop over those descriptors.
+//! Lowering accesses whose descriptor differs within a subgroup, like `nir_lower_non_uniform_access`.
 //!
-//! Each round serves the invocations that agree with the first one left. A sample's implicit derivatives survive
-//! where its quad agrees, which is all that Vulkan promises.
+//! The access goes in a "waterfall" loop. Each iteration serves the invocations that agree with the first one left:
+//!
+//! ```text
+//! loop {
+//!     first = read_first_invocation(i)
+//!     if i == first { result = tex textures[first]; break }
+//! }
+//! ```
+//!
+//! A sample's implicit derivatives survive where its quad agrees, which is all that Vulkan promises.
 
 use crate::passes::walk::has_room;
 use crate::{
@@ -77,14 +85,14 @@ fn without_flags(b: &mut Builder<'_>, instr: Instr) -> Instr {
 /// How an access chooses its descriptors.
 #[derive(Default)]
 struct Choice {
-    /// The numbers that the choice depends on.
+    /// The indices and resources that the choice depends on.
     keys: Vec<Value>,
     /// What leads from them to the access, each after its sources.
     steps: Vec<Value>,
 }
 
 impl Choice {
-    /// Gives `None` for a deref that is itself chosen at run time. Once descriptors are lowered there is none.
+    /// Adds the keys and steps of a handle. Gives `None` for a deref that is itself chosen at run time. Once descriptors are lowered there is none.
     fn add(&mut self, b: &Builder<'_>, handle: Value) -> Option<()> {
         if !b.shape(handle).is_pointer() {
             match b.as_intrinsic(handle).map(|resource| (resource.op(), resource)) {

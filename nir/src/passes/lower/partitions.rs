@@ -1,6 +1,6 @@
-//! Partitioned subgroup operations, as a loop that gives each part a round of its own.
+//! Lowering partitioned subgroup operations to a loop that gives each partition an iteration of its own.
 //!
-//! In its round a part is all that is active, so the plain operation does the work.
+//! In its iteration a partition is all that is active, so the plain subgroup operation does the work.
 
 use crate::{AluFlags, Builder, Instr, IntrinsicOp, Jump, Shape, Value, index};
 

@@ -1,4 +1,4 @@
-//! Projective texturing as a division.
+//! Lowering projective texturing: the coordinates and the comparator are divided by the projector before sampling.
 
 use crate::{AluSrc, Builder, Instr, TexSrc, Value};
 

@@ -1,4 +1,4 @@
-//! Leaving SSA form.
+//! Out-of-SSA translation: replacing phis with registers, like `nir_convert_from_ssa`.
 //!
 //! A register is stored on a phi's edges and loaded where the phi was. The loads of a block come before its stores,
 //! so phis that swap values need no temporary. No edge of the control-flow tree is critical, so each store runs only
@@ -31,7 +31,8 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     // Only a loop's header reads phis that come later, so in this order each phi precedes the one that reads it.
     let (headers, others): (Vec<Instr>, Vec<Instr>) =
         joins.iter().partition(|&&marker| b.as_marker(marker) == Some(Marker::Loop));
-    let phis: Vec<Value> = others.iter().chain(&headers).flat_map(|&marker| number_phis(b, marker)).collect();
+    let phis: Vec<Value> =
+        others.iter().chain(&headers).flat_map(|&marker| non_pointer_phis(b, marker)).collect();
     let mut facts = Facts::new(b);
     for &phi in &phis {
         facts.coalesce(b, phi);
@@ -49,7 +50,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     }
     for marker in joins {
         b.set_cursor(after_phis(b, marker));
-        for phi in number_phis(b, marker).collect::<Vec<_>>() {
+        for phi in non_pointer_phis(b, marker).collect::<Vec<_>>() {
             let is_read = facts.of(phi).shares_with.is_none();
             let loaded = is_read.then(|| b.load_reg(b.shape(phi), registers[phi.index()]));
             b.replace_instr(phi.instr(), loaded);
@@ -59,12 +60,12 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
 }
 
 /// The phis after a marker that are not pointers.
-fn number_phis(body: &Body, marker: Instr) -> impl Iterator<Item = Value> {
+fn non_pointer_phis(body: &Body, marker: Instr) -> impl Iterator<Item = Value> {
     body.phis_after(marker).filter(|&phi| !body.shape(phi).is_pointer())
 }
 
 fn has_phis(body: &Body, instr: Instr) -> bool {
-    body.as_marker(instr).is_some() && number_phis(body, instr).next().is_some()
+    body.as_marker(instr).is_some() && non_pointer_phis(body, instr).next().is_some()
 }
 
 fn incoming(body: &Body, phi: Value) -> Vec<(Instr, Value)> {

@@ -1,9 +1,11 @@
-//! Joining textures with samplers, and parting them.
+//! Converting between combined samplers, and pairs of a texture and a bare sampler at one binding.
+//!
+//! [`handles`](crate::passes::handles) describes both forms. Hardware usually wants only one of them.
 
 use std::collections::BTreeSet;
 
 use super::phis::DerivedPhi;
-use super::types::{Substitution, mend_derefs};
+use super::types::{Substitution, update_deref_shapes};
 use super::{ByValue, all_or_nothing, remove_dead_code, unsupported_use};
 use crate::passes::Error;
 use crate::passes::walk::{for_each_function, grow_each_function, try_grow_each_function};
@@ -12,6 +14,10 @@ use crate::{
     Variable, VariableId,
 };
 
+/// The position of a tex instruction's sampler among its sources.
+const SAMPLER_POSITION: usize = 1;
+
+/// A variable's set and binding.
 fn place(variable: &Variable) -> Option<(u32, u32)> {
     Some((variable.decorations().set().unwrap_or(0), variable.decorations().binding()?))
 }
@@ -52,18 +58,23 @@ pub(in crate::passes) fn combine(shader: &mut Shader) -> bool {
     true
 }
 
+/// Updates a function for the textures that have become combined samplers.
 fn use_combined(b: &mut Builder<'_>) -> bool {
     let mut old_shapes = ByValue::new(b);
-    b.instrs()
-        .filter_map(|instr| b.result(instr))
-        .for_each(|value| old_shapes.set(value, Some(b.shape(value))));
-    mend_derefs(b);
+    for value in b.instrs().filter_map(|instr| b.result(instr)) {
+        old_shapes.set(value, Some(b.shape(value)));
+    }
+    update_deref_shapes(b);
     b.for_each(|b, instr| {
         if let Some(tex) = b.as_tex(instr) {
             let pair = tex.src(TexSrc::Texture).zip(tex.src(TexSrc::Sampler));
-            let texture =
-                pair.filter(|&(texture, sampler)| is_one_descriptor(b, texture, sampler)).map(|pair| pair.0);
-            return texture.map(|texture| b.set_source(instr, 1, texture)).is_some();
+            let Some((texture, _)) =
+                pair.filter(|&(texture, sampler)| is_one_descriptor(b, texture, sampler))
+            else {
+                return false;
+            };
+            b.set_source(instr, SAMPLER_POSITION, texture);
+            return true;
         }
         if b.as_deref(instr).is_some_and(|deref| deref.parent().is_some()) {
             return false;
@@ -153,8 +164,9 @@ fn needless_cast(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
 /// Builds, beside each deref of a combined sampler, the same deref of its bare sampler.
 struct Splitter<'a> {
     samplers: &'a Substitution,
-    /// By variable.
+    /// The bare sampler that was declared beside each combined one.
     twins: &'a [Option<VariableId>],
+    /// The deref of the bare sampler that goes with each deref of a combined one.
     halves: ByValue<Value>,
 }
 
@@ -168,7 +180,10 @@ impl Splitter<'_> {
                 self.follow(b, pointer, &mut phis)?;
             }
             let sampler = b.as_tex(instr).and_then(|tex| self.halves.get(tex.src(TexSrc::Sampler)?));
-            Ok(sampler.map(|sampler| b.set_source(instr, 1, sampler)).is_some())
+            if let Some(sampler) = sampler {
+                b.set_source(instr, SAMPLER_POSITION, sampler);
+            }
+            Ok(sampler.is_some())
         })?;
         for phi in phis {
             let shape = b.shape(phi.value);

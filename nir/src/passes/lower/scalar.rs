@@ -1,9 +1,9 @@
-//! Vector arithmetic and phis, one component at a time.
+//! Scalarization: splitting vector arithmetic and phis into one instruction for each component.
 
 use super::expand;
 use super::phis::{Parts, split_phis};
 use crate::passes::Error;
-use crate::{AluOp, AluSrc, Builder, Instr, Shape, Value};
+use crate::{AluFamily, AluOp, AluSrc, Builder, Instr, Shape, Value};
 
 /// Leaves vectors only to `mov`, `vec` and the ops that pack or unpack them.
 pub(in crate::passes) fn alu(b: &mut Builder<'_>) -> bool {
@@ -25,7 +25,7 @@ pub(in crate::passes) fn phis(b: &mut Builder<'_>) -> Result<bool, Error> {
 fn scalarize(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
     let alu = b.as_alu(instr)?;
     let (op, shape, width) = (alu.op(), alu.shape(), alu.src_components(0));
-    let is_dot = AluOp::fdot(width) == Some(op);
+    let is_dot = op.family() == AluFamily::Dot;
     if width == 1 || op == AluOp::MOV || !(op.is_per_component() || is_dot) {
         return None;
     }

@@ -1,8 +1,8 @@
-//! Integer arithmetic of 8 and 16 bits, done in 32.
+//! Lowering integer arithmetic of 8 and 16 bits: the operands are extended to 32 bits, and the result is truncated.
 
 use super::expand;
 use crate::passes::walk::operands;
-use crate::{AluClass, AluFlags, AluOp, AluProperties, AluType, Builder, Instr, Value};
+use crate::{AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluType, Builder, Instr, Value};
 
 /// Leaves small integers only to moves, packing, and conversions from and to 32-bit integers.
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
@@ -44,7 +44,7 @@ fn compute(b: &mut Builder<'_>, op: AluOp, sources: &[Value], bits: u64) -> Valu
         AluOp::IMUL_HIGH | AluOp::UMUL_HIGH => (bits, AluOp::IMUL),
         AluOp::UADD_CARRY => (bits, AluOp::IADD),
         AluOp::BITFIELD_REVERSE => (32 - bits, op),
-        AluOp::ISHL | AluOp::ISHR | AluOp::USHR => {
+        _ if op.family() == AluFamily::Shift => {
             let count = b.iand_imm(sources[1], bits - 1);
             return b.alu(op, &[sources[0], count]);
         }

@@ -90,12 +90,15 @@ impl Substitution {
         let variables =
             shader.variables().filter_map(|(id, old)| Some((id, old.with_ty(changed(old.ty())?))));
         let variables: Vec<_> = variables.collect();
-        variables.iter().for_each(|&(id, variable)| shader.set_variable(id, variable));
+        for &(id, variable) in &variables {
+            shader.set_variable(id, variable);
+        }
         let reshaped = grow_each_function(shader, |b| {
             b.for_each(|b, instr| {
-                let new =
-                    b.result(instr).and_then(|pointer| Some((pointer, changed(b.shape(pointer).pointee())?)));
-                new.map(|(pointer, ty)| b.set_shape(pointer, b.shape(pointer).with_pointee(ty))).is_some()
+                let shape = b.at(instr).shape();
+                let Some((pointer, ty)) = b.result(instr).zip(changed(shape.pointee())) else { return false };
+                b.set_shape(pointer, shape.with_pointee(ty));
+                true
             })
         })?;
         Ok(reshaped || !variables.is_empty())
@@ -104,7 +107,7 @@ impl Substitution {
 
 /// Gives each chain of derefs the mode and the types that follow from its variable's, which have changed. Casts,
 /// selects and phis keep theirs.
-pub(super) fn mend_derefs(b: &mut Builder<'_>) -> bool {
+pub(super) fn update_deref_shapes(b: &mut Builder<'_>) -> bool {
     b.for_each(|b, instr| {
         let part_of = |parent, position| {
             let whole: Shape = b.shape(parent);
@@ -120,6 +123,8 @@ pub(super) fn mend_derefs(b: &mut Builder<'_>) -> bool {
             _ => None,
         });
         let stale = b.result(instr).zip(shape).filter(|&(pointer, shape)| b.shape(pointer) != shape);
-        stale.map(|(pointer, shape)| b.set_shape(pointer, shape)).is_some()
+        let Some((pointer, shape)) = stale else { return false };
+        b.set_shape(pointer, shape);
+        true
     })
 }

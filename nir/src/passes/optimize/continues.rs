@@ -1,15 +1,31 @@
-//! Removing continue lists, for back ends whose loops have only a body.
+//! Removing continue lists, for back ends whose loops have only a body. It is NIR's `nir_lower_continue_constructs`.
+//!
+//! If nothing continues, the list simply joins the body. Otherwise the body goes in a loop of one trip, from which the
+//! continues break, so that the invocations still meet before the list. Real breaks then need an [`ExitFlag`]:
+//!
+//! ```text
+//! loop {                           loop {
+//!                                      left = false
+//!                                      loop {
+//!     if a { continue }                    if a { break }
+//!     if b { break }          =>           if b { left = true; break }
+//!     ...                                  ...; break
+//! } continue {                         }
+//!                                      if left { break }
+//!     step                             step
+//! }                                }
+//! ```
 
 use super::loops::{self, LoopSummary};
 use crate::passes::Error;
+use crate::passes::phis;
 use crate::passes::ssa::budget::PhiBudget;
-use crate::passes::ssa::flags::{break_if_set, new_flag, set_flag};
-use crate::passes::ssa::{dead_code, locals, phis};
+use crate::passes::ssa::exit_flag::ExitFlag;
+use crate::passes::ssa::{dead_code, locals};
 use crate::passes::walk::for_each_function;
 use crate::{Builder, Cursor, Instr, Jump, Shader, Value};
 
-/// A list that nothing continues to joins the body. Otherwise the body goes in a loop of one trip, which the
-/// continues break from, so that the invocations still meet before the list. Nearly linear.
+/// Returns whether any loop had a continue list. Nearly linear.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     let (mut has_flags, mut budget) = (false, PhiBudget::new(shader));
     let progress = for_each_function(shader, |b| {
@@ -50,28 +66,32 @@ fn wrap_body(b: &mut Builder<'_>, summary: &LoopSummary, continuing: Instr) {
     let last = b.prev(continuing);
     b.set_cursor(Cursor::After(node.start));
     let first = b.before;
-    let has_left = new_flag(b);
+    let has_left = ExitFlag::new(b);
     let inner = b.push_loop();
     b.move_here(first, last);
-    summary.continues.iter().for_each(|&jump| b.set_jump(jump, Jump::Break));
+    for &jump in &summary.continues {
+        b.set_jump(jump, Jump::Break);
+    }
 
     let breaks: Vec<Instr> =
         summary.breaks.iter().filter(|found| !found.in_continue_list).map(|found| found.jump).collect();
     for &jump in &breaks {
         b.set_cursor(Cursor::Before(jump));
-        set_flag(b, has_left, true);
+        has_left.set(b);
     }
     if !breaks.is_empty() {
         b.set_cursor(Cursor::After(continuing));
-        let jump = break_if_set(b, has_left);
+        let jump = has_left.jump_if_set(b, Jump::Break);
         reroute_exit_phis(b, summary, inner.end, jump);
     }
 }
 
 fn rename_edge(b: &mut Builder<'_>, marker: Instr, old: Instr, new: Instr) {
     for phi in b.phis_after(marker).collect::<Vec<_>>() {
-        let edges = b.body.records[phi.index()].operands_mut(&mut b.body.pool).1;
-        edges.iter_mut().filter(|edge| **edge == old.0).for_each(|edge| *edge = new.0);
+        let incoming = b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming());
+        let renamed: Vec<_> =
+            incoming.map(|(edge, value)| (if edge == old { new } else { edge }, value)).collect();
+        b.set_incoming(phi, &renamed);
     }
 }
 
@@ -80,7 +100,7 @@ fn reroute_exit_phis(b: &mut Builder<'_>, summary: &LoopSummary, inner_end: Inst
     for phi in b.phis_after(summary.node.end).collect::<Vec<_>>() {
         let mut incoming: Vec<(Instr, Value)> =
             b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming()).collect();
-        // Each keeps the edges that are its own when SSA form is repaired.
+        // Both phis get all edges for now. SSA repair then drops from each the ones that do not enter its block.
         incoming.push((jump, b.phi(inner_end, b.shape(phi), &incoming)));
         b.set_incoming(phi, &incoming);
     }

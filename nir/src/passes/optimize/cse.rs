@@ -1,35 +1,39 @@
-//! Common subexpressions: an instruction is replaced by an equal one that dominates it.
+//! Common-subexpression elimination by value numbering: an instruction is replaced by an equal one that dominates it.
+//!
+//! It runs inside the walk of [`simplify`](super::simplify), so each instruction's sources are final when it is hashed.
+//! The table is never cleaned. Instead each entry says where it was made, and is used only if its
+//! [region is still open](RegionTree::is_open). Otherwise the new instruction takes its place.
 
 use std::collections::hash_map::Entry;
 use std::hash::Hasher;
 use std::num::NonZeroU32;
 
-use super::scopes::{Scope, Scopes};
-use crate::code::record::{Class, Record, deref_op};
+use crate::analysis::{RegionId, RegionTree};
+use crate::code::Class;
 use crate::passes::hash::{WordHasher, WordMap};
 use crate::{
-    Access, AluOp, AluProperties, Body, Builder, BuiltIn, Effects, Instr, IntrinsicOp, Mode, Stage, Value,
-    index,
+    Access, Body, Builder, BuiltIn, DerefKind, Effects, Instr, IntrinsicOp, Mode, Shape, Value, index,
 };
 
-/// How far an instruction's result holds.
+/// Where an instruction's result can stand in for that of an equal one.
 #[derive(Clone, Copy, PartialEq)]
-enum Reach {
+enum Validity {
     /// It has no sources, so it moves to the start and serves the whole function.
     Everywhere,
+    /// Wherever it dominates.
     Dominated,
     /// It depends on which invocations run it, so it holds only up to the next marker or side effect.
-    Stretch,
+    Convergent,
     Nowhere,
-    /// It holds nowhere, and ends the stretch.
+    /// Nowhere, and it ends the validity of convergent instructions.
     Effect,
 }
 
 #[derive(Clone, Copy)]
 struct Known {
     value: Value,
-    scope: Scope,
-    stretch: u32,
+    region: RegionId,
+    epoch: u32,
 }
 
 /// Instructions by their hashes. One whose hash collides is only missed.
@@ -37,19 +41,21 @@ struct Known {
 /// Most are the first to have some value as their newest source, and are kept under that. A walk then goes through the
 /// table as it goes through the code, which in a large function is several times faster than hashing.
 struct Table {
+    /// Each entry has the high half of its hash as a tag.
     by_newest_source: Vec<Option<(NonZeroU32, Known)>>,
     others: WordMap<u64, Known>,
 }
 
 impl Table {
     /// The instruction with the same hash, or else `None` once this one is added.
-    #[inline(always)]
+    #[inline]
     fn find_or_add(&mut self, body: &Body, new: Known) -> Option<&mut Known> {
-        let hash = hash(body, new.value.instr());
+        let mut hasher = WordHasher::default();
+        body.hash_instr(new.value.instr(), &mut hasher);
+        let hash = hasher.finish();
         let (tag, mut newest) = (NonZeroU32::MIN | (hash >> 32) as u32, None);
-        body.record(new.value.instr())
-            .for_each_source(&body.pool, |source| newest = newest.max(Some(source)));
-        match newest.and_then(|source| self.by_newest_source.get_mut(source as usize)) {
+        body.at(new.value).for_each_source(|source| newest = newest.max(Some(source)));
+        match newest.and_then(|source| self.by_newest_source.get_mut(source.index())) {
             Some(slot) if slot.is_none() => {
                 *slot = Some((tag, new));
                 None
@@ -68,41 +74,48 @@ impl Table {
 
 pub(super) struct Subexpressions {
     table: Table,
-    scopes: Scopes,
-    stretch: u32,
+    regions: RegionTree,
+    /// The number of markers and side effects so far. Within one epoch, the same invocations are active.
+    epoch: u32,
 }
 
 impl Subexpressions {
     pub(super) fn new(bound: usize) -> Self {
-        let others = WordMap::with_capacity_and_hasher(bound.min(4096) / 2, Default::default());
+        /// The hash table starts with room for half of the instructions, up to this many. That saves 1 to 2% of the
+        /// instructions that `optimize` executes.
+        const MAX_INITIAL_ENTRIES: usize = 2048;
+        let others =
+            WordMap::with_capacity_and_hasher((bound / 2).min(MAX_INITIAL_ENTRIES), Default::default());
         Self {
             table: Table { by_newest_source: vec![None; bound], others },
-            scopes: Scopes::new(),
-            stretch: 0,
+            regions: RegionTree::at_start(),
+            epoch: 0,
         }
     }
 
     /// Takes each instruction and marker in order, with its sources up to date.
     #[inline]
     pub(super) fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let reach = reach(b, instr);
-        if matches!(reach, Reach::Effect | Reach::Nowhere) {
-            self.stretch += u32::from(reach == Reach::Effect);
-            b.as_marker(instr).into_iter().for_each(|marker| self.scopes.cross(marker));
+        let validity = validity(b, instr);
+        if matches!(validity, Validity::Effect | Validity::Nowhere) {
+            self.epoch += u32::from(validity == Validity::Effect);
+            if b.at(instr).class() == Class::Marker {
+                self.regions.cross(b, instr);
+            }
             return false;
         }
-        let new = Known { value: Value(instr.0), scope: self.scopes.current(), stretch: self.stretch };
+        let new = Known { value: Value(instr.0), region: self.regions.current(), epoch: self.epoch };
         let Some(known) = self.table.find_or_add(b, new) else { return false };
-        let dominates = self.scopes.is_open(known.scope);
-        let holds = reach == Reach::Everywhere
-            || dominates && (reach != Reach::Stretch || known.stretch == self.stretch);
-        if !holds || !are_equal(b, known.value.instr(), instr) {
+        let dominates = self.regions.is_open(known.region);
+        let holds = validity == Validity::Everywhere
+            || dominates && (validity != Validity::Convergent || known.epoch == self.epoch);
+        if !holds || !b.are_equal(known.value.instr(), instr) {
             *known = new;
             return false;
         }
         if !dominates {
             b.at_start(|b| b.move_here(known.value.instr(), known.value.instr()));
-            known.scope = Scopes::OUTERMOST;
+            known.region = RegionId::ROOT;
         }
         b.replace(new.value, known.value);
         true
@@ -110,20 +123,22 @@ impl Subexpressions {
 }
 
 #[inline]
-fn reach(b: &Builder<'_>, instr: Instr) -> Reach {
-    let record = b.record(instr);
-    match record.class {
-        Class::Const | Class::Undef => Reach::Everywhere,
-        Class::Deref if record.op == deref_op::VAR => Reach::Everywhere,
-        Class::Alu | Class::Deref | Class::Phi | Class::Param => Reach::Dominated,
-        Class::Tex if b.as_tex(instr).is_some_and(|tex| tex.has_implicit_derivatives()) => Reach::Stretch,
-        Class::Tex => Reach::Dominated,
-        Class::Intrinsic => intrinsic_reach(b, instr).unwrap_or(Reach::Effect),
-        _ => Reach::Effect,
+fn validity(b: &Builder<'_>, instr: Instr) -> Validity {
+    let this = b.at(instr);
+    match this.class() {
+        Class::Const | Class::Undef => Validity::Everywhere,
+        Class::Deref if this.variable().is_some() => Validity::Everywhere,
+        Class::Alu | Class::Deref | Class::Phi | Class::Param => Validity::Dominated,
+        Class::Tex if b.as_tex(instr).is_some_and(|tex| tex.has_implicit_derivatives()) => {
+            Validity::Convergent
+        }
+        Class::Tex => Validity::Dominated,
+        Class::Intrinsic => intrinsic_validity(b, instr).unwrap_or(Validity::Effect),
+        _ => Validity::Effect,
     }
 }
 
-fn intrinsic_reach(b: &Builder<'_>, instr: Instr) -> Option<Reach> {
+fn intrinsic_validity(b: &Builder<'_>, instr: Instr) -> Option<Validity> {
     let intrinsic = b.as_intrinsic(instr)?;
     let effects = b.shader.intrinsic_info(intrinsic.op())?.effects;
     if !effects.contains(Effects::CAN_ELIMINATE) {
@@ -131,77 +146,38 @@ fn intrinsic_reach(b: &Builder<'_>, instr: Instr) -> Option<Reach> {
     }
     let access = intrinsic.get(index::Access).unwrap_or_default();
     Some(match effects {
-        _ if access.is_observable() || intrinsic.shape() == crate::Shape::NONE => Reach::Nowhere,
+        _ if access.is_observable() || intrinsic.shape() == Shape::NONE => Validity::Nowhere,
         _ if effects.contains(Effects::CONVERGENT) => {
             if effects.contains(Effects::READS_MEMORY) {
-                Reach::Nowhere
+                Validity::Nowhere
             } else {
-                Reach::Stretch
+                Validity::Convergent
             }
         }
         _ if effects.contains(Effects::CAN_REORDER)
             || access.contains(Access::NON_WRITEABLE | Access::RESTRICT) =>
         {
-            Reach::Dominated
+            Validity::Dominated
         }
         _ if intrinsic.op() == IntrinsicOp::LOAD_DEREF && never_changes(b, intrinsic.src(0)) => {
-            Reach::Dominated
+            Validity::Dominated
         }
-        _ => Reach::Nowhere,
+        _ => Validity::Nowhere,
     })
 }
 
+/// Whether the memory behind a pointer stays the same while an invocation runs.
 fn never_changes(b: &Builder<'_>, pointer: Value) -> bool {
-    let is_helper_flag = |deref: crate::Deref| matches!(deref.kind, crate::DerefKind::Var(id) if b.shader.variable(id).decorations.built_in() == Some(BuiltIn::HelperInvocation));
+    let is_helper_flag = |deref: crate::Deref| match deref.kind {
+        DerefKind::Var(id) => b.shader.variable(id).decorations.built_in() == Some(BuiltIn::HelperInvocation),
+        _ => false,
+    };
     match b.shape(pointer).mode() {
         Some(Mode::Ubo | Mode::PushConstant | Mode::Uniform | Mode::Constant) => true,
         // A demotion changes one input, and the invocations of ray-tracing stages are regrouped as they run.
         Some(Mode::ShaderIn) => {
-            b.shader.stage() < Stage::RayGen && !b.as_deref(pointer).is_none_or(is_helper_flag)
+            !b.shader.stage().is_ray_tracing() && !b.as_deref(pointer).is_none_or(is_helper_flag)
         }
         _ => false,
     }
-}
-
-/// The words of a record that is not pooled, with commutative operands in a fixed order.
-#[inline(always)]
-fn ordered_words(record: &Record) -> [u32; 4] {
-    let mut words = record.words;
-    let is_commutative = || {
-        record.class == Class::Alu && AluOp(record.op as u8).properties().contains(AluProperties::COMMUTATIVE)
-    };
-    if words[0] > words[1] && is_commutative() {
-        words.swap(0, 1);
-        let swizzles = &mut words[record.inline_source_count() & 3];
-        *swizzles = *swizzles & !0xffff | u32::from((*swizzles as u16).swap_bytes());
-    }
-    words
-}
-
-#[inline(always)]
-fn hash(body: &Body, instr: Instr) -> u64 {
-    let record = body.record(instr);
-    let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
-    let mut hasher = WordHasher::default();
-    hasher.write_u64(pair(record.shape.0, u32::from(record.op) << 8 | record.class as u32));
-    if record.is_pooled() {
-        let (sources, attributes) = body.operands(instr);
-        sources.iter().chain(attributes).for_each(|&word| hasher.write_u32(word));
-    } else {
-        let words = ordered_words(record);
-        hasher.write_u64(pair(words[0], words[1]));
-        hasher.write_u64(pair(words[2], words[3]));
-    }
-    hasher.finish()
-}
-
-fn are_equal(body: &Body, first: Instr, second: Instr) -> bool {
-    let (a, b) = (body.record(first), body.record(second));
-    a.head() == b.head()
-        && match (a.is_pooled(), b.is_pooled()) {
-            (false, false) => {
-                a.inline_source_count() == b.inline_source_count() && ordered_words(a) == ordered_words(b)
-            }
-            _ => body.operands(first) == body.operands(second),
-        }
 }

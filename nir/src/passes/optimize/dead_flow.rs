@@ -1,40 +1,44 @@
-//! Removing control flow that cannot run, that always goes one way, or that computes nothing.
+//! Removing control flow that cannot run, that always goes one way, or that computes nothing, like `nir_opt_dead_cf`.
+//!
+//! A forward walk folds the ifs whose condition is constant and discards unreachable code. It counts the live edges into
+//! each join as it goes, so it knows at every marker whether the next block is reachable, and it replaces the phis of a
+//! join with only one. [Aggressive dead-code elimination](aggressive_dce) then removes what computes nothing.
 
 use super::float_rules::FloatRules;
-use super::{fold, needed};
-use crate::code::record::Class;
-use crate::passes::ssa::phis;
+use super::{aggressive_dce, fold};
+use crate::code::{Class, MarkerLinks};
+use crate::passes::phis;
 use crate::passes::walk::for_each_function;
 use crate::{Builder, If, Instr, Jump, Marker, Shader, Value};
 
-/// Also removes unused values. A few walks.
+/// Also removes unused values. Linear in the size of the shader.
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let rules = FloatRules::new(shader);
     for_each_function(shader, |b| {
-        let mut walk = Walk {
+        let mut pruner = Pruner {
             rules: &rules,
             open: Vec::new(),
             loops: Vec::new(),
             progress: false,
             edges_changed: false,
         };
-        walk.run(b);
-        if walk.edges_changed {
+        pruner.run(b);
+        if pruner.edges_changed {
             b.repair_phi_edges();
         }
-        b.body.apply_forwards();
-        walk.progress | needed::remove_the_rest(b)
+        b.body.apply_replacements();
+        pruner.progress | aggressive_dce::run(b)
     })
 }
 
 /// The edges into a block that control can take.
 #[derive(Clone, Copy, Default)]
-struct Ways {
+struct LiveEdges {
     count: u32,
     last: Option<Instr>,
 }
 
-impl Ways {
+impl LiveEdges {
     fn add(&mut self, edge: Option<Instr>) {
         self.count += u32::from(edge.is_some());
         self.last = edge.or(self.last);
@@ -43,34 +47,37 @@ impl Ways {
 
 /// A construct that the walk is in.
 #[derive(Clone, Copy)]
-struct Open {
+struct OpenConstruct {
     start: Instr,
+    end: Instr,
     /// The marker that ends the current list.
     list_end: Instr,
-    /// To the block after the construct.
-    exits: Ways,
-    /// To the end of a loop's current list.
-    continues: Ways,
+    /// The edges to the block after the construct.
+    exits: LiveEdges,
+    /// The edges to the end of a loop's current list.
+    continues: LiveEdges,
 }
 
-struct Walk<'a> {
+/// The state of the forward walk.
+struct Pruner<'a> {
     rules: &'a FloatRules,
-    open: Vec<Open>,
+    open: Vec<OpenConstruct>,
     /// The positions of the loops in `open`.
     loops: Vec<usize>,
     progress: bool,
+    /// Whether a jump was removed or exposed, so that phis may have the wrong edges.
     edges_changed: bool,
 }
 
-impl Walk<'_> {
+impl Pruner<'_> {
     fn run(&mut self, b: &mut Builder<'_>) {
         let (mut previous, mut reachable) = (Instr::START, true);
         loop {
             if !reachable {
                 self.discard(b, previous, self.open.last().map_or(Instr::END, |open| open.list_end));
             }
-            let instr = Instr(b.record(previous).next);
-            let class = b.record(instr).class;
+            let instr = b.at(previous).next();
+            let class = b.at(instr).class();
             match class {
                 _ if instr == Instr::END => return,
                 Class::Marker if self.fold_if(b, instr) => continue,
@@ -97,31 +104,34 @@ impl Walk<'_> {
 
     /// Returns whether the block after the marker is reachable. The one before an if or a loop always is.
     fn cross(&mut self, b: &mut Builder<'_>, marker: Instr, reachable: bool) -> bool {
-        let (kind, links) = (b.as_marker(marker), b.operands(marker).1);
-        if let &[middle, end] = links {
-            let list_end = Instr(if middle == Instr::START.0 { end } else { middle });
-            self.loops.extend((kind == Some(Marker::Loop)).then_some(self.open.len()));
-            self.open.push(Open {
+        let kind = b.as_marker(marker);
+        if let Some(MarkerLinks::Opening { middle, end }) = b.at(marker).marker_links() {
+            if kind == Some(Marker::Loop) {
+                self.loops.push(self.open.len());
+            }
+            self.open.push(OpenConstruct {
                 start: marker,
-                list_end,
-                exits: Ways::default(),
-                continues: Ways::default(),
+                end,
+                list_end: middle.unwrap_or(end),
+                exits: LiveEdges::default(),
+                continues: LiveEdges::default(),
             });
             return true;
         }
         let Some(mut open) = self.open.pop() else { return true };
-        let ways = if matches!(kind, Some(Marker::Else | Marker::EndIf)) {
+        let edges = if matches!(kind, Some(Marker::Else | Marker::EndIf)) {
             &mut open.exits
         } else {
             &mut open.continues
         };
-        ways.add(reachable.then_some(marker));
-        open.list_end = Instr(b.operands(open.start).1[1]);
-        let ways_in = match kind {
-            Some(Marker::Else) => Ways { count: 1, last: Some(open.start) },
+        edges.add(reachable.then_some(marker));
+        open.list_end = open.end;
+        let entries = match kind {
+            Some(Marker::Else) => LiveEdges { count: 1, last: Some(open.start) },
             Some(Marker::Continuing) => std::mem::take(&mut open.continues),
             Some(Marker::EndLoop) => {
                 self.loops.pop();
+                // A loop that never repeats is only entered from above.
                 if open.continues.count == 0 {
                     self.progress |= phis::take_edge(b, open.start, open.start);
                 }
@@ -129,11 +139,13 @@ impl Walk<'_> {
             }
             _ => open.exits,
         };
-        self.open.extend((marker != open.list_end).then_some(open));
-        if let Ways { count: 1, last: Some(edge) } = ways_in {
+        if marker != open.end {
+            self.open.push(open);
+        }
+        if let LiveEdges { count: 1, last: Some(edge) } = entries {
             self.progress |= phis::take_edge(b, marker, edge);
         }
-        ways_in.count > 0
+        entries.count > 0
     }
 
     /// Replaces an if whose condition is known with the list that it runs.
@@ -149,7 +161,9 @@ impl Walk<'_> {
         self.edges_changed |= b.edge_before(kept_end) != kept_end;
         phis::take_edge(b, end, kept_end);
         self.discard(b, dropped.0, dropped.1);
-        [start, else_marker, end].into_iter().for_each(|marker| b.remove(marker));
+        for marker in [start, else_marker, end] {
+            b.remove(marker);
+        }
         self.progress = true;
         true
     }

@@ -1,22 +1,26 @@
 //! Removing variables that nothing reads, with the stores to them.
 
-use crate::code::record::{Class, deref_op};
-use crate::passes::ssa::locals::privates_are_local;
+use crate::code::{Class, DerefAccess};
 use crate::passes::walk::for_each_function;
-use crate::{Access, Body, Instr, IntrinsicOp, Mode, Shader, Stage, StageFlags, Value, VariableId, index};
+use crate::{Access, Body, DerefKind, Instr, Mode, Shader, Stage, StageFlags, VariableId};
 
 /// Inputs and outputs always stay, as declaring them has effects. One walk.
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let mut uses = vec![Use::None; shader.variable_bound()];
-    shader.constants.addresses().for_each(|variable| uses[variable.index()] = Use::Any);
+    for variable in shader.constants.addresses() {
+        uses[variable.index()] = Use::Any;
+    }
     if shader.earlier_uses.is_some() {
         // A lowered access names no variable, but reflection still describes its binding by one.
-        shader.used_bindings().for_each(|(variable, _)| uses[variable.index()] = Use::Any);
+        for (variable, _) in shader.used_bindings() {
+            uses[variable.index()] = Use::Any;
+        }
     }
     let writes: Vec<_> =
         shader.functions.iter().map(|function| find_uses(&function.body, &mut uses)).collect();
-    let is_whole = privates_are_local(shader);
+    let is_whole = shader.is_single_function();
     let shared_overlaps = super::memory::shared_variables_overlap(shader);
+    // Whether only the reads that were found can see what a variable of this mode holds.
     let is_unseen = |mode| match mode {
         Mode::Private => is_whole,
         Mode::Shared => is_whole && !shared_overlaps,
@@ -60,44 +64,39 @@ enum Use {
     Any,
 }
 
-/// Notes how each variable is used, and lists the plain writes.
+/// Notes how each variable is used, and lists the stores and copies that are not volatile, with their targets.
 fn find_uses(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
     let mut roots: Vec<Option<VariableId>> = vec![None; body.bound()];
-    let (mut writes, mut readers) = (Vec::new(), Vec::new());
+    let (mut writes, mut read) = (Vec::new(), Vec::new());
     for instr in body.instrs() {
-        let record = body.record(instr);
-        let first = record.words[0];
-        match (record.class, record.op) {
-            (Class::Deref, deref_op::VAR) => {
-                roots[instr.index()] = Some(VariableId(first));
-                uses[first as usize] = uses[first as usize].max(Use::Named);
+        let this = body.at(instr);
+        match (this.deref_kind(), this.deref_access()) {
+            (Some(DerefKind::Var(variable)), _) => {
+                roots[instr.index()] = Some(variable);
+                uses[variable.index()] = uses[variable.index()].max(Use::Named);
             }
-            (Class::Deref, deref_op::ARRAY | deref_op::STRUCT) => {
-                roots[instr.index()] = roots[first as usize]
+            (Some(DerefKind::Array(parent, _) | DerefKind::Struct(parent, _)), _) => {
+                roots[instr.index()] = roots[parent.index()]
             }
-            (Class::Intrinsic, _) if is_plain_write(body, instr) => {
-                writes.extend(roots[first as usize].map(|variable| (instr, variable)));
-                readers.push(Value(record.words[1]));
+            (
+                _,
+                Some(
+                    DerefAccess::Store { pointer: target, value: source, access }
+                    | DerefAccess::Copy { target, source, access },
+                ),
+            ) if !access.contains(Access::VOLATILE) => {
+                if let Some(variable) = roots[target.index()] {
+                    writes.push((instr, variable));
+                }
+                read.push(source);
             }
-            (Class::Deref | Class::Intrinsic | Class::Tex | Class::Phi | Class::Call, _) => {
-                readers.extend(body.sources(instr))
-            }
-            _ => {}
+            _ if this.class() == Class::Alu => {}
+            _ => read.extend(this.sources()),
         }
     }
-    readers
-        .iter()
-        .filter_map(|value| roots[value.index()])
-        .for_each(|variable| uses[variable.index()] = Use::Any);
+    // This waits for the end, because a phi can read a later deref.
+    for variable in read.iter().filter_map(|value| roots[value.index()]) {
+        uses[variable.index()] = Use::Any;
+    }
     writes
-}
-
-fn is_plain_write(body: &Body, instr: Instr) -> bool {
-    body.as_intrinsic(instr).is_some_and(|write| {
-        let access = || {
-            write.get(index::Access).unwrap_or_default() | write.get(index::SourceAccess).unwrap_or_default()
-        };
-        matches!(write.op(), IntrinsicOp::STORE_DEREF | IntrinsicOp::COPY_DEREF)
-            && !access().contains(Access::VOLATILE)
-    })
 }

@@ -1,17 +1,17 @@
-//! What must be kept of each float operation's result.
+//! What a rewrite must keep of a float operation's result, by its flags and the shader's float controls.
 
 use crate::{Alu, AluFlags, FloatControls, Properties, Shader};
 
 bitflags::bitflags! {
     /// What a rewrite may change, or what an instruction demands to be kept.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Care: u8 {
-        const ROUNDING = AluFlags::EXACT.0;
-        const NAN = AluFlags::PRESERVE_NAN.0;
-        const INF = AluFlags::PRESERVE_INF.0;
-        const SIGNED_ZERO = AluFlags::PRESERVE_SIGNED_ZERO.0;
+    pub(super) struct FloatDemands: u8 {
+        const ROUNDING = 1;
+        const NAN = 1 << 1;
+        const INF = 1 << 2;
+        const SIGNED_ZERO = 1 << 3;
         /// That denormals are flushed.
-        const FLUSH = 1 << 7;
+        const FLUSH = 1 << 4;
     }
 }
 
@@ -33,21 +33,24 @@ impl FloatRules {
     }
 
     /// What an instruction that works on floats of this size demands. An exact one demands all but flushing.
-    pub(super) fn demands(&self, alu: Alu<'_>, bit_size: u8) -> Care {
+    pub(super) fn demands(&self, alu: Alu<'_>, bit_size: u8) -> FloatDemands {
         let controls = self.controls(bit_size);
-        let mut care = Care::from_bits_truncate(alu.flags().0);
-        if care.contains(Care::ROUNDING) {
-            care = Care::FLUSH.complement();
+        let (flags, mut demands) = (alu.flags(), FloatDemands::empty());
+        demands.set(FloatDemands::NAN, flags.contains(AluFlags::PRESERVE_NAN));
+        demands.set(FloatDemands::INF, flags.contains(AluFlags::PRESERVE_INF));
+        demands.set(FloatDemands::SIGNED_ZERO, flags.contains(AluFlags::PRESERVE_SIGNED_ZERO));
+        if flags.contains(AluFlags::EXACT) {
+            demands = FloatDemands::FLUSH.complement();
         }
         if self.is_kernel || controls.contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {
-            care |= Care::NAN | Care::INF | Care::SIGNED_ZERO;
+            demands |= FloatDemands::NAN | FloatDemands::INF | FloatDemands::SIGNED_ZERO;
         }
         if controls.intersects(
             FloatControls::ROUND_TO_EVEN | FloatControls::ROUND_TO_ZERO | FloatControls::DENORM_PRESERVE,
         ) {
-            care |= Care::ROUNDING;
+            demands |= FloatDemands::ROUNDING;
         }
-        care.set(Care::FLUSH, controls.contains(FloatControls::DENORM_FLUSH_TO_ZERO));
-        care
+        demands.set(FloatDemands::FLUSH, controls.contains(FloatControls::DENORM_FLUSH_TO_ZERO));
+        demands
     }
 }

@@ -1,7 +1,7 @@
 //! Constant folding, by the table of ALU operations.
 
 use super::float_rules::FloatRules;
-use crate::code::record::Class;
+use crate::code::Class;
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluType, Builder, Cursor, FloatControls, Instr, Literal, Shape, Value,
 };
@@ -27,10 +27,13 @@ const ROUND_ALIKE: [AluOp; 13] = [
 #[inline]
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
     let Some(alu) = b.as_alu(instr) else { return false };
-    let is_copy = alu.op() <= AluOp::VEC16;
-    let class = |source: u32| b.record(b.resolve(source).instr()).class;
-    let varies = |source| class(source) != Class::Const && !(is_copy && class(source) == Class::Undef);
-    if b.record(instr).any_source(&b.pool, varies) {
+    let is_copy = alu.op().is_copy();
+    let varies = |source| match b.at(b.current(source)).class() {
+        Class::Const => false,
+        Class::Undef => !is_copy,
+        _ => true,
+    };
+    if b.at(instr).any_source(varies) {
         return false;
     }
     let (shape, is_undefined) = (alu.shape(), b.sources(instr).all(|value| b.is_undef(value)));
@@ -43,7 +46,7 @@ pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bo
     true
 }
 
-/// The result for these values of the sources, unless the hardware might be bound to give another.
+/// The result for these values of the sources, unless the float controls may oblige the hardware to give another.
 pub(super) fn evaluate(
     rules: &FloatRules,
     alu: Alu<'_>,
@@ -70,6 +73,7 @@ pub(super) fn evaluate(
     if depends_on_half_controls(rules.controls(16), op, &operands[0], &result) {
         return None;
     }
+    // The hardware may or may not fuse an `ffma`, and an exact one must agree with those that are not folded.
     if op == AluOp::FFMA && alu.flags().contains(AluFlags::EXACT) {
         let product = AluOp::FMUL.fold(shape, &operands[..2])?;
         return AluOp::FADD.fold(shape, &[product, operands[2]]).filter(|unfused| *unfused == result);

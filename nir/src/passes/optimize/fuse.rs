@@ -1,6 +1,6 @@
 //! Joining multiplications and additions.
 
-use super::float_rules::{Care, FloatRules};
+use super::float_rules::{FloatDemands, FloatRules};
 use crate::passes::Options;
 use crate::passes::walk::for_each_function;
 use crate::{AluFlags, AluOp, AluSrc, Builder, Instr, Shader, Value};
@@ -12,24 +12,27 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> bool {
         return false;
     }
     let rules = FloatRules::new(shader);
-    let is_loose = |b: &Builder<'_>, instr: Instr, op| {
+    let is_inexact = |b: &Builder<'_>, instr: Instr, op| {
         b.as_alu(instr).is_some_and(|alu| {
-            alu.op() == op && !rules.demands(alu, alu.shape().bit_size()).contains(Care::ROUNDING)
+            alu.op() == op && !rules.demands(alu, alu.shape().bit_size()).contains(FloatDemands::ROUNDING)
         })
     };
     let is_sum = |b: &Builder<'_>, instr| {
-        is_loose(b, instr, AluOp::FADD) || hardware.has(AluOp::FNEG) && is_loose(b, instr, AluOp::FSUB)
+        is_inexact(b, instr, AluOp::FADD) || hardware.has(AluOp::FNEG) && is_inexact(b, instr, AluOp::FSUB)
     };
     for_each_function(shader, |b| {
         let mut is_needed = vec![false; b.bound()];
         for instr in b.instrs().filter(|&instr| !is_sum(b, instr)) {
-            b.sources(instr).for_each(|source| is_needed[source.index()] = true);
+            for source in b.sources(instr) {
+                is_needed[source.index()] = true;
+            }
         }
         b.for_each(|b, instr| {
             let can_go =
-                |source: Value| is_loose(b, source.instr(), AluOp::FMUL) && !is_needed[source.index()];
-            let position = is_sum(b, instr).then(|| b.sources(instr).position(can_go)).flatten();
-            position.and_then(|position| fuse(b, instr, position)).is_some()
+                |source: Value| is_inexact(b, source.instr(), AluOp::FMUL) && !is_needed[source.index()];
+            let product = if is_sum(b, instr) { b.sources(instr).position(can_go) } else { None };
+            let Some(position) = product else { return false };
+            fuse(b, instr, position).is_some()
         })
     })
 }

@@ -1,6 +1,6 @@
 //! Listing the loops of a body, with their jumps.
 
-use crate::code::record::Class;
+use crate::code::Class;
 use crate::{Body, If, Instr, Jump, Loop, Marker};
 
 /// A jump out of a loop.
@@ -17,7 +17,7 @@ impl Break {
         self.depth == 0
     }
 
-    /// The if of which it ends a list, if that stands directly in the loop, and whether that is the then list.
+    /// If the break ends a list of an if that stands directly in the loop: that if, and whether it is the then list.
     pub(super) fn guard(&self, body: &Body) -> Option<(If, bool)> {
         let marker = body.next(self.jump);
         let node = body.as_if(marker).filter(|node| self.depth == 1 && node.start != marker)?;
@@ -37,10 +37,11 @@ pub(super) struct LoopSummary {
 
 /// All loops, in the order in which they end. One walk.
 pub(super) fn summarize(body: &Body) -> Vec<LoopSummary> {
-    // Each open loop has its start in place of its extent, and what a break would be at the current place.
+    // While a loop is open, `size` and `inner_loops` hold the counts at its start. Beside it is what a break at the
+    // current position would be.
     let (mut done, mut open) = (Vec::new(), Vec::<(LoopSummary, Break)>::new());
     for (position, instr) in body.instrs().enumerate() {
-        if !matches!(body.record(instr).class, Class::Marker | Class::Jump) {
+        if !matches!(body.at(instr).class(), Class::Marker | Class::Jump) {
             continue;
         }
         match (body.as_marker(instr), body.as_jump(instr), open.last_mut()) {

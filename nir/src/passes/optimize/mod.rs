@@ -1,5 +1,8 @@
-//! The optimisation loop and its passes.
+//! The pipeline `optimize` and its passes.
+//!
+//! After `ssa`, a fixed round of passes repeats until none makes progress, as in a driver's usual NIR loop.
 
+mod aggressive_dce;
 mod algebraic;
 pub(super) mod continues;
 mod cse;
@@ -12,8 +15,6 @@ pub(super) mod fuse;
 pub(super) mod hardware;
 mod loops;
 pub(super) mod memory;
-mod needed;
-mod scopes;
 pub(super) mod select;
 pub(super) mod simplify;
 pub(super) mod unroll;

@@ -1,11 +1,14 @@
-//! Turning small ifs into selects.
+//! If-conversion: turning small ifs into selects, like `nir_opt_peephole_select`.
+//!
+//! Both lists then always run, so they may only hold constants and arithmetic that can be speculated.
 
-use crate::code::record::Class;
+use crate::code::Class;
 use crate::passes::Options;
 use crate::{AluFlags, AluOp, Builder, Cursor, If, Instr, Marker, Value};
 
-/// The most instructions in both lists together, and the most of them that compute something.
+/// The most instructions in both lists together.
 const MAX_INSTRS: usize = 24;
+/// The most of them that compute something, which constants and copies do not.
 const MAX_COST: usize = 8;
 
 /// Flattens each if that holds only a little cheap arithmetic, from the inside out. One walk.
@@ -19,7 +22,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>, options: &Options) -> bool {
             flatten(b, node);
             progress = true;
         }
-        instr = Instr(b.record(instr).next);
+        instr = b.at(instr).next();
     }
     progress
 }
@@ -28,28 +31,22 @@ fn is_small(b: &Builder<'_>, node: If) -> bool {
     let mut cost = 0;
     let is_cheap = |(count, instr): (usize, Instr)| {
         let op = b.as_alu(instr).map(|alu| alu.op());
-        cost += usize::from(op.is_some_and(|op| op > AluOp::VEC16));
-        let is_free =
-            instr == node.else_marker || matches!(b.record(instr).class, Class::Const | Class::Undef);
-        count <= MAX_INSTRS && cost <= MAX_COST && (is_free || op.is_some_and(may_run_needlessly))
+        cost += usize::from(op.is_some_and(|op| !op.is_copy()));
+        let is_free = instr == node.else_marker || matches!(b.at(instr).class(), Class::Const | Class::Undef);
+        count <= MAX_INSTRS && cost <= MAX_COST && (is_free || op.is_some_and(AluOp::can_speculate))
     };
     b.instrs_between(node.start, node.end).enumerate().all(is_cheap)
         && b.edge_before(node.start) == node.start
         && b.phis_after(node.end).all(|phi| !b.shape(phi).is_pointer())
 }
 
-/// An integer division may be guarded against zero, and the transcendental functions are slow.
-fn may_run_needlessly(op: AluOp) -> bool {
-    !(AluOp::IDIV..=AluOp::UMOD).contains(&op) && !(AluOp::FPOW..=AluOp::FATANH).contains(&op)
-}
-
 fn flatten(b: &mut Builder<'_>, node: If) {
     let mut instr = node.start;
     while instr != node.end {
         // A promise not to wrap may have rested on the condition.
-        if b.as_alu(instr).is_some() {
-            b.body.records[instr.index()].op &=
-                !(u16::from((AluFlags::NO_SIGNED_WRAP | AluFlags::NO_UNSIGNED_WRAP).0) << 8);
+        if let Some(alu) = b.as_alu(instr) {
+            let flags = alu.flags() - AluFlags::NO_SIGNED_WRAP - AluFlags::NO_UNSIGNED_WRAP;
+            b.body.set_flags(instr, flags);
         }
         instr = b.next(instr);
     }
@@ -57,9 +54,13 @@ fn flatten(b: &mut Builder<'_>, node: If) {
     b.set_cursor(Cursor::Before(node.end));
     while let Some(phi) = b.as_phi(b.next(node.end)) {
         let mut values = [condition; 2];
-        phi.incoming().for_each(|(edge, value)| values[usize::from(edge == node.end)] = value);
+        for (edge, value) in phi.incoming() {
+            values[usize::from(edge == node.end)] = value;
+        }
         let (phi, chosen) = (Value(b.next(node.end).0), b.bcsel(condition, values[0], values[1]));
         b.replace(phi, chosen);
     }
-    [node.start, node.else_marker, node.end].into_iter().for_each(|marker| b.remove(marker));
+    for marker in [node.start, node.else_marker, node.end] {
+        b.remove(marker);
+    }
 }

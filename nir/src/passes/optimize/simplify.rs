@@ -6,7 +6,7 @@ use super::cse::Subexpressions;
 use super::float_rules::FloatRules;
 use super::{algebraic, fold};
 use crate::Shader;
-use crate::code::record::Class;
+use crate::code::Class;
 use crate::passes::Options;
 use crate::passes::ssa::copy_prop;
 use crate::passes::walk::for_each_function;
@@ -21,7 +21,7 @@ bitflags::bitflags! {
     }
 }
 
-/// How many records the rules may add for each that a function has. No real code comes near it, and it ends the walk
+/// How many instructions the rules may add for each that a function has. No real code comes near it, and it ends the walk
 /// even if some rules undo each other.
 const MAX_GROWTH: usize = 16;
 
@@ -33,7 +33,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
         let mut subexpressions = Subexpressions::new(b.bound());
         let rules_end = if steps.contains(Steps::ALGEBRAIC) { b.bound() * (1 + MAX_GROWTH) } else { 0 };
         copy_prop::run_with(b, |b, instr| {
-            let rewritten = b.record(instr).class == Class::Alu
+            let rewritten = b.at(instr).class() == Class::Alu
                 && (folds && fold::instr(b, &rules, instr)
                     || b.bound() < rules_end && algebraic::apply(b, &rules, &options.hardware, instr));
             rewritten || steps.contains(Steps::CSE) && subexpressions.visit(b, instr)

@@ -1,12 +1,31 @@
 //! Unrolling short loops that make a constant number of trips.
 //!
-//! The trips are counted by running the arithmetic that the loop's one break depends on. The whole trips are then
-//! copied in front of the loop, whose test becomes constant, and `dead-flow` and `unwrap-loops` do the rest.
+//! There is no analysis of induction variables. The trips are counted by running the arithmetic that the loop's one
+//! break depends on through the constant folder, so any kind of counter works. That many trips are then peeled off in
+//! front of the loop. What remains is the last, partial trip, whose test is made constant:
+//!
+//! ```text
+//!                                  body(0); body(1)
+//! loop {                           loop {
+//!     i = phi 0, i + 1                 i = phi 2, i + 1
+//!     if i >= 2 { break }    =>        if true { break }
+//!     body(i)                          body(i)
+//! }                                }
+//! ```
+//!
+//! `dead-flow` and `unwrap-loops` then remove the loop.
+//!
+//! # Invariants
+//!
+//! - The loop has one break, which ends a list of an if that stands directly in it, and no continue. So a trip is the
+//!   loop's instructions in order, without that if's markers and the list that leaves.
+//! - The original instructions stay, and run last. So every use after the loop still reads the right value, and SSA form
+//!   needs no repair.
 
 use super::float_rules::FloatRules;
 use super::fold;
 use super::loops::{self, LoopSummary};
-use crate::passes::ssa::phis;
+use crate::passes::phis;
 use crate::passes::walk::for_each_function;
 use crate::{Builder, Cursor, If, Instr, Literal, Loop, Shader, Value};
 
@@ -23,6 +42,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
         let (mut last_unrolled, mut map) = (None, Vec::new());
         for (position, summary) in loops::summarize(b).iter().enumerate() {
             let holds_unrolled = last_unrolled.is_some_and(|inner| inner + summary.inner_loops >= position);
+            // Unrolling is optional, so it leaves half of the instruction limit to the passes that are not.
             let has_room = b.bound() + MAX_SIZE < b.shader.instruction_limit() as usize / 2;
             if !holds_unrolled && has_room && unroll(b, &rules, summary, &mut map).is_some() {
                 last_unrolled = Some(position);
@@ -32,12 +52,17 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     })
 }
 
-/// `map` is scratch space, in which an instruction maps to itself unless it is being copied.
-fn unroll(b: &mut Builder<'_>, rules: &FloatRules, summary: &LoopSummary, map: &mut Vec<u32>) -> Option<()> {
+/// Unrolls one loop if it can. `map` is scratch space, in which an instruction maps to itself unless it is being copied.
+fn unroll(
+    b: &mut Builder<'_>,
+    rules: &FloatRules,
+    summary: &LoopSummary,
+    map: &mut Vec<Instr>,
+) -> Option<()> {
     let (node, &[only_break]) = (summary.node, &summary.breaks[..]) else { return None };
     let (test, breaks_if) = only_break.guard(b)?;
-    let (leaving_end, staying_end) =
-        if breaks_if { (test.else_marker, test.end) } else { (test.end, test.else_marker) };
+    let staying_end = if breaks_if { test.end } else { test.else_marker };
+    // No other jump interrupts a trip, and no phi depends on a marker that the copies leave out.
     let is_plain = [node.start, test.start, staying_end, node.end]
         .into_iter()
         .chain(node.continuing)
@@ -51,47 +76,61 @@ fn unroll(b: &mut Builder<'_>, rules: &FloatRules, summary: &LoopSummary, map: &
         return None;
     }
     let trips = count_trips(b, rules, node, test, breaks_if, MAX_TRIPS.min(MAX_SIZE / summary.size))?;
-    map.extend(map.len() as u32..b.bound() as u32);
-    let header_phis: Vec<Value> = b.phis_after(node.start).collect();
-    let (leaving_start, mut is_leaving) = (if breaks_if { test.start } else { test.else_marker }, false);
+    let trip = instrs_of_trip(b, node, test, breaks_if);
+    peel(b, node, &trip, trips, map);
+    let leaves = b.imm_bool(breaks_if);
+    b.set_source(test.start, 0, leaves);
+    Some(())
+}
+
+/// What a trip that does not break runs, without the header's phis.
+fn instrs_of_trip(b: &Builder<'_>, node: Loop, test: If, breaks_if: bool) -> Vec<Instr> {
+    let (leaving_start, leaving_end) =
+        if breaks_if { (test.start, test.else_marker) } else { (test.else_marker, test.end) };
+    let mut is_leaving = false;
     let is_copied = |&instr: &Instr| {
         is_leaving = (is_leaving || instr == leaving_start) && instr != leaving_end;
         !is_leaving
             && ![test.start, test.else_marker, test.end].contains(&instr)
             && Some(instr) != node.continuing
     };
-    let trip: Vec<Instr> =
-        b.instrs_between(node.start, node.end).skip(header_phis.len()).filter(is_copied).collect();
+    b.instrs_between(node.start, node.end).skip(b.phis_after(node.start).count()).filter(is_copied).collect()
+}
 
+/// Copies a trip `trips` times in front of its loop, and makes the loop start from what the last copy leaves.
+fn peel(b: &mut Builder<'_>, node: Loop, trip: &[Instr], trips: usize, map: &mut Vec<Instr>) {
+    map.extend((map.len()..b.bound()).map(Instr::from_index));
+    let header_phis: Vec<Value> = b.phis_after(node.start).collect();
     let mut carried: Vec<Value> = header_phis.iter().map(|&phi| phis::value_on(b, phi, node.start)).collect();
     let next: Vec<Value> = header_phis.iter().map(|&phi| phis::value_on(b, phi, node.end)).collect();
     b.set_cursor(Cursor::Before(node.start));
     for _ in 0..trips {
-        header_phis.iter().zip(&carried).for_each(|(phi, value)| map[phi.index()] = value.0);
-        copy(b, &trip, map);
-        carried = next.iter().map(|value| Value(map[value.index()])).collect();
+        for (phi, value) in header_phis.iter().zip(&carried) {
+            map[phi.index()] = value.instr();
+        }
+        copy(b, trip, map);
+        carried = next.iter().map(|value| Value(map[value.index()].0)).collect();
     }
-    trip.iter()
-        .copied()
-        .chain(header_phis.iter().map(|phi| phi.instr()))
-        .for_each(|instr| map[instr.index()] = instr.0);
+    for instr in trip.iter().copied().chain(header_phis.iter().map(|phi| phi.instr())) {
+        map[instr.index()] = instr;
+    }
     for ((&phi, first), next) in header_phis.iter().zip(carried).zip(next) {
         b.set_incoming(phi, &[(node.start, first), (node.end, next)]);
     }
-    let leaves = b.imm_bool(breaks_if);
-    b.set_source(test.start, 0, leaves);
-    Some(())
 }
 
 /// Copies instructions and whole constructs to the cursor.
-fn copy(b: &mut Builder<'_>, instrs: &[Instr], map: &mut [u32]) {
-    (b.bound() as u32..).zip(instrs).for_each(|(copy, instr)| map[instr.index()] = copy);
+fn copy(b: &mut Builder<'_>, instrs: &[Instr], map: &mut [Instr]) {
+    // Markers and phis name later instructions, so all copies are entered in the map before any is made.
+    for (copy, instr) in (b.bound()..).zip(instrs) {
+        map[instr.index()] = Instr::from_index(copy);
+    }
     for &instr in instrs {
-        if !b.locations.is_empty() {
+        if b.has_locations() {
             b.set_location(b.location(instr).unwrap_or_default());
         }
         let copy = b.duplicate(instr);
-        b.body.renumber(copy, map);
+        b.body.remap(copy, map);
     }
 }
 
@@ -117,7 +156,9 @@ fn count_trips(
         let phis = &counter.values[..counter.phi_count];
         let next: Vec<_> =
             phis.iter().map(|&(phi, _)| counter.get(b, phis::value_on(b, phi, node.end))).collect();
-        counter.values.iter_mut().zip(next).for_each(|(known, literal)| known.1 = literal);
+        for (known, literal) in counter.values.iter_mut().zip(next) {
+            known.1 = literal;
+        }
     }
     None
 }
@@ -130,6 +171,7 @@ struct Counter {
 }
 
 impl Counter {
+    /// Gives `None` unless the test depends only on constants, on the loop's arithmetic, and on phis that start constant.
     fn find(b: &Builder<'_>, node: Loop, condition: Value) -> Option<Self> {
         let (mut found, mut pending) = (Vec::new(), vec![condition]);
         let mut values = Vec::new();

@@ -4,14 +4,18 @@
 //! `A; if c { B } else { C }`, where the same invocations meet at the same places.
 
 use super::loops::{self, LoopSummary};
-use crate::passes::ssa::phis;
+use crate::passes::phis;
 use crate::{Builder, Cursor, If, Instr, Value};
 
 /// Each break but the last nests the rest of the loop one level deeper, so a loop with many stays.
 const MAX_BREAKS: usize = 4;
 
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    loops::summarize(b).iter().fold(false, |progress, summary| progress | unwrap(b, summary).is_some())
+    let mut progress = false;
+    for summary in loops::summarize(b) {
+        progress |= unwrap(b, &summary).is_some();
+    }
+    progress
 }
 
 /// An if with a list that breaks.
@@ -24,10 +28,10 @@ struct Exit {
 fn unwrap(b: &mut Builder<'_>, summary: &LoopSummary) -> Option<()> {
     let (node, (last, earlier)) = (summary.node, summary.breaks.split_last()?);
     let body_end = node.continuing.unwrap_or(node.end);
-    let is_tidy = b.phis_after(node.start).next().is_none()
+    let has_only_a_body = b.phis_after(node.start).next().is_none()
         && b.edge_before(node.start) == node.start
         && node.continuing.is_none_or(|continuing| b.next(continuing) == node.end);
-    if !is_tidy || !summary.continues.is_empty() || summary.breaks.len() > MAX_BREAKS {
+    if !has_only_a_body || !summary.continues.is_empty() || summary.breaks.len() > MAX_BREAKS {
         return None;
     }
     let exit =
@@ -45,13 +49,19 @@ fn unwrap(b: &mut Builder<'_>, summary: &LoopSummary) -> Option<()> {
     {
         return None;
     }
-    summary.breaks.iter().for_each(|found| b.remove(found.jump));
-    exits.iter().rev().for_each(|exit| nest_the_rest(b, exit, body_end));
+    for found in &summary.breaks {
+        b.remove(found.jump);
+    }
+    for exit in exits.iter().rev() {
+        nest_the_rest(b, exit, body_end);
+    }
     while let Some(phi) = { b.phis_after(node.end).next() } {
         let joined = join(b, phi, &exits, last.jump);
         b.replace(phi, joined);
     }
-    [node.start, body_end, node.end].into_iter().for_each(|marker| b.remove(marker));
+    for marker in [node.start, body_end, node.end] {
+        b.remove(marker);
+    }
     Some(())
 }
 
@@ -64,7 +74,7 @@ fn nest_the_rest(b: &mut Builder<'_>, exit: &Exit, body_end: Instr) {
     }
 }
 
-/// Makes a phi of the breaks into a phi after each exit.
+/// Turns a phi after the loop into a chain of phis, one after each exit's if, and returns the outermost.
 fn join(b: &mut Builder<'_>, phi: Value, exits: &[Exit], last_break: Instr) -> Value {
     exits.iter().rev().fold(phis::value_on(b, phi, last_break), |rest, exit| {
         let own = phis::value_on(b, phi, exit.jump);

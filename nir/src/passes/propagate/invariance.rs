@@ -32,7 +32,10 @@ pub(crate) fn mark(shader: &mut Shader, is_provisional: bool) -> bool {
     for function in shader.function_ids() {
         add_control(&graph, function, &mut edges);
     }
-    edges.iter_mut().for_each(|edge| *edge = (edge.1, edge.0));
+    // The search goes against the flow, from the writes to what they depend on.
+    for (from, to) in &mut edges {
+        std::mem::swap(from, to);
+    }
     let feeds = reachable(graph.size(), &edges, invariant_writes(&graph));
     let arithmetic = instrs(shader).filter(|&(function, instr)| computes_floats(graph.body(function), instr));
     let arithmetic: Vec<_> = arithmetic
@@ -89,7 +92,9 @@ fn add_control(graph: &Graph<'_>, function: FunctionId, edges: &mut Vec<(Node, N
         match body.kind(instr) {
             InstrKind::Marker(marker @ (Marker::If | Marker::Loop)) => {
                 constructs.push(node);
-                loops.extend((marker == Marker::Loop).then_some(node));
+                if marker == Marker::Loop {
+                    loops.push(node);
+                }
                 last_construct = Some(node);
             }
             InstrKind::Marker(marker @ (Marker::EndIf | Marker::EndLoop)) => {

@@ -148,6 +148,11 @@ fn missing_access_flags(body: &Body, instr: Instr, is_marked: &[bool]) -> [Optio
 
 fn flag_access(b: &mut Builder<'_>, instr: Instr, is_marked: &[bool]) -> bool {
     let [own, source] = missing_access_flags(b, instr, is_marked);
-    own.is_some_and(|flags| b.set_index(instr, index::Access, flags))
-        | source.is_some_and(|flags| b.set_index(instr, index::SourceAccess, flags))
+    if let Some(flags) = own {
+        b.set_index(instr, index::Access, flags);
+    }
+    if let Some(flags) = source {
+        b.set_index(instr, index::SourceAccess, flags);
+    }
+    own.is_some() || source.is_some()
 }

@@ -1,7 +1,7 @@
 //! The bound on phis.
 //!
 //! SSA form can be quadratic in the size of the code: n values that each need a phi at a join of n edges, or at each
-//! of n nested joins. So every caller of the [phi builder](super::reaching) pays for the edges from one budget.
+//! of n nested joins. So every caller of the [SSA builder](super::construct) pays for the edges from one budget.
 
 use crate::passes::{Error, ErrorKind};
 use crate::{Body, Shader};

@@ -1,12 +1,10 @@
-//! What inlining must know of each function before it starts.
+//! What inlining must know of each function before it starts: its calls, its returns, and its size once inlined.
 
-use crate::code::record::{Class, Record};
+use crate::code::Class;
 use crate::{Body, FunctionId, Instr, Jump, Linkage, Marker, Shader};
 
-/// More than the instructions that stand for a call's start and end, or for a return or a loop that one leaves.
+/// An upper bound on the instructions that inlining adds for one early return, or for one loop that a return leaves.
 const EXIT_COST: u64 = 6;
-/// A record holds this many words. A phi with many edges, or a call with many arguments, counts as several.
-const WORDS_PER_INSTR: usize = size_of::<Record>() / size_of::<u32>();
 
 #[derive(Clone, Default)]
 pub(super) struct Summary {
@@ -14,7 +12,8 @@ pub(super) struct Summary {
     pub(super) calls: Vec<(Instr, FunctionId)>,
     /// The returns after which nothing would run anyway, last first.
     pub(super) tail_returns: Vec<Instr>,
-    /// Whether it must be inlined in a loop of one trip: for other returns to break from, or to end its last block.
+    /// Whether it must be inlined inside a loop of one trip. Other returns then break from that loop, and a `halt` at
+    /// its end stays the last instruction of a block.
     pub(super) needs_loop: bool,
     /// Whether a return lies in a loop.
     pub(super) returns_from_loop: bool,
@@ -29,8 +28,11 @@ pub(super) fn summarize(shader: &Shader) -> Vec<Summary> {
         shader.functions.iter().map(|function| scan(shader, &function.body)).collect();
     let mut entered = vec![false; summaries.len()];
     let mut stack = Vec::new();
+    // A depth-first search adds each callee's final size to its callers'. An entry is a function and its next call.
     for root in 0..summaries.len() {
-        stack.extend((!std::mem::replace(&mut entered[root], true)).then_some((root, 0)));
+        if !std::mem::replace(&mut entered[root], true) {
+            stack.push((root, 0));
+        }
         while let Some((caller, done)) = stack.pop() {
             let Some(callee) = summaries[caller].calls.get(done).map(|call| call.1.index()) else { continue };
             if std::mem::replace(&mut entered[callee], true) {
@@ -45,21 +47,22 @@ pub(super) fn summarize(shader: &Shader) -> Vec<Summary> {
     summaries
 }
 
+/// Summarizes one function without its callees, in a backward walk.
 fn scan(shader: &Shader, body: &Body) -> Summary {
-    if body.records.is_empty() {
+    if body.instrs().next().is_none() {
         return Summary::default();
     }
     let needs_loop = body.as_jump(body.prev(Instr::END)) == Some(Jump::Halt);
-    let size = (body.pool.len() / WORDS_PER_INSTR) as u64;
+    let size = body.extra_operand_size() as u64;
     let mut summary = Summary { needs_loop, size, ..Summary::default() };
-    let (records, mut at) = (&body.records[..], Instr::END);
+    let mut at = Instr::END;
     // Whether nothing but the ends of ifs lies between here and the end, and the same for the end of each open if.
     let (mut at_tail, mut tails, mut loop_depth) = (true, Vec::new(), 0);
     loop {
-        let (instr, passed) = previous_landmark(records, at);
+        let (instr, passed) = previous_control_instr(body, at);
         (at, at_tail) = (instr, at_tail && passed == 0);
         summary.size += passed + 1;
-        match body.record(instr).class {
+        match body.at(instr).class() {
             _ if instr == Instr::START => return summary,
             Class::Marker => match body.as_marker(instr) {
                 Some(Marker::EndIf) => tails.push(at_tail),
@@ -92,11 +95,11 @@ fn scan(shader: &Shader, body: &Body) -> Summary {
 }
 
 /// The last marker, jump or call before an instruction, and the number of instructions in between.
-#[inline(always)]
-fn previous_landmark(records: &[Record], instr: Instr) -> (Instr, u64) {
-    let (mut at, mut passed) = (records[instr.index()].prev, 0);
-    while !matches!(records[at as usize].class, Class::Marker | Class::Jump | Class::Call) {
-        (at, passed) = (records[at as usize].prev, passed + 1);
+#[inline]
+fn previous_control_instr(body: &Body, instr: Instr) -> (Instr, u64) {
+    let (mut at, mut passed) = (body.at(instr).prev(), 0);
+    while !matches!(body.at(at).class(), Class::Marker | Class::Jump | Class::Call) {
+        (at, passed) = (body.at(at).prev(), passed + 1);
     }
-    (Instr(at), passed)
+    (at, passed)
 }

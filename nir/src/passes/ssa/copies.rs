@@ -1,27 +1,27 @@
-//! Splitting copies of locals into loads and stores.
+//! Splitting a `copy_deref` of a local into a load and a store for each slot, so that the local can be promoted.
 
-use super::places::Places;
+use super::scan::{LocalScan, Place};
 use super::slots::SlotLayout;
 use crate::{Access, Builder, Cursor, Instr, Value, Variable, index};
 
-/// Splits each copy that alone would keep a part of a local in memory, as far as the instruction limit allows.
-pub(super) fn split(b: &mut Builder<'_>, places: &mut Places) -> bool {
+/// Splits each listed copy that alone would keep a slot in memory, as far as the instruction limit allows.
+pub(super) fn split(b: &mut Builder<'_>, scan: &mut LocalScan) -> bool {
     let mut progress = false;
-    for copy in std::mem::take(&mut places.copies) {
+    for copy in std::mem::take(&mut scan.copies) {
         let Some(intrinsic) = b.as_intrinsic(copy) else { continue };
         let pointers = [intrinsic.src(0), intrinsic.src(1)];
         let access = [intrinsic.get(index::Access), intrinsic.get(index::SourceAccess)];
         let ty = b.shape(pointers[0]).pointee();
-        let count = places.layout.split_count(b.shader(), ty).or(b.shader().type_shape(ty).map(|_| 1));
+        let count = scan.layout.split_count(b.shader(), ty).or(b.shader().type_shape(ty).map(|_| 1));
         let frees_a_slot = |pointer: &Value| {
-            let first = places.place(pointer.0).slot();
-            first != 0 && (first..first + count.unwrap_or(0)).any(|slot| places.is_free(slot))
+            let (place, first) = (scan.place(*pointer), scan.place(*pointer).slot());
+            place != Place::NONE && (first..first + count.unwrap_or(0)).any(|slot| scan.is_promotable(slot))
         };
-        // A constant table is best left whole where its copy must stay in memory.
-        let source = places.place(pointers[1].0).slot();
-        let is_table = source != 0 && is_table(b.shader().variable(places.variable(source)));
+        // A constant table is better left whole if the target of its copy must stay in memory anyway.
+        let source = scan.place(pointers[1]);
+        let is_table = source != Place::NONE && is_table(b.shader().variable(scan.variable(source.slot())));
         if (frees_a_slot(&pointers[0]) || !is_table && frees_a_slot(&pointers[1])) && has_room(b) {
-            split_one(b, &mut places.layout, copy, pointers, access.map(Option::unwrap_or_default));
+            split_one(b, &mut scan.layout, copy, pointers, access.map(Option::unwrap_or_default));
             progress = true;
         }
     }
@@ -32,6 +32,7 @@ fn is_table(variable: &Variable) -> bool {
     variable.initializer.is_some() && variable.decorations.access().contains(Access::NON_WRITEABLE)
 }
 
+/// Splitting is optional, so it leaves half of the instruction limit to the passes that are not.
 fn has_room(b: &Builder<'_>) -> bool {
     b.bound() < b.shader().instruction_limit() as usize / 2
 }

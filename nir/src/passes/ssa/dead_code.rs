@@ -1,187 +1,199 @@
-//! Removing instructions whose results nothing needs, and locals that nothing names.
+//! Dead-code elimination: removing the instructions whose results nothing needs, and the locals that nothing names.
+//!
+//! One backward walk does it, because uses follow their definitions. An instruction is live if it has a side effect or
+//! a live instruction has marked it, and it then marks its own sources. Control flow always counts as live.
+//!
+//! Only a loop header's phi reads a later instruction. So inside a loop, an unmarked instruction is not removed at
+//! once, but put on a list of candidates. At the top of the outermost loop all its phis have been seen, and a worklist
+//! revives the candidates that they need:
+//!
+//! ```text
+//! loop {                      3. %1 has marked %2, so that stays. Nothing has marked %3, so that goes.
+//!     %1 = phi %0, %2         2. The store has marked %1, which marks %0 and %2.
+//!     store %1
+//!     %2 = iadd %1, 1         1. Both are unmarked, and become candidates.
+//!     %3 = imul %2, 2
+//! }
+//! ```
+//!
+//! `optimize` also has an aggressive form, `aggressive_dce`, which removes ifs and loops too and needs a worklist for
+//! everything. That algorithm could do this pass's job too, but it executes 3 to 5% more instructions from SPIR-V to SSA
+//! form over the benchmark's shaders.
 
 use std::mem;
 
-use super::{copy_prop, locals, swizzles};
-use crate::code::record::{Class, Record, deref_op};
-use crate::index::Index;
-use crate::ops::intrinsic::DeclaredIntrinsics;
-use crate::{Access, Body, Builder, Effects, Function, Instr, IntrinsicOp, Marker, Mode, Shader, index};
+use super::swizzles;
+use crate::code::{Class, InstrRef, Sweep};
+use crate::{
+    Access, Body, Builder, Effects, Instr, Intrinsic, IntrinsicOp, Marker, Mode, Shader, Value, index,
+};
 
+/// What is known of an instruction or a variable.
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
     Unused,
-    /// Passed as unused, in a loop whose phis may still turn out to need it.
-    InDoubt,
-    Needed,
+    /// Unused so far, but inside a loop whose phis may still need it.
+    Candidate,
+    Live,
 }
 
-/// One walk backwards over each function.
+/// Runs on all functions, and then removes the locals that are left unused. Returns whether it removed anything.
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
-    run_on_functions::<false>(shader)
-}
-
-/// Also makes what stays read through copies and replaced values, which spares copy propagation a walk of its own.
-pub(super) fn run_updating_sources(shader: &mut Shader) -> bool {
-    run_on_functions::<true>(shader)
-}
-
-#[inline(always)]
-fn run_on_functions<const UPDATES: bool>(shader: &mut Shader) -> bool {
     let Shader { variables, functions, .. } = shader;
-    let records: usize = functions.iter().map(|function| function.body.records.len()).sum();
-    let mut marks = super::filled(variables.len() + records, Mark::Unused);
-    let (named, mut rest) = marks.split_at_mut(variables.len());
+    // One allocation holds the marks of the variables and of each function.
+    let instrs: usize = functions.iter().map(|function| function.body.bound()).sum();
+    let mut marks = vec![Mark::Unused; variables.len() + instrs];
+    let (variables, mut rest) = marks.split_at_mut(variables.len());
     let mut progress = false;
-    for Function { body, .. } in functions.iter_mut().filter(|function| !function.body.records.is_empty()) {
-        let marks;
-        (marks, rest) = rest.split_at_mut(body.records.len());
-        progress |= remove_unused::<UPDATES>(&shader.custom_intrinsics, body, marks, named);
+    for function in functions {
+        let instrs;
+        (instrs, rest) = rest.split_at_mut(function.body.bound());
+        progress |= remove_unused::<false>(&mut function.body, instrs, variables);
     }
-    progress | remove_unnamed_locals(shader, named)
+    progress | remove_unused_locals(shader, variables)
 }
 
-/// Does so in one body, whose sources must be up to date.
-pub(super) fn run_on(b: &mut Builder<'_>) {
+/// Runs on one function, and leaves the variables alone.
+pub(super) fn run_on_function(b: &mut Builder<'_>) {
+    b.body.apply_replacements();
     let mut marks = vec![Mark::Unused; b.bound() + b.shader.variable_bound()];
-    let (marks, named) = marks.split_at_mut(b.bound());
-    remove_unused::<false>(&b.shader.custom_intrinsics, &mut b.body, marks, named);
+    let (instrs, variables) = marks.split_at_mut(b.bound());
+    remove_unused::<false>(&mut b.body, instrs, variables);
 }
 
+/// Like [`run`], for a shader's only function, whose copies have been [folded](swizzles) already. On its way it makes
+/// each live instruction read past copies and replaced values, so that dead ones never need that.
+pub(super) fn run_updating_sources(b: &mut Builder<'_>) {
+    let mut marks = vec![Mark::Unused; b.bound() + b.shader.variable_bound()];
+    let (instrs, variables) = marks.split_at_mut(b.bound());
+    let sweep = Sweep::begin();
+    remove_unused::<true>(&mut b.body, instrs, variables);
+    sweep.finish(&mut b.body);
+    remove_unused_locals(b.shader, variables);
+}
+
+/// The backward walk. It also marks the variables that live derefs name.
 #[inline(never)]
-fn remove_unused<const UPDATES: bool>(
-    custom: &DeclaredIntrinsics,
+fn remove_unused<const UPDATES_SOURCES: bool>(
     body: &mut Body,
     marks: &mut [Mark],
-    named: &mut [Mark],
+    variables: &mut [Mark],
 ) -> bool {
-    let (records, pool) = (&mut body.records[..], &mut body.pool[..]);
-    let (marks, mut in_doubt) = (&mut marks[..records.len()], Vec::new());
-    let (mut progress, mut loop_depth) = (false, 0);
-    let mut at = records[Instr::END.index()].prev as usize;
-    while at != Instr::START.index() {
-        let record = &records[at];
-        let previous = record.prev as usize;
-        if marks[at] == Mark::Needed || record_has_effect(custom, record, pool) {
-            if record.has_sources() {
-                mark_sources::<UPDATES>(records, pool, at, marks);
-            } else if record.class == Class::Marker {
-                loop_depth += i32::from(record.op == Marker::EndLoop as u16)
-                    - i32::from(record.op == Marker::Loop as u16);
-                if loop_depth == 0 && !in_doubt.is_empty() {
-                    progress |= settle_doubts(records, pool, marks, named, &mut in_doubt, UPDATES);
+    let (mut candidates, mut progress, mut loop_depth) = (Vec::new(), false, 0);
+    let mut instr = body.prev(Instr::END);
+    while instr != Instr::START {
+        let this = body.at(instr);
+        let previous = this.prev();
+        if marks[instr.index()] == Mark::Live || has_side_effect(this) {
+            if this.has_sources() {
+                if !UPDATES_SOURCES {
+                    mark_sources(this, marks);
+                } else if !try_mark_sources(body, this, marks) {
+                    swizzles::update_user(body, instr);
+                    mark_sources(body.at(instr), marks);
                 }
-            } else {
-                name_variable(record, named);
+            } else if this.class() == Class::Marker {
+                loop_depth +=
+                    i32::from(this.is_marker(Marker::EndLoop)) - i32::from(this.is_marker(Marker::Loop));
+                if loop_depth == 0 && !candidates.is_empty() {
+                    progress |= decide_candidates(body, marks, variables, &mut candidates, UPDATES_SOURCES);
+                }
+            } else if let Some(variable) = this.variable() {
+                variables[variable.index()] = Mark::Live;
             }
         } else if loop_depth == 0 {
-            Record::take_out(records, at, Class::Removed, 0);
+            body.remove(instr);
             progress = true;
         } else {
-            marks[at] = Mark::InDoubt;
-            in_doubt.push(at);
+            marks[instr.index()] = Mark::Candidate;
+            candidates.push(instr);
         }
-        at = previous;
+        instr = previous;
     }
     progress
 }
 
-#[inline(always)]
-fn mark_sources<const UPDATES: bool>(
-    records: &mut [Record],
-    pool: &mut [u32],
-    at: usize,
-    marks: &mut [Mark],
-) {
-    let record = &records[at];
-    let mut is_stale = |source: u32, reads_copies: bool| {
-        let origin = &records[source as usize];
-        let is_stale =
-            UPDATES && (origin.class == Class::Forward || reads_copies && swizzles::is_copy(origin));
+#[inline]
+fn mark_sources(instr: InstrRef<'_>, marks: &mut [Mark]) {
+    instr.for_each_source(|source| marks[source.index()] = Mark::Live);
+}
+
+/// Marks an instruction's sources in order. It stops and returns false at one that must be updated first.
+#[inline]
+fn try_mark_sources(body: &Body, instr: InstrRef<'_>, marks: &mut [Mark]) -> bool {
+    let mut is_stale = |source: Value, folds_copies: bool| {
+        let definition = body.at(source);
+        let is_stale = definition.class() == Class::Replaced || folds_copies && definition.is_copy();
         if !is_stale {
-            marks[source as usize] = Mark::Needed;
+            marks[source.index()] = Mark::Live;
         }
         is_stale
     };
-    // A copy has read through what it can already.
-    let has_stale = match UPDATES && record.class == Class::Alu && !swizzles::is_copy(record) {
-        true => record.any_source(pool, |source| is_stale(source, true)),
-        false => record.any_source(pool, |source| is_stale(source, false)),
-    };
-    if has_stale {
-        copy_prop::update_user(records, pool, Instr::from_index(at));
-        records[at].for_each_source(pool, |source| marks[source as usize] = Mark::Needed);
+    // A copy has been folded already. The two calls keep that test out of the loop over the sources.
+    if instr.class() == Class::Alu && !instr.is_copy() {
+        !instr.any_source(|source| is_stale(source, true))
+    } else {
+        !instr.any_source(|source| is_stale(source, false))
     }
 }
 
-/// At the start of a loop, keeps what its phis turned out to need, with the sources of that, and removes the rest.
+/// At the top of an outermost loop, keeps the candidates that its phis need and removes the rest.
 #[cold]
-fn settle_doubts(
-    records: &mut [Record],
-    pool: &mut [u32],
+fn decide_candidates(
+    body: &mut Body,
     marks: &mut [Mark],
-    named: &mut [Mark],
-    in_doubt: &mut Vec<usize>,
-    updates: bool,
+    variables: &mut [Mark],
+    candidates: &mut Vec<Instr>,
+    updates_sources: bool,
 ) -> bool {
-    let count = in_doubt.len();
-    for position in 0..count {
-        let mut next = Some(in_doubt[position]).filter(|&at| marks[at] == Mark::Needed);
-        while let Some(at) = next {
-            if updates {
-                copy_prop::update_user(records, pool, Instr::from_index(at));
-            }
-            name_variable(&records[at], named);
-            records[at].for_each_source(pool, |source| {
-                if mem::replace(&mut marks[source as usize], Mark::Needed) == Mark::InDoubt {
-                    in_doubt.push(source as usize);
-                }
-            });
-            next = if in_doubt.len() > count { in_doubt.pop() } else { None };
+    let mut revived: Vec<Instr> =
+        candidates.iter().copied().filter(|instr| marks[instr.index()] == Mark::Live).collect();
+    while let Some(instr) = revived.pop() {
+        if updates_sources {
+            swizzles::update_user(body, instr);
         }
+        if let Some(variable) = body.at(instr).variable() {
+            variables[variable.index()] = Mark::Live;
+        }
+        body.at(instr).for_each_source(|source| {
+            if mem::replace(&mut marks[source.index()], Mark::Live) == Mark::Candidate {
+                revived.push(source.instr());
+            }
+        });
     }
-    let unused = in_doubt.drain(..).filter(|&at| marks[at] != Mark::Needed);
-    unused.map(|at| Record::take_out(records, at, Class::Removed, 0)).count() != 0
-}
-
-fn name_variable(record: &Record, named: &mut [Mark]) {
-    if (record.class, record.op) == (Class::Deref, deref_op::VAR) {
-        named[record.words[0] as usize] = Mark::Needed;
+    let mut progress = false;
+    for instr in candidates.drain(..).filter(|instr| marks[instr.index()] != Mark::Live) {
+        body.remove(instr);
+        progress = true;
     }
+    progress
 }
 
 /// Whether an instruction must stay even if nothing uses its result.
-#[inline(always)]
-pub(in crate::passes) fn has_effect(shader: &Shader, body: &Body, instr: Instr) -> bool {
-    record_has_effect(&shader.custom_intrinsics, body.record(instr), &body.pool)
-}
-
-#[inline(always)]
-fn record_has_effect(custom: &DeclaredIntrinsics, record: &Record, pool: &[u32]) -> bool {
-    match record.class {
-        Class::Intrinsic => {
-            record.op == IntrinsicOp::STORE_DEREF.0 || intrinsic_has_effect(custom, record, pool)
-        }
-        class => matches!(class, Class::Marker | Class::Jump | Class::Call),
+#[inline]
+pub(in crate::passes) fn has_side_effect(instr: InstrRef<'_>) -> bool {
+    match instr.intrinsic() {
+        // Stores are most of the intrinsics that get here, so they skip the table.
+        Some(intrinsic) => intrinsic.op() == IntrinsicOp::STORE_DEREF || !can_eliminate(intrinsic),
+        None => matches!(instr.class(), Class::Marker | Class::Jump | Class::Call),
     }
 }
 
 #[cold]
-fn intrinsic_has_effect(custom: &DeclaredIntrinsics, record: &Record, pool: &[u32]) -> bool {
-    let Some(info) = custom.info(IntrinsicOp(record.op)) else { return true };
-    let access =
-        info.position_of(index::Access::KIND).and_then(|position| record.operands(pool).1.get(position));
-    !info.effects.contains(Effects::CAN_ELIMINATE)
-        || access.is_some_and(|access| access & Access::VOLATILE.bits() != 0)
+fn can_eliminate(intrinsic: Intrinsic<'_>) -> bool {
+    intrinsic.info().is_some_and(|info| info.effects.contains(Effects::CAN_ELIMINATE))
+        && !intrinsic.get(index::Access).is_some_and(|access| access.contains(Access::VOLATILE))
 }
 
-fn remove_unnamed_locals(shader: &mut Shader, named: &mut [Mark]) -> bool {
-    shader.constants.addresses().for_each(|variable| named[variable.index()] = Mark::Needed);
-    let privates = locals::privates_are_local(shader);
-    let is_local = |mode| mode == Mode::Function || privates && mode == Mode::Private;
+fn remove_unused_locals(shader: &mut Shader, marks: &mut [Mark]) -> bool {
+    for variable in shader.constants.addresses() {
+        marks[variable.index()] = Mark::Live;
+    }
+    let privates_are_local = shader.is_single_function();
+    let is_local = |mode| mode == Mode::Function || privates_are_local && mode == Mode::Private;
     let mut progress = false;
-    for (slot, &mark) in shader.variables.iter_mut().zip(&*named) {
-        progress |= slot.take_if(|variable| mark != Mark::Needed && is_local(variable.mode)).is_some();
+    for (slot, &mark) in shader.variables.iter_mut().zip(&*marks) {
+        progress |= slot.take_if(|variable| mark != Mark::Live && is_local(variable.mode)).is_some();
     }
     progress
 }

@@ -1,13 +1,16 @@
-//! Moving values from SSA form into locals, which takes linear room wherever the control flow goes.
+//! Demotion: moving SSA values into locals, the inverse of promotion.
+//!
+//! Loads and stores take linear room however the control flow goes. So SSA repair falls back on them where phis would
+//! pass the budget, and the splitting of wide joins uses them to carry values across its edits.
 
 use std::collections::HashSet;
 
-use super::flow::{Flow, Join};
+use crate::analysis::{Join, RegionTree};
 use crate::{Access, BaseType, Builder, Cursor, Instr, Mode, Shape, Type, TypeKind, Value, Variable};
 
 /// Replaces each phi of a join with a local that the predecessors store. Edges that no longer enter it are ignored.
-pub(super) fn phis(b: &mut Builder<'_>, flow: &Flow, join: &Join) {
-    let reachable = flow.predecessors(join).filter(|&(block, _)| flow.is_reachable(block));
+pub(super) fn phis(b: &mut Builder<'_>, regions: &RegionTree, join: &Join) {
+    let reachable = regions.predecessors(join).filter(|&(block, _)| regions.is_reachable(block));
     let edges: HashSet<Instr> = reachable.map(|(_, edge)| edge).collect();
     let phis: Vec<Value> = b.phis_after(join.marker).collect();
     let mut stores = Vec::new();
@@ -29,7 +32,7 @@ pub(super) fn phis(b: &mut Builder<'_>, flow: &Flow, join: &Join) {
     }
 }
 
-/// Stores a value in a new local at the cursor, and gives the deref of that.
+/// Stores a value in a new local at the cursor, and returns the local's deref.
 pub(super) fn value(b: &mut Builder<'_>, value: Value) -> Value {
     let local = new_local(b, b.shape(value));
     b.store(local, value, Access::empty());

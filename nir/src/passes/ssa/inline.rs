@@ -1,19 +1,48 @@
 //! Inlining every call of a function that has code.
 //!
-//! Each callee is copied straight into the outermost caller, so the time is linear in the size of the result. A
-//! callee with early returns goes in a loop of one trip, and they become breaks. One that returns from inside its
-//! own loops also sets a flag, which is tested after each of them.
+//! Each callee is copied straight into the outermost caller, with an explicit stack for the calls inside it. Nothing is
+//! copied twice, so the time is linear in the size of the result, which is checked against the limit beforehand.
+//!
+//! # Returns
+//!
+//! A return after which nothing would run anyway is dropped. A callee with any other goes inside a loop of one trip, the
+//! *wrapper*, and those returns become breaks. A return inside the callee's own loops also sets an [`ExitFlag`], which
+//! is tested after each of those loops:
+//!
+//! ```text
+//!                                  returned = false
+//!                                  loop {
+//! if a { return }                      if a { break }
+//! loop {                               loop {
+//!     if b { return }      =>              if b { returned = true; break }
+//!     ...                                  ...
+//! }                                    }
+//!                                      if returned { break }
+//! rest                                 rest
+//! return                               break
+//!                                  }
+//! ```
+//!
+//! # Invariants
+//!
+//! - A function gives its result through a pointer, so no value of a callee is used after its wrapper.
+//! - Only a flag's break adds a path inside a callee. SSA form is therefore repaired only if a flag was made.
+//! - All invocations that entered the call meet again after the wrapper, as they did after the call.
 
 use std::mem;
 
 use super::budget::PhiBudget;
 use super::call_graph::{Summary, summarize};
-use super::flags::{break_if_set, new_flag, set_flag};
-use crate::code::record::{Class, INLINE_WORDS, Record, deref_op};
+use super::exit_flag::ExitFlag;
+use crate::code::{Class, MarkerLinks};
 use crate::passes::{Error, ErrorKind};
 use crate::{
     Body, Builder, Cursor, FunctionId, Instr, Jump, Linkage, Loop, Marker, Mode, Shader, Value, VariableId,
 };
+
+/// Room is reserved for one more instruction in this many, for the phis and vectors that promotion adds next. Reserving
+/// saves 0.5% of the instructions executed from SPIR-V to SSA form for large shaders.
+const INSTRS_PER_SPARE: usize = 8;
 
 /// Leaves the entry point, the exports and the imports. A library also keeps the functions that nothing calls.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
@@ -34,6 +63,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     let mut callees = Vec::with_capacity(summaries.len());
     let mut map_size = 0;
     for ((function, summary), &is_kept) in shader.functions.iter_mut().zip(&summaries).zip(&kept) {
+        // A function that stays and is also called is copied from a clone, because a builder is about to change it.
         let body = match (is_kept, summary.is_called) {
             (false, _) => mem::take(&mut function.body),
             (true, true) => function.body.clone(),
@@ -46,7 +76,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     let locals = vec![(0, VariableId(0)); shader.variable_bound()];
     let mut inliner = Inliner {
         callees: &callees,
-        map: vec![0; map_size],
+        map: vec![Instr::START; map_size],
         locals,
         frames: Vec::new(),
         args: Vec::new(),
@@ -59,7 +89,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
         inliner.inline_calls(&mut shader.builder(caller), &summaries[caller.index()]);
     }
     let progress = remove_functions(shader, &kept) || !callers.is_empty();
-    // Values whose phis did not fit are in locals, so the shader is whole whether or not this fails.
+    // Values whose phis did not fit are in locals, so the shader is valid whether or not this fails.
     inliner.budget.check().map(|()| progress)
 }
 
@@ -72,19 +102,20 @@ fn check_size(shader: &Shader, size: u64) -> Result<(), Error> {
     Err(Error::new(ErrorKind::Limit, message))
 }
 
+/// Removes the functions that are not kept, and renumbers the rest. Returns whether there were any.
 fn remove_functions(shader: &mut Shader, kept: &[bool]) -> bool {
-    let new_ids: Vec<u32> = kept
-        .iter()
-        .scan(0, |count, &is_kept| Some(mem::replace(count, *count + u32::from(is_kept))))
-        .collect();
+    let number =
+        |count: &mut u32, &is_kept| Some(FunctionId(mem::replace(count, *count + u32::from(is_kept))));
+    let new_ids: Vec<FunctionId> = kept.iter().scan(0, number).collect();
     let mut flags = kept.iter();
     shader.functions.retain(|_| flags.next() == Some(&true));
-    shader.entry_point = shader.entry_point.map(|entry| FunctionId(new_ids[entry.index()]));
+    shader.entry_point = shader.entry_point.map(|entry| new_ids[entry.index()]);
     if shader.functions.len() > 1 {
-        for Body { records, pool, .. } in shader.functions.iter_mut().map(|function| &mut function.body) {
-            for call in records.iter_mut().filter(|record| record.class == Class::Call) {
-                let callee = &mut call.operands_mut(pool).1[0];
-                *callee = new_ids[*callee as usize];
+        for body in shader.functions.iter_mut().map(|function| &mut function.body) {
+            for instr in body.handles() {
+                if let Some(call) = body.as_call(instr) {
+                    body.set_callee(instr, new_ids[call.callee().index()]);
+                }
             }
         }
     }
@@ -105,13 +136,16 @@ struct Frame<'a> {
     callee: &'a Callee<'a>,
     /// The callee's next instruction.
     next: Instr,
+    /// A number, from 1, that tells this copy of the callee from its others.
     instance: u32,
+    /// Where its parts of [`Inliner::args`] and [`Inliner::phis`] start.
     first_arg: usize,
     first_phi: usize,
+    /// The returns still to come that can be dropped, the next one last.
     tail_returns: &'a [Instr],
     wrapper: Option<Loop>,
-    /// A deref of the flag that says that the callee has returned.
-    returned: Option<Value>,
+    returned: Option<ExitFlag>,
+    /// How many of the callee's own loops are open.
     loop_depth: u32,
     /// How many of the open loops, from the outermost on, hold a return.
     loops_with_return: u32,
@@ -120,12 +154,13 @@ struct Frame<'a> {
 struct Inliner<'a> {
     callees: &'a [Callee<'a>],
     /// The copy of each instruction of each callee.
-    map: Vec<u32>,
+    map: Vec<Instr>,
     /// For each local, the last instance of its function that named it, and its copy there.
     locals: Vec<(u32, VariableId)>,
     frames: Vec<Frame<'a>>,
-    args: Vec<u32>,
-    /// Copies of phis that still name the callee's instructions, as they may name later ones.
+    /// The arguments of all calls on the stack.
+    args: Vec<Value>,
+    /// Copies of phis that are not remapped yet. A phi may name later instructions, so that waits for the callee's end.
     phis: Vec<Instr>,
     instances: u32,
     broke_dominance: bool,
@@ -134,11 +169,11 @@ struct Inliner<'a> {
 
 impl<'a> Inliner<'a> {
     fn inline_calls(&mut self, b: &mut Builder<'_>, summary: &Summary) {
-        // Phis, and what stands for components, come soon after.
-        b.reserve((summary.size as usize * 9 / 8).saturating_sub(b.bound()));
+        let size = summary.size as usize;
+        b.body.reserve((size + size / INSTRS_PER_SPARE).saturating_sub(b.body.bound()));
         for &(call, callee) in summary.calls.iter().rev() {
             b.set_cursor(Cursor::Before(call));
-            self.args.extend_from_slice(b.operands(call).0);
+            self.args.extend(b.sources(call));
             self.enter(b, callee, 0);
             while let Some(frame) = self.frames.pop() {
                 self.resume(b, frame);
@@ -152,7 +187,7 @@ impl<'a> Inliner<'a> {
 
     fn enter(&mut self, b: &mut Builder<'_>, callee: FunctionId, first_arg: usize) {
         let callee = &self.callees[callee.index()];
-        let returned = callee.summary.returns_from_loop.then(|| new_flag(b));
+        let returned = callee.summary.returns_from_loop.then(|| ExitFlag::new(b));
         self.instances += 1;
         self.broke_dominance |= returned.is_some();
         self.frames.push(Frame {
@@ -173,57 +208,61 @@ impl<'a> Inliner<'a> {
     fn resume(&mut self, b: &mut Builder<'_>, mut frame: Frame<'a>) {
         let Callee { body, map_start, .. } = frame.callee;
         loop {
-            if body.locations.is_empty() {
-                frame.next =
-                    copy_ordinary(&mut b.body, b.before, body, &mut self.map[*map_start..], frame.next);
-            }
-            let instr = frame.next;
+            let instr = b.body.copy_simple_run(body, frame.next, &mut self.map[*map_start..], b.before);
             if instr == Instr::END {
                 break;
             }
-            let record = body.record(instr);
-            frame.next = Instr(record.next);
-            if !body.locations.is_empty() {
+            frame.next = body.at(instr).next();
+            if body.has_locations() {
                 b.set_location(body.location(instr).unwrap_or_default());
             }
-            let map = &self.map[*map_start..];
-            self.map[map_start + instr.index()] = match record.class {
-                Class::Param => self.args[frame.first_arg + record.words[0] as usize],
-                Class::Deref if record.op == deref_op::VAR && record.shape.mode() == Some(Mode::Function) => {
-                    let local = self.local(b.shader, &frame, VariableId(record.words[0]));
-                    b.deref_var(local).0
-                }
-                Class::Marker => frame.copy_marker(b, record, map).0,
-                Class::Jump if record.op == Jump::Return as u16 => frame.copy_return(b, instr).0,
-                Class::Phi => {
-                    let (values, edges) = body.operands(instr);
-                    // Not at the cursor, as a test of the flag may stand before that.
-                    let previous = Instr(map[record.prev as usize]);
-                    let copy = Record::new(record.head(), values, edges, &mut b.body.pool);
-                    let phi = b.body.insert(copy, b.next(previous));
-                    self.phis.push(phi);
-                    phi.0
-                }
-                _ => {
-                    if let Some(callee) = body.as_call(instr).map(|call| call.callee())
-                        && b.shader.function(callee).linkage != Linkage::Import
-                    {
-                        let first_arg = self.args.len();
-                        self.args.extend(body.operands(instr).0.iter().map(|&arg| map[arg as usize]));
-                        self.frames.push(frame);
-                        return self.enter(b, callee, first_arg);
-                    }
-                    let copy = b.body.renumbered(record, &body.pool, map);
-                    b.body.insert(copy, b.before).0
-                }
-            };
+            if let Some(call) = body.as_call(instr)
+                && b.shader.function(call.callee()).linkage != Linkage::Import
+            {
+                let first_arg = self.args.len();
+                self.args.extend(call.args().map(|arg| Value(self.map[map_start + arg.index()].0)));
+                self.frames.push(frame);
+                return self.enter(b, call.callee(), first_arg);
+            }
+            self.map[map_start + instr.index()] = self.copy(b, &mut frame, instr);
         }
         self.leave(b, &frame);
     }
 
+    /// Copies any instruction but a call that is inlined, and returns what stands for it.
+    #[inline]
+    fn copy(&mut self, b: &mut Builder<'_>, frame: &mut Frame<'a>, instr: Instr) -> Instr {
+        let Callee { body, map_start, .. } = frame.callee;
+        let (this, map) = (body.at(instr), &self.map[*map_start..]);
+        if let Some(variable) = this.variable().filter(|_| this.shape().points_into(Mode::Function)) {
+            let local = self.local(b.shader, frame, variable);
+            return b.deref_var(local).instr();
+        }
+        if let Some(position) = this.param() {
+            return self.args[frame.first_arg + position as usize].instr();
+        }
+        match this.class() {
+            Class::Marker => frame.copy_marker(b, instr, map),
+            Class::Jump if body.as_jump(instr) == Some(Jump::Return) => frame.copy_return(b, instr),
+            Class::Phi => {
+                // It goes after the copy of its predecessor, because a test of the flag may stand before the cursor.
+                let before = b.next(map[this.prev().index()]);
+                let phi = b.body.insert_copy(body, instr, before);
+                self.phis.push(phi);
+                phi
+            }
+            _ => {
+                let copy = b.body.insert_copy(body, instr, b.before);
+                b.body.remap(copy, map);
+                copy
+            }
+        }
+    }
+
     fn leave(&mut self, b: &mut Builder<'_>, frame: &Frame<'_>) {
-        let map = &self.map[frame.callee.map_start..];
-        self.phis.drain(frame.first_phi..).for_each(|phi| b.body.renumber(phi, map));
+        for phi in self.phis.drain(frame.first_phi..) {
+            b.body.remap(phi, &self.map[frame.callee.map_start..]);
+        }
         self.args.truncate(frame.first_arg);
         if let Some(wrapper) = frame.wrapper {
             if b.edge_before(wrapper.end) == wrapper.end {
@@ -245,47 +284,24 @@ impl<'a> Inliner<'a> {
     }
 }
 
-/// Copies a callee's instructions from `next` on while they need only their sources renumbered, as most do. Gives the
-/// first that needs more.
-#[inline(never)]
-fn copy_ordinary(caller: &mut Body, before: Instr, callee: &Body, map: &mut [u32], mut next: Instr) -> Instr {
-    let first = caller.records.len() as u32;
-    let mut index = first;
-    loop {
-        let record = callee.record(next);
-        let is_ordinary = matches!(record.class, Class::Alu | Class::Deref | Class::Intrinsic | Class::Const)
-            & ((record.class, record.op) != (Class::Deref, deref_op::VAR));
-        if !is_ordinary || record.is_pooled() {
-            break;
-        }
-        // The copies are linked to each other, and into the list as one run.
-        caller.records.extend_from_slice(std::slice::from_ref(record));
-        let Some(copy) = caller.records.last_mut() else { break };
-        (copy.prev, copy.next) = (index - 1, index + 1);
-        let count = record.inline_source_count();
-        for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
-            copy.words[position] = map[record.words[position] as usize];
-        }
-        (map[next.index()], index, next) = (index, index + 1, Instr(record.next));
-    }
-    if index != first {
-        caller.link(Instr(first), Instr(index - 1), before);
-    }
-    next
-}
-
 impl Frame<'_> {
-    /// Whole constructs are made at their first marker, so the others only move the cursor.
-    fn copy_marker(&mut self, b: &mut Builder<'_>, record: &Record, map: &[u32]) -> Instr {
-        let first = map[record.words[0] as usize];
-        match Marker::from_number(record.op.into()) {
-            Some(Marker::If) => return b.push_if(Value(first)).start,
+    /// A whole construct is built at its first marker, so most of the others only move the cursor past their copy.
+    fn copy_marker(&mut self, b: &mut Builder<'_>, marker: Instr, map: &[Instr]) -> Instr {
+        let body = &self.callee.body;
+        match body.as_marker(marker) {
+            Some(Marker::If) => {
+                let condition = body.at(marker).sources().next().map(|value| Value(map[value.index()].0));
+                return condition.map_or(Instr::START, |condition| b.push_if(condition).start);
+            }
             Some(Marker::Loop) => {
                 self.loop_depth += 1;
                 return b.push_loop().start;
             }
             Some(Marker::Continuing) => {
-                let node = b.as_loop(Instr(first)).map(|node| b.push_continue(node));
+                let Some(MarkerLinks::Later { opening }) = body.at(marker).marker_links() else {
+                    return Instr::START;
+                };
+                let node = b.as_loop(map[opening.index()]).map(|node| b.push_continue(node));
                 return node.and_then(|node| node.continuing).unwrap_or(Instr::START);
             }
             Some(Marker::EndLoop) => self.loop_depth -= 1,
@@ -293,9 +309,10 @@ impl Frame<'_> {
         }
         let marker = b.before;
         b.before = b.next(marker);
+        // A loop that holds a return has just ended, so the exit goes on to the next one.
         if let Some(flag) = self.returned.filter(|_| self.loops_with_return > self.loop_depth) {
             self.loops_with_return = self.loop_depth;
-            break_if_set(b, flag);
+            flag.jump_if_set(b, Jump::Break);
         }
         marker
     }
@@ -306,7 +323,7 @@ impl Frame<'_> {
             return Instr::START;
         }
         if let Some(flag) = self.returned.filter(|_| self.loop_depth > 0) {
-            set_flag(b, flag, true);
+            flag.set(b);
             self.loops_with_return = self.loop_depth;
         }
         b.jump(Jump::Break)

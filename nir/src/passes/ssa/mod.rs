@@ -1,28 +1,33 @@
-//! The way to SSA form.
+//! The pipeline `ssa`, and the tools that build and repair SSA form.
 //!
-//! Every shader takes it, so these passes read records directly, and each skips what a shader does not need.
+//! Every shader goes through this pipeline, so each step skips what a shader does not need. The modules form layers,
+//! and each uses only those below it:
+//!
+//! | layer | modules |
+//! |---|---|
+//! | drivers | [`inline`], [`locals`] |
+//! | transformations, which do not know of each other | [`promote`], [`copy_prop`], [`dead_code`], [`access`], [`repair`] |
+//! | their parts | [`scan`], [`slots`], [`copies`], [`derefs`], [`call_graph`], [`wide_joins`] |
+//! | shared tools | [`construct`], [`swizzles`], [`demote`], [`exit_flag`], [`budget`] |
 
 mod access;
 pub(super) mod budget;
 mod call_graph;
+mod construct;
 mod copies;
 pub(super) mod copy_prop;
 pub(super) mod dead_code;
 mod demote;
 mod derefs;
-pub(super) mod flags;
-mod flow;
-mod funnel;
-mod handles;
+pub(super) mod exit_flag;
 pub(super) mod inline;
 pub(super) mod locals;
-pub(super) mod phis;
-mod places;
 mod promote;
-mod reaching;
 mod repair;
+mod scan;
 mod slots;
 mod swizzles;
+mod wide_joins;
 
 use super::Error;
 use super::registry::{INLINE, PROPAGATE_INVARIANCE, SIMPLIFY_LOCALS};
@@ -32,12 +37,4 @@ pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
     Ok(runner.run_pass(&INLINE)?
         | runner.run_pass(&SIMPLIFY_LOCALS)?
         | runner.run_pass(&PROPAGATE_INVARIANCE)?)
-}
-
-/// Like `vec![value; length]`, which for zeros takes the allocator's slow path.
-#[inline(always)]
-fn filled<T: Clone>(length: usize, value: T) -> Vec<T> {
-    let mut items = Vec::with_capacity(length);
-    items.resize(length, value);
-    items
 }

@@ -1,72 +1,171 @@
-//! Replacing one load or store of a local.
+//! One round of promotion: turning the loads and stores of locals into SSA values, like NIR's `nir_lower_vars_to_ssa`.
+//!
+//! Aggregates are taken apart. Each scalar, vector or pointer in a local is a [slot](super::slots), and is promoted
+//! unless a run-time index, a volatile access or an escaping address can reach it. Where the entry point is all the code
+//! there is, private variables count as its locals, and start with their initializers.
+//!
+//! A [scan](super::scan) lists the accesses in order. Each store then becomes a write to the [`SsaBuilder`], and each
+//! load is replaced by what a read gives. An access to one component reads the whole vector, and writes it back:
+//!
+//! ```text
+//! store &v, %a
+//! store &v[1], %b        =>      %1 = vec2 %a.x, %b
+//! %2 = load &v[0]                %2 = mov %a.x
+//! ```
+//!
+//! The function's `mov`s and `vec`s are [folded](swizzles) in the same order, so that a vector which is built one
+//! component at a time never forms a chain. The rewrite of all other uses is left pending.
 
-use super::copy_prop;
-use super::places::{LocalAccess, Places};
-use super::reaching::Reaching;
-use crate::code::record::Class;
+use super::budget::PhiBudget;
+use super::construct::{LoopCarried, SsaBuilder};
+use super::scan::{Copies, LocalAccess, LocalScan, Obstacles};
+use super::{copies, swizzles, wide_joins};
+use crate::analysis::RegionTree;
+use crate::code::DerefAccess;
+use crate::passes::phis;
 use crate::{
-    AluFlags, AluOp, AluSrc, Builder, Constant, ConstantKind, Cursor, DerefKind, Instr, Mode, Shape, Value,
+    AluSrc, Builder, Constant, ConstantKind, Cursor, DerefKind, Instr, Location, Mode, Shape, Value,
 };
 
-/// The cursor must be at the end, and stays there.
-#[inline(always)]
-pub(super) fn access(b: &mut Builder<'_>, places: &Places, reaching: &mut Reaching<'_>, access: LocalAccess) {
-    let LocalAccess { instr, place, block, is_store } = access;
-    if access.is_copy() {
-        return copy_prop::visit_copy(b, instr);
-    } else if !place.is_component() {
-        if is_store {
-            reaching.write(place.slot(), block, b.current(Value(b.record(instr).words[1])));
-            return b.body.retire(instr, Class::Removed, 0);
-        }
-        if let Some(value) = reaching.latest(place.slot(), block) {
-            b.body.has_forwards = true;
-            return b.body.retire(instr, Class::Forward, value.0);
-        }
+/// Removing a trivial phi can make another trivial. After this many rounds, the rest is left to copy propagation.
+const MAX_TRIVIAL_PHI_ROUNDS: usize = 3;
+
+/// Returns whether anything changed, and what keeps the other locals in memory. No rewrite may be pending.
+///
+/// It gives `None`, with nothing promoted, if the phis would exceed the budget, or if they would be quadratic where
+/// [splitting wide joins](wide_joins) can help.
+#[inline]
+pub(super) fn run(
+    b: &mut Builder<'_>,
+    privates_are_local: bool,
+    budget: &mut PhiBudget,
+) -> Option<(bool, Obstacles)> {
+    let mut scan = LocalScan::new(b.shader, b, privates_are_local, Copies::List);
+    let mut has_split = false;
+    if !scan.copies.is_empty() {
+        has_split = copies::split(b, &mut scan);
+        scan = LocalScan::new(b.shader, b, privates_are_local, Copies::Pin);
     }
-    promote_any(b, places, reaching, access);
+    let mut accesses = std::mem::take(&mut scan.accesses);
+    if scan.has_pins {
+        accesses.retain(|access| access.is_alu_copy() || scan.is_promotable(access.place.slot()));
+    }
+    if accesses.iter().all(LocalAccess::is_alu_copy) {
+        return Some((has_split, Obstacles { needs_copy_prop: true, ..scan.obstacles }));
+    }
+    if b.has_locations() {
+        b.set_location(Location::default());
+    }
+
+    // Straight-line code needs neither the regions nor the list of stores.
+    let (regions, across_blocks) = match scan.markers[..] {
+        [] => (RegionTree::default(), &[][..]),
+        ref markers => (RegionTree::new(b, markers), &accesses[..]),
+    };
+    let stores = across_blocks.iter().filter(|access| access.is_store);
+    let stores = stores.map(|access| (access.place.slot(), access.block));
+    let linear = budget.linear_share(b);
+    let may_split =
+        SsaBuilder::max_edges(&regions, scan.slot_count()) > linear && wide_joins::exist(&regions);
+    let allowed = if may_split { linear } else { budget.left().saturating_sub(scan.phi_edges) };
+
+    let mut ssa = SsaBuilder::new(b, &regions, scan.slot_count(), stores, LoopCarried::Yes, allowed);
+    // The cursor rests at the end, where removing an instruction cannot disturb it.
+    b.before = Instr::END;
+    for &access in &accesses {
+        promote(b, &scan, &mut ssa, access);
+    }
+    let Some(edges) = ssa.finish(b) else {
+        if !may_split {
+            budget.exceed();
+        }
+        return None;
+    };
+    budget.spend(edges);
+    scan.obstacles.needs_copy_prop = scan.obstacles.needs_copy_prop || !remove_trivial_phis(b, &ssa);
+    Some((true, scan.obstacles))
 }
 
-/// Promotes an access to a component, or a load that is the first of its block.
-#[inline(never)]
-fn promote_any(b: &mut Builder<'_>, places: &Places, reaching: &mut Reaching<'_>, access: LocalAccess) {
-    let LocalAccess { instr, place, block, is_store } = access;
-    let (pointer, stored) = (Value(b.record(instr).words[0]), Value(b.record(instr).words[1]));
-    let slot = place.slot();
-    let (whole, index, shape) = if place.is_component() {
-        let words = b.record(pointer.instr()).words;
-        let (vector, index) = (Value(words[0]), Value(words[1]));
-        (vector, Some(b.current(index)), b.shader.type_shape(b.shape(vector).pointee()).unwrap_or_default())
-    } else {
-        (pointer, None, b.shape(Value(instr.0)))
-    };
-    if b.shape(whole).mode() == Some(Mode::Private)
-        && let Some(initializer) = b.shader.variable(places.variable(slot)).initializer
-    {
-        reaching.initialize(slot, || b.at_start(|b| initial_value(b, whole, initializer, shape)));
+/// Returns whether a few rounds were enough to remove all.
+fn remove_trivial_phis(b: &mut Builder<'_>, ssa: &SsaBuilder<'_>) -> bool {
+    for _ in 0..MAX_TRIVIAL_PHI_ROUNDS {
+        let mut progress = false;
+        for (marker, phi) in ssa.phis().rev() {
+            progress |= b.contains(phi.instr()) && phis::remove_if_trivial(b, marker, phi);
+        }
+        if !progress {
+            return true;
+        }
+        // Each may have been replaced by the one before it, and no use should have to follow that chain.
+        for (_, phi) in ssa.phis() {
+            b.body.compress_replacements(phi);
+        }
     }
-    let value = reaching.read(b, slot, block, shape);
-    let Some(index) = index else { return b.replace(Value(instr.0), value) };
-    if let Some(at) = b.const_bits(index).filter(|&at| !is_store && at < shape.components().into()) {
-        let record = b.alu_record(
-            AluOp::MOV,
-            AluFlags::empty(),
-            shape.with_components(1),
-            &[AluSrc::component(value, at as u8)],
-        );
-        b.overwrite(instr, record);
-        return copy_prop::visit_copy(b, instr);
+    false
+}
+
+/// Promotes one access. The fast path takes stores of whole slots, and loads whose value is known in their block.
+#[inline]
+fn promote(b: &mut Builder<'_>, scan: &LocalScan, ssa: &mut SsaBuilder<'_>, access: LocalAccess) {
+    let LocalAccess { instr, place, block, is_store } = access;
+    if access.is_alu_copy() {
+        return swizzles::fold_if_copy(b, instr);
+    }
+    if !place.is_component() {
+        if is_store && let Some(DerefAccess::Store { value, .. }) = b.at(instr).deref_access() {
+            ssa.write(place.slot(), block, b.current(value));
+            return b.body.remove(instr);
+        }
+        if let Some(value) = ssa.known_in_block(place.slot(), block) {
+            return b.body.replace_value(Value(instr.0), value);
+        }
+    }
+    promote_by_search(b, scan, ssa, access);
+}
+
+/// Promotes an access to a component, or a load that is the first access to its slot in its block.
+#[inline(never)]
+fn promote_by_search(b: &mut Builder<'_>, scan: &LocalScan, ssa: &mut SsaBuilder<'_>, access: LocalAccess) {
+    let LocalAccess { instr, place, block, .. } = access;
+    let (slot, loaded) = (place.slot(), Value(instr.0));
+    let (pointer, stored) = match b.at(instr).deref_access() {
+        Some(DerefAccess::Load { pointer, .. }) => (pointer, None),
+        Some(DerefAccess::Store { pointer, value, .. }) => (pointer, Some(value)),
+        _ => return,
+    };
+    // The deref of the whole slot, the index of any component, and the slot's shape.
+    let (whole, index, shape) = match b.at(pointer).deref_kind() {
+        Some(DerefKind::Array(vector, index)) if place.is_component() => (
+            vector,
+            Some(b.current(index)),
+            b.shader.type_shape(b.shape(vector).pointee()).unwrap_or_default(),
+        ),
+        _ => (pointer, None, b.shape(loaded)),
+    };
+    if b.shape(whole).points_into(Mode::Private)
+        && let Some(initializer) = b.shader.variable(scan.variable(slot)).initializer
+    {
+        ssa.initialize(slot, || b.at_start(|b| initial_value(b, whole, initializer, shape)));
+    }
+    let value = ssa.read(b, slot, block, shape);
+    let Some(index) = index else { return b.replace(loaded, value) };
+    if stored.is_none()
+        && let Some(at) = b.const_bits(index).filter(|&at| at < shape.components().into())
+    {
+        // The load itself becomes the `mov`, which saves a new instruction and a replacement.
+        let mov = b.body.encode_mov(shape.with_components(1), 1, AluSrc::component(value, at as u8));
+        b.body.overwrite(instr, mov);
+        return swizzles::fold_if_copy(b, instr);
     }
     b.set_cursor(Cursor::Before(instr));
-    if is_store {
-        let scalar = b.current(stored);
-        let vector = b.insert_dynamic(value, index, scalar);
-        copy_prop::visit_copy(b, vector.instr());
-        reaching.write(slot, block, b.current(vector));
+    if let Some(scalar) = stored {
+        let vector = b.insert_dynamic(value, index, b.current(scalar));
+        swizzles::fold_if_copy(b, vector.instr());
+        ssa.write(slot, block, b.current(vector));
         b.remove(instr);
     } else {
         let component = b.extract_dynamic(value, index);
-        b.replace(Value(instr.0), component);
+        b.replace(loaded, component);
     }
     b.before = Instr::END;
 }

@@ -1,13 +1,37 @@
-//! Restoring SSA form after edits to control flow.
+//! SSA repair: restoring SSA form after edits to the control flow, like NIR's `nir_repair_ssa`.
 //!
-//! The phis' edges are repaired first, then the uses that their definitions no longer dominate. A repair never
-//! fails: what does not fit in the [budget](super::budget) for phis goes through locals.
+//! It has three steps:
+//!
+//! 1. Each phi gets exactly the edges of its block. It is undefined on new ones.
+//! 2. The uses that their definitions no longer dominate are found. Constants and derefs are built again at the use.
+//! 3. Each other such value becomes a slot of the [`SsaBuilder`], with its definition as the only write, and the uses
+//!    become reads.
+//!
+//! Here an inlined return has become a break, which opens a path around `%1`:
+//!
+//! ```text
+//! loop {                               loop {
+//!     if a { flag = true; break }          if a { flag = true; break }
+//!     %1 = ...                             %1 = ...
+//!     if b { break }              =>       if b { break }
+//! }                                    }
+//!                                      %2 = phi undef, %1
+//! if flag { break }                    if flag { break }
+//! use %1                               use %2
+//! ```
+//!
+//! # Invariants
+//!
+//! - Definitions still precede their uses in the list. Only dominance may be broken.
+//! - No path that misses a definition really reaches its use, as the flag ensures above. So such a path may bring an
+//!   undef, and no value needs to be carried around a loop.
+//! - A repair never fails. What does not fit in the [budget](super::budget) for phis goes through locals.
 
 use super::budget::PhiBudget;
-use super::flow::{Flow, Join};
-use super::reaching::Reaching;
-use super::{demote, funnel, phis};
-use crate::analysis::{BlockId, Cfg, Dominance};
+use super::construct::{LoopCarried, SsaBuilder};
+use super::{demote, wide_joins};
+use crate::analysis::{BlockId, Cfg, Dominance, Join, RegionTree};
+use crate::passes::phis;
 use crate::passes::walk::has_room;
 use crate::{Access, Body, Builder, Cursor, DerefKind, Instr, InstrKind, Value};
 
@@ -30,19 +54,19 @@ impl Builder<'_> {
     }
 
     /// Like [`repair_ssa`](Self::repair_ssa), for a pass that promotes locals afterwards and holds no handles of
-    /// loops. Where the phis turn out to be quadratic, it first [funnels](funnel) the jumps.
+    /// loops. Where the phis turn out to be quadratic, it first [splits the wide joins](wide_joins).
     pub(in crate::passes) fn repair_ssa_compactly(&mut self, budget: &mut PhiBudget) {
         let mut blocks = Blocks::new(self);
-        if !funnel::has_wide_join(&blocks.flow) {
+        if !wide_joins::exist(&blocks.regions) {
             repair(self, blocks, budget);
             return;
         }
         budget.spend(repair_edges(self, &mut blocks, budget.linear_share(self)).edges);
         let (uses, _) = find_broken_uses(self, &mut blocks);
         match add_phis(self, &blocks, &uses, budget.linear_share(self)) {
-            Some(edges) => drop(budget.spend(edges)),
+            Some(edges) => _ = budget.spend(edges),
             None => {
-                funnel::run(self);
+                wide_joins::split(self);
                 within_budget(self, budget);
             }
         }
@@ -65,7 +89,7 @@ fn repair(b: &mut Builder<'_>, mut blocks: Blocks, budget: &mut PhiBudget) -> bo
     budget.spend(edges);
     let (uses, has_rebuilt) = find_broken_uses(b, &mut blocks);
     match add_phis(b, &blocks, &uses, budget.left()) {
-        Some(edges) => drop(budget.spend(edges)),
+        Some(edges) => _ = budget.spend(edges),
         None => {
             budget.exceed();
             add_locals(b, &uses);
@@ -76,7 +100,7 @@ fn repair(b: &mut Builder<'_>, mut blocks: Blocks, budget: &mut PhiBudget) -> bo
 
 /// The control flow of a body, and the block of each instruction.
 struct Blocks {
-    flow: Flow,
+    regions: RegionTree,
     /// A marker counts as part of the block that it ends, as an edge and an if's condition do.
     block_of: Vec<u32>,
 }
@@ -90,7 +114,7 @@ impl Blocks {
                 markers.push(instr);
             }
         }
-        Self { flow: Flow::new(body, &markers), block_of }
+        Self { regions: RegionTree::new(body, &markers), block_of }
     }
 
     fn of(&self, instr: impl Into<Instr>) -> u32 {
@@ -108,12 +132,13 @@ struct EdgeRepair {
 /// Gives each phi exactly the edges of its join. The phis of a join that would pass `budget` become locals.
 fn repair_edges(b: &mut Builder<'_>, blocks: &mut Blocks, budget: u64) -> EdgeRepair {
     let (mut repair, mut has_demoted) = (EdgeRepair::default(), false);
-    let mut known = vec![None; blocks.flow.block_count()];
+    // For each predecessor, the last phi that had a value for it, with the edge and that value.
+    let mut known = vec![None; blocks.regions.block_count()];
     let (mut phis, mut incoming) = (Vec::new(), Vec::new());
-    for join in blocks.flow.joins() {
+    for join in blocks.regions.joins() {
         let gained = gained_edges(b, join);
         if repair.edges + gained > budget {
-            demote::phis(b, &blocks.flow, join);
+            demote::phis(b, &blocks.regions, join);
             (repair.progress, has_demoted) = (true, true);
             continue;
         }
@@ -129,7 +154,7 @@ fn repair_edges(b: &mut Builder<'_>, blocks: &mut Blocks, budget: u64) -> EdgeRe
             }
             let (shape, mut undef) = (b.shape(phi), None);
             incoming.clear();
-            incoming.extend(blocks.flow.predecessors(join).map(|(block, edge)| {
+            incoming.extend(blocks.regions.predecessors(join).map(|(block, edge)| {
                 match known[block as usize] {
                     Some((owner, old_edge, value)) if (owner, old_edge) == (phi, edge) => (edge, value),
                     _ => (edge, *undef.get_or_insert_with(|| b.at_start(|b| b.undef(shape)))),
@@ -155,7 +180,7 @@ fn gained_edges(body: &Body, join: &Join) -> u64 {
     body.phis_after(join.marker).map(missing).sum()
 }
 
-/// A source that its definition may not dominate.
+/// One use of a value.
 #[derive(Clone, Copy)]
 struct Use {
     instr: Instr,
@@ -175,38 +200,36 @@ const MAX_REBUILT_DEPTH: u8 = 16;
 /// Constants and derefs are not among them, but are built again at the use: a phi of pointers would keep a local in
 /// memory, and make a variable pointer of a buffer's. The second result tells whether any was.
 fn find_broken_uses(b: &mut Builder<'_>, blocks: &mut Blocks) -> (Vec<Use>, bool) {
+    let cfg = Cfg::new(b);
+    let (dominance, old_bound) = (Dominance::new(&cfg), b.bound());
+    let is_broken = |blocks: &Blocks, found: &Use| {
+        let block = BlockId(blocks.of(found.point));
+        cfg.is_reachable(block) && !dominance.dominates(BlockId(blocks.of(found.value)), block)
+    };
     let mut pending = Vec::new();
     for instr in b.instrs() {
         let phi = b.as_phi(instr);
         for (position, value) in b.sources(instr).enumerate() {
             let point = phi.and_then(|phi| phi.edge(position)).unwrap_or(instr);
-            let (flow, block) = (&blocks.flow, blocks.of(point));
-            if flow.is_reachable(block) && flow.last_join_between(blocks.of(value), block).is_some() {
-                pending.push(Use { instr, position, point, value, depth: 0 });
+            let found = Use { instr, position, point, value, depth: 0 };
+            if is_broken(blocks, &found) {
+                pending.push(found);
             }
         }
     }
-    if pending.is_empty() {
-        return (pending, false);
-    }
-    let (dominance, old_bound) = (Dominance::new(&Cfg::new(b)), b.bound());
     let mut broken = Vec::new();
     while let Some(found) = pending.pop() {
-        let block = blocks.of(found.point);
-        if dominance.dominates(BlockId(blocks.of(found.value)), BlockId(block)) {
-            continue;
-        }
         if found.depth == MAX_REBUILT_DEPTH || !is_rebuildable(b, found.value) || !has_room(b) {
             broken.push(found);
             continue;
         }
         b.move_cursor(Cursor::Before(found.point));
         let copy = b.duplicate(found.value.instr());
-        blocks.block_of.push(block);
+        blocks.block_of.push(blocks.of(found.point));
         b.set_source(found.instr, found.position, Value(copy.0));
         let use_of =
             |(position, value)| Use { instr: copy, position, point: copy, value, depth: found.depth + 1 };
-        pending.extend(b.sources(copy).enumerate().map(use_of));
+        pending.extend(b.sources(copy).enumerate().map(use_of).filter(|found| is_broken(blocks, found)));
     }
     broken.sort_by_key(|found| found.value);
     (broken, b.bound() != old_bound)
@@ -223,16 +246,17 @@ fn is_rebuildable(body: &Body, value: Value) -> bool {
 fn add_phis(b: &mut Builder<'_>, blocks: &Blocks, uses: &[Use], budget: u64) -> Option<u64> {
     let groups = (0..).zip(uses.chunk_by(|a, b| a.value == b.value));
     let writes = groups.clone().map(|(slot, group)| (slot, blocks.of(group[0].value)));
-    let mut reaching = Reaching::new(b, &blocks.flow, writes.clone().count(), writes, false, budget);
+    let mut ssa =
+        SsaBuilder::new(b, &blocks.regions, writes.clone().count(), writes, LoopCarried::No, budget);
     let mut new_values = Vec::with_capacity(uses.len());
     for (slot, group) in groups {
         let value = group[0].value;
         let shape = b.shape(value);
-        reaching.write(slot, blocks.of(value), value);
-        new_values.extend(group.iter().map(|found| reaching.read(b, slot, blocks.of(found.point), shape)));
+        ssa.write(slot, blocks.of(value), value);
+        new_values.extend(group.iter().map(|found| ssa.read(b, slot, blocks.of(found.point), shape)));
     }
-    let edges = reaching.finish(b)?;
-    for (marker, phi) in reaching.phis().rev() {
+    let edges = ssa.finish(b)?;
+    for (marker, phi) in ssa.phis().rev() {
         phis::remove_if_trivial(b, marker, phi);
     }
     for (found, new) in uses.iter().zip(new_values) {
@@ -245,7 +269,7 @@ fn add_phis(b: &mut Builder<'_>, blocks: &Blocks, uses: &[Use], budget: u64) -> 
 fn add_locals(b: &mut Builder<'_>, uses: &[Use]) {
     let groups: Vec<&[Use]> = uses.chunk_by(|a, b| a.value == b.value).collect();
     let values: Vec<Value> = groups.iter().map(|group| group[0].value).collect();
-    for (group, after) in groups.into_iter().zip(phis::places_after(b, &values)) {
+    for (group, after) in groups.into_iter().zip(phis::cursors_after(b, &values)) {
         b.move_cursor(after);
         let local = demote::value(b, group[0].value);
         for found in group {

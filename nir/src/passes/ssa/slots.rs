@@ -1,4 +1,6 @@
-//! How the scalars, vectors and pointers inside an aggregate are numbered.
+//! Numbering the *slots* of a type: the scalars, vectors and pointers in it, each of which can be one SSA value.
+//!
+//! They are numbered depth first. `struct { vec3 a; mat2 b[2]; }` has five, and `b[1][0]` is number 3.
 
 use crate::{Shader, Type, TypeKind};
 
@@ -16,7 +18,7 @@ pub(super) struct SlotLayout {
 
 impl SlotLayout {
     /// The number of slots of a type that is split into parts.
-    #[inline(always)]
+    #[inline]
     pub(super) fn split_count(&mut self, shader: &Shader, ty: Type) -> Option<u32> {
         let declared = ty.0.checked_sub(Type::FIRST_DECLARED)?;
         match self.counts.get(declared as usize) {
@@ -39,7 +41,7 @@ impl SlotLayout {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn count(&mut self, shader: &Shader, ty: Type) -> u32 {
         self.split_count(shader, ty).unwrap_or(1)
     }

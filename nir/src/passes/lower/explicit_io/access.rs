@@ -1,7 +1,8 @@
-//! Loads, stores and atomics by address.
+//! Building the load, store or atomic by address that stands for one through a deref.
 
 use super::Plan;
 use super::address::{Address, lowest_bit};
+use super::plan::TAG_BITS;
 use crate::index::{self, Index};
 use crate::passes::lower::flow::branch;
 use crate::passes::lower::{unsupported, unsupported_use};
@@ -50,12 +51,16 @@ pub(super) fn lower(
         alignment: intrinsic.get(index::Alignment).filter(|&promised| promised != 0).unwrap_or(natural),
     };
     if operation.is_cooperative() {
+        // The stride is given in elements, and is needed in bytes.
         operation.sources[1] = b.imul_imm(operation.sources[1], plan.layouts.padded_size(pointee).max(1));
         return operation.at(b, plan, address);
     }
     let is_boolean = stored_shape(b, pointee)?.bit_size() == 1;
     if is_boolean {
-        operation.sources.iter_mut().for_each(|data| *data = b.b2i(*data, 32));
+        // In memory a Boolean is a word.
+        for data in &mut operation.sources {
+            *data = b.b2i(*data, 32);
+        }
         operation.shape =
             if operation.shape == Shape::NONE { Shape::NONE } else { operation.shape.with_bit_size(32) };
     }
@@ -76,7 +81,7 @@ pub(super) fn lower(
     Ok(result.map(|value| if is_boolean { b.ine_imm(value, 0) } else { value }))
 }
 
-/// Lowered pointers are numbers by now, so a pointer that is still in memory is one that has no bytes.
+/// The shape of a type in memory. Lowered pointers are integers by now, so any other pointer has no bytes to access.
 fn stored_shape(b: &Builder<'_>, ty: Type) -> Result<Shape, Error> {
     b.shader().type_shape(ty).filter(|shape| shape.is_bits()).ok_or_else(|| {
         unsupported(format!("{} has no bytes to load or store by address", b.shader().display_type(ty)))
@@ -102,6 +107,7 @@ impl Operation {
         u64::from(shape.bit_size() / 8) * u64::from(shape.components())
     }
 
+    /// Builds the access at an address, under a bounds check if it needs one.
     fn at(&self, b: &mut Builder<'_>, plan: &Plan<'_>, address: Address) -> Result<Option<Value>, Error> {
         let (mode, offset) = (address.mode, address.offset(b, plan));
         let this = Self { alignment: address.alignment(self.alignment), ..self.clone() };
@@ -160,7 +166,9 @@ impl Operation {
             _ => mode,
         };
         let untagged = match plan.tag(mode) {
-            Some(_) if b.shape(offset).bit_size() == 32 => b.iand_imm(offset, u64::from(u32::MAX >> 2)),
+            Some(_) if b.shape(offset).bit_size() == 32 => {
+                b.iand_imm(offset, u64::from(u32::MAX >> TAG_BITS))
+            }
             _ => b.u2u(offset, plan.address_bits(mode)),
         };
         self.build(b, memory, &[untagged])
@@ -180,7 +188,7 @@ impl Operation {
         let Some(tag) = plan.tag(mode).filter(|_| self.op.by_address(mode).is_some()) else {
             return self.in_any(b, plan, others, pointer);
         };
-        let top_bits = b.ushr_imm(pointer, u64::from(b.shape(pointer).bit_size() - 2));
+        let top_bits = b.ushr_imm(pointer, u64::from(b.shape(pointer).bit_size() - TAG_BITS));
         let is_there = b.ieq_imm(top_bits, tag);
         branch(b, is_there, |b, is_there| match is_there {
             true => self.in_mode(b, plan, mode, pointer),

@@ -1,6 +1,7 @@
 //! What is known of a lowered pointer, and the arithmetic on it.
 
 use super::Plan;
+use super::plan::TAG_BITS;
 use crate::passes::lower::binding::Binding;
 use crate::{Builder, Literal, Mode, Value};
 
@@ -71,7 +72,7 @@ impl Address {
             return b.imm_bool(self.mode == mode);
         }
         let pointer = self.offset(b, plan);
-        let top_bits = b.ushr_imm(pointer, u64::from(b.shape(pointer).bit_size() - 2));
+        let top_bits = b.ushr_imm(pointer, u64::from(b.shape(pointer).bit_size() - TAG_BITS));
         if let Some(tag) = plan.tag(mode) {
             return b.ieq_imm(top_bits, tag);
         }
@@ -82,6 +83,7 @@ impl Address {
         })
     }
 
+    /// The address a constant number of bytes further on.
     pub(super) fn plus(self, plan: &Plan<'_>, bytes: u64) -> Self {
         let add = if plan.checks_bounds(self.mode) { u64::saturating_add } else { u64::wrapping_add };
         Self { constant: add(self.constant, bytes), ..self }

@@ -1,6 +1,7 @@
 //! The walk that gives each lowered pointer its address, and rebuilds what uses one.
 
 use super::address::{Address, Buffer, lowest_bit};
+use super::plan::TAG_BITS;
 use super::{Plan, access};
 use crate::passes::lower::binding::Binding;
 use crate::passes::lower::phis::DerivedPhi;
@@ -13,27 +14,35 @@ use crate::{
 };
 
 pub(super) fn lower(b: &mut Builder<'_>, plan: &Plan<'_>) -> Result<bool, Error> {
-    let mut walk = Walk { plan, addresses: ByValue::new(b), phis: Vec::new() };
-    let progress = b.try_for_each(|b, instr| walk.visit(b, instr))?;
+    let mut lowering = PointerLowering { plan, addresses: ByValue::new(b), phis: Vec::new() };
+    let progress = b.try_for_each(|b, instr| lowering.visit(b, instr))?;
     let mut outcome = Ok(progress);
-    for (phi, part) in std::mem::take(&mut walk.phis) {
+    for (phi, part) in std::mem::take(&mut lowering.phis) {
         phi.connect(b, |b, pointer| {
-            let derived = walk.require(pointer).map(|address| match part {
+            let derived = lowering.require(pointer).map(|address| match part {
                 Part::Resource => address.resource(b).unwrap_or(pointer),
                 Part::Offset => address.offset(b, plan),
             });
-            derived.map_err(|error| outcome = Err(error)).unwrap_or(pointer)
+            match derived {
+                Ok(value) => value,
+                Err(error) => {
+                    outcome = Err(error);
+                    pointer
+                }
+            }
         });
     }
     outcome
 }
 
-struct Walk<'a> {
+struct PointerLowering<'a> {
     plan: &'a Plan<'a>,
     addresses: ByValue<Address>,
+    /// The phis that stand for the parts of phis of pointers. Their edges are filled in at the end.
     phis: Vec<(DerivedPhi, Part)>,
 }
 
+/// One of the values that a lowered pointer consists of.
 #[derive(Clone, Copy)]
 enum Part {
     Resource,
@@ -44,7 +53,7 @@ const fn has_buffers(mode: Mode) -> bool {
     matches!(mode, Mode::Ubo | Mode::Ssbo)
 }
 
-impl Walk<'_> {
+impl PointerLowering<'_> {
     fn get(&self, pointer: Value) -> Option<Address> {
         self.addresses.get(pointer)
     }
@@ -102,7 +111,7 @@ impl Walk<'_> {
         Ok(Address::unknown(self.plan, mode, has_buffers(mode).then(|| b.channel(stored, 0)), offset))
     }
 
-    /// Gives `None` for a part of a local that is not lowered.
+    /// Works out the address of a pointer. Gives `None` for a part of a local that is not lowered.
     fn address(&mut self, b: &mut Builder<'_>, pointer: Value, mode: Mode) -> Result<Option<Address>, Error> {
         let (plan, bits) = (self.plan, self.plan.offset_bits(mode));
         let of_parts = |build: &mut dyn FnMut(Part, Shape) -> Value| {
@@ -169,7 +178,7 @@ impl Walk<'_> {
             _ if mode == Mode::ShaderRecord || plan.format(mode) == AddressFormat::Address64 => {
                 start.based_at(b.load_base_address(shape, mode))
             }
-            _ => start.plus(plan, plan.tag(mode).unwrap_or(0) << (shape.bit_size() - 2)),
+            _ => start.plus(plan, plan.tag(mode).unwrap_or(0) << (shape.bit_size() - TAG_BITS)),
         };
         start.plus(plan, plan.offset(variable).into())
     }
@@ -179,7 +188,7 @@ impl Walk<'_> {
             let resource = b.deref_resource(Shape::WORD, source);
             return Ok(Address::start(self.plan, mode, Some(Buffer::Resource(resource))));
         }
-        let number = if b.shape(source).is_pointer() {
+        let integer = if b.shape(source).is_pointer() {
             let address = self.require(source)?;
             let is_generic =
                 mode == Mode::Generic && matches!(address.mode, Mode::Global | Mode::Shared | Mode::Function);
@@ -192,10 +201,10 @@ impl Walk<'_> {
         } else {
             Some(source)
         };
-        let number = number.filter(|_| !has_buffers(mode));
-        let number =
-            number.ok_or_else(|| unsupported("a pointer into a buffer is cast from or to other memory"))?;
-        Ok(Address::unknown(self.plan, mode, None, b.u2u(number, self.plan.offset_bits(mode))))
+        let integer = integer.filter(|_| !has_buffers(mode));
+        let integer =
+            integer.ok_or_else(|| unsupported("a pointer into a buffer is cast from or to other memory"))?;
+        Ok(Address::unknown(self.plan, mode, None, b.u2u(integer, self.plan.offset_bits(mode))))
     }
 
     /// A pointer's resource, if it has one, and its offset.
@@ -216,7 +225,7 @@ impl Walk<'_> {
         let (plan, shape, first) = (self.plan, intrinsic.shape(), intrinsic.src(0));
         let pointee = b.shape(first).pointee();
         let flags = intrinsic.get(index::Access).unwrap_or_default();
-        let number = match intrinsic.op() {
+        let integer = match intrinsic.op() {
             IntrinsicOp::DEREF_ADDRESS if address.buffer.is_none() => address.offset(b, plan),
             IntrinsicOp::DEREF_MODE_IS => {
                 let mode = intrinsic.get(index::Mode).unwrap_or(Mode::Global);
@@ -251,7 +260,7 @@ impl Walk<'_> {
             }
             _ => return access::lower(b, plan, instr, position, address),
         };
-        Ok(Some(b.u2u(number, shape.bit_size())))
+        Ok(Some(b.u2u(integer, shape.bit_size())))
     }
 }
 

@@ -1,7 +1,13 @@
-//! Memory by byte offset.
+//! Lowering derefs of memory to byte offsets and addresses, like `nir_lower_explicit_io`.
 //!
-//! One walk works out the [`Address`](address::Address) of each deref and rebuilds each access from it. The derefs are
-//! then dead.
+//! A [`Plan`] says which modes are lowered, and lays out their variables. One walk then works out the
+//! [`Address`](address::Address) of each deref, and rebuilds each access from it. The derefs are then dead.
+//!
+//! ```text
+//! %1 = deref_struct &buffer.items                  buffer + 16
+//! %2 = deref_array &%1[%i]                         buffer + 16 + 8 * %i
+//! %3 = load_deref %2                     =>        %3 = load_ssbo resource_index(buffer), 8 * %i + 16
+//! ```
 
 mod access;
 mod address;
@@ -31,7 +37,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
 }
 
 /// Retypes every place that holds a lowered pointer, be it a variable, null or undefined, to hold the pointer's parts.
-/// Its loads and stores are mended in the main walk.
+/// The main walk updates its loads and stores.
 fn store_pointers_as_integers(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     if Containing::new(shader, |kind| matches!(kind, TypeKind::Pointer(..))).is_empty() {
         return Ok(false);

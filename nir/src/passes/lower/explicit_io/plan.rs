@@ -11,6 +11,12 @@ use crate::{
     ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, TypeKind, Variable, VariableId,
 };
 
+/// The number of top bits of a kernel's pointer that hold its [tag](Plan::tag).
+pub(super) const TAG_BITS: u8 = 2;
+
+/// Every offset that is laid out here must leave room for a tag.
+const MEMORY_SIZE_LIMIT: u64 = 1 << (32 - TAG_BITS);
+
 pub(super) struct Plan<'a> {
     pub(super) options: &'a LowerOptions,
     pub(super) layouts: Layouts,
@@ -82,7 +88,7 @@ impl<'a> Plan<'a> {
         if self.format(mode) == AddressFormat::Address64 { 64 } else { 32 }
     }
 
-    /// The size of the number that a pointer's steps add to. In a buffer it is always an offset.
+    /// The bit size of the integer that stands for a pointer. In a buffer, that is always an offset.
     pub(super) fn offset_bits(&self, mode: Mode) -> u8 {
         match mode {
             Mode::Ubo | Mode::Ssbo => 32,
@@ -174,21 +180,26 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Trades the variables that were laid out for the sizes of their memory. Returns whether there were any.
+    /// Removes the variables that were laid out, and records the sizes of their memory. Returns whether there were any.
     pub(super) fn finish(self, shader: &mut Shader) -> bool {
         shader.set_properties(self.properties);
-        let placed = self.offsets.iter().enumerate().filter(|(_, offset)| offset.is_some());
-        placed.map(|(index, _)| shader.remove_variable(VariableId::from_index(index))).count() != 0
+        let mut progress = false;
+        for (index, _) in self.offsets.iter().enumerate().filter(|(_, offset)| offset.is_some()) {
+            shader.remove_variable(VariableId::from_index(index));
+            progress = true;
+        }
+        progress
     }
 }
 
 fn checked_end(mode: Mode, end: u64) -> Result<u32, Error> {
-    match end < 1 << 30 {
+    match end < MEMORY_SIZE_LIMIT {
         true => Ok(end as u32),
         false => Err(unsupported(format!("the {mode} variables take a gibibyte or more"))),
     }
 }
 
+/// Whether memory of a mode can have a format.
 fn admits(mode: Mode, format: AddressFormat) -> bool {
     match (mode, format) {
         (_, AddressFormat::Deref) | (Mode::Ubo | Mode::Ssbo, _) => true,

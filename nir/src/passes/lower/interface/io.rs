@@ -1,4 +1,4 @@
-//! Inputs and outputs by location and component.
+//! Lowering derefs of inputs and outputs to intrinsics that name a slot and a component, like `nir_lower_io`.
 
 use super::barycentric::Barycentric;
 use super::place::{Place, for_each_access};
@@ -12,6 +12,9 @@ use crate::{
     BaseType, Builder, BuiltIn, Cursor, Instr, IntrinsicOp, MemorySemantics, Mode, Scope, Shader, Shape,
     Slot, Stage, StageFlags, Value, Variable,
 };
+
+/// A slot holds this many 32-bit components.
+const SLOT_COMPONENTS: u32 = 4;
 
 const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
 
@@ -128,12 +131,13 @@ impl Vector {
     /// Loads some components, or stores `data` in them, with one intrinsic for each slot that they lie in.
     fn access(&self, b: &mut Builder<'_>, lanes: std::ops::Range<u8>, data: Option<Value>) -> Option<Value> {
         let (place, bit_size) = (&self.place, self.base.bit_size());
+        // Positions count 32-bit components from the start of the first slot. A 64-bit lane takes two.
         let position = |lane: u8| place.component + u32::from(lane) * u32::from(bit_size.max(32) / 32);
         let mut loaded = Vec::new();
         let all: Vec<u8> = lanes.clone().collect();
-        for run in all.chunk_by(|&x, &y| position(x) / 4 == position(y) / 4) {
+        for run in all.chunk_by(|&x, &y| position(x) / SLOT_COMPONENTS == position(y) / SLOT_COMPONENTS) {
             let (start, count) = (run[0], run.len() as u8);
-            let constant = place.offset.wrapping_add(position(start) / 4);
+            let constant = place.offset.wrapping_add(position(start) / SLOT_COMPONENTS);
             let offset = match place.dynamic_offset {
                 Some(dynamic) => b.iadd_imm(dynamic, constant.into()),
                 None => b.imm_u32(constant),
@@ -143,7 +147,8 @@ impl Vector {
             let shape = if data.is_some() { Shape::NONE } else { Shape::new(bit_size, count) };
             let (slot, qualifiers) =
                 (index::Slot::to_word(self.slot), index::Qualifiers::to_word(place.qualifiers));
-            let indices = [slot, position(start) % 4, place.range, self.base.number(), qualifiers];
+            let indices =
+                [slot, position(start) % SLOT_COMPONENTS, place.range, self.base.number(), qualifiers];
             let instr = b.intrinsic(self.op, shape, &sources, &indices);
             loaded.extend(b.result(instr));
         }

@@ -9,6 +9,7 @@ use crate::{
     TypeKind, Value, VariableId,
 };
 
+/// What the derefs so far have selected of an input or an output, with the decorations that apply to it.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub(super) variable: VariableId,
@@ -24,6 +25,7 @@ pub(super) struct Place {
     pub(super) dynamic_offset: Option<Value>,
     /// Whether an index has been applied, after which the location and the range are fixed.
     is_indexed: bool,
+    /// Whether the next array index chooses a vertex, and not a slot.
     awaits_vertex: bool,
     pub(super) vertex: Option<Value>,
     /// The type that it points to, or the whole vector if it points to the component `lane`.

@@ -1,4 +1,4 @@
-//! Built-in inputs as intrinsics, and those that follow from others as arithmetic.
+//! Lowering built-in inputs to intrinsics, like `nir_lower_system_values`. Those that follow from others are computed.
 
 use super::barycentric::Barycentric;
 use super::place::{Place, for_each_access};
@@ -13,6 +13,8 @@ use crate::{
 
 /// No system value has more elements or columns than a sample mask of 128 samples.
 const MOST_ELEMENTS: u32 = 4;
+/// A ballot has this many bits.
+const MAX_SUBGROUP_SIZE: u32 = 128;
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     let properties = shader.properties();
@@ -21,8 +23,12 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         // A kernel's last workgroup may be smaller, and its ids have an offset.
         workgroup_size: properties.workgroup_size().filter(|_| shader.stage() != Stage::Kernel),
     };
-    if let Some(size) = known.subgroup_size.filter(|&size| !size.is_power_of_two() || size > 128) {
-        return Err(unsupported(format!("the subgroup size {size} is no power of two up to 128")));
+    if let Some(size) =
+        known.subgroup_size.filter(|&size| !size.is_power_of_two() || size > MAX_SUBGROUP_SIZE)
+    {
+        return Err(unsupported(format!(
+            "the subgroup size {size} is no power of two up to {MAX_SUBGROUP_SIZE}"
+        )));
     }
     all_or_nothing(shader, |shader| {
         let slots = Slots::new(shader);
@@ -89,6 +95,7 @@ impl Known {
         value
     }
 
+    /// Computes a built-in from others and from what is known, if that is enough.
     fn derive(&self, b: &mut Builder<'_>, built_in: BuiltIn) -> Option<Value> {
         let load = |b: &mut Builder<'_>, built_in, components| {
             b.load_system_value(Shape::new(32, components), built_in, 0, BaseType::Uint32)

@@ -1,10 +1,10 @@
-//! Outputs that the next stage never reads.
+//! Removing the outputs that the next stage never reads, like `nir_remove_unused_varyings`.
 
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
 use crate::passes::lower::all_or_nothing;
 use crate::passes::lower::copies::expand_copies;
-use crate::passes::lower::types::mend_derefs;
+use crate::passes::lower::types::update_deref_shapes;
 use crate::passes::walk::{grow_each_function, try_grow_each_function};
 use crate::passes::{Error, Options};
 use crate::{Decorations, Intrinsic, IntrinsicOp, Mode, Shader, Slot, Stage, StageFlags, Variable, index};
@@ -18,8 +18,9 @@ impl Locations {
 
     /// `width` components from `component` on, in `count` locations from `first` on.
     pub(in crate::passes) fn span(first: u32, count: u32, component: u32, width: u32) -> Self {
-        let (first, last) = (first.min(127), first.saturating_add(count.saturating_sub(1)).min(127));
-        let bits = u128::MAX << first & u128::MAX >> (127 - last);
+        const LAST: u32 = u128::BITS - 1;
+        let (first, last) = (first.min(LAST), first.saturating_add(count.saturating_sub(1)).min(LAST));
+        let bits = u128::MAX << first & u128::MAX >> (LAST - last);
         Self([0, 1, 2, 3].map(|at| if at >= component && at - component < width { bits } else { 0 }))
     }
 
@@ -27,7 +28,7 @@ impl Locations {
         Self(std::array::from_fn(|at| self.0[at] | other.0[at]))
     }
 
-    fn meets(self, other: Self) -> bool {
+    fn intersects(self, other: Self) -> bool {
         self.0.into_iter().zip(other.0).any(|(x, y)| x & y != 0)
     }
 
@@ -79,14 +80,14 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
 
 fn demote_variables(shader: &mut Shader, read: Locations) -> Result<bool, Error> {
     // In these stages invocations read each other's outputs.
-    let outputs_are_shared = matches!(shader.stage(), Stage::TessControl | Stage::Mesh);
+    let outputs_are_shared = shader.stage().shares_outputs();
     let (slots, mut is_needed) = (Slots::new(shader), vec![None; shader.variable_bound()]);
     try_grow_each_function(shader, |b| {
         expand_copies(b, |shape| shape.mode() == Some(Mode::ShaderOut))?;
         for_each_access(b, &slots, &[Mode::ShaderOut], |b, instr, place| {
             let is_store =
                 b.as_intrinsic(instr).is_some_and(|access| access.op() == IntrinsicOp::STORE_DEREF);
-            let is_read = Locations::at(b.shader(), &place).is_none_or(|reached| reached.meets(read));
+            let is_read = Locations::at(b.shader(), &place).is_none_or(|reached| reached.intersects(read));
             *is_needed[place.variable.index()].get_or_insert(false) |=
                 is_read || outputs_are_shared && !is_store;
             Ok(false)
@@ -99,7 +100,7 @@ fn demote_variables(shader: &mut Shader, read: Locations) -> Result<bool, Error>
     for &(id, output) in &unread {
         shader.set_variable(id, output.with_mode(Mode::Private).with_decorations(Decorations::new()));
     }
-    grow_each_function(shader, mend_derefs)
+    grow_each_function(shader, update_deref_shapes)
 }
 
 fn remove_stores(shader: &mut Shader, read: Locations) -> Result<bool, Error> {
@@ -111,7 +112,11 @@ fn remove_stores(shader: &mut Shader, read: Locations) -> Result<bool, Error> {
                 .as_intrinsic(instr)
                 .filter(|store| matches!(store.op(), Op::STORE_OUTPUT | Op::STORE_PER_VERTEX_OUTPUT));
             let reached = store.and_then(|store| Locations::reached_by(store, b.shape(store.srcs().last()?)));
-            reached.filter(|reached| !reached.meets(needed)).map(|_| b.remove(instr)).is_some()
+            let is_unread = reached.is_some_and(|reached| !reached.intersects(needed));
+            if is_unread {
+                b.remove(instr);
+            }
+            is_unread
         })
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::passes::Error;
-use crate::passes::lower::types::mend_derefs;
+use crate::passes::lower::types::update_deref_shapes;
 use crate::passes::lower::unsupported;
 use crate::{
     Access, BaseType, Builder, BuiltIn, Cursor, Decorations, Instr, Literal, Mode, Shader, Shape, Type,
@@ -32,7 +32,7 @@ pub(super) fn lower(shader: &mut Shader, workgroup_size: [u32; 3]) -> Result<(),
         let (local, value) = (b.deref_var(id), b.u2u(value, shape.bit_size()));
         b.store(local, value, Access::empty());
     }
-    mend_derefs(&mut launch.b);
+    update_deref_shapes(&mut launch.b);
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use crate::passes::lower::unsupported;
 use crate::passes::{Error, ErrorKind};
 use crate::{Constant, ConstantKind, Layouts, Mode, Shader, Type, VariableId};
 
+/// The layout and the initial contents of the buffer.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Data {
     pub(super) size: u64,
@@ -93,15 +94,14 @@ impl Data {
     }
 
     pub(super) fn write(&self, address: u64, buffer: &mut [u8]) {
-        buffer.iter_mut().take(self.size as usize).for_each(|byte| *byte = 0);
+        let size = buffer.len().min(self.size as usize);
+        buffer[..size].fill(0);
         for scalar in &self.scalars {
             let bits = scalar.bits.wrapping_add(if scalar.is_address { address } else { 0 });
             let place = buffer.get_mut(scalar.offset as usize..).unwrap_or_default();
-            place
-                .iter_mut()
-                .zip(bits.to_le_bytes())
-                .take(scalar.bytes.into())
-                .for_each(|(byte, value)| *byte = value);
+            for (byte, value) in place.iter_mut().zip(bits.to_le_bytes()).take(scalar.bytes.into()) {
+                *byte = value;
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::data::Data;
 use super::{Input, KernelLayout};
 use crate::passes::Error;
-use crate::passes::lower::types::{Containing, mend_derefs};
+use crate::passes::lower::types::{Containing, update_deref_shapes};
 use crate::passes::lower::{remove_dead_code, unsupported};
 use crate::passes::walk::grow_each_function;
 use crate::{
@@ -48,10 +48,12 @@ pub(super) fn lower(shader: &mut Shader, local_memory: u32) -> Result<KernelLayo
     let interface = Interface { block, data_member: members.len() as u32, members, data, local_memory };
     grow_each_function(shader, |b| {
         b.rewrite(|b, instr| interface.pointer_argument(b, instr));
-        b.rewrite(|b, instr| interface.variable(b, instr)) | mend_derefs(b)
+        b.rewrite(|b, instr| interface.variable(b, instr)) | update_deref_shapes(b)
     })?;
     remove_dead_code(shader);
-    interface.members.keys().chain(interface.data.places.keys()).for_each(|&id| shader.remove_variable(id));
+    for &id in interface.members.keys().chain(interface.data.places.keys()) {
+        shader.remove_variable(id);
+    }
     Ok(KernelLayout { offsets, data: interface.data })
 }
 

@@ -103,7 +103,8 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
     if shader.stage() == Stage::Kernel { kernel_to_compute(shader, options).map(|_| true) } else { Ok(false) }
 }
 
-/// Global memory is a buffer, there is one device, and no order is total.
+/// Translates memory semantics and scopes. In Vulkan, global memory is buffer memory, there is only one device, and there
+/// is no sequential consistency.
 fn restate_for_vulkan(b: &mut Builder<'_>, instr: Instr) -> Result<bool, Error> {
     let Some(intrinsic) = b.as_intrinsic(instr) else { return Ok(false) };
     if intrinsic.op() == IntrinsicOp::PRINTF {

@@ -1,10 +1,15 @@
 //! Ruling out nearly all rules before any is matched.
+//!
+//! The rules are chained by their outermost op. Each also has a mask of the features that it needs of that op's operands,
+//! such as "one is the constant 0". A rule is only matched if the instruction has all of those. Both tables are built at
+//! compile time.
 
 use super::table::RULES;
 use super::{Pattern, Test};
-use crate::code::record::Class;
+use crate::code::Class;
 use crate::{AluOp, Body, Instr};
 
+/// Ends a chain of rules.
 pub(super) const END: u8 = u8::MAX;
 
 /// The first rule for each op, and for each rule the next one with the same op.
@@ -73,33 +78,28 @@ const fn wanted_by(mut operands: &[Pattern]) -> u64 {
 }
 
 /// The features that an ALU instruction may have. Its sources must be up to date.
-#[inline(always)]
+#[inline]
 pub(super) fn features(body: &Body, instr: Instr) -> u64 {
-    let sources = body.operands(instr).0;
-    let mut found = match *sources {
-        [a, b] if a != b => 0,
-        [a, b, c] if a != b && a != c && b != c => 0,
-        _ => REPEATED,
-    };
-    for &source in sources {
-        let record = body.record(Instr(source));
-        found |= match record.class {
-            Class::Alu => op_feature(AluOp(record.op as u8)),
-            Class::Undef => UNDEFINED,
-            Class::Const if record.shape != crate::Shape::WORD => CONSTANT | ZERO | ONE | ALL_ONES,
-            Class::Const => match record.words[0] {
-                0 => CONSTANT | ZERO,
-                1 => CONSTANT | ONE,
-                u32::MAX => CONSTANT | ALL_ONES,
-                _ => CONSTANT,
-            },
-            _ => 0,
-        };
-    }
-    found
-        | if sources.last().is_some_and(|&last| body.record(Instr(last)).shape.bit_size() == 1) {
-            BOOLEANS
-        } else {
-            0
+    let (mut found, mut previous, mut last_bit_size) = (0, [None; 2], 0);
+    body.at(instr).for_each_source(|source| {
+        if previous.contains(&Some(source)) {
+            found |= REPEATED;
         }
+        let definition = body.at(source);
+        (previous, last_bit_size) = ([previous[1], Some(source)], definition.shape().bit_size());
+        found |= match definition.class() {
+            Class::Undef => UNDEFINED,
+            Class::Const => match definition.const_u32() {
+                Some(0) => CONSTANT | ZERO,
+                Some(1) => CONSTANT | ONE,
+                Some(u32::MAX) => CONSTANT | ALL_ONES,
+                Some(_) => CONSTANT,
+                None => CONSTANT | ZERO | ONE | ALL_ONES,
+            },
+            _ => definition.alu_op().map_or(0, op_feature),
+        };
+    });
+    // Comparing each operand with the two before it is only enough for three.
+    let is_long = body.at(instr).sources().len() > 3;
+    found | if is_long { REPEATED } else { 0 } | if last_bit_size == 1 { BOOLEANS } else { 0 }
 }

@@ -1,4 +1,4 @@
-//! Matching the algebraic rules, and building what they give.
+//! Algebraic simplification, like `nir_opt_algebraic`: matching the [rules](table), and building what they give.
 
 mod filter;
 mod table;
@@ -6,7 +6,7 @@ mod table;
 use filter::{CHAINS, END, WANTED, features};
 use table::RULES;
 
-use super::float_rules::{Care, FloatRules};
+use super::float_rules::{FloatDemands, FloatRules};
 use super::hardware::Hardware;
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluProperties, AluSrc, Builder, Cursor, Instr, Literal, Shape, Swizzle,
@@ -46,10 +46,14 @@ struct Rule {
     from: Pattern,
     to: Pattern,
     /// It does not apply where an instruction that it matches demands any of these.
-    changes: Care,
+    changes: FloatDemands,
 }
 
+/// The most operands that one rule names.
 const MAX_BINDINGS: usize = 4;
+const F64_FRACTION: u64 = (1 << (f64::MANTISSA_DIGITS - 1)) - 1;
+/// What is normal at 16 bits is normal at every size.
+const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 /// Rewrites an ALU instruction by the first rule that fits.
 pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Hardware, instr: Instr) -> bool {
@@ -89,7 +93,7 @@ fn is_available(hardware: &Hardware, pattern: &Pattern) -> bool {
 #[derive(Clone, Copy)]
 struct Match {
     shape: Shape,
-    changes: Care,
+    changes: FloatDemands,
     bound: [Option<AluSrc>; MAX_BINDINGS],
     /// The flags for the new instructions.
     flags: AluFlags,
@@ -161,7 +165,8 @@ impl Match {
             Test::PowerOfTwo => all(&u64::is_power_of_two),
             Test::ExactReciprocal => all(&|bits| {
                 let magnitude = Literal::float_value(bits, bit_size).abs();
-                magnitude.to_bits() << 12 == 0 && (1.0 / 16384.0..=16384.0).contains(&magnitude)
+                let is_power_of_two = magnitude.to_bits() & F64_FRACTION == 0;
+                is_power_of_two && (SMALLEST_NORMAL_HALF..=1.0 / SMALLEST_NORMAL_HALF).contains(&magnitude)
             }),
         }
     }

@@ -4,7 +4,7 @@
 //! `{a: Test}` is an operand that passes a test, `1` and `ones` are integers, and `[1.0]` is a float. Commutative
 //! operands match in either order. Every rule must give something simpler, or they would never stop.
 
-use super::{Care, Pattern, Rule, Test};
+use super::{FloatDemands, Pattern, Rule, Test};
 use crate::AluOp;
 
 macro_rules! slot {
@@ -32,9 +32,9 @@ macro_rules! pattern {
 }
 
 macro_rules! rules {
-    ($($from:tt => $to:tt $(, $($care:ident)|+)?;)*) => {
+    ($($from:tt => $to:tt $(, $($demands:ident)|+)?;)*) => {
         pub(super) const RULES: &[Rule] = &[$(
-            Rule { from: pattern!($from), to: pattern!($to), changes: Care::empty()$($(.union(Care::$care))+)? },
+            Rule { from: pattern!($from), to: pattern!($to), changes: FloatDemands::empty()$($(.union(FloatDemands::$demands))+)? },
         )*];
     };
 }

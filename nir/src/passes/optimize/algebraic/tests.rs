@@ -10,7 +10,7 @@ struct Trial {
     choices: [usize; MAX_BINDINGS],
     bound: [Option<Literal>; MAX_BINDINGS],
     /// What the operands or the results on the way touch.
-    touches: Care,
+    touches: FloatDemands,
     bit_size: u8,
 }
 
@@ -51,8 +51,14 @@ impl Trial {
             }
         };
         if class == AluClass::Float {
-            self.touches.set(Care::NAN, self.touches.contains(Care::NAN) || literal.float(0).is_nan());
-            self.touches.set(Care::INF, self.touches.contains(Care::INF) || literal.float(0).is_infinite());
+            self.touches.set(
+                FloatDemands::NAN,
+                self.touches.contains(FloatDemands::NAN) || literal.float(0).is_nan(),
+            );
+            self.touches.set(
+                FloatDemands::INF,
+                self.touches.contains(FloatDemands::INF) || literal.float(0).is_infinite(),
+            );
         }
         Some(literal)
     }
@@ -71,8 +77,8 @@ fn agree(rule: &Rule, class: AluClass, old: Literal, new: Literal) -> bool {
     old == new
         || class == AluClass::Float
             && (x.is_nan() && y.is_nan()
-                || x == y && rule.changes.contains(Care::SIGNED_ZERO)
-                || rule.changes.contains(Care::ROUNDING) && (x - y).abs() <= x.abs() * 1e-6)
+                || x == y && rule.changes.contains(FloatDemands::SIGNED_ZERO)
+                || rule.changes.contains(FloatDemands::ROUNDING) && (x - y).abs() <= x.abs() * 1e-6)
 }
 
 #[test]
@@ -85,7 +91,8 @@ fn each_rule_keeps_all_that_it_does_not_own_up_to() {
             sizes.flat_map(|sizes| (0..FLOATS.len().pow(slot_count(&rule.from))).map(move |n| (sizes, n)))
         {
             let choices = [0, 1, 2, 3].map(|slot| number / FLOATS.len().pow(slot) % FLOATS.len());
-            let mut trial = Trial { choices, bound: [None; MAX_BINDINGS], touches: Care::empty(), bit_size };
+            let mut trial =
+                Trial { choices, bound: [None; MAX_BINDINGS], touches: FloatDemands::empty(), bit_size };
             let result = op.result();
             let size = if result.bit_size == 0 { result_size } else { result.bit_size };
             let old = trial.evaluate(&rule.from, result.class, size).filter(|_| result.class.admits(size));

@@ -45,7 +45,7 @@ use crate::passes::walk::{check_limit, operands, try_grow_each_function};
 use crate::passes::{Error, ErrorKind, Options};
 use crate::{AluClass, AluFlags, AluOp, Builder, Cursor, FloatControls, Instr, Shader, Value};
 
-/// Expansions use each other, less deeply than this unless they go round in a circle.
+/// Expansions use each other. A depth beyond this means that they form a cycle.
 const MAX_DEPTH: u32 = 8;
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {

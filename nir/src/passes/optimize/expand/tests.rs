@@ -2,7 +2,8 @@
 
 use crate::passes::{self, ErrorKind, Options};
 use crate::{
-    AluClass, AluOp, AluProperties, AluSrc, AluType, Function, Literal, Shader, Shape, Stage, Value,
+    AluClass, AluFamily, AluOp, AluProperties, AluSrc, AluType, Function, Literal, Shader, Shape, Stage,
+    Value,
 };
 
 const INTEGERS: [u64; 12] =
@@ -38,7 +39,7 @@ fn arithmetic_types(shader: &Shader, counts_moves: bool) -> Vec<(bool, u8)> {
         let op = alu.op();
         let sizes = alu.srcs().map(|src| body.shape(src.value).bit_size()).chain([alu.shape().bit_size()]);
         let only_moves =
-            op.is_vec() || matches!(op, AluOp::MOV | AluOp::BCSEL) || op.name().contains("64_2x32");
+            matches!(op.family(), AluFamily::Copy | AluFamily::Select) || op.name().contains("64_2x32");
         if counts_moves || !only_moves {
             let classes = op.sources().chain([op.result()]).map(|ty| ty.class == AluClass::Float);
             types.extend(classes.zip(sizes).filter(|&(_, size)| size != 1));
@@ -94,7 +95,7 @@ fn is_defined(op: AluOp, operands: &[Literal], result: &Literal) -> bool {
     let is_ordinary = |value: f64| value == 0.0 || (1e-4..6e4).contains(&value.abs());
     let last = operands.len() - 1;
     match op {
-        _ if (AluOp::IDIV..=AluOp::UMOD).contains(&op) => operands[1].bits(0) != 0,
+        _ if op.family() == AluFamily::IntDivision => operands[1].bits(0) != 0,
         AluOp::BITFIELD_INSERT | AluOp::UBITFIELD_EXTRACT | AluOp::IBITFIELD_EXTRACT => {
             operands[last - 1].bits(0) + operands[last].bits(0) <= operands[0].shape().bit_size().into()
         }
@@ -110,7 +111,7 @@ fn is_defined(op: AluOp, operands: &[Literal], result: &Literal) -> bool {
 }
 
 fn is_close(op: AluOp, expected: &Literal, found: &Literal) -> bool {
-    let is_inexact = (AluOp::FEXP..=AluOp::FATANH).contains(&op)
+    let is_inexact = super::transcendental::expands(op)
         || [AluOp::FDIV, AluOp::FSQRT, AluOp::FRSQ, AluOp::FFMA].contains(&op);
     let tolerance = match expected.shape().bit_size() {
         _ if !is_inexact => 0.0,

@@ -5,10 +5,11 @@
 use std::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 
 use super::Expander;
-use crate::{AluOp, Value};
+use crate::{AluFamily, AluOp, Value};
 
+/// Whether an op is a transcendental function other than the two that all others are built from.
 pub(super) fn expands(op: AluOp) -> bool {
-    (AluOp::FEXP..=AluOp::FATANH).contains(&op)
+    op.family() == AluFamily::Transcendental && !matches!(op, AluOp::FEXP2 | AluOp::FLOG2)
 }
 
 pub(super) fn expand(e: &mut Expander<'_, '_>, op: AluOp, operands: &[Value]) -> Option<Value> {

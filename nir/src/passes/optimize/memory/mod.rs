@@ -1,15 +1,35 @@
-//! Copy propagation through variables, and dead stores.
+//! Memory forwarding: NIR's `nir_opt_copy_prop_vars` and `nir_opt_dead_write_vars` in one walk.
 //!
-//! One walk remembers what each place was last seen to hold, and when. A write only notes its time, so it costs the
-//! same however much it makes stale. Volatile and coherent accesses are never removed, and nothing is kept past one.
+//! The walk numbers the instructions, and calls that number the *time*. For each [`Path`] it remembers the value last
+//! loaded or stored there, and when. A write never searches for what it makes stale. It only notes its time, in its
+//! group of paths that may alias, or for all memory. So each instruction costs constant time.
+//!
+//! ```text
+//! 1  store &a[0], %x
+//! 2  store &a[1], %y       Both paths are direct and differ, so a[0] stays known.
+//! 3  load &a[0]            Replaced by %x.
+//! 4  store &a[%i], %z      An indirect write to the group of `a`, at time 4.
+//! 5  load &a[0]            Stays, because its content dates from time 1.
+//! 6  store &b, %x          Removed at time 7, because nothing may have read its group since.
+//! 7  store &b, %y
+//! ```
+//!
+//! # Invariants
+//!
+//! - A content is used only if no write that may alias it is newer, and if [its region is open](RegionTree::is_open).
+//!   Every path from it to the load then lies between them in the list, apart from back edges. For those, the start of a
+//!   loop counts as a write to everything.
+//! - A store is only removed by a later one in the same block. For that, each marker counts as a read of everything.
+//! - Volatile and coherent accesses are never removed. They count, as barriers and other side effects do, as a read of
+//!   everything and a write to all but locals.
 
 mod paths;
 
 pub(super) use paths::shared_variables_overlap;
 use paths::{Path, Paths};
 
-use super::scopes::{Scope, Scopes};
-use crate::code::record::Class;
+use crate::analysis::{RegionId, RegionTree};
+use crate::code::Class;
 use crate::passes::Options;
 use crate::passes::walk::for_each_function;
 use crate::{Builder, Effects, Instr, IntrinsicOp, Marker, Mode, Shader, Value, index};
@@ -30,11 +50,11 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
     // Times go on from one function to the next, so the groups need no reset.
     let (mut groups, mut now) = (vec![Group::default(); Paths::group_count(shader)], 0);
     for_each_function(shader, |b| {
-        let mut walk = Walk {
+        let mut forwarder = Forwarder {
             steps,
             buffer_stores_may_vanish: options.lower.checks_ssbo_bounds,
             paths: Paths::new(b, shared_overlaps),
-            scopes: Scopes::new(),
+            regions: RegionTree::at_start(),
             contents: vec![None; b.bound()],
             groups: &mut groups,
             now,
@@ -44,10 +64,10 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
         };
         let (mut instr, mut progress) = (b.next(Instr::START), false);
         while instr != Instr::END {
-            progress |= walk.visit(b, instr);
-            instr = Instr(b.record(instr).next);
+            progress |= forwarder.visit(b, instr);
+            instr = b.at(instr).next();
         }
-        now = walk.now;
+        now = forwarder.now;
         progress
     })
 }
@@ -57,8 +77,8 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
 struct Content {
     value: Value,
     time: u32,
-    scope: Scope,
-    /// The store that put it there.
+    region: RegionId,
+    /// The store that put it there, unless a load saw it last.
     store: Option<Instr>,
 }
 
@@ -67,22 +87,25 @@ struct Content {
 struct Group {
     read: u32,
     written: u32,
+    /// The last write through a path that is not direct.
     written_indirectly: u32,
     /// The root of the last write, and the time of the last one under any other root.
     last_root: u32,
     written_elsewhere: u32,
 }
 
-struct Walk<'a> {
+/// The state of the walk through one function.
+struct Forwarder<'a> {
     steps: Steps,
     /// With bounds checks, a load need not give what was just stored.
     buffer_stores_may_vanish: bool,
     paths: Paths,
-    scopes: Scopes,
+    regions: RegionTree,
     /// By path.
     contents: Vec<Option<Content>>,
     groups: &'a mut [Group],
     now: u32,
+    /// The last time that anything may have been written.
     all_written: u32,
     /// The same for all but locals.
     globals_written: u32,
@@ -90,21 +113,21 @@ struct Walk<'a> {
     all_read: u32,
 }
 
-impl Walk<'_> {
+impl Forwarder<'_> {
     #[inline]
     fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
         self.now += 1;
-        match b.record(instr).class {
+        match b.at(instr).class() {
             Class::Deref => self.paths.visit(b, instr),
             Class::Intrinsic => return self.intrinsic(b, instr).unwrap_or(false),
             Class::Call => (self.all_read, self.all_written) = (self.now, self.now),
-            Class::Marker => b.as_marker(instr).into_iter().for_each(|marker| {
-                self.scopes.cross(marker);
+            Class::Marker => {
+                self.regions.cross(b, instr);
                 self.all_read = self.now;
-                if marker == Marker::Loop {
+                if b.at(instr).is_marker(Marker::Loop) {
                     self.all_written = self.now;
                 }
-            }),
+            }
             _ => {}
         }
         false
@@ -118,6 +141,7 @@ impl Walk<'_> {
             match (self.paths.get(pointer), stored) {
                 (Some(path), Some(value)) => return Some(self.store(b, instr, path, value)),
                 (Some(path), None) => return Some(self.load(b, Value(instr.0), path)),
+                // Nothing writes these, so reading them tells and changes nothing.
                 _ if matches!(
                     b.shape(pointer).mode()?,
                     Mode::ShaderIn | Mode::Uniform | Mode::Ubo | Mode::PushConstant
@@ -168,7 +192,9 @@ impl Walk<'_> {
         let last_read = self.all_read.max(self.groups[path.group as usize].read);
         let unseen = self.contents[path.id as usize].filter(|known| removes && known.time > last_read);
         let overwritten = unseen.and_then(|known| known.store);
-        overwritten.into_iter().for_each(|dead| b.remove(dead));
+        if let Some(dead) = overwritten {
+            b.remove(dead);
+        }
         self.note_write(path);
         self.remember(path, value, Some(store));
         overwritten.is_some()
@@ -176,7 +202,7 @@ impl Walk<'_> {
 
     fn remember(&mut self, path: Path, value: Value, store: Option<Instr>) {
         self.contents[path.id as usize] =
-            Some(Content { value, time: self.now, scope: self.scopes.current(), store });
+            Some(Content { value, time: self.now, region: self.regions.current(), store });
     }
 
     fn note_write(&mut self, path: Path) {
@@ -193,6 +219,7 @@ impl Walk<'_> {
     /// What a place surely holds now.
     fn content(&self, path: Path) -> Option<Content> {
         let group = &self.groups[path.group as usize];
+        // Direct writes under the same root either have this very path, or do not overlap it.
         let nearby = match path.is_direct && group.last_root == path.root {
             true => group.written_indirectly.max(group.written_elsewhere),
             false => group.written,
@@ -200,6 +227,6 @@ impl Walk<'_> {
         let anywhere =
             self.all_written.max(if path.mode == Mode::Function { 0 } else { self.globals_written });
         self.contents[path.id as usize]
-            .filter(|known| known.time >= nearby.max(anywhere) && self.scopes.is_open(known.scope))
+            .filter(|known| known.time >= nearby.max(anywhere) && self.regions.is_open(known.region))
     }
 }

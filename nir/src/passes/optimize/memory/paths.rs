@@ -1,4 +1,4 @@
-//! Naming the places that derefs point to, and which of them may overlap.
+//! The alias analysis of memory forwarding: which derefs point to the same place, and which may overlap.
 
 use crate::passes::hash::WordMap;
 use crate::{Builder, DerefKind, Instr, Mode, Shader, TypeKind, Value};
@@ -17,11 +17,14 @@ pub(super) struct Path {
     pub(super) mode: Mode,
 }
 
-/// Any two buffers may be the same memory.
+/// The group of all buffers, because any two may be the same memory.
 const BUFFERS: u32 = 0;
+/// The group of all workgroup memory, if its variables overlap.
 const SHARED_BLOCKS: u32 = 1;
+/// Every other variable is a group of its own.
 const FIRST_VARIABLE_GROUP: u32 = 2;
 
+/// The last deref of a path. Those that have a parent hold its id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Variable(u32),

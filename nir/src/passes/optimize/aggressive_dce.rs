@@ -1,9 +1,20 @@
-//! Keeping only the instructions, ifs and loops that a side effect depends on.
+//! Aggressive dead-code elimination: keeping only the instructions, ifs and loops that a side effect depends on.
+//!
+//! As in Cytron et al., everything is dead until a worklist reaches it from a side effect, along data and control
+//! dependences. Structured control flow makes the latter simple:
+//!
+//! - An instruction needs the construct that it lies in, and a phi the construct whose edges it chooses by.
+//! - A marker needs the other markers of its construct, and an if its condition.
+//! - A loop needs all its breaks and continues, and so the ifs around those.
+//!
+//! Removing a loop assumes that it ends. So a loop counts as a side effect if nothing breaks from it, or if it may be
+//! waiting for another invocation's write. [`dead_code`](crate::passes::ssa::dead_code) is the cheaper pass that
+//! leaves control flow alone.
 
 use crate::analysis::reachable;
-use crate::code::record::Class;
-use crate::passes::ssa::dead_code::has_effect;
-use crate::{Access, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, Stage, index};
+use crate::code::{Class, MarkerLinks};
+use crate::passes::ssa::dead_code::has_side_effect;
+use crate::{Access, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, index};
 
 /// What an instruction needs besides its sources. [`Instr::START`] stands for nothing.
 #[derive(Clone, Copy)]
@@ -14,9 +25,8 @@ struct Needs {
     next_jump: Instr,
 }
 
-/// The body must have no unreachable code. A loop counts as a side effect if nothing breaks from it, or if it may be
-/// waiting for another invocation's write.
-pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
+/// Returns whether it removed anything. The body must have no unreachable code and no pending rewrite.
+pub(super) fn run(b: &mut Builder<'_>) -> bool {
     let mut needs = vec![Needs { construct: Instr::START, next_jump: Instr::START }; b.bound()];
     let Roots { effects, mut polls } = find_needs(b, &mut needs);
     let mut is_needed = vec![false; b.bound()];
@@ -28,13 +38,13 @@ pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
         mark_needed(b, &needs, &mut is_needed, loops);
     }
     let mut progress = false;
-    for instr in (Instr::END.0 + 1..b.bound() as u32).map(Instr) {
+    for instr in (Instr::FIRST.index()..b.bound()).map(Instr::from_index) {
         if !is_needed[instr.index()] && b.contains(instr) {
             b.remove(instr);
             progress = true;
         }
     }
-    // Later walks are faster for it.
+    // Later passes size their tables by the number of handles, so it pays to free them once most are unused.
     if is_needed.iter().filter(|&&is_needed| is_needed).count() < b.bound() / 2 {
         b.compact();
     }
@@ -43,13 +53,20 @@ pub(super) fn remove_the_rest(b: &mut Builder<'_>) -> bool {
 
 /// Visits all that an instruction needs.
 #[inline]
-fn for_each_need(b: &Builder<'_>, needs: &[Needs], instr: Instr, mut visit: impl FnMut(u32)) {
-    let record = b.record(instr);
-    record.for_each_source(&b.pool, &mut visit);
-    visit(needs[instr.index()].construct.0);
-    if matches!(record.class, Class::Marker | Class::Jump) {
-        visit(needs[instr.index()].next_jump.0);
-        b.operands(instr).1.iter().for_each(|&marker| visit(marker));
+fn for_each_need(b: &Builder<'_>, needs: &[Needs], instr: Instr, mut visit: impl FnMut(Instr)) {
+    let this = b.at(instr);
+    this.for_each_source(|source| visit(source.instr()));
+    visit(needs[instr.index()].construct);
+    if matches!(this.class(), Class::Marker | Class::Jump) {
+        visit(needs[instr.index()].next_jump);
+        match this.marker_links() {
+            Some(MarkerLinks::Opening { middle, end }) => {
+                visit(middle.unwrap_or(end));
+                visit(end);
+            }
+            Some(MarkerLinks::Later { opening }) => visit(opening),
+            None => {}
+        }
     }
 }
 
@@ -57,8 +74,8 @@ fn mark_needed(b: &Builder<'_>, needs: &[Needs], is_needed: &mut [bool], mut pen
     pending.retain(|root| !std::mem::replace(&mut is_needed[root.index()], true));
     while let Some(instr) = pending.pop() {
         for_each_need(b, needs, instr, |other| {
-            if !std::mem::replace(&mut is_needed[other as usize], true) {
-                pending.push(Instr(other));
+            if !std::mem::replace(&mut is_needed[other.index()], true) {
+                pending.push(other);
             }
         });
     }
@@ -68,7 +85,7 @@ fn mark_needed(b: &Builder<'_>, needs: &[Needs], is_needed: &mut [bool], mut pen
 fn waiting_loops(b: &Builder<'_>, needs: &[Needs], is_needed: &[bool], polls: &[Instr]) -> Vec<Instr> {
     let mut edges = Vec::new();
     for instr in b.instrs().filter(|instr| !is_needed[instr.index()]) {
-        for_each_need(b, needs, instr, |needed| edges.push((needed, instr.0)));
+        for_each_need(b, needs, instr, |needed| edges.push((needed.0, instr.0)));
     }
     let depends = reachable(b.bound(), &edges, polls.iter().map(|poll| poll.0));
     b.instrs().filter(|&instr| depends[instr.index()] && b.as_marker(instr) == Some(Marker::Loop)).collect()
@@ -86,7 +103,7 @@ fn reads_shared_state(b: &Builder<'_>, instr: Instr) -> bool {
     }
     match read.srcs().next().and_then(|place| b.shape(place).mode()) {
         Some(Mode::Ssbo | Mode::Global | Mode::Generic | Mode::Shared | Mode::TaskPayload) => true,
-        Some(Mode::ShaderOut) => matches!(b.shader.stage(), Stage::TessControl | Stage::Mesh),
+        Some(Mode::ShaderOut) => b.shader.stage().shares_outputs(),
         Some(Mode::Uniform) => read.get(index::Image).is_some(),
         Some(_) => false,
         None => !matches!(read.op(), IntrinsicOp::LOAD_SCRATCH | IntrinsicOp::LOAD_REG),
@@ -102,19 +119,22 @@ struct Roots {
 
 /// Fills in `needs`.
 fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Roots {
+    // Each open loop is listed with whether anything has broken from it.
     let (mut roots, mut polls, mut loops) = (Vec::new(), Vec::new(), Vec::new());
     let (mut construct, mut last_opening) = (Instr::START, Instr::START);
     for instr in b.instrs() {
-        let record = b.record(instr);
+        let class = b.at(instr).class();
         needs[instr.index()].construct = construct;
-        if matches!(record.class, Class::Alu | Class::Const | Class::Deref) {
+        if matches!(class, Class::Alu | Class::Const | Class::Deref) {
             continue;
         }
-        match (record.class, b.as_marker(instr), b.as_jump(instr), loops.last_mut()) {
+        match (class, b.as_marker(instr), b.as_jump(instr), loops.last_mut()) {
             (Class::Phi, ..) => needs[instr.index()].construct = last_opening,
             (_, Some(marker @ (Marker::If | Marker::Loop)), ..) => {
                 (construct, last_opening) = (instr, instr);
-                loops.extend((marker == Marker::Loop).then_some((instr, false)));
+                if marker == Marker::Loop {
+                    loops.push((instr, false));
+                }
             }
             (_, Some(marker), ..) => {
                 last_opening = construct;
@@ -130,7 +150,7 @@ fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Roots {
                 needs[instr.index()].next_jump =
                     std::mem::replace(&mut needs[start.index()].next_jump, instr);
             }
-            _ if has_effect(b.shader, b, instr) => roots.push(instr),
+            _ if has_side_effect(b.at(instr)) => roots.push(instr),
             (.., Some(_)) if reads_shared_state(b, instr) => polls.push(instr),
             _ => {}
         }

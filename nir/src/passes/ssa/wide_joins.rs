@@ -1,4 +1,4 @@
-//! Narrowing the joins of loops that have many jumps.
+//! Splitting the joins of loops that have many jumps into trees of narrow ones.
 //!
 //! A phi has an edge for each predecessor, so n values that leave a loop with n breaks need n² edges. Here each
 //! group of jumps goes in a loop of one trip, and leaves the outer loop by one jump:
@@ -26,8 +26,8 @@
 use std::collections::HashSet;
 
 use super::demote;
-use super::flags::{break_if_set, new_flag, set_flag};
-use super::flow::Flow;
+use super::exit_flag::ExitFlag;
+use crate::analysis::RegionTree;
 use crate::{Builder, Cursor, Instr, Jump, Marker, Value};
 
 /// A group ends with the first if that brings it to this many jumps.
@@ -35,27 +35,27 @@ const GROUP_SIZE: usize = 8;
 /// The most edges that leave a group: those before its last if, those of that if's two lists, and the final break.
 const WIDEST_JOIN: u32 = 3 * GROUP_SIZE as u32;
 
-/// Whether [`run`] would change anything.
-pub(super) fn has_wide_join(flow: &Flow) -> bool {
-    flow.joins().any(|join| join.count > WIDEST_JOIN)
+/// Whether [`split`] would change anything.
+pub(super) fn exist(regions: &RegionTree) -> bool {
+    regions.joins().any(|join| join.count > WIDEST_JOIN)
 }
 
-/// The flags, and the phis that the wide joins had, are left as locals. The caller must repair SSA form.
+/// Splits all wide joins. The flags, and the phis that the wide joins had, are left as locals. The caller must repair SSA form.
 ///
 /// Each round is linear, and divides the number of jumps to a join by at least half of [`GROUP_SIZE`].
-pub(super) fn run(b: &mut Builder<'_>) {
+pub(super) fn split(b: &mut Builder<'_>) {
     loop {
         let markers: Vec<Instr> = b.instrs().filter(|&instr| b.as_marker(instr).is_some()).collect();
-        let flow = Flow::new(b, &markers);
-        let wide_joins = flow.joins().filter(|join| join.count > WIDEST_JOIN);
+        let regions = RegionTree::new(b, &markers);
+        let wide_joins = regions.joins().filter(|join| join.count > WIDEST_JOIN);
         let wide: HashSet<Instr> =
             wide_joins.filter_map(|join| Some(b.as_loop(join.marker)?.start)).collect();
         if wide.is_empty() {
             return;
         }
-        for join in flow.joins() {
+        for join in regions.joins() {
             if b.as_loop(join.marker).is_some_and(|node| wide.contains(&node.start)) {
-                demote::phis(b, &flow, join);
+                demote::phis(b, &regions, join);
             }
         }
         group_jumps(b, &markers, &wide);
@@ -72,7 +72,7 @@ struct Group {
 }
 
 /// An if or a loop that the walk is in.
-struct Open {
+struct OpenConstruct {
     /// Where its jumps start in the list of all.
     first_jump: usize,
     /// Whether the innermost loop, which may be itself, has a wide join.
@@ -85,13 +85,13 @@ struct Open {
 fn group_jumps(b: &mut Builder<'_>, markers: &[Instr], wide: &HashSet<Instr>) {
     // The jumps so far to the wide loops that are open.
     let mut jumps = Vec::new();
-    let mut open: Vec<Open> = Vec::new();
+    let mut open: Vec<OpenConstruct> = Vec::new();
     for &marker in markers {
         let (edge, in_wide_loop) = (b.edge_before(marker), open.last().is_some_and(|node| node.in_wide_loop));
         if in_wide_loop && matches!(b.as_jump(edge), Some(Jump::Break | Jump::Continue)) {
             jumps.push(edge);
         }
-        let opened = |in_wide_loop| Open { first_jump: jumps.len(), in_wide_loop, group: None };
+        let opened = |in_wide_loop| OpenConstruct { first_jump: jumps.len(), in_wide_loop, group: None };
         match b.as_marker(marker) {
             Some(Marker::If) => open.push(opened(in_wide_loop)),
             Some(Marker::Loop) => open.push(opened(wide.contains(&marker))),
@@ -109,6 +109,7 @@ fn group_jumps(b: &mut Builder<'_>, markers: &[Instr], wide: &HashSet<Instr>) {
                     }
                 }
             }
+            // A group cannot reach from one list into the next.
             _ => {
                 if let Some(node) = open.last_mut() {
                     node.group = None;
@@ -128,10 +129,10 @@ fn wrap(b: &mut Builder<'_>, start: Instr, end: Instr, jumps: &[Instr]) -> Vec<I
             continue;
         }
         b.move_cursor(Cursor::BlockEnd(start));
-        let flag = new_flag(b);
+        let flag = ExitFlag::new(b);
         for jump in of_kind {
             b.move_cursor(Cursor::Before(jump));
-            set_flag(b, flag, true);
+            flag.set(b);
             b.set_jump(jump, Jump::Break);
         }
         flags.push((kind, flag));
@@ -142,10 +143,5 @@ fn wrap(b: &mut Builder<'_>, start: Instr, end: Instr, jumps: &[Instr]) -> Vec<I
     b.move_here(start, last);
     b.jump(Jump::Break);
     b.pop_loop(node);
-    let jump_if_set = |(kind, flag)| {
-        let jump = break_if_set(b, flag);
-        b.set_jump(jump, kind);
-        jump
-    };
-    flags.into_iter().map(jump_if_set).collect()
+    flags.into_iter().map(|(kind, flag)| flag.jump_if_set(b, kind)).collect()
 }

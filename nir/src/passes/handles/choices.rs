@@ -1,52 +1,17 @@
-//! The rules that leave textures, samplers and images as direct derefs of their variables.
+//! Resolving *choices*, which are phis and selects of handles, that can only give parts of one variable.
+//!
+//! Choices can feed each other, in loops too. So an optimistic data-flow analysis first finds what each can give, on
+//! the lattice of [`Outcome`]. Each choice with one possible path of derefs is then replaced by that path, and the choice
+//! moves to its array indices. The [module above](super) has an example.
 
-use super::phis::places_after;
 use crate::passes::hash::WordMap;
-use crate::{Builder, Cursor, DerefKind, Instr, Mode, Shape, TexSrc, TypeKind, Value};
-
-/// Makes a texture operation on an undefined texture undefined, and one on the halves of a combined sampler name
-/// that sampler.
-pub(super) fn fold_tex(b: &mut Builder<'_>, tex: Value) -> bool {
-    let (sources, attributes) = b.operands(tex.instr());
-    let has = |role: TexSrc| attributes[0] >> role.number() & 1 != 0;
-    if has(TexSrc::Texture) && b.is_undef(Value(sources[0])) {
-        return discard(b, tex.instr());
-    }
-    let mut progress = false;
-    for position in 0..usize::from(has(TexSrc::Texture)) + usize::from(has(TexSrc::Sampler)) {
-        let half = Value(b.operands(tex.instr()).0[position]);
-        if let Some(DerefKind::Cast(whole)) = b.as_deref(half).map(|deref| deref.kind)
-            && matches!(b.shader.type_kind(b.shape(whole).pointee()), TypeKind::CombinedSampler(_))
-        {
-            b.set_source(tex.instr(), position, whole);
-            progress = true;
-        }
-    }
-    progress
-}
-
-/// Makes reads of an undefined image undefined, and removes writes to it.
-pub(super) fn fold_intrinsic(b: &mut Builder<'_>, instr: Instr) -> bool {
-    let is_image = |value: Value| b.shader.type_kind(b.shape(value).pointee()).image().is_some();
-    b.sources(instr).next().is_some_and(|first| b.is_undef(first) && is_image(first)) && discard(b, instr)
-}
-
-fn discard(b: &mut Builder<'_>, instr: Instr) -> bool {
-    b.set_cursor(Cursor::Before(instr));
-    match b.result(instr) {
-        Some(result) => {
-            let undef = b.undef(b.shape(result));
-            b.replace(result, undef);
-        }
-        None => b.remove(instr),
-    }
-    true
-}
+use crate::passes::phis::cursors_after;
+use crate::{Builder, Cursor, DerefKind, Instr, Mode, Shape, Value};
 
 /// A handle behind more derefs than this stays a choice.
 const MAX_STEPS: usize = 16;
 
-/// What a phi or a select of handles can give.
+/// What a choice can give. The analysis only ever moves it down this list.
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     /// Nothing but undefs, so far.
@@ -57,38 +22,42 @@ enum Outcome {
     Several,
 }
 
-/// Replaces each phi and select, given in order, that picks from only one variable by a deref of that variable,
-/// and moves the choice to the array indices.
-pub(super) fn resolve_choices(b: &mut Builder<'_>, choices: &[Value]) -> bool {
+/// A choice whose replacement has been built, but whose indices are still open.
+struct Resolved {
+    choice: Value,
+    replacement: Value,
+    sources: Vec<Value>,
+    /// The edge of each source of a phi.
+    edges: Vec<Instr>,
+}
+
+/// Resolves what it can of these choices, which are given in list order. Returns whether it resolved any.
+pub(in crate::passes) fn resolve_choices(b: &mut Builder<'_>, choices: &[Value]) -> bool {
     let outcomes = find_outcomes(b, choices);
     let mut resolved = Vec::new();
-    // First all new derefs, with open indices, as the choices may feed each other.
-    for (&choice, after) in choices.iter().zip(places_after(b, choices)) {
-        let new = match outcomes[&choice] {
+    // All new derefs come first, because the indices of one may be needed to fill in those of an earlier one.
+    for (&choice, after) in choices.iter().zip(cursors_after(b, choices)) {
+        let replacement = match outcomes[&choice] {
             Outcome::Several => continue,
-            Outcome::Undefined => {
-                let shape = b.shape(choice);
-                b.at_start(|b| b.undef(shape))
-            }
+            Outcome::Undefined => b.at_start(|b| b.undef(b.shape(choice))),
             Outcome::Like(model) => rebuild(b, choice, after, model),
         };
-        resolved.push((
-            choice,
-            new,
-            b.sources(choice.instr()).collect::<Vec<_>>(),
-            b.operands(choice.instr()).1.to_vec(),
-        ));
+        let edges =
+            b.as_phi(choice).into_iter().flat_map(|phi| phi.incoming()).map(|(edge, _)| edge).collect();
+        resolved.push(Resolved { choice, replacement, sources: b.sources(choice.instr()).collect(), edges });
     }
-    resolved.iter().for_each(|&(choice, new, ..)| b.replace(choice, new));
-    for (_, new, sources, edges) in &resolved {
-        for (level, index) in indices(b, *new).into_iter().enumerate() {
-            choose_index(b, index, level, sources, edges);
+    for found in &resolved {
+        b.replace(found.choice, found.replacement);
+    }
+    for found in &resolved {
+        for (level, index) in indices(b, found.replacement).into_iter().enumerate() {
+            choose_index(b, index, level, &found.sources, &found.edges);
         }
     }
     !resolved.is_empty()
 }
 
-/// Assumes the best, and corrects that until nothing changes. An outcome changes at most twice.
+/// The worklist analysis. An outcome changes at most twice, so it takes linear time.
 fn find_outcomes(b: &Builder<'_>, choices: &[Value]) -> WordMap<Value, Outcome> {
     let mut outcomes: WordMap<_, _> = choices.iter().map(|&choice| (choice, Outcome::Undefined)).collect();
     let mut users: WordMap<Value, Vec<Value>> = WordMap::default();
@@ -155,7 +124,7 @@ fn indices(b: &Builder<'_>, handle: Value) -> Vec<Value> {
 
 /// Builds a deref like `model` at the place after `choice`. Each index is a choice of the same kind, among undefs.
 fn rebuild(b: &mut Builder<'_>, choice: Value, after: Cursor, model: Value) -> Value {
-    // The first call takes the choice's location.
+    // The first call only serves to give the new derefs the choice's location.
     b.set_cursor(Cursor::Before(choice.instr()));
     b.move_cursor(after);
     let mut handle = choice;
@@ -178,16 +147,19 @@ fn rebuild(b: &mut Builder<'_>, choice: Value, after: Cursor, model: Value) -> V
 }
 
 /// Makes an open index choose among the indices of the handles that were chosen from.
-fn choose_index(b: &mut Builder<'_>, index: Value, level: usize, sources: &[Value], edges: &[u32]) {
+fn choose_index(b: &mut Builder<'_>, index: Value, level: usize, sources: &[Value], edges: &[Instr]) {
     let Some(undef) = b.sources(index.instr()).last() else { return };
     let handles =
         sources.iter().map(|&source| b.current(source)).filter(|&source| b.shape(source).is_pointer());
     let chosen: Vec<_> =
         handles.map(|handle| indices(b, handle).get(level).copied().unwrap_or(undef)).collect();
     if b.as_phi(index).is_some() {
-        let incoming: Vec<_> = edges.iter().map(|&edge| Instr(edge)).zip(chosen).collect();
+        let incoming: Vec<_> = edges.iter().copied().zip(chosen).collect();
         b.set_incoming(index, &incoming);
     } else {
-        (1..).zip(chosen).for_each(|(position, value)| b.set_source(index.instr(), position, value));
+        // Source 0 of the `bcsel` is its condition.
+        for (position, value) in (1..).zip(chosen) {
+            b.set_source(index.instr(), position, value);
+        }
     }
 }

@@ -1,17 +1,63 @@
-//! The blocks of a body, numbered in order, and the regions that they lie in.
+//! The nesting of a body's control flow, as a tree of single-entry regions.
 //!
-//! Each construct is a region. A then list is a region inside its if, and a body that a continue list follows is
-//! one inside its loop. So control enters a region only at its first block, and whatever runs after a region and
-//! inside its parent comes through the block that follows it.
+//! Blocks are numbered in list order, so block `n` follows the `n`th marker. Each if and each loop is a region. A then
+//! list is a further region inside its if, and so is a loop's body if a continue list follows it:
+//!
+//! ```text
+//! b0                        the root
+//! loop {                    +- loop
+//!     b1                    |
+//!     if c {                |  +- if  +- then list
+//!         b2; break         |  |      +-
+//!     } else {              |  |
+//!         b3                |  +-
+//!     }                     |
+//!     b4                    +-
+//! }
+//! b5
+//! ```
+//!
+//! # Invariants
+//!
+//! - A region is a run of consecutive blocks, and control enters it only at the first.
+//! - Whatever runs after a region, inside its parent, comes through the block that follows it. That block is the
+//!   region's *exit* [`Join`]. The only other joins are the headers of loops.
+//!
+//! So a block dominates every later one in the innermost region that holds it. Once that region has ended, the exit of
+//! the outermost ended region is the last place where other paths may have joined. From b3 to b4 that is the end of the
+//! if, and from b3 to b5 the end of the loop. SSA construction puts its phis there.
+//!
+//! # Beside `Dominance`
+//!
+//! [`Dominance`](super::Dominance) is exact, and is what the validator and SSA repair ask. This tree serves the passes
+//! that need something else:
+//!
+//! - SSA construction needs the joins, which a dominator tree does not give without its frontiers. It is also
+//!   cheaper. Over the benchmark's large shaders, this tree is 4% of the instructions executed from SPIR-V to SSA form,
+//!   and a `Cfg` with its `Dominance` would add 14%.
+//! - Value numbering and memory forwarding reuse a value only while [its region is open](RegionTree::is_open). That is
+//!   stricter on purpose. b1 dominates b5, but a value from b1 differs there between invocations that left the loop
+//!   in different iterations, and it would stay live for longer.
 
 use crate::{Body, Instr, Jump, Marker};
 
+/// No block.
 const NONE: u32 = u32::MAX;
 /// The region of the whole body.
 const ROOT: u32 = 0;
 
+/// A region, for asking later whether it is still open.
+#[derive(Clone, Copy)]
+pub(crate) struct RegionId(u32);
+
+impl RegionId {
+    /// The whole body, which is always open.
+    pub(crate) const ROOT: Self = Self(ROOT);
+}
+
 #[derive(Clone, Copy)]
 struct Block {
+    /// The innermost region that holds it.
     region: u32,
     reachable: bool,
     /// How a phi names it.
@@ -20,13 +66,14 @@ struct Block {
     sibling: u32,
 }
 
-/// The start of a block, with its predecessors.
+/// The start of a block where edges may meet, with its predecessors.
 #[derive(Clone, Copy)]
-pub(super) struct Join {
-    pub(super) marker: Instr,
+pub(crate) struct Join {
+    pub(crate) marker: Instr,
+    /// The head of the list of predecessors, which [`Block::sibling`] links.
     first: u32,
     /// The number of its predecessors, which is that of a phi's edges.
-    pub(super) count: u32,
+    pub(crate) count: u32,
     reachable_count: u32,
     last_reachable: u32,
 }
@@ -37,7 +84,7 @@ impl Join {
 
     /// The one predecessor that control can come from, if there is just one.
     #[inline]
-    pub(super) fn only_way_in(&self) -> Option<u32> {
+    pub(crate) fn only_predecessor(&self) -> Option<u32> {
         (self.reachable_count == 1).then_some(self.last_reachable)
     }
 }
@@ -45,9 +92,10 @@ impl Join {
 #[derive(Clone, Copy)]
 struct Region {
     first_block: u32,
+    /// [`NONE`] while the region is open.
     last_block: u32,
     parent: u32,
-    /// A further ancestor, chosen so that a search upwards takes logarithmic time.
+    /// A further ancestor, spaced as in Myers's skew-binary lists, so that a search upwards takes logarithmic time.
     shortcut: u32,
     depth: u32,
     /// The innermost loop around it, which may be itself, or [`ROOT`].
@@ -58,21 +106,33 @@ struct Region {
     exit: Join,
 }
 
-/// The control flow of a body. Block `n` lies after the `n`th marker.
+/// The blocks and regions of a body, or of the part of it that a walk has passed. The default has no blocks at all.
 #[derive(Default)]
-pub(super) struct Flow {
+pub(crate) struct RegionTree {
     blocks: Vec<Block>,
     regions: Vec<Region>,
 }
 
-impl Flow {
-    /// Takes all markers of the body in order, without its start and end.
-    pub(super) fn new(body: &Body, markers: &[Instr]) -> Self {
-        let mut flow = Self {
-            blocks: Vec::with_capacity(markers.len() + 1),
-            regions: Vec::with_capacity(markers.len() * 2 / 3 + 1),
-        };
-        flow.regions.push(Region {
+impl RegionTree {
+    /// The tree of a whole body, from all its markers in order, without its start and end.
+    pub(crate) fn new(body: &Body, markers: &[Instr]) -> Self {
+        let mut tree = Self::with_capacity(markers.len());
+        for &marker in markers {
+            tree.cross(body, marker);
+        }
+        tree
+    }
+
+    /// The tree at the start of a body, for a walk that calls [`cross`](Self::cross) at each marker.
+    pub(crate) fn at_start() -> Self {
+        Self::with_capacity(0)
+    }
+
+    fn with_capacity(markers: usize) -> Self {
+        // An if has three markers and two regions. A loop has the same, or one less of each.
+        let regions = Vec::with_capacity(markers * 2 / 3 + 1);
+        let mut tree = Self { blocks: Vec::with_capacity(markers + 1), regions };
+        tree.regions.push(Region {
             first_block: 0,
             last_block: NONE,
             parent: ROOT,
@@ -82,9 +142,20 @@ impl Flow {
             header: Join::EMPTY,
             exit: Join::EMPTY,
         });
-        flow.start_block(ROOT, true);
-        markers.iter().for_each(|&marker| flow.cross(body, marker));
-        flow
+        tree.start_block(ROOT, true);
+        tree
+    }
+
+    /// The innermost region around the walk's position.
+    #[inline]
+    pub(crate) fn current(&self) -> RegionId {
+        RegionId(self.blocks.last().map_or(ROOT, |block| block.region))
+    }
+
+    /// Whether the walk is still inside a region. If so, all that it has passed directly in that region dominates it.
+    #[inline]
+    pub(crate) fn is_open(&self, region: RegionId) -> bool {
+        self.region(region.0).last_block == NONE
     }
 
     #[inline]
@@ -93,7 +164,7 @@ impl Flow {
     }
 
     /// Ends the current block at a marker, and starts the next.
-    fn cross(&mut self, body: &Body, marker: Instr) {
+    pub(crate) fn cross(&mut self, body: &Body, marker: Instr) {
         let block = self.blocks.len() - 1;
         let edge = body.edge_before(marker);
         self.blocks[block].edge = edge;
@@ -102,6 +173,7 @@ impl Flow {
         let innermost = self.region(region).enclosing_loop;
         match body.as_jump(edge) {
             Some(Jump::Break) => self.add_exit(innermost),
+            // The region of a body that a continue list follows is opened just after that of its loop.
             Some(Jump::Continue) if innermost != region && self.has_continue_list(body, innermost) => {
                 self.add_exit(innermost + 1);
             }
@@ -112,6 +184,7 @@ impl Flow {
             Some(Marker::If) => {
                 let node = self.open(region);
                 let then = self.open(node);
+                // The block after the then list is the else list, which the condition's block enters.
                 if falls_through {
                     self.add_exit(then);
                 }
@@ -127,6 +200,7 @@ impl Flow {
                 let list = if self.has_continue_list(body, node) { self.open(node) } else { node };
                 self.start_block(list, reachable && falls_through);
             }
+            // Each of the other markers closes the innermost region.
             kind => {
                 match kind {
                     _ if !falls_through => {}
@@ -164,11 +238,13 @@ impl Flow {
         self.regions.len() as u32 - 1
     }
 
+    /// Makes the current block a predecessor of the block after a region.
     #[inline]
     fn add_exit(&mut self, region: u32) {
         Self::add_last_block(&mut self.blocks, &mut self.regions[region as usize].exit);
     }
 
+    /// Makes the current block a predecessor of a loop's header.
     #[inline]
     fn add_entry(&mut self, region: u32) {
         Self::add_last_block(&mut self.blocks, &mut self.regions[region as usize].header);
@@ -195,17 +271,17 @@ impl Flow {
         self.blocks[block as usize].region
     }
 
-    pub(super) fn block_count(&self) -> usize {
+    pub(crate) fn block_count(&self) -> usize {
         self.blocks.len()
     }
 
     #[inline]
-    pub(super) fn is_reachable(&self, block: u32) -> bool {
+    pub(crate) fn is_reachable(&self, block: u32) -> bool {
         self.blocks[block as usize].reachable
     }
 
     /// The predecessors of a join, reachable or not, with their edges.
-    pub(super) fn predecessors(&self, join: &Join) -> impl Iterator<Item = (u32, Instr)> {
+    pub(crate) fn predecessors(&self, join: &Join) -> impl Iterator<Item = (u32, Instr)> {
         let mut next = join.first;
         std::iter::from_fn(move || {
             let block = self.blocks.get(next as usize)?;
@@ -214,7 +290,7 @@ impl Flow {
     }
 
     /// Every join that can have phis.
-    pub(super) fn joins(&self) -> impl Iterator<Item = &Join> {
+    pub(crate) fn joins(&self) -> impl Iterator<Item = &Join> {
         let joins = self.regions.iter().flat_map(|region| [&region.header, &region.exit]);
         joins.filter(|join| join.marker != Instr::START)
     }
@@ -230,16 +306,15 @@ impl Flow {
         Some(region)
     }
 
-    /// The last place on the way from `block` to `later` where other paths may join. If there is none, `block`
-    /// dominates `later`.
+    /// The last join on the way from `block` to `later`. If there is none, every path to `later` comes through `block`.
     #[inline]
-    pub(super) fn last_join_between(&self, block: u32, later: u32) -> Option<&Join> {
+    pub(crate) fn last_join_between(&self, block: u32, later: u32) -> Option<&Join> {
         Some(&self.outermost_before(block, later)?.exit)
     }
 
     /// The header of the innermost loop around both `block` and `later`, if it is block `since` or a later one.
     #[inline]
-    pub(super) fn header_around(&self, block: u32, later: u32, since: u32) -> Option<&Join> {
+    pub(crate) fn header_around(&self, block: u32, later: u32, since: u32) -> Option<&Join> {
         let recent_loop = |region| {
             let node = self.region(region).enclosing_loop;
             Some(self.region(node)).filter(|found| node != ROOT && found.first_block >= since)

@@ -1,82 +1,135 @@
-//! Which value a slot holds at a point, with phis made on demand.
+//! SSA construction: which value a slot holds at a point, with phis made on demand.
 //!
-//! A read looks only at the two writes next to it in the list. The control flow between them tells whether the
-//! earlier one reaches it, or which join decides. So no phi is made that nothing reads, blocks that do not write
-//! the slot cost nothing, and the time is that of the reads and the phis' edges, times a logarithm.
+//! A *slot* is anything that is written and read: a part of a local for promotion, or one value for SSA repair. As in
+//! the algorithm of Braun et al., a read searches backwards and makes a phi where it meets a join. But that algorithm
+//! steps through every block on the way, for each slot. Here the control flow is structured, so a read only looks at
+//! the two writes next to it in the list, and the [`RegionTree`] tells it where to go in one step:
 //!
-//! The phis' edges have a [budget](super::budget). If it runs out, the body is put back as it was.
+//! 1. If a loop holds both the read and the *next* write, and starts after the *previous* write, the value is a phi in
+//!    the header of the innermost such loop.
+//! 2. Otherwise, if a region around the previous write has ended before the read, the value is a phi at the exit of the
+//!    outermost such region.
+//! 3. Otherwise the previous write dominates the read, and gives the value. Without one, the slot has its initial value.
+//!
+//! A join with only one reachable predecessor needs no phi, and the search goes on from the end of that predecessor.
+//! A new phi starts empty. Once all writes are known, each of its edges is one more read, at the end of that block.
+//!
+//! ```text
+//! b0  x = 0
+//!     loop {
+//! b1      read x          Rule 1, by the write in b2: %p = phi(b0, b4) in b1.
+//!         if c {
+//! b2          x = 1
+//!         } else { b3 }
+//! b4      read x          Rule 2, by the write in b2: %q = phi(b2, b3) in b4.
+//!     }
+//! ```
+//!
+//! The edges then give `%p = phi(0, %q)` and `%q = phi(1, %p)`. From b3, the last join is the start of the else list,
+//! whose only predecessor is b1, where rule 1 finds `%p` again.
+//!
+//! # Invariants
+//!
+//! - The blocks of all writes are known at the start, and each slot's reads and writes come in list order. So the value
+//!   of every earlier write is known when a read asks for it.
+//! - A slot has at most one phi at each join, which bounds the work by [`SsaBuilder::max_edges`].
+//! - Only a read makes a phi, so the result is pruned. It need not be minimal: the caller removes trivial phis.
+//!
+//! The time is that of the reads and the phis' edges, times a logarithm. The edges have a [budget](super::budget), and if
+//! it runs out, the body is put back as it was.
 
-use super::flow::{Flow, Join};
+use crate::analysis::{Join, RegionTree};
 use crate::passes::hash::WordMap;
 use crate::{Body, Builder, Instr, Shape, Value};
 
+/// Whether what one iteration of a loop writes can be read in the next, which turns rule 1 on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LoopCarried {
+    Yes,
+    No,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Slot {
-    /// What the slot holds now, if the reader is in that block.
+    /// The block of the last read or write, and what the slot held after it.
     latest: Option<(u32, Value)>,
     initial: Option<Value>,
-    /// Its part of [`Reaching::writes`], and how far the values are known.
+    /// Its part of [`SsaBuilder::writes`], in which the values before `next_write` are known.
     first_write: u32,
     next_write: u32,
     end_write: u32,
 }
 
 /// Builds SSA form for numbered slots. Reads and writes come in the order of the list.
-pub(super) struct Reaching<'a> {
+pub(super) struct SsaBuilder<'a> {
     /// Empty if there is only one block.
-    flow: &'a Flow,
+    regions: &'a RegionTree,
     slots: Vec<Slot>,
     /// The block and the value of each write, by slot and then in order.
     writes: Vec<(u32, Value)>,
-    /// Whether what one iteration of a loop writes can be read in the next.
-    loops_carry: bool,
+    loop_carried: LoopCarried,
     /// How many edges the searches have followed. Once that passes `budget` they give up, and the values are wrong.
     edges: u64,
     budget: u64,
     /// The body as it was, if the budget can run out.
     original: Option<Body>,
-    /// What a slot holds after a marker.
+    /// What a slot holds at a join, by the slot and the join's marker.
     joined: WordMap<(u32, Instr), Value>,
-    /// The joins that the current search has passed, because they have only one way in.
+    /// The joins that the current search has passed, because they have only one reachable predecessor.
     passed: Vec<Instr>,
     /// The phis that were made, with their slots.
     phis: Vec<(Value, u32, &'a Join)>,
 }
 
-impl<'a> Reaching<'a> {
-    /// Takes the slot and the block of every write to come, unless there is only one block.
+impl<'a> SsaBuilder<'a> {
+    /// `writes` gives the slot and the block of every write to come. It may be empty if there is only one block.
+    /// `budget` is the number of edges that the searches may follow.
     pub(super) fn new(
         body: &Body,
-        flow: &'a Flow,
+        regions: &'a RegionTree,
         slot_count: usize,
         writes: impl Iterator<Item = (u32, u32)> + Clone,
-        loops_carry: bool,
+        loop_carried: LoopCarried,
         budget: u64,
     ) -> Self {
-        let mut slots = super::filled(slot_count, Slot::default());
-        writes.clone().for_each(|(slot, _)| slots[slot as usize].end_write += 1);
+        // A counting sort of the writes by slot.
+        let mut slots = vec![Slot::default(); slot_count];
+        for (slot, _) in writes.clone() {
+            slots[slot as usize].end_write += 1;
+        }
         let mut total = 0;
         for slot in &mut slots {
             let count = slot.end_write;
             (slot.first_write, slot.next_write, slot.end_write) = (total, total, total);
             total += count;
         }
-        let mut sorted = super::filled(total as usize, (0, Value(0)));
+        let mut sorted = vec![(0, Value(0)); total as usize];
         for (slot, block) in writes {
             let end = &mut slots[slot as usize].end_write;
             sorted[*end as usize].0 = block;
             *end += 1;
         }
-        let joins = flow.block_count().min(sorted.len());
+        let joins = regions.block_count().min(sorted.len());
         let joined = WordMap::with_capacity_and_hasher(joins, Default::default());
         let (passed, phis) = (Vec::new(), Vec::with_capacity(joins));
-        let original = (Self::most_edges(flow, slot_count) > budget).then(|| body.clone());
-        Self { flow, slots, writes: sorted, loops_carry, edges: 0, budget, original, joined, passed, phis }
+        let original = (Self::max_edges(regions, slot_count) > budget).then(|| body.clone());
+        Self {
+            regions,
+            slots,
+            writes: sorted,
+            loop_carried,
+            edges: 0,
+            budget,
+            original,
+            joined,
+            passed,
+            phis,
+        }
     }
 
     /// A bound on the edges that the searches can follow: each block's, once for each slot.
-    pub(super) fn most_edges(flow: &Flow, slot_count: usize) -> u64 {
-        slot_count as u64 * flow.block_count() as u64
+    pub(super) fn max_edges(regions: &RegionTree, slot_count: usize) -> u64 {
+        slot_count as u64 * regions.block_count() as u64
     }
 
     /// Gives a slot a value at the start of the function, unless it has one. Otherwise it starts undefined.
@@ -95,14 +148,15 @@ impl<'a> Reaching<'a> {
     }
 
     /// What a slot holds, if this block has written or read it.
-    #[inline(always)]
-    pub(super) fn latest(&self, slot: u32, block: u32) -> Option<Value> {
+    #[inline]
+    pub(super) fn known_in_block(&self, slot: u32, block: u32) -> Option<Value> {
         self.slots[slot as usize].latest.filter(|&(known_in, _)| known_in == block).map(|(_, value)| value)
     }
 
+    /// What a slot holds at the current position, which is in `block`.
     #[inline]
     pub(super) fn read(&mut self, b: &mut Builder<'_>, slot: u32, block: u32, shape: Shape) -> Value {
-        self.latest(slot, block).unwrap_or_else(|| {
+        self.known_in_block(slot, block).unwrap_or_else(|| {
             let value = self.search(b, slot, block, false, shape);
             self.slots[slot as usize].latest = Some((block, value));
             value
@@ -127,7 +181,7 @@ impl<'a> Reaching<'a> {
             if let Some(&value) = self.joined.get(&(slot, join.marker)) {
                 break value;
             }
-            let Some(predecessor) = join.only_way_in() else {
+            let Some(predecessor) = join.only_predecessor() else {
                 self.edges += u64::from(join.count);
                 let phi = b.empty_phi(join.marker, shape);
                 self.phis.push((phi, slot, join));
@@ -144,33 +198,36 @@ impl<'a> Reaching<'a> {
         value
     }
 
-    #[inline(always)]
+    /// Applies the three rules. In unreachable code, or once the budget has run out, any value will do.
+    #[inline]
     fn source(&self, slot: u32, block: u32, at_end: bool) -> Source<'a> {
-        if block == 0 && !at_end || self.edges > self.budget || !self.flow.is_reachable(block) {
+        if block == 0 && !at_end || self.edges > self.budget || !self.regions.is_reachable(block) {
             return Source::Start;
         }
         let Slot { first_write, end_write, .. } = self.slots[slot as usize];
         let writes = &self.writes[first_write as usize..end_write as usize];
         let (earlier, later) =
             writes.split_at(writes.partition_point(|write| write.0 < block + u32::from(at_end)));
+        // The first block after the previous write.
         let since = earlier.last().map_or(0, |write| write.0 + 1);
-        let next = later.first().filter(|_| self.loops_carry);
-        if let Some(header) = next.and_then(|write| self.flow.header_around(block, write.0, since)) {
+        let next = later.first().filter(|_| self.loop_carried == LoopCarried::Yes);
+        if let Some(header) = next.and_then(|write| self.regions.header_around(block, write.0, since)) {
             return Source::Join(header);
         }
         let Some(&(written_in, value)) = earlier.last() else { return Source::Start };
-        self.flow.last_join_between(written_in, block).map_or(Source::Write(value), Source::Join)
+        self.regions.last_join_between(written_in, block).map_or(Source::Write(value), Source::Join)
     }
 
     /// Gives the phis their values, once all writes are known. Returns the edges that were followed.
     ///
     /// If those pass the budget, it undoes every change to the body since [`new`](Self::new) and returns `None`.
     pub(super) fn finish(&mut self, b: &mut Builder<'_>) -> Option<u64> {
-        let (flow, mut incoming, mut done) = (self.flow, Vec::new(), 0);
+        let (regions, mut incoming, mut done) = (self.regions, Vec::new(), 0);
+        // A search may add phis, so the list is a worklist.
         while let Some(&(phi, slot, join)) = self.phis.get(done).filter(|_| self.edges <= self.budget) {
             let shape = b.shape(phi);
             incoming.clear();
-            for (block, edge) in flow.predecessors(join) {
+            for (block, edge) in regions.predecessors(join) {
                 incoming.push((edge, self.search(b, slot, block, true, shape)));
             }
             b.set_incoming(phi, &incoming);
@@ -179,7 +236,7 @@ impl<'a> Reaching<'a> {
         if self.edges <= self.budget {
             return Some(self.edges);
         }
-        let original = self.original.take().expect("the edges are at most `most_edges`");
+        let original = self.original.take().expect("the edges are at most `max_edges`");
         (b.body, b.before) = (original, Instr::END);
         None
     }

@@ -1,15 +1,14 @@
-//! Helpers for phis: removing those that choose nothing, and finding the end of a block's.
+//! Helpers for phis that several passes share.
 
 use crate::passes::hash::WordMap;
 use crate::{Body, Builder, Cursor, Instr, Marker, Value};
 
-/// Replaces a phi after `marker` that has only one value besides itself, or only one constant besides undefs.
-pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, phi: Value) -> bool {
-    if b.has_forwards {
-        b.body.shorten_sources(phi.instr());
-    }
+/// Replaces a phi in the block after `marker` if it is trivial: if it has only one value besides itself, or only one
+/// constant besides undefs. Returns whether it did.
+pub(super) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, phi: Value) -> bool {
+    b.body.update_sources(phi.instr());
     let (mut only, mut has_undef) = (None, false);
-    for value in b.sources(phi.instr()) {
+    for value in b.at(phi).sources() {
         if b.is_undef(value) {
             has_undef = true;
         } else if value != phi && *only.get_or_insert(value) != value {
@@ -17,11 +16,12 @@ pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, p
         }
     }
     let shape = b.shape(phi);
+    // In a loop that follows a jump, the one value may be defined by way of the phi itself.
     let is_never_entered = b.as_marker(marker) == Some(Marker::Loop) && b.edge_before(marker) != marker;
     let value = match only.filter(|_| !is_never_entered) {
         None => b.at_start(|b| b.undef(shape)),
         Some(value) if !has_undef => value,
-        // It need not dominate the phi.
+        // Beside undefs, the value need not dominate the phi. A constant can be built again where it does.
         Some(value) if b.as_const(value).is_some() => Value(b.at_start(|b| b.duplicate(value.instr())).0),
         Some(_) => return false,
     };
@@ -30,9 +30,9 @@ pub(in crate::passes) fn remove_if_trivial(b: &mut Builder<'_>, marker: Instr, p
 }
 
 /// What [`Cursor::After`] means for each value. Each run of phis is walked once, however many of them are asked for.
-pub(super) fn places_after(body: &Body, values: &[Value]) -> Vec<Cursor> {
+pub(super) fn cursors_after(body: &Body, values: &[Value]) -> Vec<Cursor> {
     let (mut last_of, mut passed) = (WordMap::<Instr, Instr>::default(), Vec::new());
-    let place_after = |value: &Value| {
+    let cursor_after = |value: &Value| {
         let mut last = value.instr();
         while body.as_phi(body.next(last)).is_some() {
             passed.push(last);
@@ -41,17 +41,17 @@ pub(super) fn places_after(body: &Body, values: &[Value]) -> Vec<Cursor> {
         last_of.extend(passed.drain(..).map(|phi| (phi, last)));
         Cursor::After(last)
     };
-    values.iter().map(place_after).collect()
+    values.iter().map(cursor_after).collect()
 }
 
 /// What a phi gives when control comes by an edge, or the phi itself if it has no such edge.
-pub(in crate::passes) fn value_on(body: &Body, phi: Value, edge: Instr) -> Value {
+pub(super) fn value_on(body: &Body, phi: Value, edge: Instr) -> Value {
     let mut incoming = body.as_phi(phi).into_iter().flat_map(|phi| phi.incoming());
     incoming.find(|known| known.0 == edge).map_or(phi, |known| known.1)
 }
 
 /// Replaces the phis after `marker` with what they give on the one edge that control can come by.
-pub(in crate::passes) fn take_edge(b: &mut Builder<'_>, marker: Instr, edge: Instr) -> bool {
+pub(super) fn take_edge(b: &mut Builder<'_>, marker: Instr, edge: Instr) -> bool {
     let mut progress = false;
     while let Some(phi) = { b.phis_after(marker).next() } {
         let (value, shape) = (value_on(b, phi, edge), b.shape(phi));

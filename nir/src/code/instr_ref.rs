@@ -1,0 +1,191 @@
+//! A cheap typed view of one instruction, for the loops that look at every instruction of a body.
+
+use super::record::{Class, Record, deref_op};
+use crate::{
+    Access, AluOp, Body, DerefKind, Instr, Intrinsic, IntrinsicOp, Marker, Shape, Value, VariableId,
+};
+
+/// An instruction that has been looked up once, and is decoded only as far as it is asked.
+///
+/// Unlike the public views, it gives sources as they are stored. While a [rewrite](super::rewrite) is pending, they
+/// may name replaced values, which [`Body::current`] resolves.
+#[derive(Clone, Copy)]
+pub(crate) struct InstrRef<'a> {
+    pub(super) body: &'a Body,
+    pub(super) record: &'a Record,
+}
+
+/// The operands of `load_deref`, `store_deref` or `copy_deref`.
+#[derive(Clone, Copy)]
+pub(crate) enum DerefAccess {
+    Load {
+        pointer: Value,
+        access: Access,
+    },
+    Store {
+        pointer: Value,
+        value: Value,
+        access: Access,
+    },
+    /// `access` has the flags of both sides.
+    Copy {
+        target: Value,
+        source: Value,
+        access: Access,
+    },
+}
+
+/// The other markers of a construct that one of its markers names.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MarkerLinks {
+    /// An `If` or a `Loop` names its `Else` or any `Continuing`, and its end.
+    Opening { middle: Option<Instr>, end: Instr },
+    /// Every other marker of a construct names the opening one.
+    Later { opening: Instr },
+}
+
+impl Body {
+    /// Looks up an instruction, which may have been removed.
+    #[inline]
+    pub(crate) fn at(&self, instr: impl Into<Instr>) -> InstrRef<'_> {
+        InstrRef { body: self, record: self.record(instr.into()) }
+    }
+}
+
+impl<'a> InstrRef<'a> {
+    #[inline]
+    pub(crate) fn class(self) -> Class {
+        self.record.class
+    }
+
+    /// Whether it is still in the list.
+    #[inline]
+    pub(crate) fn is_live(self) -> bool {
+        self.record.is_live()
+    }
+
+    /// The shape of its result, or [`Shape::NONE`].
+    #[inline]
+    pub(crate) fn shape(self) -> Shape {
+        self.record.shape
+    }
+
+    /// Its successor in the list. For a removed instruction, that is the one which followed it then.
+    #[inline]
+    pub(crate) fn next(self) -> Instr {
+        Instr(self.record.next)
+    }
+
+    /// Its predecessor in the list.
+    #[inline]
+    pub(crate) fn prev(self) -> Instr {
+        Instr(self.record.prev)
+    }
+
+    #[inline]
+    pub(crate) fn has_sources(self) -> bool {
+        self.record.has_sources()
+    }
+
+    #[inline]
+    pub(crate) fn sources(self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + 'a {
+        self.record.operands(&self.body.pool).0.iter().map(|&source| Value(source))
+    }
+
+    /// Whether any source passes a test. It is unrolled for up to three sources, which nearly all instructions have.
+    #[inline(always)]
+    pub(crate) fn any_source(self, mut test: impl FnMut(Value) -> bool) -> bool {
+        let Some(count) = self.record.short_source_count() else { return self.sources().any(test) };
+        let mut passes = |position: usize| test(Value(self.record.words[position]));
+        count > 0 && (passes(0) || count > 1 && (passes(1) || count > 2 && passes(2)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_each_source(self, mut visit: impl FnMut(Value)) {
+        self.any_source(|source| {
+            visit(source);
+            false
+        });
+    }
+
+    #[inline]
+    pub(crate) fn alu_op(self) -> Option<AluOp> {
+        (self.class() == Class::Alu).then_some(self.record.alu_op())
+    }
+
+    /// Whether it is a `mov` or a `vec`.
+    #[inline]
+    pub(crate) fn is_copy(self) -> bool {
+        self.class() == Class::Alu && self.record.alu_op().is_copy()
+    }
+
+    /// The bits of a 32-bit scalar constant.
+    #[inline]
+    pub(crate) fn const_u32(self) -> Option<u32> {
+        (self.class() == Class::Const && self.shape() == Shape::WORD).then_some(self.record.words[0])
+    }
+
+    /// The position of a parameter.
+    #[inline]
+    pub(crate) fn param(self) -> Option<u32> {
+        (self.class() == Class::Param).then_some(self.record.words[0])
+    }
+
+    #[inline]
+    pub(crate) fn is_marker(self, marker: Marker) -> bool {
+        self.class() == Class::Marker && self.record.op == marker as u16
+    }
+
+    /// The links of a marker that belongs to an if or a loop.
+    #[inline]
+    pub(crate) fn marker_links(self) -> Option<MarkerLinks> {
+        match (self.class(), self.record.operands(&self.body.pool).1) {
+            (Class::Marker, &[middle, end]) => {
+                let middle = Some(Instr(middle)).filter(|&middle| middle != Instr::START);
+                Some(MarkerLinks::Opening { middle, end: Instr(end) })
+            }
+            (Class::Marker, &[opening]) => Some(MarkerLinks::Later { opening: Instr(opening) }),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn deref_kind(self) -> Option<DerefKind> {
+        (self.class() == Class::Deref).then(|| self.record.deref_kind(Value))
+    }
+
+    /// The variable of a `deref_var`.
+    #[inline]
+    pub(crate) fn variable(self) -> Option<VariableId> {
+        let is_var = self.class() == Class::Deref && self.record.op == deref_op::VAR;
+        is_var.then_some(VariableId(self.record.words[0]))
+    }
+
+    #[inline]
+    pub(crate) fn intrinsic(self) -> Option<Intrinsic<'a>> {
+        (self.class() == Class::Intrinsic).then_some(Intrinsic { body: self.body, record: self.record })
+    }
+
+    #[inline]
+    pub(crate) fn is_intrinsic(self, op: IntrinsicOp) -> bool {
+        self.class() == Class::Intrinsic && self.record.op == op.0
+    }
+
+    /// The operands of a load, a store or a copy through derefs, without a look at the table of intrinsics.
+    #[inline]
+    pub(crate) fn deref_access(self) -> Option<DerefAccess> {
+        // The operands of these three fit in the record: their sources, then their indices in the order of their rows.
+        let [first, second, third, fourth] = self.record.words;
+        let (pointer, flags) = (Value(first), |word: u32| Access(word as _));
+        Some(match self.intrinsic()?.op() {
+            IntrinsicOp::LOAD_DEREF => DerefAccess::Load { pointer, access: flags(second) },
+            IntrinsicOp::STORE_DEREF => {
+                DerefAccess::Store { pointer, value: Value(second), access: flags(third) }
+            }
+            IntrinsicOp::COPY_DEREF => {
+                DerefAccess::Copy { target: pointer, source: Value(second), access: flags(third | fourth) }
+            }
+            _ => return None,
+        })
+    }
+}
