@@ -1,4 +1,4 @@
-//! Why a shader could not be written.
+//! The error for a shader that cannot be written.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use std::fmt;
 pub enum ErrorKind {
     /// The shader holds something that Vulkan's SPIR-V cannot express.
     Unsupported,
-    /// The module would pass one of SPIR-V's limits, or the shader its instruction limit.
+    /// The module would exceed one of SPIR-V's limits, or the shader its instruction limit.
     Limit,
     /// The shader breaks a rule of the IR.
     Invalid,

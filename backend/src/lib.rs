@@ -2,9 +2,9 @@
 //!
 //! [`emit`] reads the IR through the public API alone, so it is also the worked example of a driver's back end.
 //!
-//! The work has five parts, each of which uses only those after it:
+//! The work has five parts. Each uses only those after it, except that the first two ask `code` what it can write:
 //!
-//! - `prepare` rewrites, in a copy of the shader, the few things that SPIR-V has no words for.
+//! - `prepare` rewrites, in a copy of the shader, the few things that SPIR-V cannot express.
 //! - `lowered` turns what the lowerings leave, such as accesses by offset, back into variables and derefs.
 //! - `code` walks each function once and selects instructions.
 //! - `declare` writes types, constants and variables when code first asks for them.
@@ -45,7 +45,8 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 /// If Vulkan's SPIR-V cannot express the shader, as for a kernel or a driver's own intrinsic.
 pub fn emit(shader: &nir::Shader, options: &Options) -> Result<Vec<u32>, Error> {
     let shader = prepare::prepare(shader)?;
-    // The target steers many choices, so a shader that outgrows it is written anew. Each step only widens it.
+    // Many choices depend on the target, so a shader that needs more than it has is written again. The target only
+    // grows, so the loop ends.
     let mut target = Target { version: options.version, has_int64: false };
     loop {
         let module = write(&shader, target, &options.entry_point)?;

@@ -1,6 +1,6 @@
-//! ALU instructions.
+//! ALU instructions. One that SPIR-V cannot apply to the whole vector is written for each component in turn.
 
-use nir::{Alu, AluFlags, AluOp, AluSrc, BaseType, Literal, Shape, Value};
+use nir::{Alu, AluFamily, AluFlags, AluOp, AluSrc, BaseType, Literal, Shape, Value};
 use spirv::{Capability, Decoration, GlslStd450Op, Op, PackedVectorFormat};
 
 use super::alu_table::{self, Selection};
@@ -22,7 +22,7 @@ impl Lanes<'_> {
         if self.only.is_some() { self.alu.shape().with_components(1) } else { self.alu.shape() }
     }
 
-    /// An operand, and how many of its positions are read.
+    /// An operand, and the number of its components that are read.
     pub(super) fn src(self, position: usize) -> (AluSrc, u8) {
         let src = self.alu.src(position);
         match self.only {
@@ -39,13 +39,12 @@ impl Lanes<'_> {
 impl Emitter<'_, '_> {
     pub(super) fn alu(&mut self, value: Value, alu: Alu<'_>) -> Result<Typed> {
         let (op, components) = (alu.op(), alu.shape().components());
-        if op == AluOp::MOV || op.is_vec() {
+        if op.family() == AluFamily::Copy {
             return Ok(self.gather(value, alu));
         }
         // SPIR-V has one offset and one count for a whole vector of bit fields, and one packed dot product.
-        let is_scalar =
-            matches!(op, AluOp::BITFIELD_INSERT | AluOp::UBITFIELD_EXTRACT | AluOp::IBITFIELD_EXTRACT);
-        let is_scalar = is_scalar || (AluOp::SDOT_4X8..=AluOp::SUDOT_4X8).contains(&op);
+        let is_scalar = op.family() == AluFamily::PackedDot
+            || op.family() == AluFamily::BitField && op.sources().len() > 1;
         if components == 1 || components <= MAX_VECTOR && !is_scalar {
             return self.lanes(Lanes { value, alu, only: None });
         }
@@ -54,6 +53,7 @@ impl Emitter<'_, '_> {
         Ok(self.join(parts[0].base, &parts.iter().map(|part| part.id).collect::<Vec<Id>>()))
     }
 
+    /// Writes a `mov` or a `vec`.
     fn gather(&mut self, value: Value, alu: Alu<'_>) -> Typed {
         let base = self.choose_base(value, alu.srcs().map(|src| src.value()));
         if alu.op() == AluOp::MOV {
@@ -66,7 +66,8 @@ impl Emitter<'_, '_> {
     fn lanes(&mut self, lanes: Lanes<'_>) -> Result<Typed> {
         let op = lanes.alu.op();
         match alu_table::selection(op) {
-            Some(_) if alu_table::is_transcendental(op) && lanes.shape().bit_size() == 64 => {
+            // GLSL's instructions for these stop at 32 bits.
+            Some(_) if op.family() == AluFamily::Transcendental && lanes.shape().bit_size() == 64 => {
                 Err(Error::unsupported(format_args!("{op} on 64 bits")))
             }
             Some(selection) => Ok(self.selected(lanes, selection)),
@@ -90,7 +91,7 @@ impl Emitter<'_, '_> {
                 self.extend(op, &mut operands)
             }
             Selection::MinMax(op, _) | Selection::Extended(op) => self.extend(op, &mut operands),
-            Selection::Half(op, member) => return self.half_of_pair(lanes, op, member, operands),
+            Selection::Member(op, member) => return self.member_of_pair(lanes, op, member, operands),
         };
         let result = self.compute(op, base, shape.components(), &operands);
         self.decorate_alu(result.id, alu);
@@ -100,6 +101,7 @@ impl Emitter<'_, '_> {
         result
     }
 
+    /// Turns the operands into those of an `OpExtInst` that calls `op`.
     fn extend(&mut self, op: GlslStd450Op, operands: &mut Vec<u32>) -> Op {
         *operands = self.glsl(op, operands);
         Op::ExtInst
@@ -125,7 +127,7 @@ impl Emitter<'_, '_> {
             AluOp::FSAT => operands.extend([splat(0), splat(one)]),
             AluOp::B2I | AluOp::B2F => operands.extend([splat(one), splat(0)]),
             AluOp::FFMA_FUSED => self.require(Capability::FMAKHR),
-            AluOp::SDOT_4X8 | AluOp::UDOT_4X8 | AluOp::SUDOT_4X8 => {
+            _ if op.family() == AluFamily::PackedDot => {
                 self.require(Capability::DotProduct);
                 self.require(Capability::DotProductInput4x8BitPacked);
                 operands.push(PackedVectorFormat::PackedVectorFormat4x8Bit as u32);
@@ -136,7 +138,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Writes an instruction that gives a struct of two, and takes one member.
-    fn half_of_pair(&mut self, lanes: Lanes<'_>, op: Op, member: u32, mut operands: Vec<u32>) -> Typed {
+    fn member_of_pair(&mut self, lanes: Lanes<'_>, op: Op, member: u32, mut operands: Vec<u32>) -> Typed {
         let (src, components) = lanes.src(0);
         let mut bases =
             [alu_table::source_base(lanes.alu.op(), 0, self.body.shape(src.value()).bit_size()); 2];

@@ -1,6 +1,9 @@
-//! Which SPIR-V instruction does each ALU operation. The types of its operands come from the op's own row.
+//! The SPIR-V instruction for each ALU operation. The types of its operands come from the op's row in the IR's table.
+//!
+//! An op without a row here is a copy, a change of size (see `conversions`) or one that `prepare` expands. A test walks
+//! the IR's table, and fails for any other.
 
-use nir::{AluClass, AluOp, AluType, BaseType};
+use nir::{AluClass, AluFamily, AluOp, AluType, BaseType};
 use spirv::{GlslStd450Op as Glsl, Op};
 
 use crate::declare::{float, uint};
@@ -14,8 +17,8 @@ pub(super) enum Selection {
     Extended(Glsl),
     /// One instruction that may give any result for a NaN, and one that prefers a number to it.
     MinMax(Glsl, Glsl),
-    /// One member of a result that is a pair. The other has the type of the first operand, or is an exponent.
-    Half(Op, u32),
+    /// One member of an instruction that gives a struct of two. `Op::ExtInst` stands for `FrexpStruct`.
+    Member(Op, u32),
 }
 
 macro_rules! selections {
@@ -54,8 +57,8 @@ selections! {
     IADD => Core(Op::IAdd),
     ISUB => Core(Op::ISub),
     IMUL => Core(Op::IMul),
-    IMUL_HIGH => Half(Op::SMulExtended, 1),
-    UMUL_HIGH => Half(Op::UMulExtended, 1),
+    IMUL_HIGH => Member(Op::SMulExtended, 1),
+    UMUL_HIGH => Member(Op::UMulExtended, 1),
     IDIV => Core(Op::SDiv),
     UDIV => Core(Op::UDiv),
     IREM => Core(Op::SRem),
@@ -65,8 +68,8 @@ selections! {
     IMAX => Extended(Glsl::SMax),
     UMIN => Extended(Glsl::UMin),
     UMAX => Extended(Glsl::UMax),
-    UADD_CARRY => Half(Op::IAddCarry, 1),
-    USUB_BORROW => Half(Op::ISubBorrow, 1),
+    UADD_CARRY => Member(Op::IAddCarry, 1),
+    USUB_BORROW => Member(Op::ISubBorrow, 1),
     SDOT_4X8 => Core(Op::SDot),
     UDOT_4X8 => Core(Op::UDot),
     SUDOT_4X8 => Core(Op::SUDot),
@@ -130,8 +133,8 @@ selections! {
     FACOSH => Extended(Glsl::Acosh),
     FATANH => Extended(Glsl::Atanh),
     LDEXP => Extended(Glsl::Ldexp),
-    FREXP_SIG => Half(Op::ExtInst, 0),
-    FREXP_EXP => Half(Op::ExtInst, 1),
+    FREXP_SIG => Member(Op::ExtInst, 0),
+    FREXP_EXP => Member(Op::ExtInst, 1),
     FQUANTIZE2F16 => Core(Op::QuantizeToF16),
     FDOT2 => Core(Op::Dot),
     FDOT3 => Core(Op::Dot),
@@ -164,26 +167,22 @@ selections! {
     UNPACK_SNORM_2X16 => Extended(Glsl::UnpackSnorm2x16),
 }
 
-/// Whether an operation hands on components as they are, whatever their type.
-pub(super) fn moves_bits(op: AluOp) -> bool {
-    op == AluOp::MOV || op == AluOp::BCSEL || op.is_vec()
+/// Whether an operation passes components on unchanged, whatever their type.
+pub(crate) fn moves_bits(op: AluOp) -> bool {
+    matches!(op.family(), AluFamily::Copy | AluFamily::Select)
 }
 
-/// Whether an operation hands on bits in components of another size.
+/// Whether an operation is a bit cast between vectors with components of different sizes.
 pub(super) fn regroups_bits(op: AluOp) -> bool {
-    (AluOp::PACK_16_2X8..=AluOp::UNPACK_64_2X32).contains(&op)
+    op.family() == AluFamily::BitPacking && !op.is_per_component()
 }
 
-/// Whether GLSL's instruction for an operation stops at 32 bits.
-pub(super) fn is_transcendental(op: AluOp) -> bool {
-    (AluOp::FEXP2..=AluOp::FATANH).contains(&op)
-}
-
-/// SPIR-V's integer instructions say the sign themselves, so all integers can be unsigned.
+/// The SPIR-V type of an operand. Its integer instructions carry the signedness, so all integers can be unsigned.
 fn base_of(ty: Option<AluType>, bit_size: u8) -> BaseType {
     if ty.is_some_and(|ty| ty.class() == AluClass::Float) { float(bit_size) } else { uint(bit_size) }
 }
 
+/// The type in which the selected instruction reads a source.
 pub(super) fn source_base(op: AluOp, position: usize, bit_size: u8) -> BaseType {
     match (op, position) {
         (AluOp::BF2F, _) => BaseType::BFloat16,
@@ -194,6 +193,7 @@ pub(super) fn source_base(op: AluOp, position: usize, bit_size: u8) -> BaseType 
     }
 }
 
+/// The type of the selected instruction's result.
 pub(super) fn result_base(op: AluOp, bit_size: u8) -> BaseType {
     match op {
         AluOp::F2BF => BaseType::BFloat16,
@@ -201,5 +201,20 @@ pub(super) fn result_base(op: AluOp, bit_size: u8) -> BaseType {
         AluOp::F2E5M2 | AluOp::F2E5M2_SAT => BaseType::FloatE5M2,
         AluOp::FREXP_EXP => BaseType::Int32,
         _ => base_of(Some(op.result()), bit_size),
+    }
+}
+
+#[test]
+fn every_op_is_selected_converted_or_expanded() {
+    use crate::prepare::is_always_expanded;
+    for op in AluOp::all() {
+        let is_resize = matches!(op, AluOp::I2I | AluOp::U2U | AluOp::F2F | AluOp::F2F_RTNE | AluOp::F2F_RTZ);
+        let is_special =
+            op.family() == AluFamily::Copy || is_resize || regroups_bits(op) || is_always_expanded(op);
+        assert_ne!(
+            selection(op).is_some(),
+            is_special,
+            "{op} needs a row in `selections!`, or else an expansion"
+        );
     }
 }

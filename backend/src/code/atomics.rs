@@ -7,14 +7,43 @@ use nir::{
 use spirv::Capability::{self, *};
 use spirv::Op;
 
+use super::intrinsics::Case::{self, Atomic, Effect};
 use super::memory::access_of;
 use super::{Emitter, Typed};
 use crate::module::Id;
 use crate::{Error, Result};
 
+/// What an atomic does, whether to memory or to a texel.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    /// A read-modify-write with the intrinsic's [`AtomicOp`].
+    Combine,
+    CompareExchange,
+    Load,
+    Store,
+}
+
+pub(super) fn select(op: I) -> Option<Case> {
+    Some(match op {
+        I::DEREF_ATOMIC | I::IMAGE_DEREF_ATOMIC => Atomic(Kind::Combine),
+        I::DEREF_ATOMIC_SWAP | I::IMAGE_DEREF_ATOMIC_SWAP => Atomic(Kind::CompareExchange),
+        I::DEREF_ATOMIC_LOAD | I::IMAGE_DEREF_ATOMIC_LOAD => Atomic(Kind::Load),
+        I::DEREF_ATOMIC_STORE | I::IMAGE_DEREF_ATOMIC_STORE => Atomic(Kind::Store),
+        I::BARRIER => Effect(|e, it| e.barrier(it, None)),
+        I::BARRIER_ARRIVE => Effect(|e, it| e.barrier(it, Some(Op::ControlBarrierArriveINTEL))),
+        I::BARRIER_WAIT => Effect(|e, it| e.barrier(it, Some(Op::ControlBarrierWaitINTEL))),
+        I::BEGIN_INVOCATION_INTERLOCK => {
+            Effect(|e, it| e.with_uint_sources(it, Op::BeginInvocationInterlockEXT))
+        }
+        I::END_INVOCATION_INTERLOCK => Effect(|e, it| e.with_uint_sources(it, Op::EndInvocationInterlockEXT)),
+        _ => return None,
+    })
+}
+
 const ORDERINGS: Semantics = Semantics::ACQUIRE.union(Semantics::RELEASE);
 
 impl Emitter<'_, '_> {
+    /// The constant for a scope, or for the nearest one that Vulkan and the memory model allow.
     pub(super) fn scope(&mut self, scope: Scope) -> Id {
         let scope = match (scope, self.decls.uses_vulkan_memory_model()) {
             (Scope::CrossDevice, _) | (Scope::QueueFamily, false) => Scope::Device,
@@ -26,7 +55,8 @@ impl Emitter<'_, '_> {
         self.decls.word(scope.number())
     }
 
-    /// The semantics of an intrinsic that can have only these orderings, as far as the memory model has them.
+    /// An intrinsic's memory semantics in SPIR-V's bits, limited to the `possible` orderings and to what the memory
+    /// model has.
     fn semantics(&self, intrinsic: Intrinsic<'_>, possible: Semantics) -> u32 {
         let given = intrinsic.get(index::Semantics).unwrap_or_default();
         let ordering = given & possible;
@@ -47,7 +77,8 @@ impl Emitter<'_, '_> {
         (memory | given & extras).bits() | if ordering == ORDERINGS { both } else { ordering.bits() }
     }
 
-    pub(super) fn barrier(&mut self, barrier: Intrinsic<'_>) -> Result<()> {
+    /// Writes a barrier. `half` is the instruction for one half of a split barrier.
+    fn barrier(&mut self, barrier: Intrinsic<'_>, half: Option<Op>) -> Result<()> {
         let semantics = self.semantics(barrier, ORDERINGS);
         let execution = barrier.get(index::ExecutionScope).unwrap_or(Scope::Invocation);
         let memory = barrier.get(index::MemoryScope).filter(|_| semantics != 0).unwrap_or(Scope::Invocation);
@@ -55,43 +86,39 @@ impl Emitter<'_, '_> {
             self.decls.module.require_version((1, 3));
         }
         let operands = [self.scope(execution), self.scope(memory), self.decls.word(semantics)];
-        match barrier.op() {
-            I::BARRIER if execution != Scope::Invocation => self.effect(Op::ControlBarrier, &operands),
-            I::BARRIER if semantics != 0 => self.effect(Op::MemoryBarrier, &operands[1..]),
-            I::BARRIER => {}
-            op => {
-                self.require(SplitBarrierINTEL);
-                let op = if op == I::BARRIER_ARRIVE {
-                    Op::ControlBarrierArriveINTEL
-                } else {
-                    Op::ControlBarrierWaitINTEL
-                };
-                self.effect(op, &operands);
-            }
+        if let Some(op) = half {
+            self.require(SplitBarrierINTEL);
+            self.effect(op, &operands);
+        } else if execution != Scope::Invocation {
+            self.effect(Op::ControlBarrier, &operands);
+        } else if semantics != 0 {
+            self.effect(Op::MemoryBarrier, &operands[1..]);
         }
         Ok(())
     }
 
-    pub(super) fn deref_atomic(&mut self, atomic: Intrinsic<'_>) -> Result<Option<Typed>> {
-        let pointer = self.pointer(atomic.src(0), access_of(atomic))?;
-        let data: Vec<Value> = atomic.srcs().skip(1).collect();
-        self.atomic(atomic, pointer.id, self.pointee_base(pointer), &data)
-    }
-
-    /// Writes an atomic on memory or on a texel. The number of its data sources tells which kind it is.
-    pub(super) fn atomic(
-        &mut self,
-        atomic: Intrinsic<'_>,
-        pointer: Id,
-        base: BaseType,
-        data: &[Value],
-    ) -> Result<Option<Typed>> {
+    /// Writes an atomic on memory or on a texel.
+    pub(super) fn atomic(&mut self, atomic: Intrinsic<'_>, kind: Kind) -> Result<Option<Typed>> {
+        // The data follows the pointer, or the image, its coordinate and its sample.
+        let image = atomic.get(index::Image);
+        let data: Vec<Value> = atomic.srcs().skip(if image.is_some() { 3 } else { 1 }).collect();
         let components = data.first().map_or(atomic.shape(), |&data| self.body.shape(data)).components();
-        let (op, orderings): (Op, &[Semantics]) = match (atomic.get(index::AtomicOp), data.len()) {
-            (Some(op), _) => (self.combining_atomic(op, base, components)?, &[ORDERINGS]),
-            (None, 0) => (Op::AtomicLoad, &[Semantics::ACQUIRE]),
-            (None, 1) => (Op::AtomicStore, &[Semantics::RELEASE]),
-            (None, _) => (Op::AtomicCompareExchange, &[ORDERINGS, Semantics::ACQUIRE]),
+        let (pointer, base) = match image {
+            Some(image) => self.texel_pointer(atomic, image, components)?,
+            None => {
+                let pointer = self.pointer(atomic.src(0), access_of(atomic))?;
+                (pointer.id, self.pointee_base(pointer))
+            }
+        };
+        // The instruction, and the orderings that each of its semantics operands may have.
+        let (op, orderings): (Op, &[Semantics]) = match kind {
+            Kind::Combine => {
+                let op = atomic.get(index::AtomicOp).ok_or_else(|| self.unsupported(atomic))?;
+                (self.combining_atomic(op, base, components)?, &[ORDERINGS])
+            }
+            Kind::CompareExchange => (Op::AtomicCompareExchange, &[ORDERINGS, Semantics::ACQUIRE]),
+            Kind::Load => (Op::AtomicLoad, &[Semantics::ACQUIRE]),
+            Kind::Store => (Op::AtomicStore, &[Semantics::RELEASE]),
         };
         if base.is_integer() && base.bit_size() == 64 {
             self.require(Int64Atomics);
@@ -114,6 +141,7 @@ impl Emitter<'_, '_> {
         Ok(Some(result))
     }
 
+    /// The instruction for a read-modify-write. Declares the capabilities that it needs on floats.
     fn combining_atomic(&mut self, op: AtomicOp, base: BaseType, components: u8) -> Result<Op> {
         let by_size = |[half, single, double]: [Capability; 3]| match base.bit_size() {
             16 => half,

@@ -1,4 +1,4 @@
-//! Functions and calls.
+//! Functions and calls. A function is written only if the entry point reaches it.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -12,14 +12,14 @@ use crate::declare::{Declarations, uint};
 use crate::module::{Id, Section};
 use crate::{Error, Result};
 
-/// What callers and the function itself agree on.
+/// A function's id and parameter types, which are fixed at its first call, before its body is written.
 struct Signature {
     id: Id,
     params: Vec<(Shape, BaseType)>,
     demands: Demands,
 }
 
-/// The functions that code has named so far, and what holds for all of them.
+/// The functions that have been called so far, and the state that all functions share.
 #[derive(Default)]
 pub(super) struct Functions {
     signatures: HashMap<FunctionId, Rc<Signature>>,
@@ -33,7 +33,8 @@ pub(super) struct Functions {
 }
 
 impl Functions {
-    /// Gives each parameter the type that the function's code wants of it.
+    /// Returns a function's signature, and queues the function if it is new. Each parameter gets the type that its
+    /// uses demand.
     fn signature(&mut self, decls: &mut Declarations<'_>, id: FunctionId) -> Rc<Signature> {
         let signature = self.signatures.entry(id).or_insert_with(|| {
             let (function, body) = (decls.shader.function(id), decls.shader.function(id).body());
@@ -52,7 +53,7 @@ impl Functions {
     }
 }
 
-/// Writes a function and all that it calls, and gives its id.
+/// Writes a function and all that it calls, and returns its id.
 pub(crate) fn write_functions(decls: &mut Declarations<'_>, entry: FunctionId) -> Result<Id> {
     let shader = decls.shader;
     let use_fast_math_modes = float_modes::needs_fast_math_modes(shader);
@@ -75,8 +76,8 @@ pub(crate) fn write_functions(decls: &mut Declarations<'_>, entry: FunctionId) -
             local_ids: HashMap::new(),
             code: Section::default(),
             params: Vec::new(),
-            slots: vec![None; function.body().bound()],
-            flow: flow::Flow::new(function.body()),
+            values: vec![None; function.body().bound()],
+            flow: flow::Flow::new(function.body())?,
             line: nir::Location::default(),
         };
         emitter.write_function(&signature)?;
@@ -86,6 +87,7 @@ pub(crate) fn write_functions(decls: &mut Declarations<'_>, entry: FunctionId) -
 
 impl Emitter<'_, '_> {
     fn write_function(mut self, signature: &Signature) -> Result<()> {
+        // Functions return their results through pointer parameters.
         let mut types = vec![self.void()];
         for &(shape, base) in &signature.params {
             types.push(self.param_type(shape, base)?);

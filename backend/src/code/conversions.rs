@@ -1,4 +1,7 @@
-//! Changes of size. These alone may touch an 8- or 16-bit value that only a storage capability allows.
+//! Conversions between bit sizes, and bit casts.
+//!
+//! These are the only instructions that may take an 8- or 16-bit value when the module has just its storage capability,
+//! so they must not ask for the arithmetic one.
 
 use nir::{AluOp, BaseType, FloatControls, Literal};
 use spirv::{Decoration, FPRoundingMode, GlslStd450Op, Op};
@@ -8,7 +11,7 @@ use super::{Emitter, Typed, alu_table};
 use crate::declare::{float, uint};
 use crate::{Error, Result};
 
-/// The same kind of number in another size.
+/// The float, signed or unsigned type like `base`, in another size.
 pub(super) fn resized(base: BaseType, bit_size: u8) -> BaseType {
     match base {
         _ if base.is_float() => float(bit_size),
@@ -18,7 +21,8 @@ pub(super) fn resized(base: BaseType, bit_size: u8) -> BaseType {
 }
 
 impl Emitter<'_, '_> {
-    /// Converts a number to another size. The type of the result says how: as a float, signed or unsigned.
+    /// Converts a scalar or a vector to the size of `to`, reading it as the same kind of type: float, signed or
+    /// unsigned.
     pub(super) fn convert(&mut self, typed: Typed, to: BaseType) -> Typed {
         let source = self.cast(typed, resized(to, typed.base.bit_size()));
         match to {
@@ -58,7 +62,7 @@ impl Emitter<'_, '_> {
                 self.decorate_alu(result.id, lanes.alu);
                 result
             }
-            // Only the signed instruction can give either type, and it truncates as well as the other.
+            // `OpSConvert` may have a result of either signedness, and it truncates just as `OpUConvert` does.
             AluOp::I2I | AluOp::U2U if op == AluOp::I2I || to < from => {
                 self.resize(Op::SConvert, source, wanted.filter(|base| base.is_integer()).unwrap_or(uint(to)))
             }
@@ -72,11 +76,7 @@ impl Emitter<'_, '_> {
         let (bit_size, is_toward_zero) = (lanes.shape().bit_size(), lanes.alu.op() == AluOp::F2F_RTZ);
         let result = self.resize(Op::FConvert, source, float(bit_size));
         // Vulkan allows the decoration only on the way to 16-bit storage.
-        if bit_size == 16
-            && self.demands.is_only_stored(lanes.value)
-            && lanes.is_whole()
-            && !self.flow.is_spilling()
-        {
+        if bit_size == 16 && self.demands.is_only_stored(lanes.value) && lanes.is_whole() {
             let mode = if is_toward_zero { FPRoundingMode::RTZ } else { FPRoundingMode::RTE };
             self.decls.module.decorate(result.id, Decoration::FPRoundingMode, &[mode as u32]);
         } else if is_toward_zero {
@@ -93,10 +93,10 @@ impl Emitter<'_, '_> {
     fn step_toward_zero(&mut self, lanes: Lanes<'_>, exact: Typed, rounded: Typed) -> Typed {
         let (bits, components) = (uint(rounded.base.bit_size()), rounded.components);
         let widened = self.resize(Op::FConvert, rounded, exact.base);
-        // Otherwise the driver may take the way there and back for no change.
+        // Otherwise the driver may fold the narrowing and the widening away.
         self.decorate_exact(widened.id);
-        let magnitudes = [widened, exact].map(|number| {
-            let operands = self.glsl(GlslStd450Op::FAbs, &[number.id]);
+        let magnitudes = [widened, exact].map(|value| {
+            let operands = self.glsl(GlslStd450Op::FAbs, &[value.id]);
             self.compute(Op::ExtInst, exact.base, components, &operands).id
         });
         let grew = self.compute(Op::FOrdGreaterThan, BaseType::Bool, components, &magnitudes);

@@ -7,84 +7,94 @@ use nir::{
 use spirv::{Capability, Decoration, Op};
 
 use super::alu_table::{self, Selection};
+use super::intrinsics::Case::{self, Compute, Effect};
 use super::memory::{Direction, access_of};
 use super::{Emitter, Typed};
 use crate::module::Id;
 use crate::{Error, Result};
 
+pub(super) fn select(op: I) -> Option<Case> {
+    Some(match op {
+        I::CMAT_LENGTH => Compute(|e, it| e.matrix_length(it)),
+        I::CMAT_EXTRACT => Compute(|e, it| e.extract_element(it)),
+        I::CMAT_INSERT => Effect(|e, it| e.insert_element(it)),
+        I::CMAT_LOAD => Effect(|e, it| e.load_matrix(it)),
+        I::CMAT_STORE => Effect(|e, it| e.store_matrix(it)),
+        I::CMAT_CONVERT => Effect(|e, it| e.convert_matrix(it)),
+        I::CMAT_CONSTRUCT => Effect(|e, it| e.compute_matrix(it, Op::CompositeConstruct)),
+        I::CMAT_BITCAST => Effect(|e, it| e.compute_matrix(it, Op::Bitcast)),
+        I::CMAT_SCALAR_OP => Effect(|e, it| e.compute_matrix(it, Op::MatrixTimesScalar)),
+        I::CMAT_TRANSPOSE => Effect(|e, it| e.compute_matrix(it, Op::CooperativeMatrixTransposeNV)),
+        I::CMAT_MULADD => Effect(|e, it| e.compute_matrix(it, Op::CooperativeMatrixMulAddKHR)),
+        I::CMAT_UNARY_OP | I::CMAT_BINARY_OP => Effect(|e, it| e.element_wise(it)),
+        _ => return None,
+    })
+}
+
 impl Emitter<'_, '_> {
-    pub(super) fn cooperative(&mut self, intrinsic: Intrinsic<'_>) -> Result<Option<Typed>> {
-        match intrinsic.op() {
-            I::CMAT_LENGTH => {
-                let ty = self
-                    .decls
-                    .memory_type(Mode::Function, intrinsic.get(index::Type).unwrap_or(Type::VOID))?;
-                return Ok(Some(self.compute(Op::CooperativeMatrixLengthKHR, BaseType::Uint32, 1, &[ty])));
-            }
-            I::CMAT_EXTRACT => {
-                let (element, base) = self.matrix_element(intrinsic.src(0), intrinsic.src(1))?;
-                return Ok(Some(self.compute(Op::Load, base, 1, &[element])));
-            }
-            I::CMAT_STORE => {
-                let (pointer, place) = self.matrix_place(intrinsic, 0, Direction::Write)?;
-                let matrix = self.matrix(intrinsic.src(1))?;
-                self.code.push(Op::CooperativeMatrixStoreKHR, &[pointer, matrix], &place);
-            }
-            I::CMAT_INSERT => {
-                let matrix = self.matrix(intrinsic.src(2))?;
-                self.set_matrix(intrinsic.src(0), matrix)?;
-                let (element, base) = self.matrix_element(intrinsic.src(0), intrinsic.src(3))?;
-                let value = self.get(intrinsic.src(1), base);
-                self.effect(Op::Store, &[element, value]);
-            }
-            _ => {
-                let result = self.compute_matrix(intrinsic)?;
-                self.set_matrix(intrinsic.src(0), result)?;
-            }
-        }
-        Ok(None)
+    fn matrix_length(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+        let ty = self.decls.memory_type(Mode::Function, query.get(index::Type).unwrap_or(Type::VOID))?;
+        Ok(self.compute(Op::CooperativeMatrixLengthKHR, BaseType::Uint32, 1, &[ty]))
     }
 
-    /// The value that an operation gives to its target.
-    fn compute_matrix(&mut self, intrinsic: Intrinsic<'_>) -> Result<Id> {
-        let target = self.matrix_type(intrinsic.src(0))?;
-        let ty = self.decls.memory_type(Mode::Function, self.body.shape(intrinsic.src(0)).pointee())?;
-        if intrinsic.op() == I::CMAT_LOAD {
-            let (pointer, place) = self.matrix_place(intrinsic, 1, Direction::Read)?;
-            return Ok(self.op(Op::CooperativeMatrixLoadKHR, ty, &[&[pointer], &place[..]].concat()));
+    fn extract_element(&mut self, extract: Intrinsic<'_>) -> Result<Typed> {
+        let (element, base) = self.matrix_element(extract.src(0), extract.src(1))?;
+        Ok(self.compute(Op::Load, base, 1, &[element]))
+    }
+
+    fn insert_element(&mut self, insert: Intrinsic<'_>) -> Result<()> {
+        let matrix = self.matrix(insert.src(2))?;
+        self.set_matrix(insert.src(0), matrix)?;
+        let (element, base) = self.matrix_element(insert.src(0), insert.src(3))?;
+        let value = self.get(insert.src(1), base);
+        self.effect(Op::Store, &[element, value]);
+        Ok(())
+    }
+
+    fn load_matrix(&mut self, load: Intrinsic<'_>) -> Result<()> {
+        let (_, ty) = self.matrix_target(load)?;
+        let (pointer, layout) = self.matrix_in_memory(load, 1, Direction::Read)?;
+        let matrix = self.op(Op::CooperativeMatrixLoadKHR, ty, &[&[pointer], &layout[..]].concat());
+        self.set_matrix(load.src(0), matrix)
+    }
+
+    fn store_matrix(&mut self, store: Intrinsic<'_>) -> Result<()> {
+        let (pointer, layout) = self.matrix_in_memory(store, 0, Direction::Write)?;
+        let matrix = self.matrix(store.src(1))?;
+        self.code.push(Op::CooperativeMatrixStoreKHR, &[pointer, matrix], &layout);
+        Ok(())
+    }
+
+    /// SPIR-V's ordinary arithmetic instructions also take matrices.
+    fn element_wise(&mut self, intrinsic: Intrinsic<'_>) -> Result<()> {
+        match intrinsic.get(index::AluOp).and_then(alu_table::selection) {
+            Some(Selection::Core(op)) => self.compute_matrix(intrinsic, op),
+            _ => Err(self.unsupported(intrinsic)),
         }
+    }
+
+    /// Applies `op` to the sources after the first, and stores the result in the first.
+    fn compute_matrix(&mut self, intrinsic: Intrinsic<'_>, op: Op) -> Result<()> {
+        let (target, ty) = self.matrix_target(intrinsic)?;
         let mut operands = Vec::new();
         for source in intrinsic.srcs().skip(1) {
             let is_matrix = self.body.shape(source).is_pointer();
             operands.push(if is_matrix { self.matrix(source)? } else { self.get(source, target.base()) });
         }
-        let op = match (intrinsic.op(), intrinsic.get(index::AluOp).and_then(alu_table::selection)) {
-            (I::CMAT_CONSTRUCT, _) => Op::CompositeConstruct,
-            (I::CMAT_BITCAST, _) => Op::Bitcast,
-            (I::CMAT_SCALAR_OP, _) => Op::MatrixTimesScalar,
-            (I::CMAT_CONVERT, _) => return self.convert_matrix(intrinsic, target, operands[0]),
-            (I::CMAT_TRANSPOSE, _) => {
-                self.require(Capability::CooperativeMatrixConversionsNV);
-                Op::CooperativeMatrixTransposeNV
-            }
-            (I::CMAT_MULADD, _) => {
-                operands.extend(intrinsic.get(index::MulAdd).map(|flags| flags.bits()));
-                Op::CooperativeMatrixMulAddKHR
-            }
-            (_, Some(Selection::Core(op))) => op,
-            _ => return Err(self.unsupported(intrinsic)),
-        };
+        if let Some(flags) = intrinsic.get(index::MulAdd) {
+            operands.push(flags.bits());
+        }
+        if op == Op::CooperativeMatrixTransposeNV {
+            self.require(Capability::CooperativeMatrixConversionsNV);
+        }
         let result = self.op(op, ty, &operands);
         self.decorate_intrinsic(result, intrinsic, target.base());
-        Ok(result)
+        self.set_matrix(intrinsic.src(0), result)
     }
 
-    fn convert_matrix(
-        &mut self,
-        convert: Intrinsic<'_>,
-        target: CooperativeMatrixType,
-        matrix: Id,
-    ) -> Result<Id> {
+    fn convert_matrix(&mut self, convert: Intrinsic<'_>) -> Result<()> {
+        let (target, ty) = self.matrix_target(convert)?;
+        let matrix = self.matrix(convert.src(1))?;
         let source = self.matrix_type(convert.src(1))?;
         let from = convert.get(index::SourceType).unwrap_or(source.base());
         let to = convert.get(index::DestType).unwrap_or(target.base());
@@ -92,7 +102,7 @@ impl Emitter<'_, '_> {
             self.require(Capability::CooperativeMatrixConversionsNV);
         }
         let op = match (from.is_float(), to.is_float()) {
-            _ if source == target => return Ok(matrix),
+            _ if source == target => return self.set_matrix(convert.src(0), matrix),
             _ if source.base() == target.base() => Op::CooperativeMatrixConvertNV,
             (true, true) => Op::FConvert,
             (true, false) if to.is_signed() => Op::ConvertFToS,
@@ -107,17 +117,23 @@ impl Emitter<'_, '_> {
             }
             (false, false) => Op::UConvert,
         };
-        let ty = self.decls.memory_type(Mode::Function, self.body.shape(convert.src(0)).pointee())?;
         let result = self.op(op, ty, &[matrix]);
         self.decorate_intrinsic(result, convert, if from.is_float() { from } else { to });
         if convert.get(index::Flag) == Some(true) {
             self.decorate(result, Decoration::SaturatedToLargestFloat8NormalConversionEXT);
         }
-        Ok(result)
+        self.set_matrix(convert.src(0), result)
     }
 
-    /// The pointer of a load or a store, and the operands that say how the matrix lies there.
-    fn matrix_place(
+    /// The type of the matrix that an intrinsic writes, in the IR and in the output.
+    fn matrix_target(&mut self, intrinsic: Intrinsic<'_>) -> Result<(CooperativeMatrixType, Id)> {
+        let (target, pointee) =
+            (self.matrix_type(intrinsic.src(0))?, self.body.shape(intrinsic.src(0)).pointee());
+        Ok((target, self.decls.memory_type(Mode::Function, pointee)?))
+    }
+
+    /// The pointer of a load or a store, and the operands that give the matrix's layout and the memory access.
+    fn matrix_in_memory(
         &mut self,
         intrinsic: Intrinsic<'_>,
         position: usize,
@@ -126,9 +142,9 @@ impl Emitter<'_, '_> {
         let (access, alignment) = (access_of(intrinsic), intrinsic.get(index::Alignment).unwrap_or(0));
         let pointer = self.pointer(intrinsic.src(position), access)?;
         let layout = self.decls.word(intrinsic.get(index::Flag).unwrap_or(false).into());
-        let mut place = vec![layout, self.get_uint(intrinsic.src(2))];
-        place.extend(self.memory_operands(pointer, direction, access, alignment));
-        Ok((pointer.id, place))
+        let mut operands = vec![layout, self.get_uint(intrinsic.src(2))];
+        operands.extend(self.memory_operands(pointer, direction, access, alignment));
+        Ok((pointer.id, operands))
     }
 
     fn matrix_type(&self, deref: Value) -> Result<CooperativeMatrixType> {

@@ -1,5 +1,7 @@
-//! What the uses of each value want of it. Where a type is free to choose, that saves casts, and with them
-//! capabilities: a cast from a 16-bit float is to a 16-bit integer.
+//! A backward analysis that finds the type in which each value's uses read it.
+//!
+//! Phis, selects and copies may take any type of their size. Choosing the demanded one saves casts, and with them
+//! capabilities: casting a 16-bit float, for example, needs 16-bit integers.
 
 use nir::{AluClass, AluOp, BaseType, Body, InstrKind, IntrinsicOp, Mode, Shader, Type, TypeKind, Value};
 
@@ -17,14 +19,15 @@ pub(super) fn base_type(shader: &Shader, ty: Type) -> Option<BaseType> {
 #[derive(Clone, Copy, Default)]
 struct Demand {
     base: Option<BaseType>,
-    leaves_buffers: bool,
+    /// Whether some use is not a store of floats to a buffer or an output.
+    has_other_uses: bool,
 }
 
 /// The demands on the values of one function.
 pub(super) struct Demands(Vec<Demand>);
 
 impl Demands {
-    /// Walks backwards, so that a use that only moves bits can hand on what is wanted of it.
+    /// Visits uses before definitions, so that an instruction which only moves bits can pass its own demand on.
     pub(super) fn new(shader: &Shader, body: &Body) -> Self {
         let mut this = Self(vec![Demand::default(); body.bound()]);
         for instr in body.instrs().rev() {
@@ -46,23 +49,24 @@ impl Demands {
                 };
                 let demand = &mut this.0[source.index()];
                 demand.base = base.or(demand.base);
-                demand.leaves_buffers |= !is_stored_to_buffer;
+                demand.has_other_uses |= !is_stored_to_buffer;
             }
         }
         this
     }
 
-    /// The type that some use wants.
+    /// The type that some use demands.
     pub(super) fn base(&self, value: Value) -> Option<BaseType> {
         self.0[value.index()].base
     }
 
     /// Whether every use stores the value, as floats, to a buffer or an output.
     pub(super) fn is_only_stored(&self, value: Value) -> bool {
-        self.base(value).is_some() && !self.0[value.index()].leaves_buffers
+        self.base(value).is_some() && !self.0[value.index()].has_other_uses
     }
 }
 
+/// The demand of an ALU op on one source, given the demand `own` on its result.
 fn operand_demand(
     op: AluOp,
     position: usize,

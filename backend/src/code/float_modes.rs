@@ -1,18 +1,19 @@
-//! The flags of ALU instructions, and of intrinsics that compute.
+//! Turns the [`AluFlags`] of ALU instructions and arithmetic intrinsics into decorations.
 
 use nir::{
-    Alu, AluClass, AluFlags, AluOp, BaseType, Body, FloatControls, InstrKind, Intrinsic, Shader, Shape,
-    TypeKind,
+    Alu, AluClass, AluFamily, AluFlags, AluOp, BaseType, Body, FloatControls, InstrKind, Intrinsic, Shader,
+    Shape, TypeKind,
 };
 use spirv::{Capability, Decoration, FPFastMathMode};
 
 use super::Emitter;
+use super::alu_table::{self, Selection};
 use crate::module::Id;
 
 const PRESERVE_ALL: AluFlags =
     AluFlags::PRESERVE_NAN.union(AluFlags::PRESERVE_INF).union(AluFlags::PRESERVE_SIGNED_ZERO);
 
-/// What each flag takes from the device.
+/// The fast-math freedoms that each flag denies the device.
 const FREEDOMS: [(AluFlags, FPFastMathMode); 4] = [
     (AluFlags::PRESERVE_NAN, FPFastMathMode::NOT_NAN),
     (AluFlags::PRESERVE_INF, FPFastMathMode::NOT_INF),
@@ -58,9 +59,11 @@ pub(super) fn needs_fast_math_modes(shader: &Shader) -> bool {
 
 /// What the instruction for an operation preserves without any decoration.
 fn implied_by(op: AluOp) -> AluFlags {
-    match matches!(op, AluOp::FMIN | AluOp::FMAX | AluOp::FSAT) || op.result().class() == AluClass::Bool {
-        true => AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF,
-        false => AluFlags::empty(),
+    let has_nan_form = matches!(alu_table::selection(op), Some(Selection::MinMax(..)));
+    if has_nan_form || op.family() == AluFamily::Comparison {
+        AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF
+    } else {
+        AluFlags::empty()
     }
 }
 
@@ -74,14 +77,18 @@ impl Emitter<'_, '_> {
         if flags.contains(AluFlags::RELAXED_PRECISION) && alu.shape().bit_size() == 32 {
             self.decorate(id, Decoration::RelaxedPrecision);
         }
-        // These are only promises, so an older version does without them.
+        // These are only promises, so they can be dropped before SPIR-V 1.4.
         if self.has_version(1, 4) && matches!(alu.op(), AluOp::IADD | AluOp::ISUB | AluOp::IMUL | AluOp::ISHL)
         {
             let promises = [
                 (AluFlags::NO_SIGNED_WRAP, Decoration::NoSignedWrap),
                 (AluFlags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap),
             ];
-            promises.into_iter().filter(|row| flags.contains(row.0)).for_each(|row| self.decorate(id, row.1));
+            for (flag, decoration) in promises {
+                if flags.contains(flag) {
+                    self.decorate(id, decoration);
+                }
+            }
         }
     }
 
@@ -92,7 +99,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Keeps the driver from taking a narrowing and a widening to cancel out.
+    /// Forbids all fast math, so that the driver cannot cancel a narrowing against a widening.
     pub(super) fn decorate_exact(&mut self, id: Id) {
         self.decorate_float(id, PRESERVE_ALL | AluFlags::EXACT);
     }

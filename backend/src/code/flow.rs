@@ -8,46 +8,42 @@ use std::collections::HashMap;
 use nir::{BaseType, Body, If, Instr, Jump, Marker, Value};
 use spirv::Op;
 
-use super::loops::{Latches, OpenLoop};
+use super::loops::{ExitTests, OpenLoop, find_exit_tests};
 use super::{Emitter, Typed};
 use crate::module::Id;
 use crate::{Error, Result};
 
+/// SPIR-V's limit on the depth of control flow.
 const MAX_NESTING: usize = 1023;
 
-/// Where the walk is in the control flow.
+/// The current block, and the constructs that are open around it.
 pub(super) struct Flow {
     /// The label of the block that is being written. There is none in unreachable code.
     pub(super) block: Option<Id>,
     ifs: Vec<OpenIf>,
     pub(super) loops: Vec<OpenLoop>,
-    pub(super) latches: Latches,
-    /// How many of the open loops are rotated.
-    pub(super) rotated: usize,
+    pub(super) exit_tests: ExitTests,
 }
 
 impl Flow {
-    pub(super) fn new(body: &Body) -> Self {
-        Self { block: None, ifs: Vec::new(), loops: Vec::new(), latches: Latches::new(body), rotated: 0 }
-    }
-
-    /// Whether new values must live in locals, because a rotated loop upsets what dominates what.
-    pub(super) fn is_spilling(&self) -> bool {
-        self.rotated > 0
+    pub(super) fn new(body: &Body) -> Result<Self> {
+        let exit_tests = find_exit_tests(body).ok_or_else(misplaced)?;
+        Ok(Self { block: None, ifs: Vec::new(), loops: Vec::new(), exit_tests })
     }
 }
 
+/// An if that is being written.
 struct OpenIf {
     otherwise: Id,
     merge: Join,
 }
 
-/// A block in which edges meet.
+/// A block in which control-flow edges meet.
 pub(super) struct Join {
     pub(super) label: Id,
-    /// Each phi, with its type once an edge has decided that.
+    /// Each phi, with its type once the first edge has decided it.
     pub(super) phis: Vec<(Value, Option<BaseType>)>,
-    /// What each edge carries to the phis.
+    /// The operands of the phis on each edge.
     carried: HashMap<Instr, Vec<Value>>,
     /// The edges that have been written: the label of the predecessor, and an id for each phi.
     pub(super) arrivals: Vec<(Id, Vec<Id>)>,
@@ -58,7 +54,8 @@ impl Emitter<'_, '_> {
         self.flow.block.is_some()
     }
 
-    /// Handles a marker, and gives the last one that it has dealt with.
+    /// Handles a marker, and returns the instruction after which to go on: the marker, or the end of a skipped
+    /// construct.
     pub(super) fn marker(&mut self, instr: Instr, marker: Marker) -> Result<Instr> {
         match (marker, self.body.as_if(instr), self.body.as_loop(instr)) {
             (Marker::If, Some(node), _) if !self.is_reachable() || self.is_exit_test(node) => {
@@ -72,8 +69,7 @@ impl Emitter<'_, '_> {
             (Marker::EndLoop, ..) => self.close_loop(instr)?,
             _ => return Err(misplaced()),
         }
-        // A rotated loop holds a selection of its own.
-        if self.flow.ifs.len() + self.flow.loops.len() + self.flow.rotated > MAX_NESTING {
+        if self.flow.ifs.len() + self.flow.loops.len() > MAX_NESTING {
             return Err(Error::limit("levels of control flow", MAX_NESTING));
         }
         Ok(instr)
@@ -89,6 +85,7 @@ impl Emitter<'_, '_> {
         self.flow.ifs.push(OpenIf { otherwise, merge });
     }
 
+    /// Ends the then list at `Else`, or the else list at `EndIf`.
     fn end_arm(&mut self, edge: Instr, marker: Marker) -> Result<()> {
         let mut open = self.flow.ifs.pop().ok_or_else(misplaced)?;
         self.branch(&mut open.merge, edge)?;
@@ -102,7 +99,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn jump(&mut self, edge: Instr, jump: Jump) -> Result<()> {
         if !matches!(jump, Jump::Break | Jump::Continue) {
-            // A halt that no terminator precedes is in the entry point: `prepare` has seen to that.
+            // A halt either follows a terminator or, thanks to `prepare`, is in the entry point, where it is a return.
             self.terminate(Op::Return, &[]);
             return Ok(());
         }
@@ -133,7 +130,9 @@ impl Emitter<'_, '_> {
         let phis: Vec<_> = self.body.phis_after(marker).map(|phi| (phi, None)).collect();
         let mut carried: HashMap<Instr, Vec<Value>> = HashMap::new();
         for phi in phis.iter().filter_map(|&(phi, _)| self.body.as_phi(phi)) {
-            phi.incoming().for_each(|(edge, value)| carried.entry(edge).or_default().push(value));
+            for (edge, value) in phi.incoming() {
+                carried.entry(edge).or_default().push(value);
+            }
         }
         Join { label: self.decls.module.new_id(), phis, carried, arrivals: Vec::new() }
     }
@@ -157,13 +156,14 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
+    /// Ends the current block, if there is one, with a branch to a join block.
     pub(super) fn branch(&mut self, join: &mut Join, edge: Instr) -> Result<()> {
         self.arrive(join, edge)?;
         self.terminate(Op::Branch, &[join.label]);
         Ok(())
     }
 
-    /// Starts a block with its phis, and gives what they hold. If no edge has arrived they are undefined.
+    /// Starts a block with its phis, and returns their results. If no edge has arrived they are undefined.
     pub(super) fn merge(&mut self, join: &Join) -> Result<Vec<Typed>> {
         self.start_block(join.label);
         let mut results = Vec::new();
@@ -181,17 +181,20 @@ impl Emitter<'_, '_> {
         Ok(results)
     }
 
-    /// Goes on in a block, unless no edge has arrived there.
+    /// Continues in a join block. If no edge reaches it, the code that follows is unreachable.
     pub(super) fn enter(&mut self, join: &Join) -> Result<()> {
         let results = self.merge(join)?;
         if join.arrivals.is_empty() {
             self.terminate(Op::Unreachable, &[]);
         }
-        self.define_phis(join, results)
+        self.define_phis(join, results);
+        Ok(())
     }
 
-    pub(super) fn define_phis(&mut self, join: &Join, results: Vec<Typed>) -> Result<()> {
-        join.phis.iter().zip(results).try_for_each(|(&(phi, _), result)| self.define(phi, result))
+    pub(super) fn define_phis(&mut self, join: &Join, results: Vec<Typed>) {
+        for (&(phi, _), result) in join.phis.iter().zip(results) {
+            self.define(phi, result);
+        }
     }
 }
 

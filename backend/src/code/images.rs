@@ -6,13 +6,39 @@ use nir::{
 };
 use spirv::{Capability, ImageOperands, Op, StorageClass};
 
+use super::intrinsics::Case::{self, Compute, Effect};
 use super::memory::{Direction, access_of};
 use super::{Emitter, Typed};
 use crate::declare::uint;
 use crate::module::Id;
 use crate::{Error, Result};
 
-/// The optional operands of an image instruction. Those with an id are added in the order of their bits.
+pub(super) fn select(op: I) -> Option<Case> {
+    use BaseType::{Bool, Float32, Uint32};
+    use Capability::{SparseResidency, TileImageDepthReadAccessEXT, TileImageStencilReadAccessEXT};
+    Some(match op {
+        I::IMAGE_DEREF_LOAD | I::IMAGE_DEREF_SPARSE_LOAD => Compute(|e, it| e.load_texel(it)),
+        I::IMAGE_DEREF_STORE => Effect(|e, it| e.store_texel(it)),
+        I::IMAGE_DEREF_SIZE => Compute(|e, it| e.image_size(it)),
+        I::IMAGE_DEREF_SAMPLES => Compute(|e, it| e.image_samples(it)),
+        I::IMAGE_DEREF_FRAGMENT_MASK_LOAD_AMD | I::IMAGE_DEREF_FRAGMENT_LOAD_AMD => {
+            Compute(|e, it| e.load_fragment(it))
+        }
+        I::IMAGE_DEREF_TILE_LOAD => Compute(|e, it| e.load_tile_color(it)),
+        I::LOAD_TILE_DEPTH => Compute(|e, it| {
+            e.without_image(it, Op::DepthAttachmentReadEXT, Float32, TileImageDepthReadAccessEXT)
+        }),
+        I::LOAD_TILE_STENCIL => Compute(|e, it| {
+            e.without_image(it, Op::StencilAttachmentReadEXT, Uint32, TileImageStencilReadAccessEXT)
+        }),
+        I::IS_SPARSE_TEXELS_RESIDENT => {
+            Compute(|e, it| e.without_image(it, Op::ImageSparseTexelsResident, Bool, SparseResidency))
+        }
+        _ => return None,
+    })
+}
+
+/// The optional operands of an image instruction. The caller adds those that have an id in the order of their bits.
 #[derive(Default)]
 pub(super) struct Options {
     mask: u32,
@@ -52,55 +78,60 @@ fn sparse_form(op: Op) -> Result<Op> {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn image(&mut self, intrinsic: Intrinsic<'_>) -> Result<Option<Typed>> {
-        let Some(image) = intrinsic.get(index::Image) else { return Ok(Some(self.without_image(intrinsic))) };
-        let op = intrinsic.op();
-        if (I::IMAGE_DEREF_ATOMIC..=I::IMAGE_DEREF_ATOMIC_STORE).contains(&op) {
-            return self.image_atomic(intrinsic, image);
-        }
-        let handle = self.handle(intrinsic.src(0), access_of(intrinsic))?.id;
-        let result = match op {
-            I::IMAGE_DEREF_LOAD | I::IMAGE_DEREF_SPARSE_LOAD => {
-                return self.load_texel(intrinsic, handle, image).map(Some);
-            }
-            I::IMAGE_DEREF_STORE => {
-                self.store_texel(intrinsic, handle, image);
-                return Ok(None);
-            }
-            I::IMAGE_DEREF_SIZE => self.query_size(handle, image, None, false),
-            I::IMAGE_DEREF_SAMPLES => self.query(Op::ImageQuerySamples, BaseType::Uint32, 1, &[handle]),
-            I::IMAGE_DEREF_FRAGMENT_MASK_LOAD_AMD | I::IMAGE_DEREF_FRAGMENT_LOAD_AMD => {
-                self.fetch_fragment(handle, image, intrinsic.src(1), intrinsic.srcs().nth(2))
-            }
-            I::IMAGE_DEREF_TILE_LOAD => {
-                let operands = [handle, self.get(intrinsic.src(1), BaseType::Int32)];
-                self.compute(Op::ColorAttachmentReadEXT, texel_base(image), 4, &operands)
-            }
-            _ => return Err(self.unsupported(intrinsic)),
-        };
-        Ok(Some(self.fit(
-            result,
-            intrinsic.get(index::DestType).unwrap_or(result.base),
-            intrinsic.shape().components(),
-        )))
+    /// Loads the image that an intrinsic accesses, and returns it with its type.
+    fn image(&mut self, intrinsic: Intrinsic<'_>) -> Result<(Id, ImageType)> {
+        let image = intrinsic.get(index::Image).ok_or_else(|| self.unsupported(intrinsic))?;
+        Ok((self.handle(intrinsic.src(0), access_of(intrinsic))?.id, image))
     }
 
-    fn without_image(&mut self, intrinsic: Intrinsic<'_>) -> Typed {
-        let (op, base, capability) = match intrinsic.op() {
-            I::LOAD_TILE_DEPTH => {
-                (Op::DepthAttachmentReadEXT, BaseType::Float32, Capability::TileImageDepthReadAccessEXT)
-            }
-            I::LOAD_TILE_STENCIL => {
-                (Op::StencilAttachmentReadEXT, BaseType::Uint32, Capability::TileImageStencilReadAccessEXT)
-            }
-            _ => (Op::ImageSparseTexelsResident, BaseType::Bool, Capability::SparseResidency),
-        };
+    /// Lets `write` compute a result from the intrinsic's image, and converts that to the intrinsic's shape.
+    fn read_image(
+        &mut self,
+        intrinsic: Intrinsic<'_>,
+        write: impl FnOnce(&mut Self, Id, ImageType) -> Typed,
+    ) -> Result<Typed> {
+        let (handle, image) = self.image(intrinsic)?;
+        let result = write(self, handle, image);
+        let base = intrinsic.get(index::DestType).unwrap_or(result.base);
+        Ok(self.fit(result, base, intrinsic.shape().components()))
+    }
+
+    fn image_size(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+        self.read_image(query, |e, handle, image| e.query_size(handle, image, None, false))
+    }
+
+    fn image_samples(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+        self.read_image(query, |e, handle, _| e.query(Op::ImageQuerySamples, BaseType::Uint32, 1, &[handle]))
+    }
+
+    fn load_fragment(&mut self, load: Intrinsic<'_>) -> Result<Typed> {
+        self.read_image(load, |e, handle, image| {
+            e.fetch_fragment(handle, image, load.src(1), load.srcs().nth(2))
+        })
+    }
+
+    fn load_tile_color(&mut self, load: Intrinsic<'_>) -> Result<Typed> {
+        self.read_image(load, |e, handle, image| {
+            let operands = [handle, e.get(load.src(1), BaseType::Int32)];
+            e.compute(Op::ColorAttachmentReadEXT, texel_base(image), 4, &operands)
+        })
+    }
+
+    /// Writes an instruction that takes one integer and no image, and gives a scalar of type `base`.
+    fn without_image(
+        &mut self,
+        intrinsic: Intrinsic<'_>,
+        op: Op,
+        base: BaseType,
+        capability: Capability,
+    ) -> Result<Typed> {
         self.require(capability);
         let operand = self.get(intrinsic.src(0), BaseType::Int32);
-        self.compute(op, base, 1, &[operand])
+        Ok(self.compute(op, base, 1, &[operand]))
     }
 
-    fn load_texel(&mut self, load: Intrinsic<'_>, handle: Id, image: ImageType) -> Result<Typed> {
+    fn load_texel(&mut self, load: Intrinsic<'_>) -> Result<Typed> {
+        let (handle, image) = self.image(load)?;
         if image.format() == ImageFormat::Unknown && image.dim() != ImageDim::Subpass {
             self.require(Capability::StorageImageReadWithoutFormat);
         }
@@ -114,7 +145,8 @@ impl Emitter<'_, '_> {
         Ok(self.texel_result(texel, code, base, load.shape()))
     }
 
-    fn store_texel(&mut self, store: Intrinsic<'_>, handle: Id, image: ImageType) {
+    fn store_texel(&mut self, store: Intrinsic<'_>) -> Result<()> {
+        let (handle, image) = self.image(store)?;
         if image.format() == ImageFormat::Unknown {
             self.require(Capability::StorageImageWriteWithoutFormat);
         }
@@ -126,8 +158,10 @@ impl Emitter<'_, '_> {
         self.extend_texels(&mut options, image, base);
         options.append_to(&mut operands);
         self.effect(Op::ImageWrite, &operands);
+        Ok(())
     }
 
+    /// The image operands that loads and stores of texels have in common.
     fn texel_options(
         &mut self,
         intrinsic: Intrinsic<'_>,
@@ -156,37 +190,43 @@ impl Emitter<'_, '_> {
             (Access::VOLATILE, ImageOperands::VOLATILE_TEXEL, has_model),
             (Access::NON_TEMPORAL, ImageOperands::NONTEMPORAL, self.has_version(1, 6)),
         ];
-        switches
-            .into_iter()
-            .filter(|row| access.contains(row.0) && row.2)
-            .for_each(|row| options.add(row.1, None));
+        for (flag, bit, is_available) in switches {
+            if is_available && access.contains(flag) {
+                options.add(bit, None);
+            }
+        }
         options
     }
 
-    fn image_atomic(&mut self, atomic: Intrinsic<'_>, image: ImageType) -> Result<Option<Typed>> {
+    /// A pointer to the texel that an atomic of this many components accesses, and the type of those components.
+    pub(super) fn texel_pointer(
+        &mut self,
+        atomic: Intrinsic<'_>,
+        image: ImageType,
+        components: u8,
+    ) -> Result<(Id, BaseType)> {
         let (variable, base) = (self.pointer(atomic.src(0), access_of(atomic))?, texel_base(image));
-        let data: Vec<Value> = atomic.srcs().skip(3).collect();
         let sample = if image.multisampled() { self.get_uint(atomic.src(2)) } else { self.decls.word(0) };
-        let place = [variable.id, self.get(atomic.src(1), BaseType::Int32), sample];
-        let components = data.first().map_or(1, |&data| self.body.shape(data).components());
+        let location = [variable.id, self.get(atomic.src(1), BaseType::Int32), sample];
+        // The only atomics on vectors are those on 16-bit floats.
         let base = if components > 1 { BaseType::Float16 } else { base };
         let class = StorageClass::Image as u32;
         let texel = if variable.is_untyped {
             let ty = self.decls.module.ty(Op::TypeUntypedPointerKHR, &[class]);
             let image = self.decls.memory_type(variable.mode, variable.pointee)?;
-            self.op(Op::UntypedImageTexelPointerEXT, ty, &[&[image], &place[..]].concat())
+            self.op(Op::UntypedImageTexelPointerEXT, ty, &[&[image], &location[..]].concat())
         } else {
             let pointee = self.decls.vector_type(base, components);
             let ty = self.decls.module.ty(Op::TypePointer, &[class, pointee]);
-            self.op(Op::ImageTexelPointer, ty, &place)
+            self.op(Op::ImageTexelPointer, ty, &location)
         };
         if access_of(atomic).contains(Access::NON_UNIFORM) {
             self.mark_non_uniform(texel);
         }
-        self.atomic(atomic, texel, base, &data)
+        Ok((texel, base))
     }
 
-    /// Says so where an access gives integer texels another sign than their image does.
+    /// Adds `SignExtend` or `ZeroExtend` where an access and its image disagree on the sign of integer texels.
     pub(super) fn extend_texels(&mut self, options: &mut Options, image: ImageType, base: BaseType) {
         if base.is_integer()
             && texel_base(image).is_integer()
@@ -238,7 +278,7 @@ impl Emitter<'_, '_> {
         self.join(bits, &parts)
     }
 
-    /// The first components of a result, in the size of another type.
+    /// The first `components` of a result, converted to the size of `base`.
     pub(super) fn fit(&mut self, result: Typed, base: BaseType, components: u8) -> Typed {
         let last = result.components - 1;
         let first = self.select_components(

@@ -1,211 +1,185 @@
 //! Loops.
 //!
-//! A continue list may break, return or halt anywhere, but SPIR-V lets only the branch back to the header
-//! leave the loop, and every block of the list must lead there. A loop whose list does more is rotated: the list
-//! runs at the start of the next iteration.
+//! An IR loop becomes a header, a body, a continue target (the latch) and a merge block (the exit). The IR lets a
+//! continue list break, return or halt anywhere. SPIR-V is stricter: every block of a continue construct must lead to
+//! the back edge, and only that branch may leave the loop. So a list fits if it has no way out, or if its only one is
+//! an *exit test* at its very end, which becomes the conditional back edge:
 //!
 //! ```text
-//! loop { body } continue { list }    becomes    loop { if (!first) { list } body }
+//! loop { body } continue { list; if c { break } }    becomes    body; list; OpBranchConditional c exit header
 //! ```
+//!
+//! If any list of a shader does not fit, `prepare` first runs the IR's `remove-continue-lists` pass.
 
 use std::collections::HashMap;
 
-use nir::{BaseType, Body, If, Instr, InstrKind, Jump, Loop, Marker};
+use nir::{Body, If, Instr, InstrKind, Jump, Loop, Marker};
 use spirv::Op;
 
+use super::Emitter;
 use super::flow::{Join, misplaced};
-use super::{Emitter, Typed};
 use crate::Result;
 use crate::module::Id;
 
-/// How a loop gets from its continue list back to its start.
+/// An if at the very end of a continue list that holds nothing but a break.
 #[derive(Clone, Copy)]
-enum Latch {
-    /// The list runs to its end.
-    Plain,
-    /// The list ends in this if, which holds nothing but this break.
-    Tested(If, Instr),
-    Rotated,
+pub(super) struct ExitTest {
+    node: If,
+    jump: Instr,
 }
 
-/// The latch of each loop with a continue list, by the loop's first marker.
-pub(super) struct Latches(HashMap<Instr, Latch>);
+/// The exit test of each loop that has one, by the loop's first marker.
+pub(super) type ExitTests = HashMap<Instr, ExitTest>;
 
-impl Latches {
-    pub(super) fn new(body: &Body) -> Self {
-        let mut latches = HashMap::new();
-        // Counts since the function's start, and for each open loop since its own start. A dead end is where a
-        // block may have no successor: a return, or a merge block that nothing reaches.
-        let (mut dead_ends, mut breaks) = (0, Vec::new());
-        let mut at_continuing = Vec::new();
-        let follows_jump = |marker| body.as_jump(body.prev(marker)).is_some();
-        for instr in body.instrs() {
-            match body.kind(instr) {
-                InstrKind::Jump(Jump::Return | Jump::Halt) => dead_ends += 1,
-                InstrKind::Jump(Jump::Break) => breaks.last_mut().into_iter().for_each(|count| *count += 1),
-                InstrKind::Marker(Marker::EndIf) if follows_jump(instr) => {
-                    dead_ends +=
-                        usize::from(body.as_if(instr).is_some_and(|node| follows_jump(node.else_marker())));
-                }
-                InstrKind::Marker(Marker::Loop) => breaks.push(0),
-                InstrKind::Marker(Marker::Continuing) => {
-                    at_continuing.extend(breaks.last().map(|own| dead_ends + own))
-                }
-                InstrKind::Marker(Marker::EndLoop) => {
-                    let own_breaks = breaks.pop().unwrap_or(0);
-                    let exits = dead_ends + own_breaks;
-                    dead_ends += usize::from(own_breaks == 0);
-                    let Some(node) = body.as_loop(instr).filter(|node| node.continuing().is_some()) else {
-                        continue;
-                    };
-                    let latch = match exits - at_continuing.pop().unwrap_or(exits) {
-                        0 => Latch::Plain,
-                        1 => exit_test(body, node).unwrap_or(Latch::Rotated),
-                        _ => Latch::Rotated,
-                    };
-                    dead_ends += usize::from(matches!(latch, Latch::Rotated));
-                    latches.insert(node.start(), latch);
-                }
-                _ => {}
+/// Whether SPIR-V can express every continue list of a function.
+pub(crate) fn continue_lists_fit(body: &Body) -> bool {
+    find_exit_tests(body).is_some()
+}
+
+/// Finds the exit tests of a function, or returns `None` if a continue list has another way out.
+///
+/// A way out is a break from the list's own loop, or a *dead end*: a block without a successor, which is a return, a
+/// halt or a merge block that nothing reaches. One pass counts both, and compares the counts at the two ends of a list.
+pub(super) fn find_exit_tests(body: &Body) -> Option<ExitTests> {
+    let mut tests = ExitTests::new();
+    let mut dead_ends = 0;
+    // For each open loop, its breaks so far.
+    let mut breaks = Vec::new();
+    // For each open continue list, the sum of both counts at its start.
+    let mut at_continuing = Vec::new();
+    let follows_jump = |marker| body.as_jump(body.prev(marker)).is_some();
+    for instr in body.instrs() {
+        match body.kind(instr) {
+            InstrKind::Jump(Jump::Return | Jump::Halt) => dead_ends += 1,
+            InstrKind::Jump(Jump::Break) => *breaks.last_mut()? += 1,
+            // Both arms jump, so nothing reaches the merge block.
+            InstrKind::Marker(Marker::EndIf)
+                if follows_jump(instr) && follows_jump(body.as_if(instr)?.else_marker()) =>
+            {
+                dead_ends += 1
             }
+            InstrKind::Marker(Marker::Loop) => breaks.push(0),
+            InstrKind::Marker(Marker::Continuing) => at_continuing.push(dead_ends + breaks.last()?),
+            InstrKind::Marker(Marker::EndLoop) => {
+                let (node, own_breaks): (Loop, usize) = (body.as_loop(instr)?, breaks.pop()?);
+                if node.continuing().is_some() {
+                    let ways_out = dead_ends + own_breaks - at_continuing.pop()?;
+                    if ways_out > 0 {
+                        tests.insert(node.start(), exit_test(body, node).filter(|_| ways_out == 1)?);
+                    }
+                }
+                // Nothing reaches the merge block of an endless loop.
+                dead_ends += usize::from(own_breaks == 0);
+            }
+            _ => {}
         }
-        Self(latches)
     }
+    Some(tests)
 }
 
 /// Finds `if (condition) break;`, or its opposite, at the very end of a loop.
-fn exit_test(body: &Body, node: Loop) -> Option<Latch> {
-    let test = body.as_if(body.prev(node.end()))?;
+fn exit_test(body: &Body, looped: Loop) -> Option<ExitTest> {
+    let node = body.as_if(body.prev(looped.end()))?;
     let mut inside =
-        body.instrs_between(test.start(), test.end()).filter(|&instr| instr != test.else_marker());
+        body.instrs_between(node.start(), node.end()).filter(|&instr| instr != node.else_marker());
     let jump = inside.next().filter(|&only| body.as_jump(only) == Some(Jump::Break))?;
-    inside.next().is_none().then_some(Latch::Tested(test, jump))
+    inside.next().is_none().then_some(ExitTest { node, jump })
 }
 
-/// A loop that the walk is inside.
+/// A loop that is being written.
 pub(super) struct OpenLoop {
     node: Loop,
-    kind: Latch,
-    header: Id,
-    /// The block with the IR's first phis: the header, or in a rotated loop the start of the body.
-    start: Join,
-    /// The continue target. Without a continue list, it merges what the back edges carry to `start`.
+    test: Option<ExitTest>,
+    header: Join,
+    /// The continue target. Without a continue list, it merges what the IR's back edges carry to the header.
     pub(super) latch: Join,
     pub(super) exit: Join,
-    /// For each phi of `start`, where its back edge's operands go in the code.
+    /// For each phi of the header, the position in the code of its back edge's value and label.
     back_edges: Vec<usize>,
-    /// The block in which a rotated loop's continue list starts.
-    list: Id,
 }
 
 impl Emitter<'_, '_> {
-    /// Whether an if is left to the branch that closes its loop.
+    /// Whether an if is the current loop's exit test, which the back edge stands for.
     pub(super) fn is_exit_test(&self, node: If) -> bool {
-        matches!(self.flow.loops.last(), Some(OpenLoop { kind: Latch::Tested(test, _), .. }) if *test == node)
+        self.flow.loops.last().and_then(|open| open.test).is_some_and(|test| test.node == node)
     }
 
     pub(super) fn open_loop(&mut self, node: Loop) -> Result<()> {
-        let [header, list] = self.new_labels();
+        let header = self.join_after(node.start());
+        // These two ids stay unused. Removing them renumbers every module with a loop, and changes nothing else.
+        self.new_labels::<2>();
         let mut open = OpenLoop {
             node,
-            kind: self.flow.latches.0.get(&node.start()).copied().unwrap_or(Latch::Plain),
+            test: self.flow.exit_tests.get(&node.start()).copied(),
             header,
-            start: self.join_after(node.start()),
             latch: self.join_after(node.continuing().unwrap_or(node.start())),
             exit: self.join_after(node.end()),
             back_edges: Vec::new(),
-            list,
         };
         let before = self.flow.block.ok_or_else(misplaced)?;
-        let first_values = self.carry(&mut open.start, node.start())?;
+        let first_values = self.carry(&mut open.header, node.start())?;
         if node.continuing().is_none() {
-            open.latch.phis.clone_from(&open.start.phis);
+            // The latch's phis must have the types that the entry edge has just given the header's.
+            open.latch.phis.clone_from(&open.header.phis);
         }
-        match open.kind {
-            Latch::Rotated => self.write_rotated_header(&open, before, &first_values)?,
-            _ => self.write_header(&mut open, before, first_values)?,
-        }
+        self.write_header(&mut open, before, first_values)?;
         self.flow.loops.push(open);
         Ok(())
     }
 
+    /// Writes the header, and starts the body. `before` is the block that enters the loop with `first_values`.
     fn write_header(&mut self, open: &mut OpenLoop, before: Id, first_values: Vec<Id>) -> Result<()> {
-        /// The words of a label, and of a phi with two edges.
-        const WORDS: (usize, usize) = (2, 7);
-        self.terminate(Op::Branch, &[open.header]);
-        // The back edge is not written yet, so the first edge holds its place.
-        open.start.label = open.header;
-        open.start.arrivals = vec![(before, first_values); 2];
-        let first_phi = self.code.position() + WORDS.0;
-        let results = self.merge(&open.start)?;
-        open.back_edges = (1..=results.len()).map(|count| first_phi + count * WORDS.1 - 2).collect();
-        self.start_loop_body(open);
-        self.define_phis(&open.start, results)
-    }
+        const LABEL_WORDS: usize = 2;
+        /// A value and a label.
+        const EDGE_WORDS: usize = 2;
+        /// The opcode, the type, the result and two edges.
+        const PHI_WORDS: usize = 3 + 2 * EDGE_WORDS;
+        self.terminate(Op::Branch, &[open.header.label]);
+        // The back edge is not known yet, so a copy of the entry edge holds its place until `complete_header`.
+        open.header.arrivals = vec![(before, first_values); 2];
+        let first_phi = self.code.position() + LABEL_WORDS;
+        let results = self.merge(&open.header)?;
+        open.back_edges =
+            (1..=results.len()).map(|count| first_phi + count * PHI_WORDS - EDGE_WORDS).collect();
+        self.define_phis(&open.header, results);
 
-    fn start_loop_body(&mut self, open: &OpenLoop) {
         let [body] = self.new_labels();
         self.effect(Op::LoopMerge, &[open.exit.label, open.latch.label, 0]);
         self.terminate(Op::Branch, &[body]);
         self.start_block(body);
-    }
-
-    fn write_rotated_header(&mut self, open: &OpenLoop, before: Id, first_values: &[Id]) -> Result<()> {
-        self.flow.rotated += 1;
-        self.assign_phis(&open.start, first_values)?;
-        self.terminate(Op::Branch, &[open.header]);
-        self.start_block(open.header);
-        let [no, yes] = [0, 1].map(|bit| self.decls.scalar(BaseType::Bool, bit));
-        let is_first = self.compute(Op::Phi, BaseType::Bool, 1, &[yes, before, no, open.latch.label]);
-        self.start_loop_body(open);
-        self.effect(Op::SelectionMerge, &[open.start.label, 0]);
-        self.terminate(Op::BranchConditional, &[is_first.id, open.start.label, open.list]);
-        self.start_block(open.start.label);
         Ok(())
-    }
-
-    /// Sets the locals that stand for the first phis of a rotated loop.
-    fn assign_phis(&mut self, start: &Join, ids: &[Id]) -> Result<()> {
-        start.phis.iter().zip(ids).try_for_each(|(&(phi, base), &id)| {
-            self.define(phi, Typed::new(id, self.body.shape(phi), base.ok_or_else(misplaced)?))
-        })
     }
 
     pub(super) fn start_continue_list(&mut self, edge: Instr) -> Result<()> {
         let mut open = self.flow.loops.pop().ok_or_else(misplaced)?;
         self.branch(&mut open.latch, edge)?;
         let results = self.merge(&open.latch)?;
-        self.define_phis(&open.latch, results)?;
-        let is_reached = !open.latch.arrivals.is_empty();
-        if let Latch::Rotated = open.kind {
-            self.terminate(Op::Branch, &[open.header]);
-            self.start_block(open.list);
-            if !is_reached {
-                self.terminate(Op::Unreachable, &[]);
-            }
-        } else if !is_reached {
-            self.leave_unreached_latch(&mut open)?;
+        self.define_phis(&open.latch, results);
+        if open.latch.arrivals.is_empty() {
+            self.leave_unreached_latch(&open)?;
         }
         self.flow.loops.push(open);
         Ok(())
     }
 
-    /// SPIR-V wants a back edge even where nothing can take it.
-    fn leave_unreached_latch(&mut self, open: &mut OpenLoop) -> Result<()> {
+    /// SPIR-V requires a back edge even where nothing can take it.
+    fn leave_unreached_latch(&mut self, open: &OpenLoop) -> Result<()> {
         let mut undefined = Vec::new();
-        for &(phi, base) in &open.start.phis {
+        for &(phi, base) in &open.header.phis {
             let ty = self.value_type(self.body.shape(phi), base.ok_or_else(misplaced)?)?;
             undefined.push(self.decls.module.constant(Op::Undef, ty, &[]));
         }
         self.complete_header(open, &undefined);
-        self.terminate(Op::Branch, &[open.header]);
+        self.terminate(Op::Branch, &[open.header.label]);
         Ok(())
     }
 
-    /// Tells the header's phis what the current block carries back to them.
+    /// Patches the header's phis with the values that the current block carries back to them.
     fn complete_header(&mut self, open: &OpenLoop, ids: &[Id]) {
         let Some(from) = self.flow.block else { return };
-        open.back_edges.iter().zip(ids).for_each(|(&position, &id)| self.code.patch(position, &[id, from]));
+        for (&position, &id) in open.back_edges.iter().zip(ids) {
+            self.code.patch(position, &[id, from]);
+        }
     }
 
     pub(super) fn close_loop(&mut self, edge: Instr) -> Result<()> {
@@ -214,35 +188,28 @@ impl Emitter<'_, '_> {
             self.branch(&mut open.latch, edge)?;
             let ids: Vec<Id> = self.merge(&open.latch)?.iter().map(|result| result.id).collect();
             self.complete_header(&open, &ids);
-            self.terminate(Op::Branch, &[open.header]);
+            self.terminate(Op::Branch, &[open.header.label]);
         } else if self.is_reachable() {
             self.end_continue_list(&mut open, edge)?;
         }
-        self.flow.rotated -= usize::from(matches!(open.kind, Latch::Rotated));
         self.enter(&open.exit)
     }
 
+    /// Writes the back edge.
     fn end_continue_list(&mut self, open: &mut OpenLoop, edge: Instr) -> Result<()> {
-        let ids = self.carry(&mut open.start, edge)?;
-        match open.kind {
-            Latch::Plain => {
-                self.complete_header(open, &ids);
-                self.terminate(Op::Branch, &[open.header]);
-            }
-            Latch::Tested(test, jump) => {
-                self.complete_header(open, &ids);
-                self.arrive(&mut open.exit, jump)?;
-                let mut operands = [self.get_uint(self.body.condition(test)), open.exit.label, open.header];
-                if self.body.prev(jump) == test.else_marker() {
-                    operands.swap(1, 2);
-                }
-                self.terminate(Op::BranchConditional, &operands);
-            }
-            Latch::Rotated => {
-                self.assign_phis(&open.start, &ids)?;
-                self.terminate(Op::Branch, &[open.start.label]);
-            }
+        let ids = self.carry(&mut open.header, edge)?;
+        self.complete_header(open, &ids);
+        let Some(ExitTest { node, jump }) = open.test else {
+            self.terminate(Op::Branch, &[open.header.label]);
+            return Ok(());
+        };
+        self.arrive(&mut open.exit, jump)?;
+        let mut operands = [self.get_uint(self.body.condition(node)), open.exit.label, open.header.label];
+        let breaks_in_else = self.body.prev(jump) == node.else_marker();
+        if breaks_in_else {
+            operands.swap(1, 2);
         }
+        self.terminate(Op::BranchConditional, &operands);
         Ok(())
     }
 }

@@ -1,14 +1,28 @@
-//! Loads, stores, copies and questions about pointers.
+//! Loads, stores and copies through derefs, and queries of pointers.
 
-use nir::{Access, BaseType, DerefKind, Intrinsic, Mode, Scope, Value, index};
+use nir::{Access, BaseType, DerefKind, Intrinsic, IntrinsicOp as I, Mode, Scope, Value, index};
 use spirv::{MemoryAccess, Op};
 
 use super::demand::base_type;
+use super::intrinsics::Case::{self, Compute, Effect};
 use super::pointers::Pointer;
 use super::{Emitter, Typed};
 use crate::declare::uint;
 use crate::module::Id;
 use crate::{Error, Result};
+
+pub(super) fn select(op: I) -> Option<Case> {
+    Some(match op {
+        I::LOAD_DEREF => Compute(|e, it| e.load(it)),
+        I::STORE_DEREF => Effect(|e, it| e.store(it)),
+        I::COPY_DEREF => Effect(|e, it| e.copy(it)),
+        I::DEREF_ARRAY_LENGTH => Compute(|e, it| e.array_length(it)),
+        I::DEREF_ADDRESS => Compute(|e, it| e.address_of(it)),
+        I::DEREF_EQUAL => Compute(|e, it| e.pointers_equal(it)),
+        I::DEREF_DIFFERENCE => Compute(|e, it| e.pointer_difference(it)),
+        _ => return None,
+    })
+}
 
 /// The scope at which each flag makes an access coherent, widest first.
 const COHERENCE: [(Access, Scope); 6] = [
@@ -31,13 +45,13 @@ pub(super) fn access_of(intrinsic: Intrinsic<'_>) -> Access {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn load(&mut self, load: Intrinsic<'_>) -> Result<Typed> {
+    fn load(&mut self, load: Intrinsic<'_>) -> Result<Typed> {
         let pointer = self.pointer(load.src(0), access_of(load))?;
         let id = self.read(pointer, access_of(load), load.get(index::Alignment).unwrap_or(0))?;
         Ok(Typed::new(id, load.shape(), self.pointee_base(pointer)))
     }
 
-    pub(super) fn store(&mut self, store: Intrinsic<'_>) -> Result<()> {
+    fn store(&mut self, store: Intrinsic<'_>) -> Result<()> {
         let pointer = self.pointer(store.src(0), access_of(store))?;
         let value = self.get_any(store.src(1), self.pointee_base(pointer))?;
         self.write(pointer, value, access_of(store), store.get(index::Alignment).unwrap_or(0))
@@ -63,14 +77,14 @@ impl Emitter<'_, '_> {
         access: Access,
         alignment: u32,
     ) -> Result<()> {
-        // An untyped pointer has not yet said what its memory holds.
+        // An untyped pointer has not declared its pointee, or the capabilities that storing it needs.
         self.decls.memory_type(pointer.mode, pointer.pointee)?;
         let options = self.memory_operands(pointer, Direction::Write, access, alignment);
         self.code.push(Op::Store, &[pointer.id, value], &options);
         Ok(())
     }
 
-    pub(super) fn copy(&mut self, copy: Intrinsic<'_>) -> Result<()> {
+    fn copy(&mut self, copy: Intrinsic<'_>) -> Result<()> {
         let (access, source_access) = (access_of(copy), copy.get(index::SourceAccess).unwrap_or_default());
         let (target, source) =
             (self.pointer(copy.src(0), access)?, self.pointer(copy.src(1), source_access)?);
@@ -100,6 +114,7 @@ impl Emitter<'_, '_> {
         access: Access,
         alignment: u32,
     ) -> Vec<u32> {
+        // The first word is a placeholder for the mask.
         let (mut mask, mut operands) = (MemoryAccess::NONE, vec![0]);
         mask.set(MemoryAccess::VOLATILE, access.contains(Access::VOLATILE));
         mask.set(MemoryAccess::NONTEMPORAL, access.contains(Access::NON_TEMPORAL));
@@ -123,8 +138,9 @@ impl Emitter<'_, '_> {
         if mask.is_empty() { Vec::new() } else { operands }
     }
 
-    /// SPIR-V asks a block for the length of its last member. An array that a cast gave gets a block for that.
-    pub(super) fn array_length(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+    /// `OpArrayLength` takes a block and the index of its last member, so an array that comes from a cast is wrapped in
+    /// a block.
+    fn array_length(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
         let member = match self.body.as_deref(query.src(0)).map(|deref| deref.kind()) {
             Some(DerefKind::Struct(block, member)) => Some((block, member)),
             _ => None,
@@ -146,7 +162,7 @@ impl Emitter<'_, '_> {
         self.body.shape(pointer).mode() == Some(Mode::Global)
     }
 
-    pub(super) fn address_of(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+    fn address_of(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
         if !self.is_global(query.src(0)) {
             return Err(Error::unsupported(format_args!(
                 "the address in a {}",
@@ -157,8 +173,8 @@ impl Emitter<'_, '_> {
         Ok(self.convert(address, uint(query.shape().bit_size())))
     }
 
-    pub(super) fn pointers_equal(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
-        // This allows the comparison, or refuses it.
+    fn pointers_equal(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+        // This declares the capability for comparing such pointers, or fails if there is none.
         self.value_type(self.body.shape(query.src(0)), BaseType::Uint64)?;
         let operands = [self.pointer_value(query.src(0))?, self.pointer_value(query.src(1))?];
         if self.is_global(query.src(0)) {
@@ -169,7 +185,7 @@ impl Emitter<'_, '_> {
         Ok(self.compute(Op::PtrEqual, BaseType::Bool, 1, &operands))
     }
 
-    pub(super) fn pointer_difference(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
+    fn pointer_difference(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
         let (a, b, stride) = (query.src(0), query.src(1), query.get(index::Stride).unwrap_or(0));
         let base = uint(query.shape().bit_size());
         if self.is_global(a) {
@@ -186,12 +202,11 @@ impl Emitter<'_, '_> {
         self.decls.module.require_version((1, 4));
         let difference = self.compute(Op::PtrDiff, base, 1, &[a.id, b.id]);
         // Between untyped pointers SPIR-V counts bytes.
-        match if a.is_untyped { self.stride_of(shape, stride) } else { 1 } {
-            1 => Ok(difference),
-            stride => {
-                let operands = [difference.id, self.decls.scalar(base, stride)];
-                Ok(self.compute(Op::SDiv, base, 1, &operands))
-            }
+        let divisor = if a.is_untyped { self.stride_of(shape, stride) } else { 1 };
+        if divisor == 1 {
+            return Ok(difference);
         }
+        let operands = [difference.id, self.decls.scalar(base, divisor)];
+        Ok(self.compute(Op::SDiv, base, 1, &operands))
     }
 }

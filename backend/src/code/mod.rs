@@ -1,4 +1,8 @@
-//! Instruction selection: one walk over each function that the entry point reaches.
+//! Instruction selection: one pass over each function that the entry point reaches.
+//!
+//! An [`Emitter`] holds the state of one function, and each file here adds the methods for one kind of instruction.
+//! `values` gives types to the IR's typeless values, and `flow` and `loops` write the control flow. `alu_table` and
+//! `intrinsics` choose the SPIR-V instruction for each op.
 
 mod alu;
 mod alu_table;
@@ -7,6 +11,7 @@ mod calls;
 mod conversions;
 mod cooperative;
 mod demand;
+mod derivatives;
 mod float_modes;
 mod flow;
 mod images;
@@ -14,17 +19,21 @@ mod intrinsics;
 mod loops;
 mod memory;
 mod pointers;
+mod printf;
 mod rays;
+mod stage;
 mod subgroups;
 mod textures;
 mod values;
 
 use std::collections::HashMap;
 
+pub(crate) use alu_table::moves_bits;
 pub(crate) use calls::{is_whole_object, write_functions};
+pub(crate) use loops::continue_lists_fit;
 use nir::{Body, Instr, InstrKind, Location, Shader, Value, VariableId};
 use spirv::{Capability, Decoration, GlslStd450Op, Op};
-use values::{Slot, Typed};
+use values::Typed;
 
 use crate::declare::Declarations;
 use crate::module::{Id, Section};
@@ -37,15 +46,15 @@ struct Emitter<'a, 's> {
     decls: &'a mut Declarations<'s>,
     functions: &'a mut calls::Functions,
     demands: &'a demand::Demands,
-    /// The function's variables, which SPIR-V wants before all its code.
+    /// The function's variables, which SPIR-V requires before all its code.
     locals: Section,
     local_ids: HashMap<VariableId, Id>,
     code: Section,
     params: Vec<Typed>,
-    /// Where each value is, by its index.
-    slots: Vec<Option<Slot>>,
+    /// What each value became in the output, by its index.
+    values: Vec<Option<Typed>>,
     flow: flow::Flow,
-    /// The source line that the current block was last given.
+    /// The source line that the current block last got from an `OpLine`.
     line: Location,
 }
 
@@ -55,6 +64,7 @@ impl Emitter<'_, '_> {
         let mut instr = self.body.next(Instr::START);
         while instr != Instr::END {
             match self.body.as_marker(instr) {
+                // A marker may skip a whole construct.
                 Some(marker) => instr = self.marker(instr, marker)?,
                 None if self.is_reachable() => self.instr(instr)?,
                 None => {}
@@ -80,9 +90,13 @@ impl Emitter<'_, '_> {
             InstrKind::Jump(jump) => return self.jump(instr, jump),
             kind => return Err(Error::unsupported(format_args!("the instruction {kind:?}"))),
         };
-        result.map_or(Ok(()), |result| self.define(value, result))
+        if let Some(result) = result {
+            self.define(value, result);
+        }
+        Ok(())
     }
 
+    /// Writes an `OpLine` if the instruction starts a new source line.
     fn mark_line(&mut self, instr: Instr) {
         let location = self.body.location(instr).unwrap_or_default().with_input_offset(0);
         if location.line() != 0 && location != self.line {

@@ -1,20 +1,22 @@
-//! Derefs.
+//! Derefs, as SPIR-V pointers and access chains.
 //!
-//! Array and struct derefs write nothing where they stand. Each access walks its chain back to a root and
-//! writes one access chain. A deref of global memory that is a root is held as its address.
+//! Array and struct derefs write no code of their own. Each access follows its chain back to a root, such as a
+//! variable, a cast or a phi, and writes one access chain from there. A root in global memory is held as its 64-bit
+//! address.
 
 use nir::{
     Access, BaseType, Deref, DerefKind, InstrKind, Layouts, Mode, Shape, Type, TypeKind, Value, VariableId,
 };
-use spirv::{Capability, Decoration, Op};
+use spirv::{Capability, Decoration, Op, StorageClass};
 
 use super::{Emitter, Typed};
 use crate::module::{Id, Target};
 use crate::{Error, Result};
 
+/// SPIR-V's limit on the indices of an access chain.
 const MAX_STEPS: usize = 255;
 
-/// A deref, as a root and the way from there.
+/// A deref, as its root and the steps from there.
 pub(super) struct Chain {
     pub(super) root: Value,
     /// The array and struct derefs, from the root on.
@@ -33,7 +35,7 @@ pub(super) struct Pointer {
 }
 
 impl Emitter<'_, '_> {
-    /// Computes a deref that is a root. The others give nothing.
+    /// Writes a deref that is the root of its chains. Any other is left to the accesses that use it.
     pub(super) fn deref(&mut self, value: Value, deref: Deref) -> Result<Option<Typed>> {
         let id = match deref.kind() {
             _ if self.is_transparent(deref) => return Ok(None),
@@ -175,7 +177,7 @@ impl Emitter<'_, '_> {
         Err(Error::limit("steps in an access chain", MAX_STEPS))
     }
 
-    /// Whether a value is a deref of nothing, so that an access through it may do anything or nothing.
+    /// Whether a value is a deref whose root is undefined, so that an access through it may be left out.
     pub(super) fn is_undefined_pointer(&self, value: Value) -> bool {
         self.body.shape(value).is_pointer()
             && self.chain(value).is_ok_and(|chain| self.body.is_undef(chain.root))
@@ -200,7 +202,7 @@ impl Emitter<'_, '_> {
         Ok(self.address_of_pointer(pointer.id, pointer.pointee))
     }
 
-    /// Writes a chain. A stride other than 0 goes into the type of the result.
+    /// Writes the access chain. A stride other than 0 decorates the type of the result.
     fn follow(&mut self, chain: &Chain, access: Access, stride: u32) -> Result<Pointer> {
         let mut indices = Vec::new();
         let root = self.root(chain.root, &mut indices)?;
@@ -227,9 +229,9 @@ impl Emitter<'_, '_> {
         match step {
             DerefKind::Struct(parent, index) => {
                 let member = self.shader.member(self.body.shape(parent).pointee(), index);
-                member
-                    .and_then(|member| member.decorations().built_in())
-                    .inspect(|&it| self.decls.access_built_in(it));
+                if let Some(built_in) = member.and_then(|member| member.decorations().built_in()) {
+                    self.decls.access_built_in(built_in);
+                }
                 self.decls.word(index)
             }
             // An index is signed whatever its type, so any integer will do.
@@ -241,7 +243,7 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// Allows the way in which a chain picks from an array of descriptors, if it does.
+    /// If a chain indexes an array of descriptors dynamically, declares the capability and any `NonUniform` decoration.
     fn mark_descriptor_index(&mut self, chain: &Chain, pointer: Pointer, access: Access) {
         let root = self.body.shape(chain.root).pointee();
         let Some([dynamic, non_uniform]) = self.decls.indexing_capabilities(pointer.mode, root) else {
@@ -274,7 +276,7 @@ impl Emitter<'_, '_> {
     fn root(&mut self, root: Value, indices: &mut Vec<Id>) -> Result<Pointer> {
         let shape = self.body.shape(root);
         let (mode, pointee) =
-            (shape.mode().ok_or_else(|| Error::invalid("a number is used as a deref"))?, shape.pointee());
+            (shape.mode().ok_or_else(|| Error::invalid("an integer is used as a deref"))?, shape.pointee());
         let mut id = self.root_value(root)?;
         let is_cast =
             self.body.as_deref(root).is_some_and(|deref| matches!(deref.kind(), DerefKind::Cast(_)));
@@ -285,7 +287,9 @@ impl Emitter<'_, '_> {
         if mode == Mode::Global {
             let (ty, is_wrapped) = self.decls.address_target(pointee)?;
             id = self.op(if self.decls.has_int64 { Op::ConvertUToPtr } else { Op::Bitcast }, ty, &[id]);
-            indices.extend(is_wrapped.then(|| self.decls.word(0)));
+            if is_wrapped {
+                indices.push(self.decls.word(0));
+            }
         }
         Ok(Pointer { id, mode, pointee, is_untyped })
     }
@@ -303,17 +307,21 @@ impl Emitter<'_, '_> {
         Ok(self.decls.module.constant(op, ty, &[]))
     }
 
+    /// The id of a variable, which is declared at its first use.
     fn variable(&mut self, variable: VariableId) -> Result<Id> {
         let declaration = self.shader.variable(variable);
         if declaration.mode() != Mode::Function {
-            declaration.decorations().built_in().inspect(|&built_in| self.decls.access_built_in(built_in));
+            if let Some(built_in) = declaration.decorations().built_in() {
+                self.decls.access_built_in(built_in);
+            }
             return self.decls.variable(variable);
         }
         if let Some(&id) = self.local_ids.get(&variable) {
             return Ok(id);
         }
         let ty = self.decls.memory_type(Mode::Function, declaration.ty())?;
-        let id = self.new_local(ty)?;
+        let (pointer, id) = (self.decls.pointer_to(Mode::Function, Some(ty), 0)?, self.decls.module.new_id());
+        self.locals.push(Op::Variable, &[pointer, id, StorageClass::Function as u32], &[]);
         self.decls.module.name(Target::Id(id), self.shader.text(declaration.name()));
         self.decls.decorate_variable(id, declaration)?;
         self.local_ids.insert(variable, id);

@@ -1,30 +1,42 @@
 //! Ray-tracing pipelines and ray queries.
 
-use nir::{BaseType, DerefKind, Intrinsic, IntrinsicOp as I, RayQueryValue, TypeKind, Value, index};
+use nir::{DerefKind, Effects, Intrinsic, IntrinsicOp as I, RayQueryValue, Shape, TypeKind, Value, index};
 use spirv::{Capability, Op, RayFlags};
 
+use super::intrinsics::Case;
 use super::memory::access_of;
 use super::{Emitter, Typed};
+use crate::declare::uint;
 use crate::module::Id;
 use crate::{Error, Result};
 
-/// The instruction of an intrinsic, and which of its sources are floats.
-fn selection(op: I) -> Option<(Op, std::ops::Range<usize>)> {
+/// An instruction whose operands are the sources of its intrinsic, in order.
+#[derive(Clone, Copy)]
+pub(super) struct Selection {
+    op: Op,
+    /// The positions of the sources that are floats.
+    floats: &'static [usize],
+}
+
+pub(super) fn select(op: I) -> Option<Case> {
+    let direct = |op, floats| Case::Ray(Selection { op, floats });
     Some(match op {
-        I::TRACE_RAY => (Op::TraceRayKHR, 6..10),
-        I::EXECUTE_CALLABLE => (Op::ExecuteCallableKHR, 0..0),
-        I::REPORT_RAY_INTERSECTION => (Op::ReportIntersectionKHR, 0..1),
-        I::IGNORE_RAY_INTERSECTION => (Op::IgnoreIntersectionKHR, 0..0),
-        I::TERMINATE_RAY => (Op::TerminateRayKHR, 0..0),
-        I::RQ_INITIALIZE => (Op::RayQueryInitializeKHR, 4..8),
-        I::RQ_PROCEED => (Op::RayQueryProceedKHR, 0..0),
-        I::RQ_TERMINATE => (Op::RayQueryTerminateKHR, 0..0),
-        I::RQ_GENERATE_INTERSECTION => (Op::RayQueryGenerateIntersectionKHR, 1..2),
-        I::RQ_CONFIRM_INTERSECTION => (Op::RayQueryConfirmIntersectionKHR, 0..0),
+        I::TRACE_RAY => direct(Op::TraceRayKHR, &[6, 7, 8, 9]),
+        I::EXECUTE_CALLABLE => direct(Op::ExecuteCallableKHR, &[]),
+        I::REPORT_RAY_INTERSECTION => direct(Op::ReportIntersectionKHR, &[0]),
+        I::IGNORE_RAY_INTERSECTION => direct(Op::IgnoreIntersectionKHR, &[]),
+        I::TERMINATE_RAY => direct(Op::TerminateRayKHR, &[]),
+        I::RQ_INITIALIZE => direct(Op::RayQueryInitializeKHR, &[4, 5, 6, 7]),
+        I::RQ_PROCEED => direct(Op::RayQueryProceedKHR, &[]),
+        I::RQ_TERMINATE => direct(Op::RayQueryTerminateKHR, &[]),
+        I::RQ_GENERATE_INTERSECTION => direct(Op::RayQueryGenerateIntersectionKHR, &[1]),
+        I::RQ_CONFIRM_INTERSECTION => direct(Op::RayQueryConfirmIntersectionKHR, &[]),
+        I::RQ_LOAD => Case::Compute(|e, it| e.ray_query_value(it)),
         _ => return None,
     })
 }
 
+/// The instruction that reads a value of a ray query.
 fn getter(value: RayQueryValue) -> Result<Op> {
     use RayQueryValue::*;
     Ok(match value {
@@ -53,16 +65,17 @@ fn getter(value: RayQueryValue) -> Result<Op> {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn ray(&mut self, intrinsic: Intrinsic<'_>) -> Result<Option<Typed>> {
-        let Some((op, floats)) = selection(intrinsic.op()) else {
-            return self.ray_query_value(intrinsic).map(Some);
-        };
+    pub(super) fn ray(
+        &mut self,
+        intrinsic: Intrinsic<'_>,
+        Selection { op, floats }: Selection,
+    ) -> Result<Option<Typed>> {
         let mut operands = Vec::new();
         for (position, source) in intrinsic.srcs().enumerate() {
             let shape = self.body.shape(source);
             operands.push(match self.shader.type_kind(shape.pointee()) {
                 TypeKind::AccelerationStructure => {
-                    self.allow_ray_flags(intrinsic.srcs().nth(position + 1));
+                    self.require_ray_flags(intrinsic.srcs().nth(position + 1));
                     self.scene(intrinsic, source)?
                 }
                 _ if shape.is_pointer() => self.pointer_value(source)?,
@@ -70,24 +83,27 @@ impl Emitter<'_, '_> {
                 _ => self.get_uint(source),
             });
         }
-        match op {
-            Op::IgnoreIntersectionKHR | Op::TerminateRayKHR => self.terminate(op, &[]),
-            Op::ReportIntersectionKHR | Op::RayQueryProceedKHR => {
-                return Ok(Some(self.compute(op, BaseType::Bool, 1, &operands)));
-            }
-            _ => self.effect(op, &operands),
+        if intrinsic.shape() != Shape::NONE {
+            let (base, components) = (uint(intrinsic.shape().bit_size()), intrinsic.shape().components());
+            return Ok(Some(self.compute(op, base, components, &operands)));
+        }
+        if intrinsic.op().info().is_some_and(|info| info.effects().contains(Effects::NO_RETURN)) {
+            self.terminate(op, &operands);
+        } else {
+            self.effect(op, &operands);
         }
         Ok(None)
     }
 
-    /// Flags that are not constant may skip triangles or boxes too.
-    fn allow_ray_flags(&mut self, flags: Option<Value>) {
+    /// Declares the capability for flags that skip triangles or boxes, as any that are not constant may do.
+    fn require_ray_flags(&mut self, flags: Option<Value>) {
         let culling = u64::from((RayFlags::SKIP_TRIANGLES_KHR | RayFlags::SKIP_AAB_BS_KHR).bits());
         if flags.and_then(|flags| self.body.const_bits(flags)).is_none_or(|flags| flags & culling != 0) {
             self.require(Capability::RayTraversalPrimitiveCullingKHR);
         }
     }
 
+    /// Loads an acceleration structure, or converts its address to one.
     fn scene(&mut self, intrinsic: Intrinsic<'_>, scene: Value) -> Result<Id> {
         match self.body.as_deref(self.chain(scene)?.root).map(|deref| deref.kind()) {
             Some(DerefKind::Cast(address)) if !self.body.shape(address).is_pointer() => {
@@ -103,15 +119,17 @@ impl Emitter<'_, '_> {
         let value = load.get(index::RayQueryValue).ok_or_else(|| self.unsupported(load))?;
         let (op, (base, components)) = (getter(value)?, value.column_type());
         let mut operands = vec![self.pointer_value(load.src(0))?];
-        operands.extend(
-            value.is_per_hit().then(|| self.decls.word(load.get(index::Flag).unwrap_or(false).into())),
-        );
+        if value.is_per_hit() {
+            let is_committed = load.get(index::Flag).unwrap_or(false);
+            operands.push(self.decls.word(is_committed.into()));
+        }
         if value == RayQueryValue::ClusterId {
             self.require(Capability::RayTracingClusterAccelerationStructureNV);
         }
         if value.columns() == 1 {
             return Ok(self.compute(op, base, components, &operands));
         }
+        // SPIR-V gives the whole matrix or array, of which the intrinsic wants one column.
         let column = self.decls.vector_type(base, components);
         let ty = if value == RayQueryValue::TriangleVertexPositions {
             self.require(Capability::RayQueryPositionFetchKHR);

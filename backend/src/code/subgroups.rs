@@ -2,59 +2,78 @@
 
 use nir::{AluOp, BaseType, Intrinsic, IntrinsicOp as I, Literal, Scope, Shape, Value, index};
 use spirv::Capability::{self, *};
-use spirv::{GroupOperation as Group, Op, SpvAmdShaderBallotOp as Amd};
+use spirv::{GroupOperation as Group, Op, SpvAmdShaderBallotOp as AmdOp};
 
 use super::{Emitter, Typed, alu_table};
-use crate::declare::{float, uint};
+use crate::declare::{MAX_VECTOR, float, uint};
 use crate::{Error, Result};
 
-/// The instruction and the capability of an operation whose operands are its scope and then its sources.
-fn selection(op: I) -> Option<(Op, Capability)> {
-    Some(match op {
-        I::ELECT => (Op::GroupNonUniformElect, GroupNonUniform),
-        I::VOTE_ALL => (Op::GroupNonUniformAll, GroupNonUniformVote),
-        I::VOTE_ANY => (Op::GroupNonUniformAny, GroupNonUniformVote),
-        I::VOTE_IEQ | I::VOTE_FEQ => (Op::GroupNonUniformAllEqual, GroupNonUniformVote),
-        I::READ_INVOCATION => (Op::GroupNonUniformBroadcast, GroupNonUniformBallot),
-        I::READ_FIRST_INVOCATION => (Op::GroupNonUniformBroadcastFirst, GroupNonUniformBallot),
-        I::BALLOT => (Op::GroupNonUniformBallot, GroupNonUniformBallot),
-        I::INVERSE_BALLOT => (Op::GroupNonUniformInverseBallot, GroupNonUniformBallot),
-        I::BALLOT_BITFIELD_EXTRACT => (Op::GroupNonUniformBallotBitExtract, GroupNonUniformBallot),
-        I::BALLOT_BIT_COUNT_REDUCE | I::BALLOT_BIT_COUNT_INCLUSIVE | I::BALLOT_BIT_COUNT_EXCLUSIVE => {
-            (Op::GroupNonUniformBallotBitCount, GroupNonUniformBallot)
-        }
-        I::BALLOT_FIND_LSB => (Op::GroupNonUniformBallotFindLSB, GroupNonUniformBallot),
-        I::BALLOT_FIND_MSB => (Op::GroupNonUniformBallotFindMSB, GroupNonUniformBallot),
-        I::SHUFFLE => (Op::GroupNonUniformShuffle, GroupNonUniformShuffle),
-        I::SHUFFLE_XOR => (Op::GroupNonUniformShuffleXor, GroupNonUniformShuffle),
-        I::SHUFFLE_UP => (Op::GroupNonUniformShuffleUp, GroupNonUniformShuffleRelative),
-        I::SHUFFLE_DOWN => (Op::GroupNonUniformShuffleDown, GroupNonUniformShuffleRelative),
-        I::ROTATE => (Op::GroupNonUniformRotateKHR, GroupNonUniformRotateKHR),
-        I::QUAD_BROADCAST => (Op::GroupNonUniformQuadBroadcast, GroupNonUniformQuad),
-        I::QUAD_SWAP_HORIZONTAL | I::QUAD_SWAP_VERTICAL | I::QUAD_SWAP_DIAGONAL => {
-            (Op::GroupNonUniformQuadSwap, GroupNonUniformQuad)
-        }
-        I::QUAD_VOTE_ALL => (Op::GroupNonUniformQuadAllKHR, QuadControlKHR),
-        I::QUAD_VOTE_ANY => (Op::GroupNonUniformQuadAnyKHR, QuadControlKHR),
-        I::PARTITION => (Op::GroupNonUniformPartitionEXT, GroupNonUniformPartitionedEXT),
-        _ => return None,
-    })
+/// How a subgroup intrinsic is written.
+#[derive(Clone, Copy)]
+pub(super) enum Selection {
+    /// An instruction that takes the subgroup scope and then the sources.
+    Scoped(Op, Capability),
+    /// An instruction that takes only the sources.
+    Unscoped(Op, Capability),
+    /// A count of the bits of a ballot, over this group of invocations.
+    BitCount(Group),
+    /// A quad swap, with SPIR-V's number for its direction.
+    QuadSwap(u32),
+    /// A reduction or a scan, whose instruction follows from the intrinsic's ALU op.
+    Reduction(Group, Capability),
+    /// An instruction of `SPV_AMD_shader_ballot`.
+    Amd(AmdOp),
 }
 
-/// Which invocations an operation combines, and the capability of a reduction over them.
-fn grouping(op: I) -> Option<(Group, Capability)> {
+pub(super) fn select(op: I) -> Option<Selection> {
+    use Selection::*;
     Some(match op {
-        I::REDUCE | I::BALLOT_BIT_COUNT_REDUCE => (Group::Reduce, GroupNonUniformArithmetic),
-        I::INCLUSIVE_SCAN | I::BALLOT_BIT_COUNT_INCLUSIVE => {
-            (Group::InclusiveScan, GroupNonUniformArithmetic)
+        I::ELECT => Scoped(Op::GroupNonUniformElect, GroupNonUniform),
+        I::VOTE_ALL => Scoped(Op::GroupNonUniformAll, GroupNonUniformVote),
+        I::VOTE_ANY => Scoped(Op::GroupNonUniformAny, GroupNonUniformVote),
+        I::VOTE_IEQ | I::VOTE_FEQ => Scoped(Op::GroupNonUniformAllEqual, GroupNonUniformVote),
+        I::READ_INVOCATION => Scoped(Op::GroupNonUniformBroadcast, GroupNonUniformBallot),
+        I::READ_FIRST_INVOCATION => Scoped(Op::GroupNonUniformBroadcastFirst, GroupNonUniformBallot),
+
+        I::BALLOT => Scoped(Op::GroupNonUniformBallot, GroupNonUniformBallot),
+        I::INVERSE_BALLOT => Scoped(Op::GroupNonUniformInverseBallot, GroupNonUniformBallot),
+        I::BALLOT_BITFIELD_EXTRACT => Scoped(Op::GroupNonUniformBallotBitExtract, GroupNonUniformBallot),
+        I::BALLOT_BIT_COUNT_REDUCE => BitCount(Group::Reduce),
+        I::BALLOT_BIT_COUNT_INCLUSIVE => BitCount(Group::InclusiveScan),
+        I::BALLOT_BIT_COUNT_EXCLUSIVE => BitCount(Group::ExclusiveScan),
+        I::BALLOT_FIND_LSB => Scoped(Op::GroupNonUniformBallotFindLSB, GroupNonUniformBallot),
+        I::BALLOT_FIND_MSB => Scoped(Op::GroupNonUniformBallotFindMSB, GroupNonUniformBallot),
+
+        I::SHUFFLE => Scoped(Op::GroupNonUniformShuffle, GroupNonUniformShuffle),
+        I::SHUFFLE_XOR => Scoped(Op::GroupNonUniformShuffleXor, GroupNonUniformShuffle),
+        I::SHUFFLE_UP => Scoped(Op::GroupNonUniformShuffleUp, GroupNonUniformShuffleRelative),
+        I::SHUFFLE_DOWN => Scoped(Op::GroupNonUniformShuffleDown, GroupNonUniformShuffleRelative),
+        I::ROTATE => Scoped(Op::GroupNonUniformRotateKHR, GroupNonUniformRotateKHR),
+
+        I::QUAD_BROADCAST => Scoped(Op::GroupNonUniformQuadBroadcast, GroupNonUniformQuad),
+        I::QUAD_SWAP_HORIZONTAL => QuadSwap(0),
+        I::QUAD_SWAP_VERTICAL => QuadSwap(1),
+        I::QUAD_SWAP_DIAGONAL => QuadSwap(2),
+        I::QUAD_VOTE_ALL => Unscoped(Op::GroupNonUniformQuadAllKHR, QuadControlKHR),
+        I::QUAD_VOTE_ANY => Unscoped(Op::GroupNonUniformQuadAnyKHR, QuadControlKHR),
+
+        I::REDUCE => Reduction(Group::Reduce, GroupNonUniformArithmetic),
+        I::INCLUSIVE_SCAN => Reduction(Group::InclusiveScan, GroupNonUniformArithmetic),
+        I::EXCLUSIVE_SCAN => Reduction(Group::ExclusiveScan, GroupNonUniformArithmetic),
+        I::CLUSTERED_REDUCE => Reduction(Group::ClusteredReduce, GroupNonUniformClustered),
+
+        I::PARTITION => Unscoped(Op::GroupNonUniformPartitionEXT, GroupNonUniformPartitionedEXT),
+        I::PARTITIONED_REDUCE => Reduction(Group::PartitionedReduceEXT, GroupNonUniformPartitionedEXT),
+        I::PARTITIONED_INCLUSIVE_SCAN => {
+            Reduction(Group::PartitionedInclusiveScanEXT, GroupNonUniformPartitionedEXT)
         }
-        I::EXCLUSIVE_SCAN | I::BALLOT_BIT_COUNT_EXCLUSIVE => {
-            (Group::ExclusiveScan, GroupNonUniformArithmetic)
+        I::PARTITIONED_EXCLUSIVE_SCAN => {
+            Reduction(Group::PartitionedExclusiveScanEXT, GroupNonUniformPartitionedEXT)
         }
-        I::CLUSTERED_REDUCE => (Group::ClusteredReduce, GroupNonUniformClustered),
-        I::PARTITIONED_REDUCE => (Group::PartitionedReduceEXT, GroupNonUniformPartitionedEXT),
-        I::PARTITIONED_INCLUSIVE_SCAN => (Group::PartitionedInclusiveScanEXT, GroupNonUniformPartitionedEXT),
-        I::PARTITIONED_EXCLUSIVE_SCAN => (Group::PartitionedExclusiveScanEXT, GroupNonUniformPartitionedEXT),
+
+        I::QUAD_SWIZZLE_AMD => Amd(AmdOp::SwizzleInvocationsAMD),
+        I::MASKED_SWIZZLE_AMD => Amd(AmdOp::SwizzleInvocationsMaskedAMD),
+        I::WRITE_INVOCATION_AMD => Amd(AmdOp::WriteInvocationAMD),
         _ => return None,
     })
 }
@@ -64,6 +83,7 @@ fn gives_data(op: I) -> bool {
     op.info().and_then(nir::IntrinsicInfo::result) == Some(nir::Operand::Like(0))
 }
 
+/// The instruction that reduces or scans with an ALU op.
 fn reduction(op: AluOp, is_boolean: bool) -> Result<Op> {
     Ok(match (op, is_boolean) {
         (AluOp::IADD, _) => Op::GroupNonUniformIAdd,
@@ -87,36 +107,54 @@ fn reduction(op: AluOp, is_boolean: bool) -> Result<Op> {
 }
 
 impl Emitter<'_, '_> {
-    pub(super) fn subgroup(&mut self, value: Value, intrinsic: Intrinsic<'_>) -> Result<Typed> {
+    pub(super) fn subgroup(
+        &mut self,
+        value: Value,
+        intrinsic: Intrinsic<'_>,
+        selection: Selection,
+    ) -> Result<Typed> {
         let (kind, shape) = (intrinsic.op(), intrinsic.shape());
+        // The first source and its type. Any others are unsigned integers.
         let data = intrinsic.srcs().next().map(|data| (data, self.data_base(value, intrinsic, data)));
-        if data.is_some_and(|(data, _)| self.body.shape(data).components() > crate::declare::MAX_VECTOR) {
+        if data.is_some_and(|(data, _)| self.body.shape(data).components() > MAX_VECTOR) {
             return Err(Error::unsupported("a subgroup operation on more than four components"));
         }
-        let (op, capability) = match (selection(kind), grouping(kind), intrinsic.get(index::AluOp), data) {
-            (Some(selection), ..) => selection,
-            (_, Some((_, capability)), Some(op), _) => (reduction(op, shape.bit_size() == 1)?, capability),
-            (.., Some((_, base))) => return Ok(self.amd_subgroup(intrinsic, base)),
-            _ => return Err(self.unsupported(intrinsic)),
+        let (op, capability) = match selection {
+            Selection::Scoped(op, capability) | Selection::Unscoped(op, capability) => (op, capability),
+            Selection::BitCount(_) => (Op::GroupNonUniformBallotBitCount, GroupNonUniformBallot),
+            Selection::QuadSwap(_) => (Op::GroupNonUniformQuadSwap, GroupNonUniformQuad),
+            Selection::Reduction(_, capability) => {
+                let op = intrinsic.get(index::AluOp).ok_or_else(|| self.unsupported(intrinsic))?;
+                (reduction(op, shape.bit_size() == 1)?, capability)
+            }
+            Selection::Amd(op) => return Ok(self.amd_subgroup(value, intrinsic, op)),
         };
         self.require(capability);
+        // Before SPIR-V 1.5, a broadcast must name its invocation by a constant.
         if matches!(kind, I::READ_INVOCATION | I::QUAD_BROADCAST)
             && self.body.as_const(intrinsic.src(1)).is_none()
         {
             self.decls.module.require_version((1, 5));
         }
-        let has_scope = !matches!(kind, I::QUAD_VOTE_ALL | I::QUAD_VOTE_ANY | I::PARTITION);
-        let mut operands = Vec::from_iter(has_scope.then(|| self.scope(Scope::Subgroup)));
-        operands.extend(grouping(kind).map(|(group, _)| group as u32));
-        operands.extend(data.map(|(data, base)| self.get(data, base)));
+
+        let mut operands = Vec::new();
+        if !matches!(selection, Selection::Unscoped(..)) {
+            operands.push(self.scope(Scope::Subgroup));
+        }
+        if let Selection::BitCount(group) | Selection::Reduction(group, _) = selection {
+            operands.push(group as u32);
+        }
+        if let Some((data, base)) = data {
+            operands.push(self.get(data, base));
+        }
         operands.extend(self.uints(intrinsic, 1));
-        let direction = [I::QUAD_SWAP_HORIZONTAL, I::QUAD_SWAP_VERTICAL, I::QUAD_SWAP_DIAGONAL]
-            .iter()
-            .position(|&swap| swap == kind);
-        let cluster_size = intrinsic.get(index::ClusterSize).filter(|&size| size != 0);
-        operands.extend(
-            cluster_size.or(direction.map(|direction| direction as u32)).map(|last| self.decls.word(last)),
-        );
+        if let Selection::QuadSwap(direction) = selection {
+            operands.push(self.decls.word(direction));
+        }
+        if let Some(cluster_size @ 1..) = intrinsic.get(index::ClusterSize) {
+            operands.push(self.decls.word(cluster_size));
+        }
+
         let base = data.filter(|_| gives_data(kind)).map_or(uint(shape.bit_size()), |(_, base)| base);
         let result = self.compute(op, base, shape.components(), &operands);
         self.decorate_intrinsic(result.id, intrinsic, data.map_or(base, |(_, base)| base));
@@ -137,19 +175,18 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn amd_subgroup(&mut self, intrinsic: Intrinsic<'_>, base: BaseType) -> Typed {
+    fn amd_subgroup(&mut self, value: Value, intrinsic: Intrinsic<'_>, op: AmdOp) -> Typed {
+        let base = self.data_base(value, intrinsic, intrinsic.src(0));
+        // The IR packs a swizzle's fields into one index, and SPIR-V wants them as a constant vector.
         let mut fields = |count: u8, width: u8| {
             let packed = u64::from(intrinsic.get(index::Base).unwrap_or(0));
             let parts = (0..count).map(|field| packed >> (field * width) & ((1 << width) - 1));
             vec![self.decls.literal(BaseType::Uint32, &Literal::new(Shape::new(32, count), parts))]
         };
-        let (op, mut operands) = match intrinsic.op() {
-            I::QUAD_SWIZZLE_AMD => (Amd::SwizzleInvocationsAMD, fields(4, 2)),
-            I::MASKED_SWIZZLE_AMD => (Amd::SwizzleInvocationsMaskedAMD, fields(3, 5)),
-            _ => (
-                Amd::WriteInvocationAMD,
-                vec![self.get(intrinsic.src(1), base), self.get_uint(intrinsic.src(2))],
-            ),
+        let mut operands = match op {
+            AmdOp::SwizzleInvocationsAMD => fields(4, 2),
+            AmdOp::SwizzleInvocationsMaskedAMD => fields(3, 5),
+            _ => vec![self.get(intrinsic.src(1), base), self.get_uint(intrinsic.src(2))],
         };
         operands.insert(0, self.get(intrinsic.src(0), base));
         let operands = self.vendor_instruction("SPV_AMD_shader_ballot", op as u32, &operands);

@@ -1,7 +1,9 @@
-//! Texture instructions.
+//! Texture instructions. The IR has separate texture and sampler sources, which this combines into a sampled image
+//! at each use.
 
 use nir::{
-    Access, BaseType, ImageDim, ImageType, Shape, Swizzle, Tex, TexFlags, TexOp, TexSrc, TypeKind, Value,
+    Access, BaseType, ImageDim, ImageType, Shape, Swizzle, Tex, TexFamily, TexFlags, TexOp, TexSrc, TypeKind,
+    Value,
 };
 use spirv::{Capability, Decoration, ImageOperands, Op};
 
@@ -33,7 +35,7 @@ pub(super) struct Handle {
 impl Emitter<'_, '_> {
     pub(super) fn handle(&mut self, deref: Value, access: Access) -> Result<Handle> {
         if !self.body.shape(deref).is_pointer() {
-            return Err(Error::unsupported("a descriptor that is lowered to a number"));
+            return Err(Error::unsupported("a descriptor that is lowered to an integer"));
         }
         let pointer = self.pointer(deref, access)?;
         let id = self.read(pointer, Access::empty(), 0)?;
@@ -41,7 +43,7 @@ impl Emitter<'_, '_> {
         Ok(self.new_handle(id, self.shader.type_kind(pointer.pointee), is_non_uniform))
     }
 
-    /// Vulkan looks for `NonUniform` on the very operand of an access, so each step on the way there gets it.
+    /// Vulkan requires `NonUniform` on the operand of the access itself, so every id that leads to it is decorated.
     fn new_handle(&mut self, id: Id, kind: TypeKind, is_non_uniform: bool) -> Handle {
         if is_non_uniform {
             self.mark_non_uniform(id);
@@ -54,6 +56,7 @@ impl Emitter<'_, '_> {
         self.handle(source(tex, role)?, access)
     }
 
+    /// Loads the texture of an instruction that needs no sampler.
     fn texture(&mut self, tex: &Tex) -> Result<Handle> {
         let handle = self.tex_handle(tex, TexSrc::Texture, TexFlags::TEXTURE_NON_UNIFORM)?;
         match handle.kind {
@@ -66,6 +69,7 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Loads the texture and the sampler of an instruction, as one sampled image.
     fn sampled_texture(&mut self, tex: &Tex) -> Result<Handle> {
         let (texture, sampler) =
             (self.chain(source(tex, TexSrc::Texture)?)?, self.chain(source(tex, TexSrc::Sampler)?)?);
@@ -107,35 +111,37 @@ impl Emitter<'_, '_> {
             TexOp::FragmentFetch | TexOp::FragmentMaskFetch => {
                 self.fetch_fragment(handle.id, image, source(&tex, TexSrc::Coord)?, tex.src(TexSrc::MsIndex))
             }
-            _ => return self.read_texture(&tex, handle.id, image, shape).map(Some),
+            TexOp::Tex | TexOp::Txb | TexOp::Txl | TexOp::Txd | TexOp::Txf | TexOp::TxfMs | TexOp::Tg4 => {
+                return self.read_texture(&tex, handle.id, image, shape).map(Some);
+            }
+            op => return Err(Error::unsupported(format_args!("the texture operation {op}"))),
         };
         Ok(Some(self.fit(result, tex.result_type(), shape.components())))
     }
 
+    /// Writes a sample, a gather or a fetch.
     fn read_texture(&mut self, tex: &Tex, handle: Id, image: ImageType, shape: Shape) -> Result<Typed> {
         let mut operands = vec![handle, self.coordinate(tex)?];
-        operands
-            .extend(tex.src(TexSrc::Comparator).map(|depth| self.get_converted(depth, BaseType::Float32).id));
-        let op = match tex.op() {
-            TexOp::Txf | TexOp::TxfMs => Op::ImageFetch,
-            TexOp::Tg4 if tex.is_shadow() => Op::ImageDrefGather,
-            TexOp::Tg4 => {
+        if let Some(depth) = tex.src(TexSrc::Comparator) {
+            operands.push(self.get_converted(depth, BaseType::Float32).id);
+        }
+        let op = match tex.op().family() {
+            TexFamily::Fetch => Op::ImageFetch,
+            TexFamily::Gather if tex.is_shadow() => Op::ImageDrefGather,
+            TexFamily::Gather => {
                 operands.push(self.decls.word(tex.component().into()));
                 Op::ImageGather
             }
-            op => {
-                let choices = [
-                    tex.src(TexSrc::Projector).is_some(),
-                    tex.is_shadow(),
-                    matches!(op, TexOp::Txl | TexOp::Txd),
-                ];
-                SAMPLES[choices.into_iter().fold(0, |index, choice| index * 2 + usize::from(choice))]
+            _ => {
+                let (projective, shadow) = (tex.src(TexSrc::Projector).is_some(), tex.is_shadow());
+                let explicit_level = !tex.has_implicit_derivatives();
+                SAMPLES[usize::from(projective) * 4 + usize::from(shadow) * 2 + usize::from(explicit_level)]
             }
         };
         let mut options = self.tex_options(tex, image)?;
         self.extend_texels(&mut options, image, tex.result_type());
         options.append_to(&mut operands);
-        let components = if tex.is_shadow() && tex.op() != TexOp::Tg4 { 1 } else { 4 };
+        let components = if tex.is_shadow() && tex.op().family() != TexFamily::Gather { 1 } else { 4 };
         let (texel, code) =
             self.read_texel(op, image, components, tex.flags().contains(TexFlags::SPARSE), &operands)?;
         if tex.flags().contains(TexFlags::RELAXED_PRECISION) && texel.base.bit_size() == 32 {
@@ -153,12 +159,12 @@ impl Emitter<'_, '_> {
         Ok(self.compute(Op::CompositeConstruct, base, coordinate.components + 1, &parts).id)
     }
 
-    /// The sources come in the order of their bits in the mask.
+    /// The image operands. The IR orders its sources as SPIR-V orders the bits of the mask.
     fn tex_options(&mut self, tex: &Tex, image: ImageType) -> Result<Options> {
         let mut options = Options::default();
         let level = if tex.op().needs_sampler() { BaseType::Float32 } else { BaseType::Int32 };
         for (role, value) in tex.srcs() {
-            if tex.op() == TexOp::Tg4 && matches!(role, TexSrc::Bias | TexSrc::Lod) {
+            if tex.op().family() == TexFamily::Gather && matches!(role, TexSrc::Bias | TexSrc::Lod) {
                 self.require(Capability::ImageGatherBiasLodAMD);
             }
             let (bit, id) = match role {
@@ -184,7 +190,8 @@ impl Emitter<'_, '_> {
         Ok(options)
     }
 
-    /// A vector of constants as 32-bit integers, even if it is only gathered from constants.
+    /// A constant vector of offsets as 32-bit integers. Also folds a `vec` of constants, as the shader may be
+    /// unoptimised.
     fn constant_offsets(&self, value: Value) -> Option<nir::Literal> {
         let literal = match self.body.as_alu(value) {
             Some(alu) => {

@@ -3,7 +3,7 @@
 //! A value keeps the type that its instruction gave it, and each use that wants another casts it. A constant
 //! has no type until it is used.
 
-use nir::{AluSrc, BaseType, InstrKind, Mode, Shape, Swizzle, Value};
+use nir::{AluSrc, BaseType, InstrKind, Shape, Swizzle, Value};
 use spirv::Op;
 
 use super::Emitter;
@@ -24,45 +24,19 @@ impl Typed {
         Self { id, base: BaseType::Uint64, components: 1 }
     }
 
-    /// A value of this shape whose components, if it is no pointer, have this type.
+    /// A value of this shape whose components have this type, unless it is a pointer.
     pub(super) fn new(id: Id, shape: Shape, base: BaseType) -> Self {
         if shape.is_pointer() { Self::pointer(id) } else { Self { id, base, components: shape.components() } }
     }
 }
 
-/// Where a value is.
-#[derive(Clone, Copy)]
-pub(super) enum Slot {
-    Direct(Typed),
-    /// In a local, whose id this holds, with the id of the value's type.
-    Spilled(Typed, Id),
-}
-
 impl Emitter<'_, '_> {
-    /// Records what an instruction gave.
-    pub(super) fn define(&mut self, value: Value, result: Typed) -> Result<()> {
-        let slot = match self.slots[value.index()] {
-            Some(slot) => slot,
-            None if self.flow.is_spilling() => {
-                let ty = self.value_type(self.body.shape(value), result.base)?;
-                Slot::Spilled(Typed { id: self.new_local(ty)?, ..result }, ty)
-            }
-            None => Slot::Direct(result),
-        };
-        if let Slot::Spilled(variable, _) = slot {
-            self.effect(Op::Store, &[variable.id, result.id]);
-        }
-        self.slots[value.index()] = Some(slot);
-        Ok(())
+    /// Records the result of an instruction.
+    pub(super) fn define(&mut self, value: Value, result: Typed) {
+        self.values[value.index()] = Some(result);
     }
 
-    pub(super) fn new_local(&mut self, ty: Id) -> Result<Id> {
-        let (pointer, id) = (self.decls.pointer_to(Mode::Function, Some(ty), 0)?, self.decls.module.new_id());
-        self.locals.push(Op::Variable, &[pointer, id, spirv::StorageClass::Function as u32], &[]);
-        Ok(id)
-    }
-
-    /// The type of a phi, a select or a local that holds this shape.
+    /// The type of a phi, a select or a parameter that holds this shape.
     pub(super) fn value_type(&mut self, shape: Shape, base: BaseType) -> Result<Id> {
         match shape.mode() {
             Some(mode) => self.decls.stored_pointer_type(mode, shape.pointee()),
@@ -73,27 +47,20 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn slot(&self, value: Value) -> Option<Slot> {
+    /// A value as its instruction defined it, unless it is a constant or undefined.
+    pub(super) fn held(&self, value: Value) -> Option<Typed> {
         match self.body.kind(value) {
-            InstrKind::Param(position) => self.params.get(position as usize).copied().map(Slot::Direct),
-            _ => self.slots[value.index()],
+            InstrKind::Param(position) => self.params.get(position as usize).copied(),
+            _ => self.values[value.index()],
         }
     }
 
     /// The type that a value has, unless it is a constant or undefined.
     pub(super) fn base_of(&self, value: Value) -> Option<BaseType> {
-        self.slot(value).map(|(Slot::Direct(typed) | Slot::Spilled(typed, _))| typed.base)
+        self.held(value).map(|typed| typed.base)
     }
 
-    /// A value as its instruction gave it, unless it is a constant or undefined.
-    pub(super) fn held(&mut self, value: Value) -> Option<Typed> {
-        Some(match self.slot(value)? {
-            Slot::Direct(typed) => typed,
-            Slot::Spilled(variable, ty) => Typed { id: self.op(Op::Load, ty, &[variable.id]), ..variable },
-        })
-    }
-
-    /// The type for a value that only moves bits: that of a source, else what its uses want.
+    /// The type for a value that only moves bits: that of a source, or else the one that its uses demand.
     pub(super) fn choose_base(&self, value: Value, sources: impl IntoIterator<Item = Value>) -> BaseType {
         let known = sources.into_iter().find_map(|source| self.base_of(source));
         known.or(self.demands.base(value)).unwrap_or(self.any_base(self.body.shape(value).bit_size()))
@@ -106,7 +73,7 @@ impl Emitter<'_, '_> {
         if has_only_floats { float(bit_size) } else { uint(bit_size) }
     }
 
-    /// A whole scalar or vector in a type of its size, to compute with.
+    /// A whole scalar or vector as `base`, which has its size, for an instruction that computes with it.
     pub(super) fn get(&mut self, value: Value, base: BaseType) -> Id {
         self.swizzled(value.into(), self.body.shape(value).components(), base)
     }
@@ -137,13 +104,14 @@ impl Emitter<'_, '_> {
         Ok(self.fetch(value.into(), shape.components(), base))
     }
 
-    /// The first positions of an operand, to compute with.
+    /// The first `components` of a swizzled operand, as `base`, for an instruction that computes with them.
     pub(super) fn swizzled(&mut self, src: AluSrc, components: u8, base: BaseType) -> Id {
         self.decls.require_arithmetic(base);
         self.fetch(src, components, base)
     }
 
-    /// Like [`swizzled`](Self::swizzled), but a value that is fit already needs no capability.
+    /// Like [`swizzled`](Self::swizzled), but asks for no arithmetic capability unless the value must be shuffled or
+    /// cast.
     pub(super) fn fetch(&mut self, src: AluSrc, components: u8, base: BaseType) -> Id {
         if let Some(constant) = self.body.as_const(src.value()) {
             return self.decls.literal(base, &constant.literal().swizzled(src.swizzle(), components));
@@ -213,7 +181,9 @@ impl Emitter<'_, '_> {
             return self.bitcast(typed, base, typed.components);
         }
         let mut parts = self.components(typed);
-        parts.iter_mut().for_each(|part| *part = self.compute(Op::Bitcast, base, 1, &[*part]).id);
+        for part in &mut parts {
+            *part = self.compute(Op::Bitcast, base, 1, &[*part]).id;
+        }
         self.join(base, &parts)
     }
 }

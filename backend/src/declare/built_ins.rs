@@ -1,4 +1,4 @@
-//! What built-in variables need.
+//! The capabilities and extensions that built-in variables need.
 
 use nir::BuiltIn::{self, *};
 use nir::Stage;
@@ -8,7 +8,7 @@ use super::Declarations;
 use crate::{Error, Result};
 
 impl Declarations<'_> {
-    /// Allows a built-in to be declared, and gives its number.
+    /// Requires what declaring a built-in needs, and returns its SPIR-V number.
     pub(super) fn declare_built_in(&mut self, built_in: BuiltIn) -> Result<u32> {
         match built_in {
             InstanceId if self.shader.stage().is_ray_tracing() => {}
@@ -25,18 +25,26 @@ impl Declarations<'_> {
                 return Err(Error::unsupported(format_args!("the built-in {built_in}")));
             }
             HitT => return Ok(RayTmax.number()),
-            _ if (BaryCoordNoPerspAmd..=BaryCoordPullModelAmd).contains(&built_in) => {
+            BaryCoordNoPerspAmd
+            | BaryCoordNoPerspCentroidAmd
+            | BaryCoordNoPerspSampleAmd
+            | BaryCoordSmoothAmd
+            | BaryCoordSmoothCentroidAmd
+            | BaryCoordSmoothSampleAmd
+            | BaryCoordPullModelAmd => {
                 self.module.require_extension("SPV_AMD_shader_explicit_vertex_parameter");
             }
-            _ => self
-                .capability_of(built_in)
-                .into_iter()
-                .for_each(|capability| self.module.require(capability)),
+            _ => {
+                if let Some(capability) = self.capability_of(built_in) {
+                    self.module.require(capability);
+                }
+            }
         }
         Ok(built_in.number())
     }
 
-    /// Allows a built-in to be accessed. These few sit in every vertex block, so declaring them is free.
+    /// Requires what accessing a built-in needs. These few are in every vertex block, so only an access needs their
+    /// capability.
     pub(crate) fn access_built_in(&mut self, built_in: BuiltIn) {
         self.module.require(match (built_in, self.shader.stage()) {
             (ClipDistance, _) => Capability::ClipDistance,
@@ -50,13 +58,13 @@ impl Declarations<'_> {
     /// The capability that a built-in needs beyond that of the stage.
     fn capability_of(&self, built_in: BuiltIn) -> Option<Capability> {
         let stage = self.shader.stage();
-        let is_early = matches!(stage, Stage::Vertex | Stage::TessEval);
+        let precedes_geometry = matches!(stage, Stage::Vertex | Stage::TessEval);
         Some(match built_in {
-            Layer | ViewportIndex if is_early && self.module.version() < (1, 5) => {
+            Layer | ViewportIndex if precedes_geometry && self.module.version() < (1, 5) => {
                 Capability::ShaderViewportIndexLayerEXT
             }
-            Layer if is_early => Capability::ShaderLayer,
-            ViewportIndex if is_early => Capability::ShaderViewportIndex,
+            Layer if precedes_geometry => Capability::ShaderLayer,
+            ViewportIndex if precedes_geometry => Capability::ShaderViewportIndex,
             ViewportIndex if stage != Stage::Mesh => Capability::MultiViewport,
             Layer | PrimitiveId if stage == Stage::Fragment => Capability::Geometry,
             SampleId | SamplePosition => Capability::SampleRateShading,

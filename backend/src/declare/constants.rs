@@ -42,7 +42,8 @@ impl Declarations<'_> {
         self.module.constant(Op::ConstantComposite, ty, &parts)
     }
 
-    /// Declares a variable's first value, after its parts. They may be thousands deep, and shared.
+    /// Declares a variable's initializer, after its parts. They may be shared and thousands deep, so the stack is
+    /// explicit.
     pub(super) fn initializer(&mut self, constant: Constant, mode: Mode, ty: Type) -> Result<Id> {
         self.require_arithmetic_within(ty);
         let layout = self.layout_of(mode);
@@ -63,6 +64,7 @@ impl Declarations<'_> {
                     None => stack.push((part, part_type)),
                 }
             }
+            // If a part was missing, this constant is visited again after it.
             if stack.len() == depth {
                 let id = self.declare_constant(constant, ty, key.1, &parts)?;
                 self.constants.insert(key, id);

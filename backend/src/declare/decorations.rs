@@ -38,10 +38,12 @@ impl Declarations<'_> {
         match variable.mode() {
             Mode::ShaderIn | Mode::ShaderOut => {
                 qualifiers = decorations.qualifiers() | self.implied_qualifiers(variable, element);
-                self.decorate_place(target, decorations)?;
+                self.decorate_position(target, decorations)?;
                 self.decorate_access(target, decorations.access() & Access::VOLATILE);
             }
-            Mode::Uniform if decorations.built_in().is_some() => self.decorate_place(target, decorations)?,
+            Mode::Uniform if decorations.built_in().is_some() => {
+                self.decorate_position(target, decorations)?
+            }
             Mode::Uniform | Mode::Ubo | Mode::Ssbo => {
                 self.module.decorate(id, Decoration::DescriptorSet, &[decorations.set().unwrap_or(0)]);
                 self.module.decorate(id, Decoration::Binding, &[decorations.binding().unwrap_or(0)]);
@@ -72,7 +74,7 @@ impl Declarations<'_> {
         Ok(())
     }
 
-    /// Vulkan wants it said that a fragment's integers and doubles are not interpolated, even built-in ones.
+    /// Vulkan requires `Flat` on a fragment shader's integer and double inputs, even on built-in ones.
     fn implied_qualifiers(&self, variable: &Variable, element: TypeKind) -> Qualifiers {
         let base = match element {
             TypeKind::Scalar(base) => base,
@@ -101,11 +103,11 @@ impl Declarations<'_> {
         }
         self.decorate_qualifiers(target, decorations.qualifiers());
         self.decorate_access(target, decorations.access() - Access::ALIASED);
-        self.decorate_place(target, decorations)
+        self.decorate_position(target, decorations)
     }
 
-    /// Says where something lies: in an interface, in a struct or in a transform-feedback buffer.
-    fn decorate_place(&mut self, target: Target, decorations: Decorations) -> Result<()> {
+    /// Writes the position of a variable or member: in the interface, in its struct or in a transform-feedback buffer.
+    fn decorate_position(&mut self, target: Target, decorations: Decorations) -> Result<()> {
         if let Some(built_in) = decorations.built_in() {
             let number = self.declare_built_in(built_in)?;
             self.module.decorate(target, Decoration::BuiltIn, &[number]);
@@ -151,7 +153,7 @@ impl Declarations<'_> {
 
     fn decorate_access(&mut self, target: Target, mut access: Access) {
         if self.uses_vulkan_memory_model() {
-            // In this model each access says it instead.
+            // In this model they are operands of each access instead.
             access -= Access::COHERENT | Access::VOLATILE;
         }
         if access.contains(Access::ALIASED) {

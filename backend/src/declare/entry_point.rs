@@ -8,8 +8,8 @@ use super::Declarations;
 use crate::module::{Id, Module, text_words};
 use crate::{Error, Result};
 
-/// The switches, each with the mode that it becomes.
-const SWITCHES: &[(StageFlags, ExecutionMode)] = &[
+/// The stage flags that each become one execution mode.
+const FLAG_MODES: &[(StageFlags, ExecutionMode)] = &[
     (StageFlags::EARLY_FRAGMENT_TESTS, EarlyFragmentTests),
     (StageFlags::EARLY_AND_LATE_FRAGMENT_TESTS, EarlyAndLateFragmentTestsAMD),
     (StageFlags::POST_DEPTH_COVERAGE, PostDepthCoverage),
@@ -36,6 +36,11 @@ const INTERLOCKS: [(StageFlags, [ExecutionMode; 2]); 2] = [
     (StageFlags::SAMPLE_INTERLOCK, [SampleInterlockUnorderedEXT, SampleInterlockOrderedEXT]),
 ];
 
+const STENCIL_FRONT_LAYOUTS: [ExecutionMode; 3] =
+    [StencilRefGreaterFrontAMD, StencilRefLessFrontAMD, StencilRefUnchangedFrontAMD];
+const STENCIL_BACK_LAYOUTS: [ExecutionMode; 3] =
+    [StencilRefGreaterBackAMD, StencilRefLessBackAMD, StencilRefUnchangedBackAMD];
+
 const FLOAT_CONTROLS: [(FloatControls, ExecutionMode); 5] = [
     (FloatControls::DENORM_PRESERVE, DenormPreserve),
     (FloatControls::DENORM_FLUSH_TO_ZERO, DenormFlushToZero),
@@ -56,7 +61,7 @@ impl Declarations<'_> {
 
         let mut modes = Modes { module: &mut self.module, function };
         let properties = self.shader.properties();
-        modes.switches(self.shader.stage(), properties.flags())?;
+        modes.flags(self.shader.stage(), properties.flags())?;
         modes.sizes(self.shader.stage(), properties)?;
         modes.choices(self.shader.stage(), properties);
         for bit_size in [16, 32, 64] {
@@ -64,8 +69,11 @@ impl Declarations<'_> {
             if self.rounds_to_even.contains(&bit_size) {
                 controls |= FloatControls::ROUND_TO_EVEN;
             }
-            let set = FLOAT_CONTROLS.iter().filter(|row| controls.contains(row.0));
-            set.for_each(|&(_, mode)| modes.add(mode, &[bit_size.into()]));
+            for (control, mode) in FLOAT_CONTROLS {
+                if controls.contains(control) {
+                    modes.add(mode, &[bit_size.into()]);
+                }
+            }
         }
         Ok(self.module)
     }
@@ -111,14 +119,18 @@ struct Modes<'a> {
 }
 
 impl Modes<'_> {
-    fn switches(&mut self, stage: Stage, flags: StageFlags) -> Result<()> {
+    fn flags(&mut self, stage: Stage, flags: StageFlags) -> Result<()> {
         if flags.intersects(StageFlags::ORIGIN_LOWER_LEFT | StageFlags::PIXEL_CENTER_INTEGER) {
             return Err(Error::unsupported("OpenGL's fragment coordinates"));
         }
         if stage == Stage::Fragment {
             self.add(OriginUpperLeft, &[]);
         }
-        SWITCHES.iter().filter(|row| flags.contains(row.0)).for_each(|&(_, mode)| self.add(mode, &[]));
+        for &(flag, mode) in FLAG_MODES {
+            if flags.contains(flag) {
+                self.add(mode, &[]);
+            }
+        }
         for (_, modes) in INTERLOCKS.iter().filter(|row| flags.contains(row.0)) {
             self.add(modes[usize::from(flags.contains(StageFlags::INTERLOCK_ORDERED))], &[]);
         }
@@ -137,7 +149,9 @@ impl Modes<'_> {
             (Invocations, properties.invocations()),
         ];
         for (mode, count) in counts {
-            count.inspect(|&count| self.add(mode, &[count]));
+            if let Some(count) = count {
+                self.add(mode, &[count]);
+            }
         }
         Ok(())
     }
@@ -149,22 +163,26 @@ impl Modes<'_> {
             DepthLayout::Unchanged => Some(unchanged),
             _ => None,
         };
-        let front = [StencilRefGreaterFrontAMD, StencilRefLessFrontAMD, StencilRefUnchangedFrontAMD];
-        let back = [StencilRefGreaterBackAMD, StencilRefLessBackAMD, StencilRefUnchangedBackAMD];
         let chosen = [
             properties.input_primitive().and_then(input_mode),
             properties.output_primitive().and_then(|primitive| output_mode(stage, primitive)),
             properties.tess_spacing().and_then(spacing_mode),
             layout(properties.depth_layout(), [DepthGreater, DepthLess, DepthUnchanged]),
-            layout(properties.stencil_front_layout(), front),
-            layout(properties.stencil_back_layout(), back),
+            layout(properties.stencil_front_layout(), STENCIL_FRONT_LAYOUTS),
+            layout(properties.stencil_back_layout(), STENCIL_BACK_LAYOUTS),
         ];
-        chosen.into_iter().flatten().for_each(|mode| self.add(mode, &[]));
+        for mode in chosen.into_iter().flatten() {
+            self.add(mode, &[]);
+        }
     }
 
     fn add(&mut self, mode: ExecutionMode, operands: &[u32]) {
-        mode_capability(mode).inspect(|&capability| self.module.require(capability));
-        mode_extension(mode).inspect(|extension| self.module.require_extension(extension));
+        if let Some(capability) = mode_capability(mode) {
+            self.module.require(capability);
+        }
+        if let Some(extension) = mode_extension(mode) {
+            self.module.require_extension(extension);
+        }
         self.module.entry.push(Op::ExecutionMode, &[self.function, mode as u32], operands);
     }
 }
@@ -203,7 +221,7 @@ fn spacing_mode(spacing: TessSpacing) -> Option<ExecutionMode> {
 }
 
 fn is_stencil_layout(mode: ExecutionMode) -> bool {
-    (StencilRefUnchangedFrontAMD..=StencilRefLessBackAMD).contains(&mode)
+    STENCIL_FRONT_LAYOUTS.contains(&mode) || STENCIL_BACK_LAYOUTS.contains(&mode)
 }
 
 fn mode_capability(mode: ExecutionMode) -> Option<Capability> {

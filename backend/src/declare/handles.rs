@@ -38,8 +38,8 @@ impl Declarations<'_> {
         })
     }
 
-    /// Whether an image can have a sampler. Since SPIR-V 1.6 a texel buffer cannot. Before that it keeps its own,
-    /// which no instruction uses, because a descriptor heap maps the two forms separately.
+    /// Whether an image can have a sampler. Since SPIR-V 1.6 a texel buffer cannot. Before that a combined one stays
+    /// combined, although no instruction uses its sampler, because a descriptor heap maps the two forms separately.
     pub(crate) fn can_combine(&self, image: ImageType) -> bool {
         image.dim() != ImageDim::Buffer || self.module.version() < (1, 6)
     }
@@ -65,7 +65,11 @@ impl Declarations<'_> {
                 Int64ImageEXT,
             ),
         ];
-        needs.into_iter().filter(|need| need.0).for_each(|(_, capability)| self.module.require(capability));
+        for (is_needed, capability) in needs {
+            if is_needed {
+                self.module.require(capability);
+            }
+        }
         self.require_arithmetic(texel);
         let operands = [
             self.vector_type(texel, 1),
@@ -73,6 +77,7 @@ impl Declarations<'_> {
             image.depth().number(),
             image.arrayed().into(),
             image.multisampled().into(),
+            // The Sampled operand: 1 for a texture, and 2 for a storage image.
             if is_sampled { 1 } else { 2 },
             image.format().number(),
         ];
@@ -106,8 +111,11 @@ impl Declarations<'_> {
     }
 }
 
-/// Whether a format is beyond those that every device has.
+/// Whether a format needs `StorageImageExtendedFormats`.
 fn is_extended(format: ImageFormat) -> bool {
     use ImageFormat::*;
-    [Rg32f..=R8Snorm, Rg32i..=R8i, Rgb10A2ui..=R8ui].iter().any(|formats| formats.contains(&format))
+    let floats = [Rgba32f, Rgba16f, R32f, Rgba8, Rgba8Snorm];
+    let integers = [Rgba32i, Rgba16i, Rgba8i, R32i, Rgba32ui, Rgba16ui, Rgba8ui, R32ui];
+    // The 64-bit formats have a capability of their own.
+    !(matches!(format, Unknown | R64i | R64ui) || floats.contains(&format) || integers.contains(&format))
 }

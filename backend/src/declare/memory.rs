@@ -29,7 +29,7 @@ pub(super) fn storage_capabilities(bit_size: u8) -> impl Iterator<Item = Capabil
     SMALL_STORAGE.iter().filter(move |row| row.1 == bit_size).map(|row| row.2)
 }
 
-/// Whether a shader has more than one storage buffer.
+/// Whether a pointer to a storage buffer may point into more than one.
 pub(super) fn has_many_buffers(shader: &Shader) -> bool {
     let mut buffers =
         shader.variables().map(|(_, variable)| variable).filter(|variable| variable.mode() == Mode::Ssbo);
@@ -118,8 +118,8 @@ impl Declarations<'_> {
         self.ty(ty, self.layout_of(mode))
     }
 
-    /// What a cast pointer points to, and whether that is a struct around the type. Only as a member
-    /// can a matrix have a layout, or an array no length.
+    /// The pointee of a cast pointer, and whether it is a struct that wraps `ty`. A matrix with a layout and a runtime
+    /// array need the wrapper, because SPIR-V allows them only as members.
     pub(crate) fn standalone_type(&mut self, mode: Mode, ty: Type) -> Result<(Id, bool)> {
         let (id, kind) = (self.memory_type(mode, ty)?, self.shader.type_kind(ty));
         let is_matrix = matches!(self.shader.type_kind(self.shader.without_arrays(ty)), TypeKind::Matrix(_));
@@ -203,12 +203,14 @@ impl Declarations<'_> {
         self.types.bases(ty).map(|base| base.bit_size().div_ceil(8).into()).max().unwrap_or(8)
     }
 
-    /// Allows a whole aggregate to be a value, which a storage capability alone does not.
+    /// Requires the capabilities for using a whole aggregate as a value, which storage capabilities do not allow.
     pub(crate) fn require_arithmetic_within(&mut self, ty: Type) {
-        self.types.bases(ty).for_each(|base| self.require_values(base));
+        for base in self.types.bases(ty) {
+            self.require_values(base);
+        }
     }
 
-    /// A pointer to a type that is declared already, or an untyped one. Stride 0 is none.
+    /// A pointer to a type that is declared already, or an untyped one. A stride of 0 means none.
     pub(crate) fn pointer_to(&mut self, mode: Mode, pointee: Option<Id>, stride: u32) -> Result<Id> {
         let class = self.storage_class(mode)?;
         Ok(match pointee {
@@ -220,7 +222,7 @@ impl Declarations<'_> {
         })
     }
 
-    /// The type of a deref. Stride 0 is none.
+    /// The type of a deref. A stride of 0 means none.
     pub(crate) fn pointer_type(&mut self, mode: Mode, pointee: Type, stride: u32) -> Result<Id> {
         let is_typed = pointee != Type::VOID && !self.is_untyped(mode);
         let pointee = is_typed.then(|| self.memory_type(mode, pointee)).transpose()?;
@@ -234,7 +236,7 @@ impl Declarations<'_> {
         }
         self.require_variable_pointers(mode)?;
         if self.has_many_buffers {
-            // The lesser capability confines a choice to one buffer.
+            // `VariablePointersStorageBuffer` alone confines a choice to one buffer.
             self.module.require(VariablePointers);
         }
         self.pointer_type(mode, pointee, 0)

@@ -1,4 +1,7 @@
-//! Everything outside functions. Each item is declared when it is first asked for, and brings its capabilities.
+//! Everything outside functions: types, constants, global variables and the entry point.
+//!
+//! Each item is declared when `code` first asks for it, and requires its own capabilities. So the module holds only
+//! what the shader uses.
 
 mod built_ins;
 mod constants;

@@ -1,8 +1,8 @@
 //! Scalar and vector types, and the capabilities that their sizes need.
 //!
 //! An 8- or 16-bit type that is only loaded, stored and converted needs no more than a storage capability. So
-//! declaring one requires nothing, and whatever computes with it says so. In the same way, a device
-//! address that is only moved needs no 64-bit integers.
+//! declaring one requires nothing, and each instruction that computes with it asks for the capability. In the same way,
+//! a device address that is only moved needs no 64-bit integers.
 
 use nir::BaseType::{self, *};
 use spirv::{Capability, FPEncoding, Op};
@@ -18,12 +18,12 @@ pub(crate) fn uint(bit_size: u8) -> BaseType {
     BaseType::uint(bit_size).unwrap_or(Bool)
 }
 
-/// The float of a size. Where there is none, it is as [`uint`].
+/// The float of a size, or [`uint`] if there is no such float.
 pub(crate) fn float(bit_size: u8) -> BaseType {
     BaseType::float(bit_size).unwrap_or(uint(bit_size))
 }
 
-/// The ids of the scalar and short vector types, by base type and by components less one.
+/// The ids of the scalar and short vector types, by base type and by the number of components minus one.
 #[derive(Default)]
 pub(super) struct Scalars([[Option<Id>; MAX_VECTOR as usize]; 16]);
 
@@ -80,14 +80,14 @@ impl Declarations<'_> {
         base == Uint64 && !self.has_int64
     }
 
-    /// Allows values of a type to be constants, phis, arguments and operands of casts.
+    /// Requires the capability for using a type in constants, phis, arguments and casts.
     pub(crate) fn require_values(&mut self, base: BaseType) {
         if !self.is_pair(base) {
             self.require_arithmetic(base);
         }
     }
 
-    /// Allows any use of a type.
+    /// Requires the capability for any use of a type.
     pub(crate) fn require_arithmetic(&mut self, base: BaseType) {
         self.module.require(match base {
             Int8 | Uint8 => Capability::Int8,
@@ -101,7 +101,7 @@ impl Declarations<'_> {
         });
     }
 
-    /// Allows the small types that no storage capability has allowed.
+    /// Requires the full capability of each declared 8- or 16-bit type that no storage capability covers.
     pub(super) fn require_unstored_types(&mut self) {
         for base in BaseType::all() {
             let mut storage = super::memory::storage_capabilities(base.bit_size());

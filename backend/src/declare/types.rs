@@ -1,4 +1,4 @@
-//! The types of memory.
+//! The types of variables and pointees: aggregates, with or without their explicit layout.
 
 use nir::{BaseType, Decorations, Shader, StructFlags, Type, TypeKind};
 use spirv::{Capability, Decoration, Op};
@@ -7,6 +7,7 @@ use super::Declarations;
 use crate::module::{Id, Target};
 use crate::{Error, Result};
 
+/// SPIR-V's limit on the members of a struct.
 const MAX_MEMBERS: usize = 16_383;
 
 /// SPIR-V forbids offsets and strides in memory that only the shader sees, so one IR type may become two.
@@ -14,7 +15,7 @@ const MAX_MEMBERS: usize = 16_383;
 pub(crate) enum Layout {
     /// Without any decoration.
     Plain,
-    /// With all that the IR says.
+    /// With all the decorations that the IR has.
     Decorated,
 }
 
@@ -100,6 +101,7 @@ impl Declarations<'_> {
                     None => stack.push((part, layout)),
                 }
             }
+            // If a part was missing, this type is visited again after it.
             if stack.len() == depth {
                 *self.types.id(ty, layout) = Some(self.declare_type(ty, layout, &ids)?);
                 self.module.check_size(0)?;
@@ -170,8 +172,8 @@ impl Declarations<'_> {
             _ => {}
         }
         let element = self.vector_type(matrix.base(), 1);
-        let numbers = [matrix.scope().number(), matrix.rows(), matrix.columns(), matrix.usage().number()];
-        let [scope, rows, columns, usage] = numbers.map(|number| self.word(number));
+        let literals = [matrix.scope().number(), matrix.rows(), matrix.columns(), matrix.usage().number()];
+        let [scope, rows, columns, usage] = literals.map(|literal| self.word(literal));
         self.module.ty(Op::TypeCooperativeMatrixKHR, &[element, scope, rows, columns, usage])
     }
 }

@@ -1,4 +1,4 @@
-//! Variables.
+//! Global variables, and the interface list of the entry point.
 
 use nir::{Mode, Type, TypeKind, Variable, VariableId};
 use spirv::{Capability, Op};
@@ -8,20 +8,20 @@ use crate::module::Id;
 use crate::{Error, Result};
 
 impl Declarations<'_> {
-    /// A variable that is no local.
+    /// The id of a global variable, which is declared at its first use.
     pub(crate) fn variable(&mut self, variable: VariableId) -> Result<Id> {
         if let Some(id) = self.variables[variable.index()] {
             return Ok(id);
         }
         let declaration = self.shader.variable(variable);
-        self.admit(declaration)?;
+        self.check_variable(declaration)?;
         let (mode, ty) = (declaration.mode(), declaration.ty());
         let pointee = (ty != Type::VOID).then(|| self.memory_type(mode, ty)).transpose()?;
         let pointer = self.pointer_to(mode, pointee, 0)?;
         let initializer =
             declaration.initializer().map(|first| self.initializer(first, mode, ty)).transpose()?;
         if mode == Mode::Shared && initializer.is_some() {
-            self.admit_shared_initializer(declaration)?;
+            self.check_shared_initializer(declaration)?;
         }
         let (id, class) = (self.module.new_id(), self.storage_class(mode)?);
         let op = if pointee.is_some() { Op::Variable } else { Op::UntypedVariableKHR };
@@ -31,8 +31,8 @@ impl Declarations<'_> {
         Ok(*self.variables[variable.index()].insert(id))
     }
 
-    /// Refuses what only OpenGL has, and allows an array of descriptors without a length.
-    fn admit(&mut self, variable: &Variable) -> Result<()> {
+    /// Refuses what only OpenGL has, and requires the capability for a runtime array of descriptors.
+    fn check_variable(&mut self, variable: &Variable) -> Result<()> {
         let element = self.shader.type_kind(self.shader.without_arrays(variable.ty()));
         let is_data = element.length().is_some() || matches!(element, TypeKind::Scalar(_));
         if variable.mode() == Mode::Global || variable.mode() == Mode::Uniform && is_data {
@@ -45,7 +45,7 @@ impl Declarations<'_> {
         Ok(())
     }
 
-    fn admit_shared_initializer(&self, variable: &Variable) -> Result<()> {
+    fn check_shared_initializer(&self, variable: &Variable) -> Result<()> {
         match variable.initializer() {
             Some(nir::Constant::NULL) => Ok(()),
             _ => Err(Error::unsupported("shared memory that starts other than as zeros")),

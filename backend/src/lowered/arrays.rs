@@ -1,4 +1,7 @@
-//! The arrays through which memory is reached by offset: one for each type of access, all aliased.
+//! The variables for memory that is accessed by offset.
+//!
+//! SPIR-V has no byte addressing, so each buffer becomes several aliased arrays, one for each type that is accessed in
+//! it.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -9,7 +12,7 @@ use nir::{
 
 use super::resources::{Binding, Descriptor};
 
-/// The bytes of a uniform buffer whose size nothing tells. Its array needs a length, and few devices bind more.
+/// The bytes of a uniform buffer whose size is unknown. Its array needs a length, and few devices bind more.
 const UNIFORM_BUFFER_SIZE: u32 = 65536;
 
 /// The type of an array's elements: a scalar, or the vector that an atomic works on.
@@ -155,7 +158,8 @@ impl Arrays {
         Extent { bytes, is_read_only: mode == Mode::Ssbo && usage.is_some_and(|usage| !usage.is_written) }
     }
 
-    /// No more bytes than the shader declared: a descriptor heap may map the block to push data, which it must fit.
+    /// The size of a uniform block. It must not exceed what the shader declared, because a descriptor heap may map the
+    /// block to push data, which it must then fit in.
     fn uniform_size(&self, binding: Binding, usage: Usage) -> u32 {
         let declared = self.declared_sizes.get(&(binding.set, binding.binding)).copied();
         let dynamic_end =
@@ -166,7 +170,7 @@ impl Arrays {
     fn ty(&mut self, b: &mut Builder<'_>, mode: Mode, element: Element, extent: Extent) -> Type {
         let (has_block, shader) = (self.has_block(mode), b.shader_mut());
         *self.types.entry((mode, element, extent)).or_insert_with(|| {
-            // A wide element must not stretch a uniform block past the last whole one that an access can reach.
+            // A wide element must not extend a uniform block past the last whole element that an access can reach.
             let start = element.start(shader, mode);
             let length = match mode {
                 Mode::Ubo => (extent.bytes / element.bytes()).max(1),

@@ -1,4 +1,4 @@
-//! Resources of textures, samplers, images and acceleration structures, as derefs.
+//! Raises the resources of textures, samplers, images and acceleration structures to derefs of variables.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use super::resources::{Binding, Descriptor, Resources};
 use crate::{Error, Result};
 
 pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
-    // No intrinsic says what an input attachment's index is, or that an image is never read.
+    // The old variables supply what no intrinsic says: an input attachment's index, or that an image is never read.
     let declared = b.shader().variables().filter_map(|(_, variable)| {
         let (decorations, ty) = (variable.decorations(), b.shader().without_arrays(variable.ty()));
         let resource_type = ResourceType::of(b.shader(), variable)?;
@@ -100,7 +100,7 @@ struct Handles<'a> {
 }
 
 impl Handles<'_> {
-    /// Copies an instruction with a deref for each of its at most two `uses`. `derefs` are those settled so far.
+    /// Copies an instruction with a deref for each of its at most two `uses`. `derefs` are those chosen so far.
     fn rebuild(
         &mut self,
         b: &mut Builder<'_>,
@@ -111,7 +111,9 @@ impl Handles<'_> {
         let Some(&next) = uses.get(derefs.len()) else {
             let copy = b.duplicate(instr);
             for (used, &deref) in uses.iter().zip(derefs) {
-                used.positions.into_iter().for_each(|position| b.set_source(copy, position, deref));
+                for position in used.positions {
+                    b.set_source(copy, position, deref);
+                }
             }
             return Ok(b.result(copy));
         };

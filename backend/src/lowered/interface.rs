@@ -1,8 +1,8 @@
-//! Lowered inputs, outputs and system values, as accesses to variables.
+//! Raises lowered inputs, outputs and system values to accesses to variables.
 //!
 //! The lowerings leave the variables in the shader, because declaring one has effects: on linking, transform feedback
-//! and rasterization. So an access goes to the variable that lies at its slot. The intrinsics have the last word,
-//! though. A variable that they contradict is removed, and where there is none, one is made for each component.
+//! and rasterization. So an access goes to the variable that lies at its slot. The intrinsics take precedence,
+//! though: a variable that they contradict is removed, and where there is none, one is made for each component.
 
 use std::collections::HashSet;
 
@@ -16,9 +16,10 @@ use super::variables::{Interface, Leaf, Position, words};
 use super::{check_growth, load_or_store, replace_each, switch};
 use crate::{Error, Result};
 
-const MOST_PATCH_VERTICES: u32 = 32;
+/// The length of a per-vertex array whose stage does not declare one.
+const MAX_PATCH_VERTICES: u32 = 32;
 /// No device has more locations, so a dynamic offset has no more cases.
-const MOST_LOCATIONS: u32 = 256;
+const MAX_LOCATIONS: u32 = 256;
 
 /// Each op, its mode, and whether its first source is a vertex or barycentric coordinates.
 const OPS: [(I, Mode, bool); 10] = [
@@ -90,7 +91,7 @@ enum Offset {
     Dynamic(Value),
 }
 
-/// A lowered load or store, taken apart.
+/// A lowered load or store, decoded.
 struct Operation {
     mode: Mode,
     slot: Slot,
@@ -137,11 +138,11 @@ impl Operation {
         Some(operation.with_interpolation(b, op))
     }
 
-    /// Moves the first source to `interpolation` if it is no index of the variable.
+    /// Moves the first source to `interpolation` unless it indexes the variable.
     fn with_interpolation(mut self, b: &Builder<'_>, op: I) -> Result<Self> {
         if matches!(op, I::LOAD_INTERPOLATED_INPUT | I::LOAD_INTERPOLATED_SYSTEM_VALUE) {
-            let place = self.vertex.take().and_then(|barycentric| b.as_intrinsic(barycentric));
-            self.interpolation = interpolation(place, self.qualifiers)?;
+            let position = self.vertex.take().and_then(|barycentric| b.as_intrinsic(barycentric));
+            self.interpolation = interpolation(position, self.qualifiers)?;
         } else if self.qualifiers.contains(Qualifiers::EXPLICIT_INTERPOLATION) {
             self.interpolation = self.vertex.take().map(|vertex| (I::INTERP_DEREF_AT_VERTEX, Some(vertex)));
         }
@@ -150,7 +151,7 @@ impl Operation {
 
     /// The offsets in its range, with the one that it names first.
     fn offsets(&self) -> impl Iterator<Item = u32> {
-        self.constant_offset().into_iter().chain(0..self.range.min(MOST_LOCATIONS))
+        self.constant_offset().into_iter().chain(0..self.range.min(MAX_LOCATIONS))
     }
 
     fn constant_offset(&self) -> Option<u32> {
@@ -207,8 +208,8 @@ impl Operation {
     fn build(&self, b: &mut Builder<'_>, interface: &mut Interface, cases: &[u32]) -> Result<Option<Value>> {
         let selector = match self.offset {
             Offset::Constant(offset) => b.imm_u32(offset),
-            Offset::Dynamic(_) if self.range > MOST_LOCATIONS && !matches!(self.slot, Slot::BuiltIn(_)) => {
-                return Err(Error::limit("locations that an index chooses from", MOST_LOCATIONS));
+            Offset::Dynamic(_) if self.range > MAX_LOCATIONS && !matches!(self.slot, Slot::BuiltIn(_)) => {
+                return Err(Error::limit("locations that an index chooses from", MAX_LOCATIONS));
             }
             Offset::Dynamic(offset) => offset,
         };
@@ -335,14 +336,18 @@ impl Operation {
             (Stage::Geometry | Stage::Fragment, ..) => Some(3),
             _ => None,
         };
-        count.unwrap_or(MOST_PATCH_VERTICES).max(1)
+        count.unwrap_or(MAX_PATCH_VERTICES).max(1)
     }
 }
 
-/// How to read an input with these qualifiers at the place that an intrinsic gave, unless a plain load does that.
-fn interpolation(place: Option<Intrinsic<'_>>, qualifiers: Qualifiers) -> Result<Option<(I, Option<Value>)>> {
+/// How to read an input with these qualifiers at the position that a barycentric intrinsic gave, unless a plain load
+/// does that.
+fn interpolation(
+    position: Option<Intrinsic<'_>>,
+    qualifiers: Qualifiers,
+) -> Result<Option<(I, Option<Value>)>> {
     let is_at_centroid = qualifiers & (Qualifiers::CENTROID | Qualifiers::SAMPLE) == Qualifiers::CENTROID;
-    Ok(match place.map(|place| (place.op(), place.srcs().next())) {
+    Ok(match position.map(|position| (position.op(), position.srcs().next())) {
         Some((I::LOAD_BARYCENTRIC_CENTROID, _)) if !is_at_centroid => {
             Some((I::INTERP_DEREF_AT_CENTROID, None))
         }

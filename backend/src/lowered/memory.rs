@@ -1,4 +1,4 @@
-//! Accesses by offset or address, as accesses to the elements of [`Arrays`].
+//! Raises accesses by offset or address to accesses to the elements of [`Arrays`].
 
 use nir::{
     Access, AtomicOp, BaseType, Builder, DescriptorType, Instr, IntrinsicOp as I, Mode, Shape, Value, index,
@@ -11,6 +11,7 @@ use crate::{Error, Result};
 
 pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
     let mut arrays = Arrays::new(b.shader());
+    // The type of each array depends on all its accesses, so they are surveyed first.
     for operation in b.instrs().filter_map(|instr| Operation::of(b, instr)) {
         arrays.want(operation.mode, operation.element);
         for binding in operation.resource.into_iter().flat_map(|resource| resources.bindings_of(b, resource))
@@ -37,7 +38,7 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
     })
 }
 
-/// An access by address, taken apart.
+/// An access by address, decoded.
 struct Operation {
     /// The deref form.
     op: I,
@@ -156,8 +157,10 @@ impl Operation {
                 let stored = stored.map(|all| b.channel(all, piece));
                 pieces.extend(load_or_store(b, pointer, stored, self.access));
             }
-            components
-                .extend(data.is_none().then(|| b.vec(&pieces)).map(|all| b.bitcast(all, shape.bit_size())));
+            if data.is_none() {
+                let all = b.vec(&pieces);
+                components.push(b.bitcast(all, shape.bit_size()));
+            }
         }
         data.is_none().then(|| b.vec(&components))
     }

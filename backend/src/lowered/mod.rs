@@ -1,7 +1,8 @@
-//! Lowered forms. SPIR-V has only variables and derefs, so each form is turned back into those, in a copy of the shader.
+//! Raises lowered IR: turns accesses by offset, slot or resource back into variables and derefs, which is all that
+//! SPIR-V has.
 //!
-//! Where an access goes follows from what its intrinsic says alone. So running the result tests every offset, binding
-//! and location that a pass worked out.
+//! The target of each access follows from its intrinsic alone, and not from the variable that it was lowered from. So
+//! running the result tests every offset, binding and location that a lowering pass computed.
 
 mod arrays;
 mod handles;
@@ -12,21 +13,20 @@ mod variables;
 
 use std::collections::HashMap;
 
-use nir::{Access, BaseType, Builder, Instr, IntrinsicOp, Mode, Shader, Type, Value, Variable};
+use nir::{
+    Access, BaseType, Builder, Instr, IntrinsicFamily as Family, IntrinsicOp, Mode, Shader, Type, Value,
+    Variable,
+};
 
 use crate::{Error, Result};
 
-/// Whether an intrinsic is one that a lowering brings in.
+/// Whether an intrinsic is one that a lowering introduces, and that [`raise`] removes.
 pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
-    op.by_deref().is_some()
-        || interface::is_io(op)
-        || matches!(
-            op,
-            IntrinsicOp::RESOURCE_INDEX
-                | IntrinsicOp::DEREF_RESOURCE
-                | IntrinsicOp::BUFFER_SIZE
-                | IntrinsicOp::DECL_REG
-        )
+    match op.family() {
+        Family::Descriptor | Family::Barycentric | Family::Register => true,
+        Family::Io | Family::SystemValue => interface::is_io(op),
+        _ => op.by_deref().is_some() || op == IntrinsicOp::BUFFER_SIZE,
+    }
 }
 
 /// Replaces all lowered intrinsics.
@@ -45,10 +45,11 @@ pub(crate) fn raise(shader: &mut Shader) -> Result<()> {
 }
 
 pub(crate) fn run_passes(shader: &mut Shader, list: &str) -> Result<()> {
-    nir::passes::run(shader, list).map(drop).map_err(|error| Error::of_pass(&error))
+    nir::passes::run(shader, list).map_err(|error| Error::of_pass(&error))?;
+    Ok(())
 }
 
-/// Holds a rewrite that multiplies instructions to the shader's limit.
+/// Fails if the function has outgrown the shader's instruction limit. Rewrites that multiply instructions call it.
 pub(crate) fn check_growth(b: &Builder<'_>) -> Result<()> {
     let limit = b.shader().instruction_limit();
     if b.bound() > limit as usize { Err(Error::limit("instructions", limit)) } else { Ok(()) }
@@ -83,7 +84,8 @@ fn load_or_store(b: &mut Builder<'_>, pointer: Value, data: Option<Value>, acces
     None
 }
 
-/// Builds `case` for each number in `cases`, under an if that `selector` has that value. The last is also the default.
+/// Builds a chain of ifs that runs `case` for the member of `cases` that equals `selector`, and merges the results. The
+/// last case is also the default.
 fn switch(
     b: &mut Builder<'_>,
     selector: Value,
@@ -108,13 +110,16 @@ fn switch(
     }))
 }
 
-/// Replaces each instruction for which `raise` gives something: its new result, or `None` if it has none.
+/// Replaces each instruction for which `raise` returns `Some`. Inside that is the new result, if the instruction has
+/// one.
 fn replace_each(
     b: &mut Builder<'_>,
     mut raise: impl FnMut(&mut Builder<'_>, Instr) -> Option<Result<Option<Value>>>,
 ) -> Result<()> {
-    let replace = |b: &mut Builder<'_>, instr| {
-        Ok(raise(b, instr).transpose()?.map(|new| b.replace_instr(instr, new)).is_some())
-    };
-    b.try_for_each(replace).map(drop)
+    b.try_for_each(|b, instr| {
+        let Some(new) = raise(b, instr).transpose()? else { return Ok(false) };
+        b.replace_instr(instr, new);
+        Ok(true)
+    })?;
+    Ok(())
 }

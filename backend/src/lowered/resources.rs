@@ -1,19 +1,23 @@
-//! Which bindings a resource may stand for.
+//! Finds the bindings that a resource, the word that stands for a lowered descriptor, may refer to.
 //!
-//! Most come straight from a `resource_index`. One that is chosen at run time becomes the number of its binding above
-//! its array index, and each use branches on that number.
+//! Most resources come straight from a `resource_index`. One that is chosen at run time is encoded as the number of its
+//! binding above its array index, and each use branches on that number.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use nir::{
-    Access, AluOp, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp,
-    Mode, ResourceType, Shape, Type, TypeKind, Value, Variable, index,
+    Access, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode,
+    ResourceType, Shape, Type, TypeKind, Value, Variable, index,
 };
 
 use super::{replace_each, switch};
+use crate::code::moves_bits;
 use crate::{Error, Result};
 
+/// The low bits of a resource, which hold its array index.
 const INDEX_BITS: u64 = 20;
+/// The resource of a null pointer.
+const NULL_RESOURCE: u64 = u32::MAX as u64;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Binding {
@@ -38,7 +42,8 @@ impl Binding {
         Some((binding, resource.src(0)))
     }
 
-    /// A variable for this binding, whose descriptors have this type. It is read-only just if the resource type is.
+    /// A variable for this binding, whose descriptors have this type. It is read-only if and only if the resource type
+    /// is.
     pub(super) fn variable(
         self,
         b: &mut Builder<'_>,
@@ -75,7 +80,7 @@ pub(super) enum Descriptor {
 pub(super) struct Resources {
     /// All bindings, by their number.
     bindings: Vec<Binding>,
-    /// Values that may pass a resource on to each other are in one class. By value.
+    /// The class of each value. Values that may pass a resource to each other are in one class.
     classes: Vec<usize>,
     /// The numbers of the bindings that enter each class. `None` stands for a resource without a binding.
     sources: HashMap<usize, BTreeSet<Option<u32>>>,
@@ -115,9 +120,9 @@ impl Resources {
         sources.into_iter().flatten().copied()
     }
 
-    /// Builds `access` for each descriptor of a binding that `fits` which `resource` may stand for.
+    /// Builds `access` for each descriptor that `resource` may stand for, among the bindings that `fits` accepts.
     ///
-    /// A resource that nothing gives a meaning is undefined or null, so that the access may do nothing.
+    /// If the resource is undefined or null, the access is left out, and its `result` is undefined.
     pub(super) fn resolve(
         &self,
         b: &mut Builder<'_>,
@@ -136,9 +141,10 @@ impl Resources {
             numbers.ok_or_else(|| Error::unsupported("a choice of descriptors without a binding"))?;
         numbers.retain(|&number| fits(self.bindings[number as usize]));
         if numbers.is_empty() {
-            let is_meaningless = b.is_undef(resource) || b.const_bits(resource) == Some(u32::MAX.into());
-            let nothing = is_meaningless.then(|| (result != Shape::NONE).then(|| b.undef(result)));
-            return nothing.ok_or_else(|| Error::unsupported("a resource in a driver's own layout"));
+            if !b.is_undef(resource) && b.const_bits(resource) != Some(NULL_RESOURCE) {
+                return Err(Error::unsupported("a resource in a driver's own layout"));
+            }
+            return Ok((result != Shape::NONE).then(|| b.undef(result)));
         }
         let (number, index) = (b.ushr_imm(resource, INDEX_BITS), b.iand_imm(resource, (1 << INDEX_BITS) - 1));
         switch(b, number, &numbers, |b, number| {
@@ -148,9 +154,9 @@ impl Resources {
 
     /// Gives each `resource_index` its value, for the choices that are left.
     pub(super) fn number(&self, b: &mut Builder<'_>) -> Result<()> {
-        const MOST_BINDINGS: usize = (1 << (32 - INDEX_BITS)) - 1;
-        if self.bindings.len() > MOST_BINDINGS {
-            return Err(Error::limit("lowered bindings", MOST_BINDINGS));
+        const MAX_BINDINGS: usize = (1 << (32 - INDEX_BITS)) - 1;
+        if self.bindings.len() > MAX_BINDINGS {
+            return Err(Error::limit("lowered bindings", MAX_BINDINGS));
         }
         replace_each(b, |b, instr| {
             let (binding, index) = Binding::of(b, instr)?;
@@ -160,13 +166,15 @@ impl Resources {
     }
 }
 
+/// The deref of a resource that has no binding.
 fn unbound(body: &Body, instr: Instr) -> Option<Value> {
     body.as_intrinsic(instr)
         .filter(|resource| resource.op() == IntrinsicOp::DEREF_RESOURCE)
         .map(|resource| resource.src(0))
 }
 
-/// Joins each value with those that it copies. All variables count as one value, that of the start marker.
+/// Computes the classes by union-find, joining each value with those that it copies. All memory counts as one value,
+/// for which the start marker stands.
 fn classify(body: &Body) -> Vec<usize> {
     fn find(parents: &mut [usize], mut at: usize) -> usize {
         while parents[at] != at {
@@ -179,9 +187,7 @@ fn classify(body: &Body) -> Vec<usize> {
     for instr in body.instrs() {
         let (copies_sources, touches_variable) = match body.kind(instr) {
             InstrKind::Phi(_) => (true, false),
-            InstrKind::Alu(alu) => {
-                (alu.op().is_vec() || matches!(alu.op(), AluOp::MOV | AluOp::BCSEL), false)
-            }
+            InstrKind::Alu(alu) => (moves_bits(alu.op()), false),
             InstrKind::Intrinsic(intrinsic) => match intrinsic.op() {
                 IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF => (true, true),
                 op => (op == IntrinsicOp::READ_FIRST_INVOCATION, false),

@@ -1,7 +1,7 @@
 //! Finds the part of an input or output variable that lies at a slot and a component.
 //!
 //! The locations are assigned here anew, by Vulkan's rules, so a wrong slot or offset in an intrinsic reaches the wrong
-//! part and shows in a run.
+//! part and the shader gives a wrong result.
 
 use std::collections::HashMap;
 
@@ -13,9 +13,9 @@ use nir::{
 use crate::{Error, Result};
 
 /// Far more than any device has. It bounds the work for a length that the input merely claims.
-const MOST_PARTS: usize = 1 << 16;
+const MAX_PARTS: usize = 1 << 16;
 /// Only vertex attributes may alias each other, so a longer list for one position is never searched.
-const MOST_ALIASES: usize = 16;
+const MAX_ALIASES: usize = 16;
 
 /// One component of a location, or a whole built-in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,7 +119,7 @@ impl Interface {
         let ty = shader.part_type(variable.ty(), 0).filter(|_| is_arrayed).unwrap_or(variable.ty());
         let mut parts = vec![Part { ty, decorations: variable.decorations(), shift: 0, last_step: None }];
         while let Some(part) = parts.pop() {
-            let Some((base, components)) = part.numbers(shader) else {
+            let Some((base, components)) = part.leaf_shape(shader) else {
                 self.split(shader, layouts, part, &mut parts)?;
                 continue;
             };
@@ -127,7 +127,7 @@ impl Interface {
             for lane in 0..components {
                 let Some(position) = part.position(variable.mode(), base, lane) else { continue };
                 let aliases = self.leaves.entry(position).or_default();
-                if aliases.len() < MOST_ALIASES {
+                if aliases.len() < MAX_ALIASES {
                     aliases.push(Leaf { variable: id, is_arrayed, base, qualifiers, lane, last_step });
                 }
             }
@@ -146,8 +146,8 @@ impl Interface {
         let kind = shader.type_kind(whole.ty);
         let mut next_location = whole.decorations.location();
         for index in 0..kind.length().unwrap_or(0) {
-            if self.steps.len() == MOST_PARTS {
-                return Err(Error::limit("parts of lowered inputs and outputs", MOST_PARTS));
+            if self.steps.len() == MAX_PARTS {
+                return Err(Error::limit("parts of lowered inputs and outputs", MAX_PARTS));
             }
             let mut part = Part { last_step: Some(self.steps.len()), ..whole };
             self.steps.push((whole.last_step, index));
@@ -172,7 +172,7 @@ impl Interface {
 
 impl Part {
     /// If this is a leaf, the type of its components and the number of its positions.
-    fn numbers(self, shader: &Shader) -> Option<(BaseType, u32)> {
+    fn leaf_shape(self, shader: &Shader) -> Option<(BaseType, u32)> {
         let is_built_in = self.decorations.built_in().is_some();
         match shader.type_kind(if is_built_in { shader.without_arrays(self.ty) } else { self.ty }) {
             TypeKind::Scalar(base) => Some((base, 1)),
@@ -192,7 +192,7 @@ impl Part {
     }
 }
 
-/// The components of a location that a scalar takes.
+/// The number of 32-bit components of a location that a scalar takes.
 pub(super) fn words(base: BaseType) -> u32 {
     u32::from(base.bit_size().max(32) / 32)
 }

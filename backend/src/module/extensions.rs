@@ -4,7 +4,7 @@ use spirv::Capability::{self, *};
 
 use super::Version;
 
-/// The extensions that a later version took in.
+/// The extensions that became core in a later version.
 const PROMOTED: &[(&str, Version)] = &[
     ("SPV_KHR_16bit_storage", (1, 3)),
     ("SPV_KHR_device_group", (1, 3)),

@@ -1,4 +1,4 @@
-//! A SPIR-V module while it is written. Nothing here knows the IR.
+//! A SPIR-V module under construction: its sections, its ids and its capabilities. Nothing here knows the IR.
 
 mod extensions;
 mod section;
@@ -15,6 +15,7 @@ pub(crate) type Id = u32;
 /// A major and a minor version of SPIR-V.
 pub(crate) type Version = (u8, u8);
 
+/// SPIR-V's limit on the id bound.
 const MAX_ID_BOUND: Id = 0x3f_ffff;
 
 /// One IR instruction or constant can stand for thousands of words, so the output has a limit of its own.
@@ -80,7 +81,7 @@ impl Module {
         }
     }
 
-    /// Allows `OpIsHelperInvocationEXT`, which stayed in its extension when the rest became core.
+    /// Declares the extension for `OpIsHelperInvocationEXT`, which stayed in its extension when the rest became core.
     pub(crate) fn require_helper_query(&mut self) {
         self.extensions.insert("SPV_EXT_demote_to_helper_invocation");
     }
@@ -113,7 +114,7 @@ impl Module {
         self.strided_type(op, operands, 0)
     }
 
-    /// Declares an array or pointer type once for each stride. Stride 0 is none.
+    /// Declares an array or pointer type once for each stride. A stride of 0 means none.
     pub(crate) fn strided_type(&mut self, op: Op, operands: &[u32], stride: u32) -> Id {
         self.intern([&[op as u32, stride], operands].concat(), |module, id| {
             module.globals.push(op, &[id], operands);
@@ -179,9 +180,15 @@ impl Module {
         let version = u32::from_be_bytes([0, self.version.0, self.version.1, 0]);
         let header = vec![spirv::MAGIC_NUMBER, version, 0, self.last_id + 1, 0];
         let mut all = Section { words: header, overflowed: false };
-        self.capabilities.iter().for_each(|&capability| all.push(Op::Capability, &[capability as u32], &[]));
-        self.extensions.iter().for_each(|name| all.push(Op::Extension, &[], &text_words(name)));
-        self.imports.iter().for_each(|(name, &id)| all.push(Op::ExtInstImport, &[id], &text_words(name)));
+        for &capability in &self.capabilities {
+            all.push(Op::Capability, &[capability as u32], &[]);
+        }
+        for name in &self.extensions {
+            all.push(Op::Extension, &[], &text_words(name));
+        }
+        for (name, &id) in &self.imports {
+            all.push(Op::ExtInstImport, &[id], &text_words(name));
+        }
         for section in [self.entry, self.strings, self.names, self.decorations, self.globals, self.functions]
         {
             all.append(&section);

@@ -4,7 +4,7 @@ use nir::{Body, Builder, DerefKind, Mode, Shape, Type, Value};
 
 use crate::{Error, Result};
 
-/// A choice of pointers holds a number and the indices in one vector.
+/// The code of a choice holds the number of a path and its indices in one vector.
 const MAX_STEPS: usize = Shape::MAX_COMPONENTS as usize - 1;
 
 /// A deref without its sources.
@@ -45,6 +45,7 @@ impl Chain {
     }
 }
 
+/// Builds the derefs of `steps`, starting at `root`.
 pub(super) fn follow(b: &mut Builder<'_>, root: Value, steps: &[Step], indices: &[Value]) -> Value {
     let mut indices = indices.iter();
     steps.iter().fold(root, |parent, step| match *step {

@@ -1,7 +1,16 @@
-//! Handles and other fixed pointers that a phi or a select chooses at run time.
+//! Removes *choices*: phis and selects of handles and other fixed pointers, which SPIR-V cannot express.
 //!
-//! Such a choice becomes a vector of integers: the number of a path, then the path's array indices. Each access
-//! through it becomes one `if` for each path that can arrive there.
+//! A choice becomes a vector of integers, its *code*: the number of a path to a variable, then the array indices of
+//! that path. Each access through the choice becomes one `if` for each path that can reach it:
+//!
+//! ```text
+//! t = select c, &a[i], &b        code = select c, (0, i), (1, 1)
+//! x = tex t                      if code.x == 0 { x0 = tex &a[code.y] }
+//!                                if code.x == 1 { x1 = tex &b }            and phis merge x0 and x1 into x
+//! ```
+//!
+//! Choices that feed each other form a *web*, and share one numbering of paths, so a code passes through them
+//! unchanged.
 
 use std::collections::HashMap;
 
@@ -19,7 +28,7 @@ pub(super) fn is_choice(body: &Body, value: Value) -> bool {
     is_fixed_pointer(body, value) && (is_select || body.as_phi(value).is_some())
 }
 
-/// The way from a variable to something that can be chosen.
+/// A deref chain without its array indices.
 type Path = (VariableId, Vec<Step>);
 
 /// Choices that feed each other, and so must number their paths alike.
@@ -35,7 +44,7 @@ struct Web {
 struct Choices {
     webs: Vec<Web>,
     web_of: HashMap<Value, usize>,
-    /// The integers that stand for each choice, and for each deref that it chooses from.
+    /// The code of each choice and of each deref that it chooses from, by web and value.
     codes: HashMap<(usize, Value), Value>,
     /// The choices and the derefs that start from them, each with its choice.
     chosen: HashMap<Value, Value>,
@@ -51,7 +60,9 @@ pub(super) fn branch_on_choices(shader: &mut Shader) -> Result<()> {
     for &value in &values {
         let parent = b.as_deref(value).and_then(|deref| deref.parent());
         let choice = parent.and_then(|parent| choices.chosen.get(&parent).copied());
-        choices.chosen.extend(choice.or(is_choice(b, value).then_some(value)).map(|choice| (value, choice)));
+        if let Some(choice) = choice.or(is_choice(b, value).then_some(value)) {
+            choices.chosen.insert(value, choice);
+        }
     }
     let all: Vec<Value> = values.iter().copied().filter(|&value| is_choice(b, value)).collect();
     choices.find_webs(b, &all)?;
@@ -61,10 +72,11 @@ pub(super) fn branch_on_choices(shader: &mut Shader) -> Result<()> {
     while let Some(access) = accesses.pop() {
         choices.branch(b, access, &mut accesses)?;
     }
-    values
-        .into_iter()
-        .filter(|value| choices.chosen.contains_key(value))
-        .for_each(|value| b.remove(value.instr()));
+    for value in values {
+        if choices.chosen.contains_key(&value) {
+            b.remove(value.instr());
+        }
+    }
     Ok(())
 }
 
@@ -74,6 +86,7 @@ fn options(body: &Body, choice: Value) -> impl Iterator<Item = Value> {
 }
 
 impl Choices {
+    /// Groups the choices into connected components, and numbers the paths of each.
     fn find_webs(&mut self, body: &Body, all: &[Value]) -> Result<()> {
         let mut neighbours: HashMap<Value, Vec<Value>> = HashMap::new();
         for &choice in all {
@@ -90,14 +103,16 @@ impl Choices {
                 }
                 self.web_of.insert(choice, self.webs.len());
                 stack.extend(neighbours.remove(&choice).unwrap_or_default());
-                options(body, choice).try_for_each(|option| web.number(body, option).map(drop))?;
+                for option in options(body, choice) {
+                    web.number(body, option)?;
+                }
             }
             self.webs.push(web);
         }
         Ok(())
     }
 
-    /// Builds the phis and selects of integers.
+    /// Builds a phi or a select of codes for each choice.
     fn encode_choices(&mut self, b: &mut Builder<'_>, instrs: &[Instr]) -> Result<()> {
         let (mut marker, mut phis) = (Instr::START, Vec::new());
         for &instr in instrs {
@@ -121,6 +136,7 @@ impl Choices {
             };
             self.codes.insert((web, choice), code);
         }
+        // A phi may take a later choice on a back edge, so its operands are set last.
         for (web, phi) in phis {
             let mut incoming: Vec<_> = b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming()).collect();
             for (_, value) in &mut incoming {
@@ -131,7 +147,7 @@ impl Choices {
         Ok(())
     }
 
-    /// The integers for one option. An undefined one gets a number that no path has.
+    /// The code of one option. An undefined one gets a number that no path has.
     fn code(&mut self, b: &mut Builder<'_>, web: usize, option: Value) -> Result<Value> {
         if let Some(&code) = self.codes.get(&(web, option)) {
             return Ok(code);
@@ -186,6 +202,7 @@ impl Choices {
             let rest = Chain::new(b, *source)?;
             *source = follow(b, pointer, &rest.steps, &rest.indices);
         }
+        // The sampler of a combined sampler can only be used with its own texture.
         if b.as_tex(access).is_some_and(|tex| tex.src(TexSrc::Sampler).is_some())
             && !self.chosen.contains_key(&sources[1])
             && let Some(combined) = combined_sampler(b, sources[1])
@@ -193,7 +210,9 @@ impl Choices {
             sources[..2].fill(combined);
         }
         let copy = b.duplicate(access);
-        sources.into_iter().enumerate().for_each(|(position, source)| b.set_source(copy, position, source));
+        for (position, source) in sources.into_iter().enumerate() {
+            b.set_source(copy, position, source);
+        }
         Ok(copy)
     }
 }

@@ -1,55 +1,91 @@
-//! Builds the ALU operations that Vulkan lacks from those that it has.
+//! Expands the ALU operations that Vulkan lacks into those that it has.
+//!
+//! The IR's `expand-ops` pass does not serve here. It removes an op at every bit size, where Vulkan lacks some only at
+//! a few.
 
-use nir::{AluOp, Body, Builder, Instr, Shader, Value};
+use nir::{AluFamily, AluOp, Body, Builder, Instr, Shader, Value};
 
-/// Whether an instruction is one of them. Vulkan's bit instructions take only 32 bits.
-pub(super) fn is_lacking(body: &Body, instr: Instr) -> bool {
-    let Some(alu) = body.as_alu(instr) else { return false };
-    let op = alu.op();
-    (AluOp::BITFIELD_INSERT..=AluOp::IFIND_MSB).contains(&op)
-        && body.shape(alu.src(0).value()).bit_size() != 32
-        || (AluOp::IADD_SAT..=AluOp::USUB_SAT).contains(&op)
-        || (AluOp::PACK_64_2X32_SPLIT..=AluOp::UNPACK_64_2X32_SPLIT_Y).contains(&op)
-        || matches!(op, AluOp::FDOT8 | AluOp::FDOT16)
+use crate::declare::MAX_VECTOR;
+use crate::{Error, Result};
+
+/// Whether Vulkan lacks an op at every bit size.
+pub(crate) fn is_always_expanded(op: AluOp) -> bool {
+    match op.family() {
+        AluFamily::Saturating => true,
+        AluFamily::BitPacking => op.is_per_component(),
+        AluFamily::Dot => op.source(0).is_some_and(|source| source.components() > MAX_VECTOR),
+        _ => false,
+    }
 }
 
-pub(super) fn expand_lacking_ops(shader: &mut Shader) {
+/// Whether Vulkan lacks an instruction. Its bit-field instructions take only 32 bits.
+pub(super) fn is_lacking(body: &Body, instr: Instr) -> bool {
+    let Some(alu) = body.as_alu(instr) else { return false };
+    let is_32_bit = body.shape(alu.src(0).value()).bit_size() == 32;
+    is_always_expanded(alu.op()) || alu.op().family() == AluFamily::BitField && !is_32_bit
+}
+
+pub(super) fn expand_lacking_ops(shader: &mut Shader) -> Result<()> {
     for function in shader.function_ids() {
-        shader.builder(function).rewrite(|b, instr| {
-            let alu = b.as_alu(instr).filter(|_| is_lacking(b, instr))?;
+        shader.builder(function).try_for_each(|b, instr| {
+            let Some(alu) = b.as_alu(instr).filter(|_| is_lacking(b, instr)) else { return Ok(false) };
             let op = alu.op();
             let srcs: Vec<_> =
                 alu.srcs().enumerate().map(|(position, src)| (src, alu.src_components(position))).collect();
             let sources: Vec<Value> =
                 srcs.into_iter().map(|(src, components)| b.swizzled(src, components)).collect();
-            Some(expand(b, op, &sources))
-        });
+            let result = expand(b, op, &sources)
+                .ok_or_else(|| Error::unsupported(format_args!("the operation {op}")))?;
+            b.replace_instr(instr, Some(result));
+            Ok(true)
+        })?;
     }
+    Ok(())
 }
 
-fn expand(b: &mut Builder<'_>, op: AluOp, sources: &[Value]) -> Value {
-    match (op, sources) {
+/// Builds the expansion of an op, if it has one.
+fn expand(b: &mut Builder<'_>, op: AluOp, sources: &[Value]) -> Option<Value> {
+    Some(match (op, sources) {
         (AluOp::FDOT8 | AluOp::FDOT16, &[x, y]) => long_dot(b, x, y),
         (AluOp::PACK_64_2X32_SPLIT, &[low, high]) => join_halves(b, low, high),
         (AluOp::UNPACK_64_2X32_SPLIT_X, &[x]) => halves(b, x)[0],
         (AluOp::UNPACK_64_2X32_SPLIT_Y, &[x]) => halves(b, x)[1],
+        (AluOp::IADD_SAT | AluOp::UADD_SAT | AluOp::ISUB_SAT | AluOp::USUB_SAT, &[x, y]) => {
+            saturate(b, op, x, y)
+        }
         (AluOp::BITFIELD_INSERT, &[base, insert, offset, count]) => {
+            // base ^ ((base ^ insert << offset) & mask << offset)
             let (mask, moved) = (low_mask(b, base, count), b.ishl(insert, offset));
             let (mask, changed) = (b.ishl(mask, offset), b.ixor(base, moved));
             let changed = b.iand(changed, mask);
             b.ixor(base, changed)
         }
-        (_, &[base, offset, count]) => extract(b, op == AluOp::IBITFIELD_EXTRACT, base, offset, count),
-        (_, &[x, y]) => saturate(b, op, x, y),
-        _ if b.shape(sources[0]).bit_size() == 64 => on_halves(b, op, sources[0]),
-        _ => widened(b, op, sources[0]),
-    }
+        (AluOp::UBITFIELD_EXTRACT, &[base, offset, count]) => extract(b, false, base, offset, count),
+        (AluOp::IBITFIELD_EXTRACT, &[base, offset, count]) => extract(b, true, base, offset, count),
+        (
+            AluOp::BITFIELD_REVERSE
+            | AluOp::BIT_COUNT
+            | AluOp::FIND_LSB
+            | AluOp::UFIND_MSB
+            | AluOp::IFIND_MSB,
+            &[x],
+        ) => {
+            if b.shape(x).bit_size() == 64 {
+                on_halves(b, op, x)
+            } else {
+                widened(b, op, x)
+            }
+        }
+        _ => return None,
+    })
 }
 
+/// A constant with the shape of `like`.
 fn splat(b: &mut Builder<'_>, like: Value, bits: u64) -> Value {
     b.imm_splat(b.shape(like), bits)
 }
 
+/// A dot product as a sum of those of four components.
 fn long_dot(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     let mut sum = None;
     for first in (0..b.shape(x).components()).step_by(4) {
@@ -60,7 +96,7 @@ fn long_dot(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
     sum.unwrap_or(x)
 }
 
-/// Goes by single components, so that doubles need no 64-bit integers.
+/// Packs one component at a time, which is a bit cast in SPIR-V, so that doubles need no 64-bit integers.
 fn join_halves(b: &mut Builder<'_>, low: Value, high: Value) -> Value {
     let components = 0..b.shape(low).components();
     let join = |component| {
@@ -72,6 +108,7 @@ fn join_halves(b: &mut Builder<'_>, low: Value, high: Value) -> Value {
     b.vec(&parts)
 }
 
+/// The low and the high halves of a 64-bit scalar or vector.
 fn halves(b: &mut Builder<'_>, x: Value) -> [Value; 2] {
     let components = 0..b.shape(x).components();
     let split = |component| {
@@ -90,7 +127,7 @@ fn bits_above(b: &mut Builder<'_>, like: Value, count: Value) -> Value {
     b.isub(size, count)
 }
 
-/// A field of no bits would need a shift by the whole size, which is undefined.
+/// `field`, or 0 if `count` is 0. Computing an empty field shifts by the whole size, which is undefined.
 fn unless_empty(b: &mut Builder<'_>, count: Value, field: Value) -> Value {
     let (none, zero) = (splat(b, count, 0), splat(b, field, 0));
     let is_empty = b.ieq(count, none);
@@ -103,6 +140,7 @@ fn low_mask(b: &mut Builder<'_>, like: Value, count: Value) -> Value {
     unless_empty(b, count, mask)
 }
 
+/// Shifts the field to the top, and then down to bit 0.
 fn extract(b: &mut Builder<'_>, is_signed: bool, base: Value, offset: Value, count: Value) -> Value {
     let spare = bits_above(b, base, count);
     let above = b.isub(spare, offset);
@@ -111,7 +149,7 @@ fn extract(b: &mut Builder<'_>, is_signed: bool, base: Value, offset: Value, cou
     unless_empty(b, count, field)
 }
 
-/// Moves `y` into the range in which the plain operation cannot overflow.
+/// Clamps `y` to the range in which the plain operation cannot overflow.
 fn saturate(b: &mut Builder<'_>, op: AluOp, x: Value, y: Value) -> Value {
     let largest = u64::MAX >> (65 - b.shape(x).bit_size());
     let (max, min) = (splat(b, x, largest), splat(b, x, !largest));
@@ -142,7 +180,7 @@ fn clamp(b: &mut Builder<'_>, x: Value, low: Value, high: Value) -> Value {
     b.imin(raised, high)
 }
 
-/// A bit operation on 8 or 16 bits.
+/// Reverses, counts or searches 8 or 16 bits, by extending them to 32.
 fn widened(b: &mut Builder<'_>, op: AluOp, x: Value) -> Value {
     let bit_size = b.shape(x).bit_size();
     let wide = if op == AluOp::IFIND_MSB { b.i2i(x, 32) } else { b.u2u(x, 32) };
@@ -155,7 +193,7 @@ fn widened(b: &mut Builder<'_>, op: AluOp, x: Value) -> Value {
     b.u2u(low, bit_size)
 }
 
-/// A bit operation on 64 bits.
+/// Reverses, counts or searches 64 bits, by combining the results for the two halves.
 fn on_halves(b: &mut Builder<'_>, mut op: AluOp, mut x: Value) -> Value {
     if op == AluOp::IFIND_MSB {
         let top = b.imm_u32(63);
@@ -171,5 +209,19 @@ fn on_halves(b: &mut Builder<'_>, mut op: AluOp, mut x: Value) -> Value {
         AluOp::BIT_COUNT => b.iadd(low, high),
         AluOp::FIND_LSB => b.umin(low, position),
         _ => b.imax(low, position),
+    }
+}
+
+#[test]
+fn every_lacking_op_has_an_expansion() {
+    let mut shader = Shader::new(nir::Stage::Compute);
+    let main = shader.add_function(nir::Function::new(&[]));
+    let b = &mut shader.builder(main);
+    for op in AluOp::all().filter(|&op| is_always_expanded(op) || op.family() == AluFamily::BitField) {
+        let shape = |ty: nir::AluType| {
+            nir::Shape::new(if ty.bit_size() == 0 { 64 } else { ty.bit_size() }, ty.components().max(1))
+        };
+        let sources: Vec<Value> = op.sources().map(|ty| b.undef(shape(ty))).collect();
+        assert!(expand(b, op, &sources).is_some(), "{op} has no expansion");
     }
 }

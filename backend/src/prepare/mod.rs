@@ -1,4 +1,7 @@
-//! Rewrites what SPIR-V has no words for. Most shaders have none of it, and are not even copied.
+//! Rewrites the IR that SPIR-V cannot express, before instruction selection.
+//!
+//! Each rewrite runs only if the shader needs it, and most shaders need none, so they are not even copied. Where the IR
+//! has a pass for the job, such as inlining or removing continue lists, this runs that pass.
 
 mod chain;
 mod choices;
@@ -8,13 +11,15 @@ mod stored;
 
 use std::borrow::Cow;
 
+#[cfg(test)]
+pub(crate) use expand::is_always_expanded;
 use nir::{Body, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
 
-use crate::code::is_whole_object;
+use crate::code::{continue_lists_fit, is_whole_object};
 use crate::lowered::{self, run_passes};
 use crate::{Error, Result};
 
-/// SPIR-V's limit, which one flattened array can pass.
+/// SPIR-V's limit on the arguments of a call. One array that is passed element by element can exceed it.
 const MAX_ARGUMENTS: usize = 255;
 
 /// The shader, or a copy of it, in a form that instruction selection takes as it is.
@@ -34,8 +39,12 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
         }
         choices::branch_on_choices(shader.to_mut())?;
     }
+    // Inlining can move a halt into a continue list, so this comes after it.
+    if !shader.function_ids().all(|function| continue_lists_fit(shader.function(function).body())) {
+        run_passes(shader.to_mut(), "remove-continue-lists")?;
+    }
     if any_instr(&shader, |_, body, instr| expand::is_lacking(body, instr)) {
-        expand::expand_lacking_ops(shader.to_mut());
+        expand::expand_lacking_ops(shader.to_mut())?;
     }
     if sample_shading::is_undeclared(&shader) {
         sample_shading::declare(shader.to_mut());
@@ -48,7 +57,8 @@ fn any_instr(shader: &Shader, test: impl Fn(&Shader, &Body, Instr) -> bool) -> b
     bodies.any(|body| body.instrs().any(|instr| test(shader, body, instr)))
 }
 
-/// Whether a value is a pointer that SPIR-V cannot choose at run time or store, as it can one into a buffer.
+/// Whether a value is a *fixed pointer*: one that SPIR-V can neither choose at run time nor store. Variable pointers
+/// allow that only for buffers and shared memory.
 fn is_fixed_pointer(body: &Body, value: Value) -> bool {
     body.shape(value).mode().is_some_and(|mode| !matches!(mode, Mode::Ssbo | Mode::Shared | Mode::Global))
 }
@@ -60,6 +70,7 @@ fn needs_one_function(shader: &Shader, body: &Body, instr: Instr) -> bool {
         InstrKind::Call(call) => {
             call.args().any(|argument| is_fixed_pointer(body, argument) && !is_passable(body, argument))
         }
+        // SPIR-V has no halt, unless the instruction before it already ends the invocation.
         InstrKind::Jump(Jump::Halt) => {
             let before = body
                 .as_intrinsic(body.prev(instr))

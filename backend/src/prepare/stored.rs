@@ -1,5 +1,7 @@
-//! Handles and other fixed pointers that are still in memory after `to_ssa`, because their array has a computed
-//! index. This gives each access constant indices, so that `to_ssa` can promote the array.
+//! Gets handles and other fixed pointers out of memory, where SPIR-V cannot keep them.
+//!
+//! After `to_ssa`, one is still in memory only if its array has a dynamic index. This rewrites each such access into a
+//! select over all elements, with constant indices, so that a second `to_ssa` can promote the array.
 
 use nir::{Access, Body, Builder, Cursor, Instr, IntrinsicOp, Shader, Value};
 
@@ -18,7 +20,7 @@ pub(super) fn moves_fixed_pointer(body: &Body, instr: Instr) -> bool {
     moved.is_some_and(|value| is_fixed_pointer(body, value))
 }
 
-/// Works on a shader with one function, and tells whether that had any such pointer.
+/// Rewrites a shader that has one function, and returns whether it kept any such pointer in memory.
 pub(super) fn make_promotable(shader: &mut Shader) -> Result<bool> {
     let Some(entry) = shader.entry_point() else { return Ok(false) };
     let b = &mut shader.builder(entry);
@@ -33,7 +35,7 @@ pub(super) fn make_promotable(shader: &mut Shader) -> Result<bool> {
     Ok(true)
 }
 
-/// Replaces an access that has a computed index with one for each element. Those go to `pending`.
+/// Replaces an access that has a dynamic index with one for each element. Those go to `pending`.
 fn spread_over_elements(b: &mut Builder<'_>, access: Instr, pending: &mut Vec<Instr>) -> Result<()> {
     let sources: Vec<Value> = b.sources(access).collect();
     let Chain { root, steps, mut indices } = Chain::new(b, sources[0])?;
@@ -48,12 +50,12 @@ fn spread_over_elements(b: &mut Builder<'_>, access: Instr, pending: &mut Vec<In
     for element in 0..b.shader().type_kind(b.shape(array).pointee()).length().unwrap_or(0) {
         check_growth(b)?;
         indices[position] = b.imm(element.into(), b.shape(index).bit_size());
-        let (pointer, is_meant) = (follow(b, root, &steps, &indices), b.ieq(index, indices[position]));
+        let (pointer, is_chosen) = (follow(b, root, &steps, &indices), b.ieq(index, indices[position]));
         let held = b.load(pointer, Access::empty());
         pending.push(held.instr());
-        loaded = loaded.map(|others| b.select(is_meant, held, others));
+        loaded = loaded.map(|others| b.select(is_chosen, held, others));
         if let Some(&stored) = sources.get(1) {
-            let new = b.select(is_meant, stored, held);
+            let new = b.select(is_chosen, stored, held);
             pending.push(b.store(pointer, new, Access::empty()));
         }
     }
