@@ -1,6 +1,26 @@
-//! Which values may differ between the invocations of a subgroup.
+//! Divergence analysis: which values may differ between the invocations of a subgroup.
+//!
+//! One pass builds a graph whose edges mean "if this is divergent, so is that". The divergent nodes are those that can
+//! be reached from a *seed*, such as a load of a per-invocation input. There are three kinds of edge:
+//!
+//! - Data: from each source to the instruction that reads it.
+//! - Joins: from an if to the phis after it, and to the exit or the continues of a loop that it jumps out of. From
+//!   those, on to the phis where the jumps arrive.
+//! - Time: from a loop's exit to each later reader of a value from inside it. Invocations that left in different
+//!   iterations hold different values, even of one that was uniform in each iteration.
+//!
+//! ```text
+//! loop {
+//!     i = phi(0, next)        uniform: all who are still in the loop agree
+//!     if i == lane { break }  divergent, as `lane` is a seed; so the loop's exit is divergent
+//!     next = i + 1            uniform
+//! }
+//! x = i * 2                   divergent, by the edge from the exit
+//! ```
+//!
+//! What an intrinsic does follows from the `UNIFORM` and `DIVERGENT` effects in its table row.
 
-use super::groups::Groups;
+use super::reachable;
 use crate::{
     Access, Body, BuiltIn, DerefKind, Effects, FunctionId, ImageDim, Instr, InstrKind, Intrinsic,
     IntrinsicOp, Jump, Loop, Marker, Mode, Shader, Value, index,
@@ -17,15 +37,10 @@ impl Divergence {
     pub fn new(shader: &Shader, function: FunctionId) -> Self {
         let body = shader.function(function).body();
         let mut graph = Graph::new(shader, body);
-        body.instrs().for_each(|instr| graph.add(instr));
-        let consequences = Groups::new(body.bound() * 2, &graph.edges);
-        let (mut is_divergent, mut pending) = (vec![false; body.bound() * 2], graph.seeds);
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut is_divergent[node as usize], true) {
-                pending.extend(consequences.get(node as usize));
-            }
+        for instr in body.instrs() {
+            graph.add(instr);
         }
-        Self(is_divergent)
+        Self(reachable(body.bound() * 2, &graph.edges, graph.seeds))
     }
 
     /// Whether a value may differ where it is defined. For an if's marker or another instruction without a result,
@@ -49,8 +64,11 @@ impl Divergence {
     }
 }
 
-/// What makes what divergent. A node is an instruction; a loop's two markers stand for its continues and its exit;
-/// and beyond the instructions, each loop has a node for the exits of the loops around it.
+/// The graph of what makes what divergent, while it is being built.
+///
+/// Each instruction is a node. A loop's first marker stands for its continues, and its last for its exit. Each loop has
+/// one more node, [`outer_exits`](Self::outer_exits), for the exits of all the loops around it. A reader that is
+/// several loops away from its value gets one edge from that node, which keeps the graph linear in size.
 struct Graph<'a> {
     shader: &'a Shader,
     body: &'a Body,
@@ -58,14 +76,22 @@ struct Graph<'a> {
     seeds: Vec<u32>,
     /// The innermost loop around each instruction.
     loop_of: Vec<Option<Loop>>,
-    /// By the start of a loop, whether the walk has passed its end.
+    /// For the first marker of each loop, whether its end has been passed.
     is_closed: Vec<bool>,
     /// Whether each deref lies in an input that the whole subgroup shares.
     is_uniform_input: Vec<bool>,
     current_loop: Option<Loop>,
-    /// For each open construct, whether it holds a break and a continue of the current loop.
-    jumps: Vec<[bool; 2]>,
+    /// The jumps in each open construct.
+    jumps: Vec<Jumps>,
+    /// The marker that precedes the current block, and so its phis.
     last_marker: Instr,
+}
+
+/// Whether a construct holds a break or a continue of the current loop.
+#[derive(Clone, Copy, Default)]
+struct Jumps {
+    breaks: bool,
+    continues: bool,
 }
 
 impl<'a> Graph<'a> {
@@ -84,6 +110,7 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// The node that is divergent if the exit of any loop around this one is.
     fn outer_exits(&self, node: Loop) -> u32 {
         self.body.bound() as u32 + node.start.0
     }
@@ -91,20 +118,21 @@ impl<'a> Graph<'a> {
     fn add(&mut self, instr: Instr) {
         self.loop_of[instr.index()] = self.current_loop;
         match self.body.kind(instr) {
+            // These are the same in every iteration.
             InstrKind::Const(_) | InstrKind::Undef => self.loop_of[instr.index()] = None,
             InstrKind::Param(_) => self.seeds.push(instr.0),
             InstrKind::Marker(marker) => self.add_marker(instr, marker),
             InstrKind::Phi(phi) => self.add_phi(instr, phi.incoming().len()),
             InstrKind::Jump(jump @ (Jump::Break | Jump::Continue)) => {
-                self.jumps
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|held| held[usize::from(jump == Jump::Continue)] = true);
+                if let Some(jumps) = self.jumps.last_mut() {
+                    jumps.breaks |= jump == Jump::Break;
+                    jumps.continues |= jump == Jump::Continue;
+                }
             }
             InstrKind::Deref(deref) => {
                 self.is_uniform_input[instr.index()] = match deref.kind {
                     DerefKind::Var(id) => {
-                        self.shader.variable(id).decorations.built_in().is_some_and(is_uniform)
+                        self.shader.variable(id).decorations.built_in().is_some_and(BuiltIn::is_uniform)
                     }
                     _ => deref.parent().is_some_and(|parent| self.is_uniform_input[parent.index()]),
                 };
@@ -115,23 +143,31 @@ impl<'a> Graph<'a> {
                 if effects.contains(Effects::UNIFORM) {
                     return;
                 }
-                self.seeds.extend(self.diverges(intrinsic, effects).then_some(instr.0));
+                if self.diverges(intrinsic, effects) {
+                    self.seeds.push(instr.0);
+                }
             }
             _ => {}
         }
-        self.body.sources(instr).for_each(|value| self.add_source(instr, value));
+        for value in self.body.sources(instr) {
+            self.add_source(instr, value);
+        }
     }
 
+    /// Adds the data edge for a source, and the time edges if it comes from a loop that has ended.
     fn add_source(&mut self, reader: Instr, value: Value) {
         self.edges.push((value.0, reader.0));
         let closed = |node: &Loop| self.is_closed[node.start.index()];
         if let Some(home) = self.loop_of[value.index()].filter(closed) {
             let leaves_more = self.loop_of[home.start.index()].filter(closed).is_some();
             self.edges.push((home.end.0, reader.0));
-            self.edges.extend(leaves_more.then_some((self.outer_exits(home), reader.0)));
+            if leaves_more {
+                self.edges.push((self.outer_exits(home), reader.0));
+            }
         }
     }
 
+    /// Adds the edge from whatever decides which of its `edges` predecessors an invocation comes from.
     fn add_phi(&mut self, phi: Instr, edges: usize) {
         let marker = self.last_marker;
         let cause = match self.body.as_marker(marker) {
@@ -141,17 +177,19 @@ impl<'a> Graph<'a> {
             Some(Marker::Loop) if edges <= 2 => None,
             _ => self.current_loop.map(|node| node.start),
         };
-        self.edges.extend(cause.map(|cause| (cause.0, phi.0)));
+        if let Some(cause) = cause {
+            self.edges.push((cause.0, phi.0));
+        }
     }
 
     fn add_marker(&mut self, instr: Instr, marker: Marker) {
         self.last_marker = instr;
         match (marker, self.body.as_if(instr), self.body.as_loop(instr)) {
-            (Marker::If, ..) => self.jumps.push([false; 2]),
+            (Marker::If, ..) => self.jumps.push(Jumps::default()),
             (Marker::EndIf, Some(node), _) => self.close_if(node.start),
             (Marker::Loop, _, Some(node)) => {
-                self.jumps.push([false; 2]);
-                // Those that continued do not reach a later break.
+                self.jumps.push(Jumps::default());
+                // A divergent continue makes the exit divergent, as those who take it miss any later break.
                 self.edges.push((node.start.0, node.end.0));
                 if let Some(outer) = self.current_loop.replace(node) {
                     let inherited = self.outer_exits(node);
@@ -162,7 +200,9 @@ impl<'a> Graph<'a> {
                 self.jumps.pop();
                 // Only now is it known which inner loops the values on the back edges come from.
                 for phi in self.body.phis_after(node.start) {
-                    self.body.sources(phi.instr()).for_each(|value| self.add_source(phi.instr(), value));
+                    for value in self.body.sources(phi.instr()) {
+                        self.add_source(phi.instr(), value);
+                    }
                 }
                 self.is_closed[node.start.index()] = true;
                 self.current_loop = self.loop_of[node.start.index()];
@@ -171,19 +211,25 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Makes the loop's exit and continues depend on an if that holds such jumps.
     fn close_if(&mut self, start: Instr) {
-        let [breaks, continues] = self.jumps.pop().unwrap_or_default();
+        let Jumps { breaks, continues } = self.jumps.pop().unwrap_or_default();
         if let (Some(node), Some(outer)) = (self.current_loop, self.jumps.last_mut()) {
-            *outer = [outer[0] | breaks, outer[1] | continues];
-            self.edges.extend(breaks.then_some((start.0, node.end.0)));
-            self.edges.extend(continues.then_some((start.0, node.start.0)));
+            outer.breaks |= breaks;
+            outer.continues |= continues;
+            if breaks {
+                self.edges.push((start.0, node.end.0));
+            }
+            if continues {
+                self.edges.push((start.0, node.start.0));
+            }
         }
     }
 
     /// Whether an intrinsic's result may differ although its sources do not.
     fn diverges(&self, intrinsic: Intrinsic<'_>, effects: Effects) -> bool {
         if intrinsic.op() == IntrinsicOp::LOAD_SYSTEM_VALUE {
-            return !intrinsic.get(index::BuiltIn).is_some_and(is_uniform);
+            return !intrinsic.get(index::BuiltIn).is_some_and(BuiltIn::is_uniform);
         }
         let is_private = |pointer: Value| {
             self.body.shape(pointer).mode().is_some_and(|mode| !is_common(mode))
@@ -202,30 +248,5 @@ const fn is_common(mode: Mode) -> bool {
     matches!(
         mode,
         Uniform | Ubo | Ssbo | PushConstant | Shared | Global | Constant | TaskPayload | AtomicCounter
-    )
-}
-
-const fn is_uniform(built_in: BuiltIn) -> bool {
-    use BuiltIn::*;
-    matches!(
-        built_in,
-        NumWorkgroups
-            | WorkgroupSize
-            | WorkgroupId
-            | WorkDim
-            | GlobalSize
-            | EnqueuedWorkgroupSize
-            | GlobalOffset
-            | SubgroupSize
-            | SubgroupMaxSize
-            | NumSubgroups
-            | NumEnqueuedSubgroups
-            | SubgroupId
-            | BaseVertex
-            | BaseInstance
-            | DrawIndex
-            | DeviceIndex
-            | PatchVertices
-            | LaunchSize
     )
 }

@@ -11,7 +11,7 @@ pub trait Index: sealed::Sealed {
     /// The index as data.
     const KIND: Kind;
     /// The word that holds a value: a number itself, an enum's `number`, the `bits` of flags, or 0 or 1 for a
-    /// switch. How other values are packed may change.
+    /// Boolean. How other values are packed may change.
     fn to_word(value: Self::Value) -> u32;
     /// The value that a word holds, if it is a legal one.
     fn from_word(word: u32) -> Option<Self::Value>;
@@ -28,6 +28,7 @@ trait Word: Sized {
     fn show(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
 }
 
+/// Implements [`Word`]. A row is `types => pack, unpack, show;`.
 macro_rules! words {
     ($($($ty:ty),+ => |$value:ident| $pack:expr, |$word:ident| $unpack:expr, |$shown:ident, $f:ident| $show:expr;)*) => {$($(
         impl Word for $ty {
@@ -65,6 +66,8 @@ words! {
     crate::Name => |name| name.0, |word| Some(Self(word)), |name, f| write!(f, "text{}", name.0);
 }
 
+/// Declares [`Kind`] and the unit structs. A row is `Name = number "printed name": value type`, and a new one goes
+/// last.
 macro_rules! indices {
     ($($(#[$meta:meta])* $name:ident = $number:literal $text:literal: $ty:ty,)*) => {
         numbered_enum! {
@@ -121,7 +124,7 @@ indices! {
     Access = 0 "access": crate::Access,
     /// The flags of a copy's source.
     SourceAccess = 1 "src_access": crate::Access,
-    /// A power of two that the address is a multiple of, or 0 if only the type tells.
+    /// A power of two that the address is a multiple of, or 0 if only the type's alignment is known.
     Alignment = 2 "align": u32,
     /// The alignment of a copy's source.
     SourceAlignment = 3 "src_align": u32,
@@ -129,7 +132,7 @@ indices! {
     Stride = 4 "stride": u32,
     /// A number whose meaning the intrinsic gives.
     Base = 5 "base": u32,
-    /// A switch whose meaning the intrinsic gives.
+    /// A Boolean whose meaning the intrinsic gives.
     Flag = 6 "flag": bool,
     /// The invocations that take part.
     ExecutionScope = 7 "execution_scope": crate::Scope,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Access, BuiltIn, Decorations, ImageDim, Mode, Shader, Stage, Type, TypeKind, Variable};
+use crate::{Access, BuiltIn, Decorations, ImageDim, Mode, Shader, Type, TypeKind, Variable};
 
 numbered_enum! {
     /// What a binding holds. The numbers are Vulkan's.
@@ -86,7 +86,7 @@ impl ResourceType {
         }
     }
 
-    /// Whether a descriptor of this type can be declared so.
+    /// Whether a descriptor of this type can be declared with this resource type.
     pub(crate) fn fits(self, descriptor_type: DescriptorType) -> bool {
         let implied = Self::implied_by(descriptor_type);
         match self {
@@ -94,18 +94,6 @@ impl ResourceType {
             Self::ReadOnlyStorageBuffer => implied == Self::ReadWriteStorageBuffer,
             Self::CombinedSampledImage if descriptor_type == DescriptorType::UniformTexelBuffer => true,
             _ => self == implied,
-        }
-    }
-}
-
-impl BuiltIn {
-    /// Whether an input with this meaning comes from the pipeline itself, and not from an earlier stage.
-    pub const fn is_system_value(self, stage: Stage) -> bool {
-        match self {
-            Self::Position | Self::PointSize | Self::ClipDistance | Self::CullDistance => false,
-            Self::TessLevelOuter | Self::TessLevelInner | Self::Layer | Self::ViewportIndex => false,
-            Self::PrimitiveId => !matches!(stage, Stage::Fragment),
-            _ => true,
         }
     }
 }
@@ -130,6 +118,7 @@ impl Slot {
         decorations.built_in().map(Self::BuiltIn).or(location.map(located))
     }
 
+    /// Packs the variant above its 16-bit payload. The C header's `SPIRV2NIR_SLOT_KIND` relies on this.
     pub(super) fn to_word(self) -> u32 {
         match self {
             Self::Location(location) => location.into(),

@@ -1,4 +1,4 @@
-//! Joins what the code touches with what the variables declare.
+//! The second half of [`ShaderInfo`]: joins what the code touches with what the variables declare.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -11,8 +11,9 @@ use crate::{
 };
 
 /// No device has more locations. An entry covers no more, which bounds the search for its lowered accesses.
-const MOST_LOCATIONS: u32 = 256;
+const MAX_LOCATIONS: u32 = 256;
 
+/// Collects an entry for each variable, and for each member of an input or output block.
 struct Describer<'a> {
     shader: &'a Shader,
     layouts: Layouts,
@@ -55,7 +56,9 @@ impl Describer<'_> {
                 varyings
             });
         let mut bindings = merge(bindings, scan.lowered_bindings, |binding| &mut binding.usage);
-        bindings.iter_mut().for_each(|binding| binding.limit_usage(shader));
+        for binding in &mut bindings {
+            binding.limit_usage(shader);
+        }
         bindings.sort_by_key(|binding| (binding.set, binding.binding));
         let (system_values, features) = (scan.system_values.into_iter().collect(), scan.features);
         ShaderInfo { inputs, outputs, system_values, bindings, push_constants, shared_size, features }
@@ -65,7 +68,9 @@ impl Describer<'_> {
         matches!(self.shader.type_kind(ty), TypeKind::Struct(structure) if structure.flags.contains(StructFlags::BLOCK))
     }
 
+    /// Adds the entry of an input or output variable, or one for each member if it is a block.
     fn varyings(&mut self, id: VariableId, variable: &Variable) {
+        // The outer array of a per-vertex variable takes no locations.
         let vertex = self.shader.part_type(variable.ty, 0).filter(|_| variable.is_arrayed(self.shader));
         let (ty, block) = (vertex.unwrap_or(variable.ty), self.shader.without_arrays(variable.ty));
         let places_members = |first: &crate::Member| Slot::of(first.decorations).is_some();
@@ -92,7 +97,7 @@ impl Describer<'_> {
     /// For each component, the slots that an input or an output covers.
     fn places(&self, decorations: Decorations, ty: Type) -> Vec<RangeInclusive<VaryingKey>> {
         let Some(first) = Slot::of(decorations) else { return Vec::new() };
-        let further = (self.layouts.locations(ty).clamp(1, MOST_LOCATIONS) - 1) as u16;
+        let further = (self.layouts.locations(ty).clamp(1, MAX_LOCATIONS) - 1) as u16;
         let last = match first {
             Slot::Location(location) => Slot::Location(location.saturating_add(further)),
             other => other,
@@ -104,6 +109,7 @@ impl Describer<'_> {
         (start..(start + width).min(4)).map(|component| (component, first)..=(component, last)).collect()
     }
 
+    /// Adds one entry to the inputs, the outputs or the system values.
     fn varying(
         &mut self,
         part: Part,
@@ -119,7 +125,10 @@ impl Describer<'_> {
                 &mut self.outputs
             }
             Some(built_in) if built_in.is_system_value(self.shader.stage()) => {
-                return self.scan.system_values.extend((!usage.is_empty()).then_some(built_in));
+                if !usage.is_empty() {
+                    self.scan.system_values.insert(built_in);
+                }
+                return;
             }
             _ => {
                 usage -= Usage::WRITE;
@@ -132,6 +141,7 @@ impl Describer<'_> {
         list.push(Declared { entry, places, earlier: self.earlier.parts.of(part) });
     }
 
+    /// The bytes that are read, through variables or by lowered accesses.
     fn push_constants(&self) -> Option<Range<u64>> {
         let properties = self.shader.properties();
         let lowered = u64::from(properties.push_constant_start)..properties.push_constant_size.into();
@@ -198,10 +208,12 @@ impl PartUsages {
     }
 }
 
+/// The smallest range that covers both.
 fn hull(one: Range<u64>, other: Range<u64>) -> Range<u64> {
     one.start.min(other.start)..one.end.max(other.end)
 }
 
+/// The number of elements in nested arrays, which is 0 if one has no length.
 fn descriptor_count(shader: &Shader, mut ty: Type) -> u32 {
     let mut count = 1u32;
     while let TypeKind::Array(array) = shader.type_kind(ty) {
@@ -215,7 +227,7 @@ impl Binding {
         (self.set, self.binding, self.descriptor_type, self.resource_type)
     }
 
-    /// Takes back what an escape was assumed to do, where the kind of descriptor or its flags rule that out.
+    /// Clears `WRITE`, which an escape implies, if the descriptor's type or flags forbid writing.
     fn limit_usage(&mut self, shader: &Shader) {
         use DescriptorType::{StorageBuffer, StorageImage, StorageTexelBuffer};
         let is_storage = matches!(self.descriptor_type, StorageBuffer | StorageImage | StorageTexelBuffer);

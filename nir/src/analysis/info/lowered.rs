@@ -1,8 +1,9 @@
-//! Gives lowered accesses back to the variables that they came from, so that lowering does not change a summary.
+//! Attributes lowered accesses to the variables that they came from, so that lowering does not change a summary.
 //!
-//! A lowered access names only a binding or a slot, which several variables or block members may share. So each
-//! lowering first records how the code uses each of them. The accesses that are left at a place later on tell what is
-//! still live, and the record tells whose it is.
+//! A lowered access names only a *place*, a binding or a slot, which several variables or block members may share. So
+//! each lowering first records how the code uses each variable. Later, the accesses left at a place say which usages
+//! are still live, and the record says whose they are. For example, if `a` was read and `b` written at one binding, and
+//! only a store is left there, then `a` is unused and `b` is written.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -21,7 +22,8 @@ pub(crate) struct EarlierUses {
 }
 
 impl Shader {
-    /// Records how the variables of these modes are used, before their derefs are lowered. Gives the usage of all.
+    /// Records how the variables of these modes are used, before their derefs are lowered. Returns the usage of
+    /// all variables.
     pub(crate) fn record_uses(&mut self, modes: &[Mode]) -> PartUsages {
         let parts = Scan::new(self).parts;
         for (part, usage) in parts.iter() {
@@ -32,7 +34,7 @@ impl Shader {
         parts
     }
 
-    /// Records how the bindings are used, before nothing in the code names them any longer.
+    /// Records how the bindings are used, before the driver's layout replaces the instructions that name them.
     pub(crate) fn record_bindings(&mut self) {
         let used: BTreeMap<_, _> = self.used_bindings().collect();
         self.earlier_uses.get_or_insert_default().laid_out = used;
@@ -60,7 +62,7 @@ pub(super) fn merge<K: Ord + Copy, T>(
     mut lowered: BTreeMap<K, T>,
     usage_of: fn(&mut T) -> &mut Usage,
 ) -> Vec<T> {
-    // For each covered place, all that its entries did earlier.
+    // For each covered place, the union of the earlier usages of its entries.
     let mut explained: BTreeMap<K, Usage> = BTreeMap::new();
     for Declared { places, earlier, .. } in &declared {
         for (&place, _) in places.iter().flat_map(|places| lowered.range(places.clone())) {

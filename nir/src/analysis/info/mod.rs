@@ -1,4 +1,8 @@
-//! What a shader reads, writes and needs: the facts that a driver builds a pipeline from.
+//! Reflection: what a shader reads, writes and needs, for a driver to build a pipeline from. It is the counterpart of
+//! NIR's `shader_info`.
+//!
+//! `scan` notes what the code touches, and `interface` joins that with what the variables declare. `lowered` attributes
+//! lowered accesses to their variables, so that the answer is the same before and after lowering.
 
 mod interface;
 mod lowered;
@@ -103,7 +107,7 @@ record! {
 /// A lowering changes it only where it changes what the shader needs. For instance, `lower-system-values` computes some
 /// built-ins from others, and a bounds check asks for a buffer's size.
 ///
-/// It covers all functions, and is sharpest after [`to_ssa`](crate::passes::to_ssa). The workgroup size and the
+/// It covers all functions, and is most precise after [`to_ssa`](crate::passes::to_ssa). The workgroup size and the
 /// specialization constants need no analysis: see [`Shader::properties`] and [`Shader::spec_constants`].
 #[derive(Clone, Debug, Default)]
 pub struct ShaderInfo {
@@ -127,7 +131,7 @@ impl ShaderInfo {
         self.inputs.iter().copied()
     }
 
-    /// What this stage hands on, by slot.
+    /// What this stage passes on, by slot.
     pub fn outputs(&self) -> impl ExactSizeIterator<Item = Varying> + Clone + '_ {
         self.outputs.iter().copied()
     }

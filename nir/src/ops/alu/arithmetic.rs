@@ -1,7 +1,9 @@
-//! The longer computations behind rows of the ALU table.
+//! The longer computations of constant folding, which rows of the ALU table call.
+//!
+//! Floats of every size are held as `f64`, and integers as 64 bits. The row's result type rounds or truncates them.
 
 use super::Literal;
-use super::minifloat::{HALF, Rounding, SINGLE};
+use super::minifloat::{HALF, Rounding, SINGLE, exponent_of, power_of_two};
 
 /// Rounds to a float of this size.
 pub(super) fn round(value: f64, bit_size: u8) -> f64 {
@@ -16,17 +18,17 @@ pub(super) fn round_toward_zero(value: f64, bit_size: u8) -> f64 {
     }
 }
 
-/// Going through `f64` would round twice.
+/// A fused multiply-add. A 32-bit one is computed as `f32`, because going through `f64` would round twice.
 pub(super) fn fma(a: f64, b: f64, c: f64, bit_size: u8) -> f64 {
     if bit_size == 32 { (a as f32).mul_add(b as f32, c as f32).into() } else { a.mul_add(b, c) }
 }
 
-/// Going through `f64` would round twice.
+/// Converts straight to the result's size, because going through `f64` would round twice.
 pub(super) fn int_to_float(value: i128, bit_size: u8) -> f64 {
     if bit_size == 32 { (value as f32).into() } else { value as f64 }
 }
 
-/// The smaller number, where -0 is below +0 and a NaN loses.
+/// The minimum, where -0 is below +0 and a NaN yields to the other operand.
 pub(super) fn min(a: f64, b: f64) -> f64 {
     if b.is_nan() || a < b || (a == b && a.is_sign_negative()) { a } else { b }
 }
@@ -41,8 +43,10 @@ pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N], bit_size: u8) -> [f6
 }
 
 pub(super) fn ldexp(value: f64, exponent: i64) -> f64 {
+    /// Enough to take any finite `f64` to zero or to infinity.
+    const MAX_EXPONENT: i64 = 2200;
     // Three steps keep each factor finite and normal.
-    let exponent = exponent.clamp(-2200, 2200) as i32;
+    let exponent = exponent.clamp(-MAX_EXPONENT, MAX_EXPONENT) as i32;
     let third = 2f64.powi(exponent / 3);
     value * 2f64.powi(exponent - exponent / 3 * 2) * third * third
 }
@@ -52,13 +56,16 @@ pub(super) fn frexp(value: f64) -> (f64, i64) {
     if value == 0.0 || !value.is_finite() {
         return (value, 0);
     }
-    let (normal, bias) = if value.is_normal() { (value, 1022) } else { (value * 2f64.powi(64), 1022 + 64) };
-    let bits = normal.to_bits();
-    (f64::from_bits(bits & !(0x7ff << 52) | 1022 << 52), (bits >> 52 & 0x7ff) as i64 - bias)
+    // A denormal is first scaled into the normal range.
+    let scale = if value.is_normal() { 0 } else { 64 };
+    let normal = value * power_of_two(scale);
+    let exponent = exponent_of(normal) + 1;
+    (ldexp(normal, (-exponent).into()), (exponent - scale).into())
 }
 
 pub(super) fn quantize_to_half(value: f64) -> f64 {
-    if value.abs() < 2f64.powi(-14) { 0f64.copysign(value) } else { round(value, 16) }
+    let smallest_normal = power_of_two(-14);
+    if value.abs() < smallest_normal { 0f64.copysign(value) } else { round(value, 16) }
 }
 
 /// The remainder with the sign of the divisor.
@@ -67,6 +74,7 @@ pub(super) fn signed_modulo(a: i64, b: i64) -> i64 {
     if remainder != 0 && (remainder < 0) != (b < 0) { remainder + b } else { remainder }
 }
 
+/// Clamps to the range of a signed integer of this size.
 pub(super) fn clamp_signed(value: i128, bit_size: u8) -> i64 {
     let largest = i128::from(mask(u64::from(bit_size).saturating_sub(1)));
     value.clamp(-largest - 1, largest) as i64
@@ -81,6 +89,7 @@ pub(super) fn shift_count(count: u64, bit_size: u8) -> u32 {
     (count & u64::from(bit_size.wrapping_sub(1)) & 63) as u32
 }
 
+/// The `count` bits at `offset`.
 pub(super) fn field(base: u64, offset: u64, count: u64) -> u64 {
     base >> (offset & 63) & mask(count)
 }
@@ -100,6 +109,7 @@ pub(super) fn unpack<const N: usize>([word]: [u64; 1], bit_size: usize) -> [u64;
     std::array::from_fn(|at| field(word, at as u64 * width, width))
 }
 
+/// The integer that stands for 1.0 when `N` fixed-point fields share a word.
 fn norm_scale<const N: usize>(signed: bool) -> f32 {
     mask(32 / N as u64 - u64::from(signed)) as f32
 }

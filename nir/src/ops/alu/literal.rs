@@ -1,4 +1,4 @@
-//! Constant scalars and vectors.
+//! [`Literal`]: the bits of a constant scalar or vector, as constant folding reads and writes them.
 
 use super::minifloat::{HALF, Rounding};
 use crate::{Shape, Swizzle};

@@ -1,4 +1,6 @@
-//! Binary floating-point formats that are narrower than `f64`.
+//! Encodes and decodes the binary floating-point formats that are narrower than `f64`.
+//!
+//! A *code* is the bits of a float without its sign. Codes are ordered as the magnitudes that they stand for.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rounding {
@@ -20,8 +22,17 @@ pub(super) const BFLOAT: Format = Format { exponent_bits: 8, mantissa_bits: 7, h
 pub(super) const E5M2: Format = Format { exponent_bits: 5, mantissa_bits: 2, has_infinity: true };
 pub(super) const E4M3: Format = Format { exponent_bits: 4, mantissa_bits: 3, has_infinity: false };
 
-fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
+const F64_MANTISSA_BITS: u32 = 52;
+const F64_BIAS: i32 = 1023;
+
+/// 2 to this power, which must be the exponent of a normal `f64`.
+pub(super) fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + F64_BIAS) as u64) << F64_MANTISSA_BITS)
+}
+
+/// The unbiased exponent field of an `f64`.
+pub(super) fn exponent_of(value: f64) -> i32 {
+    (value.abs().to_bits() >> F64_MANTISSA_BITS) as i32 - F64_BIAS
 }
 
 impl Format {
@@ -42,6 +53,7 @@ impl Format {
     pub(super) fn decode(self, bits: u64) -> f64 {
         let code = bits & (self.sign_bit() - 1);
         let magnitude = if code < self.overflow() {
+            // Denormals and the first normal exponent share a scale, and each further exponent doubles it.
             let steps = (code >> self.mantissa_bits).saturating_sub(1);
             let significand = code - (steps << self.mantissa_bits);
             significand as f64 * power_of_two(self.min_exponent() + steps as i32 - self.mantissa_bits as i32)
@@ -59,7 +71,7 @@ impl Format {
             let quiet = if value.is_nan() { 1 << (self.mantissa_bits - 1) } else { 0 };
             return sign | self.overflow() | quiet;
         }
-        let exponent = ((value.to_bits() >> 52 & 0x7ff) as i32 - 1023).max(self.min_exponent());
+        let exponent = exponent_of(value).max(self.min_exponent());
         let scaled = value.abs() / power_of_two(exponent - self.mantissa_bits as i32);
         let (significand, largest) = match rounding {
             Rounding::NearestEven => (scaled.round_ties_even(), self.overflow()),

@@ -74,14 +74,16 @@ flags! {
     }
 }
 
-/// One row of the table, without its family.
+/// One row of the table.
 struct Row {
     name: &'static str,
+    family: AluFamily,
     summary: &'static str,
     sources: &'static [AluType],
     result: AluType,
     properties: AluProperties,
     cost: Cost,
+    follows_rounding_mode: bool,
     /// Computes one lane of the result, or all of a result with a fixed number of components.
     fold: fn(sources: &[Literal], result: &mut Literal, lane: usize),
 }
@@ -153,18 +155,24 @@ impl AluOp {
     /// ```
     #[inline]
     pub fn family(self) -> AluFamily {
-        table::FAMILIES[usize::from(self.0)]
+        self.row().family
     }
 
     /// Whether this is `mov` or a `vec`.
     #[inline]
     pub(crate) fn is_copy(self) -> bool {
-        self.family() == AluFamily::Copy
+        self.0 < table::COPIES
     }
 
     /// Whether a pass may execute this on a path that did not: it cannot trap, and it is cheap.
     pub(crate) fn can_speculate(self) -> bool {
         self.family() != AluFamily::IntDivision && self.row().cost == Cost::Cheap
+    }
+
+    /// Whether the result is a float that may depend on the shader's rounding mode.
+    #[allow(dead_code)]
+    pub(crate) fn follows_rounding_mode(self) -> bool {
+        self.row().follows_rounding_mode
     }
 
     /// Whether each component of the result depends only on that position of the operands.

@@ -15,7 +15,8 @@ use crate::{Builder, Value};
 /// CONSTANT: Family = method(source: Type, ..) -> Type [Cost, PROPERTY | ..] = value;
 /// ```
 ///
-/// Every row names an [`AluFamily`] and a [`Cost`], and may add [`AluProperties`]. The types are those of `operand`.
+/// Every row names an [`AluFamily`] and a [`Cost`], and may add [`AluProperties`]. The types are those of `operand`,
+/// and that of a float result also says whether it follows the rounding mode.
 /// `value` is the Rust expression that folds constants. Besides the sources, it may use the two names that precede
 /// the rows, which are the bit sizes of the first source and of the result.
 macro_rules! alu_ops {
@@ -29,11 +30,13 @@ macro_rules! alu_ops {
 
         pub(super) static ROWS: [Row; [$(Number::$constant),*].len()] = [$(Row {
             name: stringify!($method),
+            family: AluFamily::$family,
             summary: concat!($($doc),*),
             sources: &[$(<$ty>::TYPE),+],
             result: <$result>::TYPE,
             properties: AluProperties::empty()$($(.union(AluProperties::$property))+)?,
             cost: Cost::$cost,
+            follows_rounding_mode: <$result>::FOLLOWS_ROUNDING_MODE,
             fold: |sources, result, lane| {
                 let [$($source),+] = sources else { return };
                 #[allow(unused_variables)]
@@ -42,14 +45,6 @@ macro_rules! alu_ops {
                 <$result>::store($value, result, lane);
             },
         },)*];
-
-        /// The family column. Passes read it for most instructions, so it is apart from the wide rows and has an
-        /// entry for every `u8`, which makes a look-up one load without a bounds check.
-        pub(super) static FAMILIES: [AluFamily; 1 << u8::BITS] = {
-            let mut families = [AluFamily::Conversion; 1 << u8::BITS];
-            $(families[Number::$constant as usize] = AluFamily::$family;)*
-            families
-        };
 
         impl AluOp {$(
             $(#[doc = $doc])*
@@ -78,6 +73,23 @@ macro_rules! alu_ops {
         }
     };
 }
+
+/// The number of rows in the `Copy` family, which lead the table.
+///
+/// The SSA passes test every instruction for being a copy, and this lets that be one comparison. A copy anywhere else
+/// in the table does not compile.
+pub(super) const COPIES: u8 = {
+    let (mut copies, mut number) = (0, 0);
+    while number < ROWS.len() {
+        if matches!(ROWS[number].family, AluFamily::Copy) {
+            assert!(copies == number, "`AluOp::is_copy` relies on the copies coming first");
+            copies += 1;
+        }
+        number += 1;
+    }
+    assert!(ROWS.len() <= u8::MAX as usize, "an `AluOp` is one byte");
+    copies as u8
+};
 
 alu_ops! {
     |bits, result_bits|
@@ -272,10 +284,10 @@ alu_ops! {
     /// Clears the sign.
     FABS: FloatArithmetic = fabs(a: FloatBits) -> FloatBits [Cheap] = a & mask(bits.into()) >> 1;
     /// -1, 0 or 1.
-    FSIGN: FloatArithmetic = fsign(a: Float) -> Float [Cheap]
+    FSIGN: FloatArithmetic = fsign(a: Float) -> ModeFreeFloat [Cheap]
         = if a == 0.0 { a } else if a.is_nan() { 0.0 } else { a.signum() };
     /// Clamps to the range from 0 to 1.
-    FSAT: FloatArithmetic = fsat(a: Float) -> Float [Cheap] = min(max(a, 0.0), 1.0);
+    FSAT: FloatArithmetic = fsat(a: Float) -> ModeFreeFloat [Cheap] = min(max(a, 0.0), 1.0);
     /// Addition.
     FADD: FloatArithmetic = fadd(a: Float, b: Float) -> Float [Cheap, COMMUTATIVE | ASSOCIATIVE] = a + b;
     /// Subtraction.
@@ -284,7 +296,7 @@ alu_ops! {
     FMUL: FloatArithmetic = fmul(a: Float, b: Float) -> Float [Cheap, COMMUTATIVE | ASSOCIATIVE] = a * b;
     /// Division.
     FDIV: FloatArithmetic = fdiv(a: Float, b: Float) -> Float [Cheap] = a / b;
-    /// `a * b + c`, rounded once or twice as the hardware likes, but always alike if exact.
+    /// `a * b + c`, rounded once or twice as the hardware chooses, but always in the same way if exact.
     FFMA: FloatArithmetic = ffma(a: Float, b: Float, c: Float) -> Float [Cheap, COMMUTATIVE] = fma(a, b, c, bits);
     /// `a * b + c`, rounded once.
     FFMA_FUSED: FloatArithmetic = ffma_fused(a: Float, b: Float, c: Float) -> Float [Cheap, COMMUTATIVE]
@@ -293,21 +305,21 @@ alu_ops! {
     FMOD: FloatArithmetic = fmod(a: Float, b: Float) -> Float [Cheap] = a - round(b * round(a / b, bits).floor(), bits);
     /// `a - b * trunc(a / b)`.
     FREM: FloatArithmetic = frem(a: Float, b: Float) -> Float [Cheap] = a - round(b * round(a / b, bits).trunc(), bits);
-    /// The minimum. If NaNs are preserved, a NaN loses to a number.
-    FMIN: FloatArithmetic = fmin(a: Float, b: Float) -> Float [Cheap, COMMUTATIVE | ASSOCIATIVE] = min(a, b);
-    /// The maximum. If NaNs are preserved, a NaN loses to a number.
-    FMAX: FloatArithmetic = fmax(a: Float, b: Float) -> Float [Cheap, COMMUTATIVE | ASSOCIATIVE] = max(a, b);
+    /// The minimum. If NaNs are preserved and one operand is a NaN, the result is the other.
+    FMIN: FloatArithmetic = fmin(a: Float, b: Float) -> ModeFreeFloat [Cheap, COMMUTATIVE | ASSOCIATIVE] = min(a, b);
+    /// The maximum. If NaNs are preserved and one operand is a NaN, the result is the other.
+    FMAX: FloatArithmetic = fmax(a: Float, b: Float) -> ModeFreeFloat [Cheap, COMMUTATIVE | ASSOCIATIVE] = max(a, b);
     /// `a * (1 - t) + b * t`.
     FLRP: FloatArithmetic = flrp(a: Float, b: Float, t: Float) -> Float [Cheap]
         = round(a * round(1.0 - t, bits), bits) + round(b * t, bits);
     /// Rounds down.
-    FFLOOR: FloatArithmetic = ffloor(a: Float) -> Float [Cheap] = a.floor();
+    FFLOOR: FloatArithmetic = ffloor(a: Float) -> ModeFreeFloat [Cheap] = a.floor();
     /// Rounds up.
-    FCEIL: FloatArithmetic = fceil(a: Float) -> Float [Cheap] = a.ceil();
+    FCEIL: FloatArithmetic = fceil(a: Float) -> ModeFreeFloat [Cheap] = a.ceil();
     /// Rounds towards zero.
-    FTRUNC: FloatArithmetic = ftrunc(a: Float) -> Float [Cheap] = a.trunc();
+    FTRUNC: FloatArithmetic = ftrunc(a: Float) -> ModeFreeFloat [Cheap] = a.trunc();
     /// Rounds to the nearest integer, and ties to the even one.
-    FROUND_EVEN: FloatArithmetic = fround_even(a: Float) -> Float [Cheap] = a.round_ties_even();
+    FROUND_EVEN: FloatArithmetic = fround_even(a: Float) -> ModeFreeFloat [Cheap] = a.round_ties_even();
     /// `a - floor(a)`.
     FFRACT: FloatArithmetic = ffract(a: Float) -> Float [Cheap] = a - a.floor();
     /// `1 / a`.
@@ -386,13 +398,13 @@ alu_ops! {
     /// Converts between float sizes, rounding as the shader's float controls say.
     F2F: Conversion = f2f(a: Float) -> Float [Cheap, CONVERSION] = a;
     /// Converts between float sizes, rounding to nearest even.
-    F2F_RTNE: Conversion = f2f_rtne(a: Float) -> Float [Cheap, CONVERSION] = a;
+    F2F_RTNE: Conversion = f2f_rtne(a: Float) -> ModeFreeFloat [Cheap, CONVERSION] = a;
     /// Converts between float sizes, rounding towards zero.
-    F2F_RTZ: Conversion = f2f_rtz(a: Float) -> Float [Cheap, CONVERSION] = round_toward_zero(a, result_bits);
+    F2F_RTZ: Conversion = f2f_rtz(a: Float) -> ModeFreeFloat [Cheap, CONVERSION] = round_toward_zero(a, result_bits);
     /// 1 or 0 as an integer.
     B2I: Conversion = b2i(a: Bool) -> Uint [Cheap, CONVERSION] = a.into();
     /// 1 or 0 as a float.
-    B2F: Conversion = b2f(a: Bool) -> Float [Cheap, CONVERSION] = f64::from(u8::from(a));
+    B2F: Conversion = b2f(a: Bool) -> ModeFreeFloat [Cheap, CONVERSION] = f64::from(u8::from(a));
     /// Widens a bfloat16.
     BF2F: Conversion = bf2f(a: U16) -> F32 [Cheap] = BFLOAT.decode(a);
     /// Rounds to a bfloat16.

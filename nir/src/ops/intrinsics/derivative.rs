@@ -1,11 +1,11 @@
-//! Derivatives, and inputs interpolated at a chosen place.
+//! Derivatives, and inputs interpolated at a chosen position.
 
 intrinsics! {
     group 2;
 
-    /// The change of a float along x, fine or coarse as the hardware likes.
+    /// The change of a float along x, fine or coarse as the hardware chooses.
     DDX: Derivative = ddx(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
-    /// The change of a float along y, fine or coarse as the hardware likes.
+    /// The change of a float along y, fine or coarse as the hardware chooses.
     DDY: Derivative = ddy(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;
     /// The change along x in this invocation's row of the quad.
     DDX_FINE: Derivative = ddx_fine(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CONVERGENT | ARITHMETIC;

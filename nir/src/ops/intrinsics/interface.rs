@@ -24,7 +24,7 @@ intrinsics! {
     LOAD_PER_VERTEX_INPUT: Io = load_per_vertex_input(vertex: WORD, offset: WORD)
         [slot: Slot, component: Component, range: Range, dest_type: DestType, qualifiers: Qualifiers]
         -> Bits(0, 0), CAN_ELIMINATE | CAN_REORDER | DIVERGENT;
-    /// A fragment's input at the place that a `load_barycentric_*` gave.
+    /// A fragment's input at the position that a `load_barycentric_*` gave.
     LOAD_INTERPOLATED_INPUT: Io = load_interpolated_input(barycentric: Bits(32, 2), offset: WORD)
         [slot: Slot, component: Component, range: Range, dest_type: DestType, qualifiers: Qualifiers]
         -> Number(0), CAN_ELIMINATE | CAN_REORDER | DIVERGENT;
@@ -75,7 +75,7 @@ intrinsics! {
     /// Sets a register.
     STORE_REG: Register = store_reg(register: Bits(0, 0), value: Like(0)) [], WRITES_MEMORY;
 
-    /// A system value that varies across the pixel, such as `bary_coord`, at the place that a `load_barycentric_*` gave.
+    /// A system value that varies across the pixel, such as `bary_coord`, at the result of a `load_barycentric_*`.
     LOAD_INTERPOLATED_SYSTEM_VALUE: SystemValue = load_interpolated_system_value(barycentric: Bits(32, 2))
         [built_in: BuiltIn, dest_type: DestType, qualifiers: Qualifiers]
         -> Number(0), CAN_ELIMINATE | CAN_REORDER | DIVERGENT;

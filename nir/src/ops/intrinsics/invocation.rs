@@ -1,4 +1,4 @@
-//! Ending invocations, and what they emit.
+//! Discarding fragments, and emitting vertices and primitives.
 
 intrinsics! {
     group 1;

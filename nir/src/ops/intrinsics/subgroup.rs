@@ -13,7 +13,7 @@ intrinsics! {
     VOTE_IEQ: Subgroup = vote_ieq(value: Bits(0, 0)) [] -> BOOL, CAN_ELIMINATE | CONVERGENT | UNIFORM;
     /// Whether all invocations have equal floats.
     VOTE_FEQ: Subgroup = vote_feq(value: Number(0)) [] -> BOOL, CAN_ELIMINATE | CONVERGENT | UNIFORM | ARITHMETIC;
-    /// The value in one invocation, which all must name alike.
+    /// The value in one invocation, whose index must be the same in all.
     READ_INVOCATION: Subgroup = read_invocation(value: Bits(0, 0), invocation: WORD) []
         -> Like(0), CAN_ELIMINATE | CONVERGENT | UNIFORM;
     /// The value in the first active invocation.
@@ -22,7 +22,7 @@ intrinsics! {
 
     /// The invocations in which the condition holds.
     BALLOT: Subgroup = ballot(condition: BOOL) [] -> Bits(32, 4), CAN_ELIMINATE | CONVERGENT | UNIFORM;
-    /// This invocation's bit of a ballot that all invocations give alike.
+    /// This invocation's bit of a ballot that must be the same in all invocations.
     INVERSE_BALLOT: Subgroup = inverse_ballot(ballot: Bits(32, 4)) [] -> BOOL, CAN_ELIMINATE | CONVERGENT | DIVERGENT;
     /// One invocation's bit of a ballot.
     BALLOT_BITFIELD_EXTRACT: Subgroup = ballot_bitfield_extract(ballot: Bits(32, 4), invocation: WORD) []
@@ -101,7 +101,7 @@ intrinsics! {
     /// inactive one gives 0.
     MASKED_SWIZZLE_AMD: Subgroup = masked_swizzle_amd(value: Bits(0, 0)) [masks: Base]
         -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
-    /// `written` in one invocation and `value` in the others. All give `written` and `invocation` alike.
+    /// `written` in one invocation and `value` in the others. `written` and `invocation` must be uniform.
     WRITE_INVOCATION_AMD: Subgroup = write_invocation_amd(value: Bits(0, 0), written: Like(0), invocation: WORD) []
         -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
 }

@@ -8,7 +8,7 @@ intrinsics! {
         [op: AtomicOp, access: Access, scope: MemoryScope, semantics: Semantics]
         -> PointeeOf(0), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT | ARITHMETIC;
     /// Stores `data` if memory equals the integer `compare`, and gives the old value. If it stores nothing it
-    /// is a load, with `semantics` less their release.
+    /// is a load, with `semantics` but without their release.
     DEREF_ATOMIC_SWAP: Atomic = deref_atomic_swap(pointer: Pointer, compare: PointeeOf(0), data: PointeeOf(0))
         [access: Access, scope: MemoryScope, semantics: Semantics]
         -> PointeeOf(0), READS_MEMORY | WRITES_MEMORY | BARRIER | DIVERGENT;

@@ -1,11 +1,11 @@
-//! What a shader asks of the device around it: mesh workgroups, the time and a log.
+//! Launching mesh workgroups, reading a clock, and printing.
 
 intrinsics! {
     group 8;
 
     /// Ends a task workgroup, which launches a grid of mesh workgroups.
     LAUNCH_MESH_WORKGROUPS: Emit = launch_mesh_workgroups(grid: Bits(32, 3)) [], BARRIER | CONVERGENT | NO_RETURN;
-    /// Like `launch_mesh_workgroups`, and hands them the variable `payload`.
+    /// Like `launch_mesh_workgroups`, and passes them the variable `payload`.
     LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF: Emit
         = launch_mesh_workgroups_with_payload_deref(grid: Bits(32, 3), payload: Pointer) [],
         READS_MEMORY | BARRIER | CONVERGENT | NO_RETURN;
