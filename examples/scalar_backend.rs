@@ -9,8 +9,8 @@ mod common;
 use std::error::Error;
 
 use spirv2nir::nir::{
-    Alu, AluOp, AluSrc, Body, Instr, InstrKind, Intrinsic, IntrinsicOp, Jump, Loop, Marker, Shader, Value,
-    index, passes,
+    Alu, AluFamily, AluSrc, Body, Instr, InstrKind, Intrinsic, IntrinsicOp, Jump, Loop, Marker, Shader,
+    Value, index, passes,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -21,7 +21,7 @@ fn main() -> Result<()> {
 }
 
 fn compile(mut shader: Shader) -> Result<Vec<String>> {
-    // First all that has variables and derefs, while the types are still there to read.
+    // First lower variables and derefs, which needs their types.
     passes::run(
         &mut shader,
         "optimize,lower-input-attachments,subgroup-size=32,lower-system-values,lower-io",
@@ -54,7 +54,7 @@ fn compile(mut shader: Shader) -> Result<Vec<String>> {
 struct Writer<'a> {
     shader: &'a Shader,
     body: &'a Body,
-    /// By value: the register or the immediate that holds each component.
+    /// For each value, the register or the immediate that holds each of its components.
     operands: Vec<Vec<String>>,
     registers: u32,
     /// The loops around the instruction that is being written.
@@ -122,8 +122,8 @@ impl Writer<'_> {
         let positions = |(index, src)| (0..alu.src_components(index)).map(move |position| (src, position));
         let sources: Vec<String> =
             alu.srcs().enumerate().flat_map(positions).map(|(src, at)| self.component(src, at)).collect();
-        // Moves and vectors only give other names to what is in registers already.
-        if alu.op() == AluOp::MOV || alu.op().is_vec() {
+        // Moves and vectors only rename what is already in registers.
+        if alu.op().family() == AluFamily::Copy {
             self.operands[instr.index()] = sources;
             return;
         }
@@ -146,7 +146,9 @@ impl Writer<'_> {
                 return self.line(self.shader.intrinsic_info(op).map_or("?", |info| info.name()), &operands);
             }
         };
-        moves.for_each(|(target, source)| self.line("mov", &[target, source]));
+        for (target, source) in moves {
+            self.line("mov", &[target, source]);
+        }
     }
 
     /// Each marker is a label, and some are a branch too.

@@ -51,12 +51,16 @@ fn columns(shape: &Shape, run: impl Fn(&Job) -> Outcome, repeats: usize) -> Resu
     let jobs = [1, FACTOR]
         .map(|times| Job::new(shape.name.to_owned(), shape.words(shape.base_size * times), stage, "main"));
     run(&jobs[0])?;
-    // The large one may pass the instruction limit. Its figures are then those of the refusal.
+    // The large one may exceed the instruction limit. Its figures are then those of the refusal.
     let note = match run(&jobs[1]) {
         Err(error) if is_limit(&*error) => "  refused at the limit",
         outcome => outcome.map(|()| "")?,
     };
-    let many_small = || (0..FACTOR).for_each(|_| drop(black_box(run(&jobs[0]))));
+    let many_small = || {
+        for _ in 0..FACTOR {
+            drop(black_box(run(&jobs[0])));
+        }
+    };
     let [small, large] = best_times_in_turn(repeats, [&many_small, &|| drop(black_box(run(&jobs[1])))]);
     let mebibytes =
         jobs.each_ref().map(|job| heap::usage(|| run(job)).peak_bytes as f64 / f64::from(1 << 20));

@@ -1,4 +1,4 @@
-//! Watches the heap.
+//! Measures the heap: the allocations of a run, its peak, and the bytes that its result holds.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -12,7 +12,7 @@ pub fn keep_freed_memory() {
     }
 }
 
-/// The bytes that the result of `make` holds, by the C allocator's books, which treat C and Rust alike.
+/// The bytes that the result of `make` holds, by the C allocator's statistics, which treat C and Rust alike.
 pub fn bytes_held<T>(make: impl FnOnce() -> T) -> usize {
     let in_use = || {
         // SAFETY: it only reads the allocator's statistics.
@@ -44,7 +44,7 @@ thread_local! {
     static USAGE: Cell<Option<Usage>> = const { Cell::new(None) };
 }
 
-#[inline(always)]
+#[inline]
 fn record(allocated: usize, freed: usize) {
     if USAGE.get().is_some() {
         count(allocated, freed);

@@ -26,7 +26,7 @@ const STAGES: [&str; 15] = [
 const FUNCTION_TEMP_MODE: c_int = 0x80_0000;
 const ALL_MODES: c_int = -1;
 
-/// What it takes Mesa to do the job of `to_ssa`. A pass with one parameter ignores the second argument.
+/// The passes with which Mesa does the job of `to_ssa`. A pass with one parameter ignores the second argument.
 const TO_SSA: [(&str, c_int); 12] = [
     ("nir_lower_variable_initializers", FUNCTION_TEMP_MODE),
     ("nir_lower_returns", 0),
@@ -125,7 +125,7 @@ impl Mesa {
         }
     }
 
-    /// Gets an entry point ready, unless Mesa refuses it or dies of it.
+    /// Gets an entry point ready, unless Mesa refuses it or crashes on it.
     pub fn prepare<'a>(&'a self, job: &'a Job) -> Option<Prepared<'a>> {
         let stage_name = job.stage.to_string();
         let stage = STAGES.iter().position(|&name| name == stage_name)? as c_int;
@@ -164,15 +164,19 @@ impl Prepared<'_> {
 
     pub fn to_ssa(&self) -> Option<Shader<'_>> {
         let shader = self.translate()?;
-        // SAFETY: the shader is live, and the passes run in an order that Mesa's drivers use.
-        self.mesa.to_ssa.iter().for_each(|&(pass, argument)| unsafe { pass(shader.0, argument) });
+        for &(pass, argument) in &self.mesa.to_ssa {
+            // SAFETY: the shader is live, and the passes run in an order that Mesa's drivers use.
+            unsafe { pass(shader.0, argument) };
+        }
         Some(shader)
     }
 
     /// The translated shader without the allocations that it no longer uses, so that they do not count against it.
     pub fn translate_and_sweep(&self) -> Option<Shader<'_>> {
+        let shader = self.translate()?;
         // SAFETY: the shader is live.
-        self.translate().inspect(|shader| unsafe { (self.mesa.sweep)(shader.0) })
+        unsafe { (self.mesa.sweep)(shader.0) };
+        Some(shader)
     }
 }
 
@@ -221,7 +225,7 @@ impl<'a> Symbols<'a> {
     }
 }
 
-/// Whether `test` returns true within a minute. Mesa does not survive every module, so a copy of us runs it.
+/// Whether `test` returns true within a minute. Mesa does not survive every module, so a forked child runs it.
 fn holds_in_child_process(test: impl FnOnce() -> bool) -> bool {
     // SAFETY: this process has one thread at this point, so the child may allocate. It never returns.
     unsafe {

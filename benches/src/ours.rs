@@ -30,7 +30,7 @@ impl FromStr for Depth {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub fn compile(job: &Job, depth: Depth) -> Result<Shader, Box<dyn Error>> {
     let mut shader = spirv2nir::translate(&job.words, &job.options)?;
     match depth {

@@ -40,7 +40,9 @@ fn translate_all(jobs: &[&Job], threads: usize) {
         for _ in 0..threads {
             scope.spawn(|| {
                 while let Some(batch) = jobs.chunks(BATCH).nth(next.fetch_add(1, Ordering::Relaxed)) {
-                    batch.iter().for_each(|job| drop(std::hint::black_box(compile(job, Depth::Translate))));
+                    for job in batch.iter() {
+                        drop(std::hint::black_box(compile(job, Depth::Translate)));
+                    }
                 }
             });
         }

@@ -49,7 +49,7 @@ typedef uint64_t spirv2nir_handle;
 /* The meaning of a spirv2nir_result, as a static string. */
 const char *spirv2nir_result_message(uint32_t result);
 
-/* What a call came to. `spirv2nir_result_message` gives the text. */
+/* The outcome of a call. `spirv2nir_result_message` gives the text. */
 typedef enum spirv2nir_result {
    /* The call succeeded. */
    SPIRV2NIR_SUCCESS = 0,
@@ -93,13 +93,13 @@ typedef struct spirv2nir_text {
    size_t length;
 } spirv2nir_text;
 
-/* An error or a warning. What is unknown is 0 or empty. */
+/* An error or a warning. A field that is unknown is 0 or empty. */
 typedef struct spirv2nir_diagnostic_desc {
    /* A spirv2nir_result. */
    uint32_t result;
-   /* The opcode of the instruction at fault. */
+   /* The opcode of the offending instruction. */
    uint32_t opcode;
-   /* The id at fault, or else that instruction's result. */
+   /* The offending id, or else that instruction's result. */
    uint32_t id;
    uint32_t source_line;
    /* The offset of that instruction in the module. */
@@ -172,7 +172,7 @@ typedef struct spirv2nir_specialization_entry {
    size_t size;
 } spirv2nir_specialization_entry;
 
-/* Receives a fault of the module that was tolerated. The description lasts until it returns. */
+/* Receives a warning about invalid SPIR-V that was tolerated. The description lasts until it returns. */
 typedef void (*spirv2nir_log_callback)(void *user_data, const spirv2nir_diagnostic_desc *warning);
 
 /* Makes the default options: the module's only entry point, for Vulkan, with every implemented capability. */
@@ -204,7 +204,7 @@ spirv2nir_result spirv2nir_options_set_specialization_data(
    const void *data,
    size_t data_size);
 
-/* Sets who receives warnings, on the thread that translates. A null callback drops them. */
+/* Sets the callback that receives warnings, on the thread that translates. A null callback drops them. */
 spirv2nir_result spirv2nir_options_set_log(
    spirv2nir_options *options,
    spirv2nir_log_callback callback,
@@ -315,7 +315,7 @@ spirv2nir_result spirv2nir_shader_lower_descriptors(
    bool *progress,
    spirv2nir_diagnostic **error);
 
-/* A shader's execution modes, and what its code uses. That is sharpest after the "ssa" pipeline. */
+/* A shader's execution modes, and what its code uses. That is most precise after the "ssa" pipeline. */
 typedef struct spirv2nir_shader_desc {
    /* The function that the pipeline runs, or 0 in a library. */
    spirv2nir_handle entry_point;

@@ -1,4 +1,4 @@
-//! Errors and warnings.
+//! Diagnostics: the details of an error or a warning, as C reads them.
 
 use std::ffi::CString;
 
@@ -97,13 +97,13 @@ c_api! {
             length: usize,
         }
 
-        /// An error or a warning. What is unknown is 0 or empty.
+        /// An error or a warning. A field that is unknown is 0 or empty.
         DiagnosticDesc "spirv2nir_diagnostic_desc" {
             /// A spirv2nir_result.
             result: u32,
-            /// The opcode of the instruction at fault.
+            /// The opcode of the offending instruction.
             opcode: u32,
-            /// The id at fault, or else that instruction's result.
+            /// The offending id, or else that instruction's result.
             id: u32,
             source_line: u32,
             /// The offset of that instruction in the module.

@@ -1,6 +1,6 @@
 //! The C API. Its manual is `include/spirv2nir.h`, which a test writes from the declarations in these modules.
 //!
-//! All `unsafe` is in `pointers`, but for the calls of callbacks.
+//! All `unsafe` is in `pointers`, except for the calls of callbacks.
 
 #[macro_use]
 mod declare;

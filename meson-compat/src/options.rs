@@ -1,4 +1,4 @@
-//! The settings of a translation.
+//! `spirv2nir_options`: the settings of a translation.
 
 use std::ffi::c_void;
 
@@ -127,7 +127,7 @@ c_api! {
         }
     }
     callbacks {
-        /// Receives a fault of the module that was tolerated. The description lasts until it returns.
+        /// Receives a warning about invalid SPIR-V that was tolerated. The description lasts until it returns.
         LogCallback "spirv2nir_log_callback" (user_data: UserData, warning: In<DiagnosticDesc>);
     }
     functions {
@@ -178,7 +178,7 @@ c_api! {
             change(options, |options| options.specialization_data(entries, &data))
         }
 
-        /// Sets who receives warnings, on the thread that translates. A null callback drops them.
+        /// Sets the callback that receives warnings, on the thread that translates. A null callback drops them.
         fn spirv2nir_options_set_log(options: Object<Options>, callback: LogCallback, user_data: UserData) {
             options.with(|options| {
                 options.log = Some((callback, user_data));

@@ -1,4 +1,4 @@
-//! Running passes.
+//! Lists and runs passes, including those that take a second shader or a callback.
 
 use std::ops::ControlFlow;
 

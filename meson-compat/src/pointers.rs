@@ -108,11 +108,13 @@ impl<T> Out<T> {
     }
 
     pub(crate) fn set(&self, value: T) -> Result {
+        check(self.0)?;
         // SAFETY: it is valid for the call, and neither null nor misaligned. What was there is not read.
-        check(self.0).map(|()| unsafe { self.0.write(value) })
+        unsafe { self.0.write(value) };
+        Ok(())
     }
 
-    /// Sets a result that the caller may have declined, which is then never made.
+    /// Sets an optional result. If the caller passed null, the value is not computed.
     pub(crate) fn set_optional(&self, make: impl FnOnce() -> T) -> Result {
         if self.0.is_null() { Ok(()) } else { check(self.0).and_then(|()| self.set(make())) }
     }

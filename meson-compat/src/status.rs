@@ -7,7 +7,7 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Status>;
 
 c_api! {
     enums {
-        /// What a call came to. `spirv2nir_result_message` gives the text.
+        /// The outcome of a call. `spirv2nir_result_message` gives the text.
         Status "spirv2nir_result" "" {
             /// The call succeeded.
             Success = 0,
@@ -51,7 +51,7 @@ impl Status {
     }
 }
 
-/// The last line of defence: no input should cause a panic.
+/// Keeps a panic from unwinding into C. No input should cause one.
 pub(crate) fn guard(call: impl FnOnce() -> Result) -> Status {
     let outcome = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(Status::InternalError));
     outcome.err().unwrap_or(Status::Success)

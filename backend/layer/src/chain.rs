@@ -47,7 +47,7 @@ impl Chain {
         std::ptr::from_mut(&mut self.0[at]).cast()
     }
 
-    /// Links the copies, and gives the first. It is valid until the chain is next used.
+    /// Links the copies, and returns the first. It is valid until the chain is next used.
     pub fn link(&mut self) -> *const c_void {
         let mut next = std::ptr::null_mut();
         for copy in self.0.iter_mut().rev() {
@@ -65,7 +65,8 @@ fn read_structure(start: *const c_void) -> io::Result<Structure> {
     let (mut reader, writer) = io::pipe()?;
     let in_first_page = (PAGE_BYTES - start.addr() % PAGE_BYTES).min(STRUCTURE_BYTES);
     let send = |offset: usize, bytes: usize| {
-        // SAFETY: the kernel checks the address. A pipe holds at least a page, so this neither blocks nor writes a part.
+        // SAFETY: the kernel checks the address. A pipe holds at least a page, so this neither blocks nor writes a
+        // part.
         let sent = unsafe { libc::write(writer.as_raw_fd(), start.wrapping_byte_add(offset), bytes) };
         usize::try_from(sent).map_err(|_| io::Error::last_os_error())
     };

@@ -1,4 +1,4 @@
-//! Devices and their shader modules.
+//! Creates and destroys devices, and keeps the code of their shader modules until a pipeline uses it.
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_void};
@@ -89,7 +89,7 @@ pub unsafe extern "system" fn create(
     })
 }
 
-/// Answers a request for something hidden as a device that lacks it would.
+/// Answers a request for a hidden extension or feature as a device that lacks it would.
 unsafe fn refuse_hidden(request: &Request, chain: *const c_void) -> Result<(), vk::Result> {
     const REASON: &str = "the layer could not translate all of its shaders";
     if let Some(extension) = request.extensions().find(|name| HIDDEN.has_extension(name)) {

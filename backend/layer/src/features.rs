@@ -1,6 +1,6 @@
 //! Turns on the device features and extensions that the back end's output may need although its input did not.
 //!
-//! Nothing is known of the shaders when the device is created, so the layer takes all of them that exist.
+//! Nothing is known of the shaders when the device is created, so the layer enables all that the device has.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::io;
@@ -145,7 +145,7 @@ fn is_harmless(group: &Group, members: &Members) -> bool {
     group.structure != Type::PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES || members[1] == vk::TRUE
 }
 
-/// A copy of a program's `VkDeviceCreateInfo`, with more turned on.
+/// A copy of a program's `VkDeviceCreateInfo`, with more features and extensions enabled.
 pub struct Request<'a> {
     original: vk::DeviceCreateInfo<'a>,
     extensions: Vec<*const c_char>,

@@ -1,4 +1,4 @@
-//! The interface to the Vulkan loader: negotiation, the commands that the layer takes over, and the way from
+//! The interface to the Vulkan loader: negotiation, the commands that the layer takes over, and the map from
 //! a handle to the layer's own data.
 
 use std::collections::BTreeMap;
@@ -100,7 +100,7 @@ unsafe extern "system" fn get_device_proc_addr(
     }
 }
 
-/// `VkLayerInstanceLink` or `VkLayerDeviceLink`: the way to the next layer or the driver.
+/// `VkLayerInstanceLink` or `VkLayerDeviceLink`: the entry points of the next layer or the driver.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Link {
@@ -165,7 +165,7 @@ unsafe fn dispatch_key(handle: impl Handle) -> Option<usize> {
     unsafe { (handle.as_raw() as *const usize).as_ref().copied() }
 }
 
-/// Runs the body of a command. Vulkan has one code for both outcomes.
+/// Runs the body of a command. It returns `Result` so that it can use `?`, and Vulkan has one type for both outcomes.
 pub fn command(body: impl FnOnce() -> Result<vk::Result, vk::Result>) -> vk::Result {
     body().unwrap_or_else(|error| error)
 }

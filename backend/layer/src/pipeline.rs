@@ -137,7 +137,8 @@ unsafe fn create_each<'a, I: PipelineInfo<'a>>(
     })
 }
 
-/// A derivative may name its base by an index into the batch, which the driver does not see.
+/// A derivative pipeline may name its base by an index into the batch. The driver gets one pipeline at a time, so this
+/// replaces the index with the handle.
 fn name_base_by_handle<'a>(info: &mut impl PipelineInfo<'a>, earlier: &[vk::Pipeline]) {
     let (handle, index) = info.base();
     if let Some(&base) = usize::try_from(*index).ok().and_then(|index| earlier.get(index)) {

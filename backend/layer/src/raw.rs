@@ -18,7 +18,9 @@ pub unsafe fn null_handles<'a, T: Default>(pointer: *mut T, count: u32) -> &'a m
     }
     // SAFETY: the caller's pointer leads to room for `count` elements, which are written before they are borrowed.
     unsafe {
-        (0..count as usize).for_each(|index| pointer.add(index).write(T::default()));
+        for index in 0..count as usize {
+            pointer.add(index).write(T::default());
+        }
         std::slice::from_raw_parts_mut(pointer, count as usize)
     }
 }

@@ -1,4 +1,4 @@
-//! The log and the dumps.
+//! Writes the log (`SPIRV2NIR_LOG`) and the dumps (`SPIRV2NIR_DUMP`).
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use crate::heap::DescriptorSizes;
 use crate::stage::Source;
 
-/// Tells the user on standard error, if there is one.
+/// Prints a message to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn complain(message: impl Display) {
     let _ = writeln!(io::stderr(), "spirv2nir layer: {message}");
 }

@@ -1,4 +1,4 @@
-//! The way of one stage through the frontend, the passes and the back end.
+//! The round trip of one stage: SPIR-V through the frontend, the passes and the back end to SPIR-V again.
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -49,7 +49,7 @@ impl Settings {
         }
         record.save_ir(&shader)?;
         shader.validate()?;
-        // The version stays, since from 1.6 on it lets the subgroup size vary.
+        // The output keeps the version of the input, because from 1.6 on it lets the subgroup size vary.
         let [_, major, minor, _] = source.words.get(1).copied().unwrap_or_default().to_be_bytes();
         let options =
             spirv2nir_backend::Options::new().spirv_version(major, minor).entry_point(&source.entry_point);

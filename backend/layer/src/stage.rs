@@ -1,4 +1,4 @@
-//! One shader stage as the program describes it, in any of Vulkan's ways.
+//! One shader stage as the program describes it, whether for a pipeline or for a shader object.
 
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;

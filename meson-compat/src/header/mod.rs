@@ -1,6 +1,6 @@
 //! Writes the headers from the Rust declarations, and checks that the committed ones say the same.
 //!
-//! `SPIRV2NIR_UPDATE=1 cargo test -p spirv2nir-capi --lib` rewrites them.
+//! `.ci/generate` rewrites them, by running that test with `SPIRV2NIR_UPDATE` set.
 
 mod numbers;
 
@@ -153,7 +153,9 @@ fn main_header() -> String {
     let mut header = Header(include_str!("preamble.h").into());
     let modules = [status::declare, diagnostic::declare, options::declare, shader::declare, passes::declare];
     let walking = [walk::info::declare, walk::declarations::declare, walk::code::declare];
-    modules.iter().chain(&walking).for_each(|declare| declare(&mut header));
+    for declare in modules.iter().chain(&walking) {
+        declare(&mut header);
+    }
     header.0 + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n"
 }
 
@@ -166,7 +168,7 @@ fn the_committed_headers_match_the_rust_side() {
         }
         assert!(
             std::fs::read_to_string(&path).unwrap() == written,
-            "{name} is out of date: set SPIRV2NIR_UPDATE=1"
+            "{name} is out of date: run .ci/generate"
         );
     }
 }

@@ -1,4 +1,4 @@
-//! What a shader declares and uses as a whole.
+//! Describes a shader as a whole: its execution modes, interface, bindings and specialization constants.
 
 use spirv2nir::nir::analysis::Varying;
 use spirv2nir::nir::index::{self, Index};
@@ -61,7 +61,7 @@ fn describe_varying(view: View<'_>, varying: Varying) -> VaryingDesc {
 
 c_api! {
     structs {
-        /// A shader's execution modes, and what its code uses. That is sharpest after the "ssa" pipeline.
+        /// A shader's execution modes, and what its code uses. That is most precise after the "ssa" pipeline.
         ShaderDesc "spirv2nir_shader_desc" {
             /// The function that the pipeline runs, or 0 in a library.
             entry_point: Handle,

@@ -1,4 +1,7 @@
-//! Reading a shader through handles.
+//! Lets C read a shader through handles.
+//!
+//! A handle holds the shader's generation, which each change increments, so a stale handle gives an error and never
+//! reaches freed or reused data. The submodules fill in the description structs of the header.
 
 pub(crate) mod code;
 pub(crate) mod declarations;
@@ -26,7 +29,7 @@ enum Kind {
     Instr,
 }
 
-/// What is worked out once for each generation of a shader.
+/// The lookup tables that are computed once for each generation of a shader.
 #[derive(Clone)]
 pub(crate) struct Tables {
     /// Instructions are numbered through all functions. This is each function's first number, and then their count.
@@ -40,11 +43,13 @@ pub(crate) struct Tables {
 
 impl Tables {
     pub(crate) fn new(shader: &nir::Shader) -> Self {
-        let bounds = shader.function_ids().map(|id| shader.function(id).body().bound() as u32);
-        let sums =
-            bounds.scan(0u32, |sum, bound| Some(sum.saturating_add(bound)).inspect(|&next| *sum = next));
+        let (mut first_instrs, mut count) = (vec![0], 0u32);
+        for id in shader.function_ids() {
+            count = count.saturating_add(shader.function(id).body().bound() as u32);
+            first_instrs.push(count);
+        }
         Self {
-            first_instrs: [0].into_iter().chain(sums).collect(),
+            first_instrs,
             variables: shader.variables().map(|(id, _)| id).collect(),
             constants: reachable_constants(shader),
             info: ShaderInfo::new(shader),
@@ -111,7 +116,7 @@ impl<'a> View<'a> {
         if instr > Instr::END { self.handle(Kind::Instr, first + instr.index()) } else { Handle::default() }
     }
 
-    /// What `find` makes of a handle's index, if the handle is current and of this kind.
+    /// Looks a handle's index up with `find`, if the handle is current and of this kind.
     fn open<T>(self, Handle(bits): Handle, kind: Kind, find: impl FnOnce(usize) -> Option<T>) -> Result<T> {
         if bits >> 32 & 15 != kind as u64 {
             return Err(Status::InvalidHandle);
@@ -155,7 +160,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// Fills in what `describe` says of a shader.
+/// Fills in the caller's struct with the description that `describe` returns.
 fn get<T: Copy>(
     shader: &In<Shader>,
     desc: &Out<T>,

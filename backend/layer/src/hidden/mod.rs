@@ -1,4 +1,4 @@
-//! The extensions and features that a program does not get to see.
+//! The extensions and features that the layer hides from the program.
 //!
 //! A program that saw them could send shaders that the frontend refuses, or that bypass the layer. The frontend itself
 //! is asked which capabilities it accepts, so one that it gains shows its features without a change here.
@@ -61,7 +61,11 @@ impl Hidden {
     /// Clears the hidden features in the chain that a query has filled.
     pub unsafe fn clear_features(&self, chain: *mut c_void) {
         // SAFETY: the chain is valid and writable.
-        unsafe { self.members_in(chain).for_each(|(_, member)| *member = vk::FALSE) }
+        unsafe {
+            for (_, member) in self.members_in(chain) {
+                *member = vk::FALSE;
+            }
+        }
     }
 
     /// The extension of the first hidden feature that a chain asks for.

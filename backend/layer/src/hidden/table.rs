@@ -1,7 +1,7 @@
 //! The extensions and features that let a shader declare a capability which the frontend may lack.
 //!
 //! The facts are those of the Vulkan registry, version 1.4.360. A row whose capabilities the frontend has gained
-//! hides nothing, and can go.
+//! hides nothing, and can be removed.
 
 use std::ffi::CStr;
 
@@ -19,8 +19,8 @@ pub struct Extension {
     pub features: &'static [(usize, &'static [u32])],
 }
 
-/// Stands for a way on which shaders reach the driver without passing through the layer. It is no capability's number,
-/// so the frontend refuses it.
+/// Stands for a path on which shaders reach the driver without passing through the layer. No capability has this
+/// number, so the frontend refuses it.
 const BYPASS: u32 = u32::MAX;
 
 /// The capabilities that are newer than the `spirv` crate.

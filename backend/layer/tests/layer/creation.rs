@@ -178,7 +178,11 @@ fn many_threads_on_several_devices() {
                 assert_eq!(result.words(), [number]);
             }
         };
-        thread::scope(|scope| (0..THREADS).for_each(|thread| drop(scope.spawn(move || work(thread)))));
+        thread::scope(|scope| {
+            for thread in 0..THREADS {
+                scope.spawn(move || work(thread));
+            }
+        });
         Ok(())
     });
     assert_eq!(run.outcomes(), all_ok("cs", (THREADS * ROUNDS) as usize));
