@@ -174,9 +174,9 @@ impl Display for Operand {
             Self::Bits(0, components) => write!(f, "Nx{components}"),
             Self::Bits(bit_size, 0) => write!(f, "{bit_size}xN"),
             Self::Bits(bit_size, components) => write!(f, "{}", Shape::new(bit_size, components)),
-            Self::Number(0) => f.write_str("numbers"),
-            Self::Number(1) => f.write_str("a number"),
-            Self::Number(components) => write!(f, "{components} numbers"),
+            Self::Number(0) => f.write_str("a numeric scalar or vector"),
+            Self::Number(1) => f.write_str("a numeric scalar"),
+            Self::Number(components) => write!(f, "a numeric vector of {components}"),
             Self::Like(position) => write!(f, "like source {position}"),
             Self::PointeeOf(position) => write!(f, "what source {position} points to"),
         }

@@ -25,8 +25,8 @@ of a conversion has a size of its own, which is printed after the name. A type w
 const INTRINSICS: &str = "
 ## Intrinsics
 
-`32x4` is four components of 32 bits, and `N` is any number. \"Numbers\" have 8 bits or more. Indices are the constants
-of an instruction. `nir::Effects` describes the effects.
+`32x4` is four components of 32 bits, and `N` is any number. A numeric value has 8 bits or more. Indices are the
+constants of an instruction. `nir::Effects` describes the effects.
 
 | intrinsic | family | sources | indices | result | effects | meaning |
 |---|---|---|---|---|---|---|
