@@ -118,7 +118,7 @@ flags! {
     }
 }
 
-/// Declares [`Decorations`]: optional numbers, kept small by using a type's largest value for "unset".
+/// Declares [`Decorations`]: optional integers, kept small by using a type's largest value for "unset".
 macro_rules! decorations {
     ($($(#[$meta:meta])* $field:ident / $with:ident: $stored:ty,)*) => {
         /// Where a variable or a member is bound or placed, and how it is qualified.

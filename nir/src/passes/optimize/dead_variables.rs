@@ -1,4 +1,7 @@
-//! Removing variables that nothing reads, with the stores to them.
+//! Removing variables that nothing reads, like `nir_remove_dead_variables`.
+//!
+//! It takes two runs. The first removes the stores to such a variable. Once dead-code elimination has taken its derefs,
+//! the next removes the variable itself.
 
 use crate::code::{Class, DerefAccess};
 use crate::passes::walk::for_each_function;

@@ -1,4 +1,7 @@
-//! Constant folding, by the table of ALU operations.
+//! Constant folding: replacing an ALU instruction whose operands are constant with its result.
+//!
+//! The op's row in the ALU table computes the result, rounding to nearest and keeping denormals. This module decides
+//! whether the shader's float controls allow that result.
 
 use super::float_rules::FloatRules;
 use crate::code::Class;

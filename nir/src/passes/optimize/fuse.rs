@@ -1,4 +1,4 @@
-//! Joining multiplications and additions.
+//! Fusing a multiplication and an addition into `ffma`, where neither is exact and the driver asks for it.
 
 use super::float_rules::{FloatDemands, FloatRules};
 use crate::passes::Options;

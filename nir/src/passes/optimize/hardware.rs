@@ -1,4 +1,4 @@
-//! The hardware's choice of ALU operations.
+//! Which ALU ops the hardware has. The algebraic rules never introduce one that it lacks, and `expand-ops` removes them.
 
 use crate::passes::Options;
 use crate::{AluOp, Shader};

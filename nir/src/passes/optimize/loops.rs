@@ -1,4 +1,4 @@
-//! Listing the loops of a body, with their jumps.
+//! Listing the loops of a body with their jumps, for the passes that unroll, unwrap or restructure them.
 
 use crate::code::Class;
 use crate::{Body, If, Instr, Jump, Loop, Marker};

@@ -1,7 +1,7 @@
 //! The pipeline `ssa`, and the tools that build and repair SSA form.
 //!
 //! Every shader goes through this pipeline, so each step skips what a shader does not need. The modules form layers,
-//! and each uses only those below it:
+//! and none uses one above it:
 //!
 //! | layer | modules |
 //! |---|---|

@@ -84,6 +84,7 @@ pub(super) fn within_budget(b: &mut Builder<'_>, budget: &mut PhiBudget) -> bool
     repair(b, Blocks::new(b), budget)
 }
 
+/// The three steps. Returns whether anything changed.
 fn repair(b: &mut Builder<'_>, mut blocks: Blocks, budget: &mut PhiBudget) -> bool {
     let EdgeRepair { progress, edges } = repair_edges(b, &mut blocks, budget.left());
     budget.spend(edges);
