@@ -170,7 +170,6 @@ impl AluOp {
     }
 
     /// Whether the result is a float that may depend on the shader's rounding mode.
-    #[allow(dead_code)]
     pub(crate) fn follows_rounding_mode(self) -> bool {
         self.row().follows_rounding_mode
     }

@@ -9,23 +9,6 @@ use crate::{
     Alu, AluClass, AluFlags, AluOp, AluType, Builder, Cursor, FloatControls, Instr, Literal, Shape, Value,
 };
 
-/// The float operations whose results need no rounding, or that say how they round.
-const ROUND_ALIKE: [AluOp; 13] = [
-    AluOp::FNEG,
-    AluOp::FABS,
-    AluOp::FSIGN,
-    AluOp::FSAT,
-    AluOp::FMIN,
-    AluOp::FMAX,
-    AluOp::FFLOOR,
-    AluOp::FCEIL,
-    AluOp::FTRUNC,
-    AluOp::FROUND_EVEN,
-    AluOp::B2F,
-    AluOp::F2F_RTNE,
-    AluOp::F2F_RTZ,
-];
-
 /// Replaces an ALU instruction whose operands are all constant. An undef counts as 0 in a vector of constants.
 #[inline]
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
@@ -69,7 +52,7 @@ pub(super) fn evaluate(
         has_control(ty, literal, FloatControls::DENORM_FLUSH_TO_ZERO) && has_denormal(literal)
     };
     if op.sources().zip(&operands).chain([(op.result(), &result)]).any(would_flush)
-        || has_control(op.result(), &result, FloatControls::ROUND_TO_ZERO) && !ROUND_ALIKE.contains(&op)
+        || has_control(op.result(), &result, FloatControls::ROUND_TO_ZERO) && op.follows_rounding_mode()
     {
         return None;
     }
