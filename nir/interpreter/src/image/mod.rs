@@ -1,0 +1,145 @@
+//! Images and samplers, and Vulkan's rules for reading texels through them.
+//!
+//! An [`Image`] only describes how a buffer's bytes form texels. `format` converts one texel, and `sampling` turns
+//! coordinates into a weighted set of texels. Neither touches memory: the caller passes a function that fetches.
+
+mod cube;
+mod format;
+mod sampler;
+mod sampling;
+
+use nir::{ImageDim, ImageFormat};
+
+pub(crate) use format::{Format, Texel};
+pub use sampler::{AddressMode, CompareOp, Filter, Sampler};
+pub(crate) use sampling::{Lod, Request, Sampling};
+
+/// The most mip levels that an extent of 32 bits has.
+const MOST_LEVELS: u32 = 32;
+
+/// How the bytes of a buffer form an image.
+///
+/// The texels are tightly packed: level after level, and within a level by layer, slice, row, column and sample. Every
+/// [`ImageFormat`] but `Unknown` and `R11fG11fB10f` is supported, and a depth image is `R32f` or `R16`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Image {
+    format: ImageFormat,
+    dim: ImageDim,
+    extent: [u32; 3],
+    layers: u32,
+    levels: u32,
+    samples: u32,
+}
+
+/// The integer coordinates of one sample of a texel. A cube's faces are layers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct TexelPosition {
+    pub xyz: [i64; 3],
+    pub layer: i64,
+    pub level: i64,
+    pub sample: i64,
+}
+
+impl Image {
+    /// An image of one level and one sample, with one layer, or six for a cube. The sides that its dimensionality lacks
+    /// count as 1. A 2D image also serves as a rectangle texture and as an input attachment.
+    pub fn new(format: ImageFormat, dim: ImageDim, mut extent: [u32; 3]) -> Self {
+        let dim = Self::stored_dim(dim);
+        let (sides, layers) =
+            if dim == ImageDim::Cube { (2, cube::FACES) } else { (dim.coordinates().into(), 1) };
+        extent[sides..].fill(1);
+        Self { format, dim, extent: extent.map(|side| side.max(1)), layers, levels: 1, samples: 1 }
+    }
+
+    /// The image with this many layers. A cube has six for each element of its array.
+    #[must_use]
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { layers: layers.max(1), ..self }
+    }
+
+    /// The image with this many mip levels.
+    #[must_use]
+    pub fn with_levels(self, levels: u32) -> Self {
+        Self { levels: levels.clamp(1, MOST_LEVELS), ..self }
+    }
+
+    /// The image with this many samples in each texel.
+    #[must_use]
+    pub fn with_samples(self, samples: u32) -> Self {
+        Self { samples: samples.max(1), ..self }
+    }
+
+    /// The bytes that its texels take, or `None` if the format is not supported.
+    pub fn size(&self) -> Option<u64> {
+        Some(self.texels_before(self.levels).saturating_mul(Format::of(self.format)?.size()))
+    }
+
+    /// The dimensionality of the images that a shader can bind where it declares `dim`.
+    pub(crate) fn stored_dim(dim: ImageDim) -> ImageDim {
+        if matches!(dim, ImageDim::Rect | ImageDim::Subpass | ImageDim::Tile) { ImageDim::D2 } else { dim }
+    }
+
+    pub(crate) fn format(&self) -> Option<Format> {
+        Format::of(self.format)
+    }
+
+    pub(crate) fn dim(&self) -> ImageDim {
+        self.dim
+    }
+
+    pub(crate) fn levels(&self) -> u32 {
+        self.levels
+    }
+
+    pub(crate) fn samples(&self) -> u32 {
+        self.samples
+    }
+
+    /// The elements of the image's array, each of which is a whole cube for a cube.
+    pub(crate) fn array_length(&self) -> u32 {
+        if self.dim == ImageDim::Cube { self.layers / cube::FACES } else { self.layers }
+    }
+
+    pub(crate) fn extent(&self, level: u32) -> [u32; 3] {
+        self.extent.map(|side| side.checked_shr(level).unwrap_or(0).max(1))
+    }
+
+    /// The result of a size query: the sides of a level, then the length of the array. `None` if there is no such level.
+    pub(crate) fn query_size(&self, level: i64) -> Option<Vec<u32>> {
+        let level = u32::try_from(level).ok().filter(|&level| level < self.levels)?;
+        let sides = if self.dim == ImageDim::Cube { 2 } else { self.dim.coordinates().into() };
+        Some([&self.extent(level)[..sides], &[self.array_length()]].concat())
+    }
+
+    /// The number of texels that precede this one in memory, or `None` if it lies outside the image.
+    pub(crate) fn texel_index(&self, at: TexelPosition) -> Option<u64> {
+        let level = u32::try_from(at.level).ok().filter(|&level| level < self.levels)?;
+        let ([width, height, depth], [x, y, z]) = (self.extent(level), at.xyz);
+        let mut index = 0u64;
+        for (coordinate, count) in
+            [(at.layer, self.layers), (z, depth), (y, height), (x, width), (at.sample, self.samples)]
+        {
+            let coordinate = u32::try_from(coordinate).ok().filter(|&coordinate| coordinate < count)?;
+            index = index.checked_mul(count.into())?.checked_add(coordinate.into())?;
+        }
+        index.checked_add(self.texels_before(level))
+    }
+
+    fn texels_before(&self, level: u32) -> u64 {
+        let texels = |level| {
+            let factors = self.extent(level).into_iter().chain([self.layers, self.samples]);
+            factors.map(u64::from).fold(1, u64::saturating_mul)
+        };
+        (0..level).map(texels).fold(0, u64::saturating_add)
+    }
+}
+
+impl std::fmt::Display for Image {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { format, dim, extent: [width, height, depth], layers, levels, samples } = *self;
+        write!(
+            f,
+            "{format} {dim} {width}x{height}x{depth}, {layers} layers, {levels} levels, {samples} samples"
+        )
+    }
+}

@@ -1,0 +1,104 @@
+//! The intrinsics whose effect lies outside memory: discarding, emitting and printing. Each leaves an [`Event`].
+
+use nir::{Intrinsic, IntrinsicOp as Op, Shape, Value, index};
+
+use super::access::Target;
+use super::pointer::Pointer;
+use super::{Lane, Machine};
+use crate::error::Result;
+use crate::value::Vector;
+use crate::{Event, printf};
+
+/// A bound on the host's memory, of which an operand takes about 300 bytes.
+const MOST_OPERANDS: usize = 1 << 20;
+
+impl<'a> Machine<'a> {
+    pub(super) fn event_op(
+        &mut self,
+        lane: &mut Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+    ) -> Result<Option<Vector>> {
+        let word = |word: u32| Vector::of(Shape::WORD, [word]);
+        let (mut op, mut operands) = (intrinsic.op(), self.event_operands(lane, intrinsic.srcs())?);
+        operands.extend(intrinsic.get(index::Base).map(word));
+        if lane.invocation().is_helper {
+            return Ok(None);
+        } else if op.family() == nir::IntrinsicFamily::Discard {
+            op = Op::DEMOTE;
+        } else if op == Op::EMIT_VERTEX {
+            operands.push(word(self.emit_vertex(lane)?));
+        } else if let Some(format) = intrinsic.get(index::Format) {
+            let message = printf::format(self.shader.text(format), &operands);
+            self.charge(message.len() as u64)?;
+            self.trace.messages.push(message);
+        }
+        self.add_event(lane, op, operands)?;
+        lane.invocation_mut().is_helper = op == Op::DEMOTE;
+        // Only OpenCL's `printf` has a result, which is 0 on success.
+        Ok(Some(word(0)))
+    }
+
+    /// Gives the number of the vertex. Each invocation has as many numbers as it may emit vertices.
+    fn emit_vertex(&mut self, lane: &mut Lane<'_, 'a>) -> Result<u32> {
+        let (invocation, most) = (lane.invocation(), self.shader.properties().output_vertices().unwrap_or(0));
+        if invocation.vertices_emitted >= most {
+            return Err(error!(
+                OutOfBounds,
+                "the shader emits more than the {most} vertices that it declares"
+            ));
+        }
+        let vertex = invocation.number.wrapping_mul(most).wrapping_add(invocation.vertices_emitted);
+        lane.invocation_mut().vertices_emitted += 1;
+        self.emit_outputs(invocation, vertex);
+        Ok(vertex)
+    }
+
+    /// The values of these sources, with the contents of a payload in place of its pointer.
+    pub(super) fn event_operands(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        sources: impl Iterator<Item = Value>,
+    ) -> Result<Vec<Vector>> {
+        let mut operands = Vec::new();
+        for source in sources {
+            let shape = lane.shape(source);
+            if !shape.is_pointer() {
+                operands.push(lane.get(source));
+                continue;
+            }
+            let part = |machine: &Self, whole: Pointer, ty, index: u32| machine.part(whole, ty, index.into());
+            self.for_each_leaf(
+                self.require_pointer(lane, source)?,
+                shape.pointee(),
+                part,
+                |machine, leaf, ty| {
+                    if let Some(shape) = machine.shader.type_shape(ty).filter(|shape| shape.is_bits()) {
+                        operands.push(machine.load(
+                            lane.invocation(),
+                            Target::new(leaf, ty),
+                            shape,
+                            Default::default(),
+                        )?);
+                    }
+                    machine.check_events(operands.len())
+                },
+            )?;
+        }
+        Ok(operands)
+    }
+
+    pub(super) fn add_event(&mut self, lane: &Lane<'_, 'a>, op: Op, operands: Vec<Vector>) -> Result {
+        self.event_operands += operands.len() + 1;
+        if !lane.invocation().is_helper {
+            self.events.push(Event { invocation: lane.invocation().number, op, operands });
+        }
+        self.check_events(0)
+    }
+
+    fn check_events(&self, pending: usize) -> Result {
+        if self.event_operands + pending > MOST_OPERANDS {
+            return Err(error!(Limit, "the run has more events than the interpreter allows"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! Ray tracing. Traversal belongs to a [`Driver`](super::Driver), and the interpreter only records that it was asked for.
+//!
+//! A comparison needs no driver for it. There each answer is drawn from the trial's seed, the invocation and the number
+//! of questions so far, so two shaders that ask the same questions get the same answers.
+
+use nir::{Intrinsic, IntrinsicOp as Op, RayQueryValue, Shape, Type, index};
+
+use super::access::Target;
+use super::pointer::Pointer;
+use super::{Lane, Machine, unsupported};
+use crate::error::Result;
+use crate::generator::{Generator, Use};
+use crate::random::Random;
+use crate::value::{Scalar, Vector};
+
+impl<'a> Machine<'a> {
+    pub(super) fn ray_op(
+        &mut self,
+        lane: &mut Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+    ) -> Result<Option<Vector>> {
+        let op = intrinsic.op();
+        if op.family() == nir::IntrinsicFamily::RayTracing || op == Op::RQ_INITIALIZE {
+            // The scene and the query come first, and have no contents to record.
+            let skipped = usize::from(op == Op::TRACE_RAY) + 2 * usize::from(op == Op::RQ_INITIALIZE);
+            let operands = self.event_operands(lane, intrinsic.srcs().skip(skipped))?;
+            self.add_event(lane, op, operands)?;
+            lane.invocation_mut().rays += 1;
+        }
+        if matches!(op, Op::IGNORE_RAY_INTERSECTION | Op::TERMINATE_RAY) {
+            return Ok(None);
+        }
+        match (
+            self.call_driver(lane, intrinsic, unsupported(self.shader, intrinsic)),
+            self.resources.generator().cloned(),
+        ) {
+            (Err(error), Some(generator)) if error.kind() == crate::ErrorKind::Unsupported => {
+                self.generate_answer(lane, intrinsic, &generator)
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn generate_answer(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+        generator: &Generator,
+    ) -> Result<Option<Vector>> {
+        let invocation = lane.invocation();
+        let mut random = generator.random((invocation.number, invocation.rays));
+        match (intrinsic.op(), intrinsic.srcs().last()) {
+            (Op::REPORT_RAY_INTERSECTION, _) => Ok(Some(Vector::of(Shape::BOOL, [random.coin()]))),
+            (Op::TRACE_RAY | Op::EXECUTE_CALLABLE, Some(payload)) => {
+                let part =
+                    |machine: &Self, whole: Pointer, ty, index: u32| machine.part(whole, ty, index.into());
+                let (start, ty) = (self.require_pointer(lane, payload)?, lane.shape(payload).pointee());
+                self.for_each_leaf(start, ty, part, |machine, leaf, ty| {
+                    let Some(shape) = machine.shader.type_shape(ty).filter(|shape| shape.is_bits()) else {
+                        return Ok(());
+                    };
+                    let value =
+                        draw(generator, &mut random, shape, Use::Unknown.or_type(machine.base_type(ty)));
+                    machine.store(invocation, Target::new(leaf, ty), &value)
+                })?;
+                Ok(None)
+            }
+            _ => self.generate_query_answer(lane, intrinsic, generator, random.next()),
+        }
+    }
+
+    /// A query's state is one word. Each op that changes the query draws a new one, and each answer is drawn from it.
+    fn generate_query_answer(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+        generator: &Generator,
+        first_state: u64,
+    ) -> Result<Option<Vector>> {
+        let (op, invocation, shape) = (intrinsic.op(), lane.invocation(), Shape::scalar(64));
+        let query = Target::new(self.require_pointer(lane, intrinsic.src(0))?, Type::VOID);
+        let state = match op {
+            Op::RQ_INITIALIZE => Scalar::new(first_state),
+            _ => self.load(invocation, query, shape, Default::default())?.at(0),
+        };
+        let state = self.require_defined(state, "the ray query")?;
+        let (value, column) = (intrinsic.get(index::RayQueryValue), intrinsic.get(index::Base));
+        let mut random = Random::keyed((state, op.number(), value, intrinsic.get(index::Flag), column));
+        Ok(Some(match value {
+            Some(RayQueryValue::IntersectionType) => Vector::of(intrinsic.shape(), [random.below(2)]),
+            Some(value) => draw(
+                generator,
+                &mut random,
+                intrinsic.shape(),
+                Use::Unknown.or_type(Some(value.column_type().0)),
+            ),
+            None => {
+                self.store(invocation, query, &Vector::of(shape, [random.next()]))?;
+                Vector::of(Shape::BOOL, [random.coin()])
+            }
+        }))
+    }
+}
+
+fn draw(generator: &Generator, random: &mut Random, shape: Shape, usage: Use) -> Vector {
+    Vector::from_fn(shape, |_| Scalar::new(generator.value(random, shape.bit_size() / 8, usage)))
+}

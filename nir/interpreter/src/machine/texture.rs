@@ -1,0 +1,178 @@
+//! Texture instructions. This gathers their operands, and [`Sampling`] applies the texel rules.
+
+use nir::{AluFlags, AluOp, Shape, Stage, StageFlags, Tex, TexFlags, TexOp, TexSrc, Value};
+
+use super::images::{UNCOMPRESSED, texel_to_value};
+use super::pointer::Root;
+use super::subgroup_ops::quad_neighbours;
+use super::{Lane, Machine};
+use crate::Sampler;
+use crate::error::Result;
+use crate::image::{Lod, Request, Sampling, TexelPosition};
+use crate::resources::BoundImage;
+use crate::value::{Scalar, Vector};
+
+impl<'a> Machine<'a> {
+    pub(super) fn texture(&mut self, lane: &Lane<'_, 'a>, tex: &Tex, shape: Shape) -> Result<Option<Vector>> {
+        let (Some(texture), flags) = (tex.src(TexSrc::Texture), tex.flags()) else { return Ok(None) };
+        let Some(handle) =
+            self.checked_handle(lane, (0, texture), flags.contains(TexFlags::TEXTURE_NON_UNIFORM))?
+        else {
+            return Ok(None);
+        };
+        let reads_texels =
+            tex.src(TexSrc::Coord).is_some() && !matches!(tex.op(), TexOp::Lod | TexOp::FragmentMaskFetch);
+        let bound = self.bound_image(handle, tex.image(), reads_texels.then_some(tex.result_type()))?;
+        let operands = tex.srcs().filter(|(role, _)| !matches!(role, TexSrc::Texture | TexSrc::Sampler));
+        if !operands.into_iter().all(|(_, source)| lane.get(source).is_defined()) {
+            return Ok(None);
+        }
+        let integer = |role, at| tex.src(role).map_or(0, |source| lane.get(source).int(at));
+        let channels = shape.components() - u8::from(flags.contains(TexFlags::SPARSE));
+        let texel = match (tex.op(), tex.src(TexSrc::Sampler), tex.src(TexSrc::Coord)) {
+            (TexOp::Txs, ..) => {
+                return Ok(bound
+                    .image
+                    .query_size(integer(TexSrc::Lod, 0))
+                    .map(|size| Vector::of(shape, size)));
+            }
+            (TexOp::QueryLevels, ..) => return Ok(Some(Vector::of(shape, [bound.image.levels()]))),
+            (TexOp::TextureSamples, ..) => return Ok(Some(Vector::of(shape, [bound.image.samples()]))),
+            (TexOp::FragmentMaskFetch, ..) => return Ok(Some(Vector::of(shape, [UNCOMPRESSED]))),
+            (TexOp::Txf | TexOp::TxfMs | TexOp::FragmentFetch, _, Some(coordinates)) => {
+                let Some(at) = self.texel_position(lane.invocation(), tex.image(), &lane.get(coordinates))?
+                else {
+                    return Ok(None);
+                };
+                let xyz = [0, 1, 2]
+                    .map(|axis| at.xyz[usize::from(axis)].wrapping_add(integer(TexSrc::Offset, axis)));
+                let at = TexelPosition {
+                    xyz,
+                    level: integer(TexSrc::Lod, 0),
+                    sample: integer(TexSrc::MsIndex, 0),
+                    ..at
+                };
+                Some(self.read_texel(bound, at, lane.uses(), None)?)
+            }
+            (_, Some(sampler), Some(coordinates)) => {
+                let Some(sampler) = self.sampler(lane, tex, sampler, bound)? else { return Ok(None) };
+                self.sample(lane, tex, (bound, sampler), coordinates)?
+            }
+            (op, ..) => {
+                return Err(error!(Unsupported, "the interpreter does not know the texture operation {op}"));
+            }
+        };
+        Ok(texel.map(|texel| texel_to_value(texel, tex.result_type().is_float(), shape, channels)))
+    }
+
+    fn sampler(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        tex: &Tex,
+        source: Value,
+        bound: BoundImage,
+    ) -> Result<Option<Sampler>> {
+        let is_non_uniform = tex.flags().contains(TexFlags::SAMPLER_NON_UNIFORM);
+        let Some(handle) = self.checked_handle(lane, (1, source), is_non_uniform)? else { return Ok(None) };
+        let sampler = match (handle.root, handle.descriptor()) {
+            (Root::Sampler(literal), _) => Sampler::of_literal(literal),
+            (_, Some(descriptor)) => self.resources.sampler(descriptor, bound.format)?,
+            _ => return Err(error!(OutOfBounds, "the sampler's handle names no descriptor")),
+        };
+        Ok(Some(if tex.image().dim() == nir::ImageDim::Rect {
+            sampler.with_unnormalized_coordinates()
+        } else {
+            sampler
+        }))
+    }
+
+    fn sample(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        tex: &Tex,
+        (bound, sampler): (BoundImage, Sampler),
+        coordinates: Value,
+    ) -> Result<Option<crate::image::Texel>> {
+        let operand = |role| tex.src(role).map(|source| lane.get(source));
+        let (unprojected, projector) = (lane.get(coordinates), operand(TexSrc::Projector));
+        let request = Request {
+            coordinates: floats(&self.project(unprojected.clone(), projector.as_ref()), tex),
+            layer: unprojected.float(tex.image().dim().coordinates()),
+            lod: self.lod(lane, tex, coordinates),
+            bias: operand(TexSrc::Bias).map_or(0.0, |bias| bias.float(0)),
+            min_lod: operand(TexSrc::MinLod).map_or(0.0, |min_lod| min_lod.float(0)),
+            offset: [0, 1, 2].map(|axis| operand(TexSrc::Offset).map_or(0, |offset| offset.int(axis))),
+            reference: operand(TexSrc::Comparator)
+                .map(|reference| self.project(reference, projector.as_ref()).float(0)),
+        };
+        // A texel that is filtered takes several times as long as an instruction.
+        self.charge(8)?;
+        let mut fetch = |at| self.read_texel(bound, at, lane.uses(), None);
+        let mut sampling = Sampling::new((bound.image, bound.format), sampler, request, &mut fetch);
+        match tex.op() {
+            TexOp::Lod => Ok(sampling
+                .query_lod()
+                .map(|[level, lod]| [level, lod, 0.0, 0.0].map(|it| Scalar::float(it, 64)))),
+            TexOp::Tg4 => {
+                let offsets = operand(TexSrc::GatherOffsets)
+                    .map(|all| [0, 2, 4, 6].map(|at| [all.int(at), all.int(at + 1)]));
+                sampling.gather(tex.component(), offsets)
+            }
+            _ => sampling.sample(),
+        }
+    }
+
+    /// Divides by the projector as the shader itself would.
+    fn project(&mut self, value: Vector, projector: Option<&Vector>) -> Vector {
+        let Some(projector) = projector else { return value };
+        let divisor = Vector::from_fn(value.shape(), |_| Scalar::float(projector.float(0), value.bit_size()));
+        self.arithmetic.apply(AluOp::FDIV, AluFlags::empty(), &[value, divisor])
+    }
+
+    fn lod(&mut self, lane: &Lane<'_, 'a>, tex: &Tex, coordinates: Value) -> Lod {
+        let operand = |role| tex.src(role).map(|source| lane.get(source));
+        let has_quads = self.shader.stage() == Stage::Fragment
+            || self
+                .shader
+                .properties()
+                .flags()
+                .intersects(StageFlags::DERIVATIVE_QUADS | StageFlags::DERIVATIVE_LINEAR);
+        match (operand(TexSrc::Lod), operand(TexSrc::Ddx), operand(TexSrc::Ddy)) {
+            (Some(lod), ..) => Lod::Explicit(lod.float(0)),
+            (_, Some(ddx), Some(ddy)) => Lod::Derivatives([floats(&ddx, tex), floats(&ddy, tex)]),
+            _ if !tex.has_implicit_derivatives() || !has_quads => Lod::Explicit(0.0),
+            _ => match [0, 1].map(|axis| self.implicit_derivative(lane, tex, coordinates, axis)) {
+                [Some(ddx), Some(ddy)] => Lod::Derivatives([ddx, ddy]),
+                _ => Lod::Undefined,
+            },
+        }
+    }
+
+    /// It is defined where the neighbours are active and use the same descriptors.
+    fn implicit_derivative(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        tex: &Tex,
+        coordinates: Value,
+        axis: usize,
+    ) -> Option<[f64; 3]> {
+        for handle in [tex.src(TexSrc::Texture)?, tex.src(TexSrc::Sampler)?] {
+            let [near, far] = quad_neighbours(lane, handle, axis, false)?;
+            if near.bits() != far.bits() {
+                return None;
+            }
+        }
+        let [near, far] = quad_neighbours(lane, coordinates, axis, false)?;
+        let projectors =
+            tex.src(TexSrc::Projector).and_then(|projector| quad_neighbours(lane, projector, axis, false));
+        let near = self.project(near, projectors.as_ref().map(|both| &both[0]));
+        let far = self.project(far, projectors.as_ref().map(|both| &both[1]));
+        let (from, to) = (floats(&near, tex), floats(&far, tex));
+        (near.is_defined() && far.is_defined()).then(|| [0, 1, 2].map(|at| to[at] - from[at]))
+    }
+}
+
+/// The coordinates of the image's dimensions, without any layer.
+fn floats(vector: &Vector, tex: &Tex) -> [f64; 3] {
+    [0, 1, 2].map(|at| if at < tex.image().dim().coordinates() { vector.float(at) } else { 0.0 })
+}
