@@ -15,7 +15,7 @@ pub fn choices(words: &[u32]) -> Rng {
     Rng::with_seed(hasher.finish())
 }
 
-fn random_options(words: &[u32], rng: &mut Rng) -> Options {
+pub(crate) fn random_options(words: &[u32], rng: &mut Rng) -> Options {
     let mut options = Options::new();
     if let Some(entry) = spirv2nir::entry_points(words).ok().and_then(|entries| rng.choice(entries)) {
         options = options.stage(entry.stage()).entry_point(entry.name());
@@ -41,7 +41,23 @@ fn random_options(words: &[u32], rng: &mut Rng) -> Options {
     })
 }
 
-fn assert_valid(shader: &Shader, after: &str) {
+/// A few single passes in any order, mostly around a pipeline or two.
+pub(crate) fn random_list(rng: &mut Rng, left_out: &[&str]) -> String {
+    let (pipelines, singles): (Vec<_>, Vec<_>) =
+        passes::all().filter(|pass| !left_out.contains(&pass.name())).partition(|pass| pass.is_pipeline());
+    let mut list = Vec::new();
+    for (group, count) in [
+        (&singles, rng.u8(..8).saturating_sub(4)),
+        (&pipelines, rng.u8(..8).min(1)),
+        (&singles, rng.u8(..4)),
+        (&pipelines, rng.u8(..2)),
+    ] {
+        list.extend((0..count).filter_map(|_| rng.choice(group)).map(|pass| pass.name()));
+    }
+    list.join(",")
+}
+
+pub(crate) fn assert_valid(shader: &Shader, after: &str) {
     if let Err(error) = shader.validate() {
         panic!("invalid IR after {after}: {error}");
     }
@@ -58,7 +74,7 @@ fn print(what: impl std::fmt::Display) {
     write!(Discard, "{what}").expect("printing does not fail");
 }
 
-fn translate(words: &[u32], options: &Options) -> Option<Shader> {
+pub(crate) fn translate(words: &[u32], options: &Options) -> Option<Shader> {
     let shader = spirv2nir::translate_with_warnings(words, options, &mut print).map_err(print).ok()?;
     assert_valid(&shader, "translation");
     Some(shader)
@@ -83,17 +99,7 @@ pub fn check_pipelines(words: &[u32]) -> bool {
     let options =
         random_options(words, &mut rng).limit(Limit::Expansion, 1 << 12).limit(Limit::Instructions, 1 << 16);
     let Some(mut shader) = translate(words, &options) else { return false };
-    let (pipelines, singles): (Vec<_>, Vec<_>) = passes::all().partition(|pass| pass.is_pipeline());
-    let mut list = Vec::new();
-    for (group, count) in [
-        (&singles, rng.u8(..4) / 3),
-        (&pipelines, rng.u8(..8).min(1)),
-        (&singles, rng.u8(..4)),
-        (&pipelines, rng.u8(..2)),
-    ] {
-        list.extend((0..count).filter_map(|_| rng.choice(group)).map(|pass| pass.name()));
-    }
-    let list = list.join(",");
+    let list = random_list(&mut rng, &[]);
     let mut observer = |step: passes::Step<'_>| {
         assert_valid(step.shader(), &format!("{} in {list}", step.name()));
         ControlFlow::Continue(())

@@ -3,8 +3,10 @@
 #![forbid(unsafe_code)]
 
 mod invariants;
+mod meaning;
 mod module;
 mod mutate;
 
 pub use invariants::{check_frontend, check_pipelines, choices};
+pub use meaning::check_meaning;
 pub use mutate::mutate;
