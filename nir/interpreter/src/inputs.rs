@@ -77,9 +77,15 @@ impl Inputs {
 
     /// Adds a buffer with these contents. A shader reaches it through a descriptor, or by its address.
     pub fn add_buffer(&mut self, bytes: &[u8]) -> Buffer {
+        self.add_buffer_at(self.resources.free_address(), bytes)
+    }
+
+    /// Adds a buffer at a device address of your choice, such as the one that it had in a capture. The address must not
+    /// be 0, and no two buffers may overlap.
+    pub fn add_buffer_at(&mut self, address: u64, bytes: &[u8]) -> Buffer {
         let buffer = Buffer(self.resources.memory_count() as u32);
         let memory = self.set_memory(buffer.space(), bytes);
-        self.resources.address_of(memory);
+        self.resources.set_address(memory, address);
         buffer
     }
 

@@ -183,19 +183,24 @@ impl Resources {
 /// Device addresses.
 impl Resources {
     pub fn address_of(&mut self, id: MemoryId) -> u64 {
-        if self.addresses[id.0 as usize] == 0 {
-            // A generated memory has no real size. The shader reaches such a one by address only near its start.
-            let extent =
-                |memory: &Memory| if memory.size >= REGION_SIZE { ADDRESS_GRANULE } else { memory.size };
-            let end = self
-                .by_address
-                .last_key_value()
-                .map_or(0, |(start, &last)| start + extent(self.memory(last)));
-            let address = end.next_multiple_of(ADDRESS_GRANULE) + ADDRESS_GRANULE;
-            self.addresses[id.0 as usize] = address;
-            self.by_address.insert(address, id);
+        if self.known_address(id) == 0 {
+            self.set_address(id, self.free_address());
         }
-        self.addresses[id.0 as usize]
+        self.known_address(id)
+    }
+
+    pub fn set_address(&mut self, id: MemoryId, address: u64) {
+        self.addresses[id.0 as usize] = address;
+        self.by_address.insert(address, id);
+    }
+
+    /// An address beyond all memories that have one.
+    pub fn free_address(&self) -> u64 {
+        // A generated memory has no real size. The shader reaches such a one by address only near its start.
+        let extent = |memory: &Memory| if memory.size >= REGION_SIZE { ADDRESS_GRANULE } else { memory.size };
+        let last = self.by_address.last_key_value();
+        let end = last.map_or(0, |(start, &last)| start.wrapping_add(extent(self.memory(last))));
+        end.wrapping_add(2 * ADDRESS_GRANULE - 1) & !(ADDRESS_GRANULE - 1)
     }
 
     /// The address of a memory that already has one.

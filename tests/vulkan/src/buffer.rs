@@ -88,7 +88,7 @@ impl<'d> Buffer<'d> {
         let info = vk::BufferViewCreateInfo::default().buffer(self.raw).format(format).range(vk::WHOLE_SIZE);
         // SAFETY: the buffer was created for texel use, and the view borrows it.
         let raw = unsafe { self.device.raw().create_buffer_view(&info, None) }?;
-        Ok(TexelView { device: self.device, raw })
+        Ok(TexelView { buffer: self, format, raw })
     }
 }
 
@@ -104,13 +104,14 @@ impl Drop for Buffer<'_> {
 
 /// A buffer seen as texels of one format.
 pub struct TexelView<'b> {
-    device: &'b Device,
+    pub(crate) buffer: &'b Buffer<'b>,
+    pub(crate) format: vk::Format,
     pub(crate) raw: vk::BufferView,
 }
 
 impl Drop for TexelView<'_> {
     fn drop(&mut self) {
         // SAFETY: the handle is this value's own, and no submission is pending.
-        unsafe { self.device.raw().destroy_buffer_view(self.raw, None) }
+        unsafe { self.buffer.device.raw().destroy_buffer_view(self.raw, None) }
     }
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use ash::vk::{self, DescriptorType};
 
 use crate::descriptors::{Bindings, Descriptors};
+use crate::interpret::Mirror;
 use crate::{Buffer, Device, Level, Resource};
 
 /// A module, and what a pipeline stage says about it.
@@ -113,6 +114,9 @@ impl<'a> Dispatch<'a> {
 
     /// The same, on the device that the resources came from where that is not the shared one.
     pub fn run_on(&self, device: &Device, level: &Level) -> Result<()> {
+        if let Level::Interpreted(_) = level {
+            return self.interpret(&level.translate(&self.shader)?);
+        }
         let words = level.apply(&self.shader)?;
         let descriptors = Descriptors::new(device, &self.bindings)?;
         let pipeline = self.create_pipeline(device.raw(), &words, descriptors.layout)?;
@@ -132,6 +136,16 @@ impl<'a> Dispatch<'a> {
             raw.destroy_pipeline(pipeline, None);
             done
         }
+    }
+
+    fn interpret(&self, shader: &nir::Shader) -> Result<()> {
+        let mut mirror = Mirror::new(&self.bindings)?;
+        mirror.inputs.set_block(nir::Mode::PushConstant, &self.push_constants);
+        mirror.inputs.set_groups(self.groups);
+        if let Some(size) = self.subgroup_size {
+            mirror.inputs.set_subgroup_size(size);
+        }
+        mirror.run(shader).map(drop)
     }
 
     fn create_pipeline(

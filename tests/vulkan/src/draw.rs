@@ -1,8 +1,10 @@
 //! One draw into a new image.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use ash::vk::{self, GraphicsPipelineLibraryFlagsEXT as Part, ShaderStageFlags};
 
+use crate::dispatch::Shader;
+use crate::interpret::Mirror;
 use crate::program::Pipeline;
 use crate::{Creation, Level, Program};
 
@@ -12,6 +14,15 @@ impl Program<'_> {
     /// Draws `count` vertices, or that many groups if there is a mesh shader, into a square image of zeros.
     /// Returns its RGBA pixels row by row. Three vertices make a triangle or a patch.
     pub fn draw(&self, level: &Level, size: u32, count: u32) -> Result<Vec<[u8; 4]>> {
+        if let Level::Interpreted(_) = level {
+            let [vertex, fragment] = [ShaderStageFlags::VERTEX, ShaderStageFlags::FRAGMENT].map(|stage| {
+                let only = self.stages.iter().find(|it| it.0 == stage && self.stages.len() == 2);
+                level.translate(&Shader::new(
+                    only.context("the interpreter draws with a vertex and a fragment shader")?.1,
+                ))
+            });
+            return Mirror::new(&self.bindings)?.draw([&vertex?, &fragment?], size, count);
+        }
         let target =
             self.device.image(FORMAT, [size; 2], &vec![0; size.pow(2) as usize], vk::Filter::NEAREST)?;
         let area = vk::Rect2D::from(vk::Extent2D { width: size, height: size });
@@ -42,7 +53,8 @@ impl Program<'_> {
         Ok(target.words()?.into_iter().map(u32::to_le_bytes).collect())
     }
 
-    fn has(&self, stage: ShaderStageFlags) -> bool {
+    /// Whether the program has this stage.
+    pub fn has(&self, stage: ShaderStageFlags) -> bool {
         self.stages.iter().any(|it| it.0 == stage)
     }
 

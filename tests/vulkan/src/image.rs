@@ -16,6 +16,8 @@ pub struct Image<'d> {
     sampler: vk::Sampler,
     region: vk::BufferImageCopy,
     staging: Buffer<'d>,
+    pub(crate) format: vk::Format,
+    pub(crate) filter: vk::Filter,
 }
 
 impl Device {
@@ -68,12 +70,16 @@ impl Device {
                 device.cmd_pipeline_barrier(commands, all, all, Default::default(), &[], &[], &[barrier]);
                 device.cmd_copy_buffer_to_image(commands, staging.raw(), raw, LAYOUT, &[region]);
             })?;
-            Ok(Image { device: self, raw, memory, view, sampler, region, staging })
+            Ok(Image { device: self, raw, memory, view, sampler, region, staging, format, filter })
         }
     }
 }
 
 impl Image<'_> {
+    pub(crate) fn extent(&self) -> [u32; 2] {
+        [self.region.image_extent.width, self.region.image_extent.height]
+    }
+
     /// A copy of the texels, tightly packed.
     pub fn words(&self) -> Result<Vec<u32>> {
         // SAFETY: the staging buffer has the size of the image.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::ops::ControlFlow;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use spirv2nir::Options;
 
 use crate::dispatch::Shader;
@@ -12,6 +12,7 @@ use crate::dispatch::Shader;
 /// The variable that chooses the levels, separated by spaces: `original none ssa optimize,explicit-io`.
 const VARIABLE: &str = "SPIRV2NIR_TEST_LEVELS";
 const DEFAULT_LEVELS: &str = "original none ssa optimize explicit-io";
+const INTERPRETER_LEVELS: &str = "interpret:none interpret:lower-all";
 
 /// The words as they are, or their round trip through the frontend, some passes and the back end.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,11 +23,17 @@ pub enum Level {
     RoundTrip(String),
     /// The same, but the passes run under an instruction limit that makes one of them fail. The driver gets what is left.
     AfterFailure(String, u32),
+    /// The interpreter runs the IR after these passes.
+    Interpreted(String),
 }
 
 impl Level {
-    /// `original`, `none` for a round trip without passes, or a list of passes.
+    /// `original`, `none` for a round trip without passes, or a list of passes. After `interpret:`, the last two mean
+    /// the interpreter.
     pub fn named(name: &str) -> Level {
+        if let Some(passes) = name.strip_prefix("interpret:") {
+            return Level::named(passes).interpreted();
+        }
         match name {
             "original" => Level::Original,
             "none" => Level::RoundTrip(String::new()),
@@ -37,6 +44,11 @@ impl Level {
     /// The levels that `SPIRV2NIR_TEST_LEVELS` names, or else the standard ones.
     pub fn selected() -> Vec<Level> {
         Level::selected_or(DEFAULT_LEVELS)
+    }
+
+    /// Like [`selected`](Self::selected), but the standard levels include the interpreter.
+    pub fn selected_with_interpreter() -> Vec<Level> {
+        Level::selected_or(&format!("{DEFAULT_LEVELS} {INTERPRETER_LEVELS}"))
     }
 
     /// The levels that `SPIRV2NIR_TEST_LEVELS` names, or else those that `default` does.
@@ -60,11 +72,28 @@ impl Level {
         Ok(levels)
     }
 
+    /// The same passes, with the interpreter in place of the back end and the driver.
+    pub fn interpreted(&self) -> Level {
+        match self {
+            Level::RoundTrip(passes) => Level::Interpreted(passes.clone()),
+            other => other.clone(),
+        }
+    }
+
     /// The words that the driver gets for `shader`.
     pub(crate) fn apply(&self, shader: &Shader) -> Result<Vec<u32>> {
-        let (Level::RoundTrip(passes) | Level::AfterFailure(passes, _)) = self else {
+        ensure!(!matches!(self, Level::Interpreted(_)), "the interpreter cannot run this kind of pipeline");
+        if *self == Level::Original {
             return Ok(shader.words.to_vec());
-        };
+        }
+        let output = spirv2nir_backend::Options::new().entry_point(shader.entry_point);
+        let words = spirv2nir_backend::emit(&self.translate(shader)?, &output)?;
+        validate(&words)?;
+        Ok(words)
+    }
+
+    /// The IR of `shader` after this level's passes.
+    pub(crate) fn translate(&self, shader: &Shader) -> Result<nir::Shader> {
         let entries = shader.specialization.iter().map(|it| (it.constant_id, it.offset as usize, it.size));
         let mut options = Options::new()
             .entry_point(shader.entry_point)
@@ -73,16 +102,15 @@ impl Level {
         if spirv2nir::entry_points(shader.words)?.iter().any(|entry| entry.stage() == nir::Stage::Compute) {
             options = options.stage(nir::Stage::Compute);
         }
-        let output = spirv2nir_backend::Options::new().entry_point(shader.entry_point);
-        let translated = match *self {
-            Level::AfterFailure(_, limit) => {
-                run_under_limit(translate(shader.words, &options, "")?, passes, limit)?.0
+        match self {
+            Level::Original => translate(shader.words, &options, ""),
+            Level::RoundTrip(passes) | Level::Interpreted(passes) => {
+                translate(shader.words, &options, passes)
             }
-            _ => translate(shader.words, &options, passes)?,
-        };
-        let words = spirv2nir_backend::emit(&translated, &output)?;
-        validate(&words)?;
-        Ok(words)
+            Level::AfterFailure(passes, limit) => {
+                Ok(run_under_limit(translate(shader.words, &options, "")?, passes, *limit)?.0)
+            }
+        }
     }
 }
 
@@ -125,6 +153,7 @@ impl fmt::Display for Level {
             Level::Original => "original",
             Level::RoundTrip(passes) if passes.is_empty() => "none",
             Level::RoundTrip(passes) => passes,
+            Level::Interpreted(passes) => return write!(f, "interpret:{}", Level::RoundTrip(passes.clone())),
             Level::AfterFailure(passes, limit) => return write!(f, "{passes}, failed at a limit of {limit}"),
         })
     }

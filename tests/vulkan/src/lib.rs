@@ -15,6 +15,7 @@ mod dispatch;
 mod draw;
 mod geometry;
 mod image;
+mod interpret;
 mod level;
 mod program;
 mod suite;

@@ -24,7 +24,7 @@ pub struct Program<'a> {
     pub(crate) device: &'a Device,
     pub(crate) stages: Vec<(ShaderStageFlags, &'a [u32])>,
     pub(crate) creation: Creation,
-    bindings: Bindings<'a>,
+    pub(crate) bindings: Bindings<'a>,
 }
 
 impl<'a> Program<'a> {

@@ -39,6 +39,11 @@ fn check_cases(levels: impl Fn(&Case) -> Result<Vec<Level>> + Sync) {
     });
 }
 
+/// These levels on the device and in the interpreter.
+fn in_both(levels: Vec<Level>) -> Vec<Level> {
+    levels.into_iter().flat_map(|level| [level.interpreted(), level]).collect()
+}
+
 struct Case {
     header: Vec<(String, String)>,
     words: Vec<u32>,
@@ -78,9 +83,11 @@ impl Case {
     fn levels(&self) -> Vec<Level> {
         let only: Vec<_> =
             self.values("only-levels").flat_map(str::split_whitespace).map(Level::named).collect();
-        let mut levels = if only.is_empty() { Level::selected() } else { only };
+        let mut levels = if only.is_empty() { Level::selected_with_interpreter() } else { in_both(only) };
         levels.retain(|level| *level != Level::Original || !self.has("round-trip-only"));
-        levels.extend(self.values("levels").flat_map(str::split_whitespace).map(Level::named));
+        levels.extend(in_both(
+            self.values("levels").flat_map(str::split_whitespace).map(Level::named).collect(),
+        ));
         levels
     }
 

@@ -8,8 +8,17 @@ const SIZE: u8 = 16;
 
 type Pixel = [u8; 4];
 
+/// The interpreter has no tessellator and links no stages, so it draws only with a vertex and a fragment shader.
+fn levels(program: &Program) -> Vec<Level> {
+    if program.has(ShaderStageFlags::VERTEX) && !program.has(ShaderStageFlags::TESSELLATION_CONTROL) {
+        Level::selected_with_interpreter()
+    } else {
+        Level::selected()
+    }
+}
+
 fn check(program: &Program, count: u32, expected: impl Fn(u8, u8) -> Pixel) -> Result<()> {
-    at_each(&Level::selected(), |level| {
+    at_each(&levels(program), |level| {
         let pixels = (0..SIZE).flat_map(|y| (0..SIZE).map(move |x| (x, y)));
         for ((x, y), found) in pixels.zip(program.draw(level, SIZE.into(), count)?) {
             ensure!(found == expected(x, y), "pixel ({x}, {y}) is {found:?}, not {:?}", expected(x, y));
@@ -101,7 +110,7 @@ fn a_discard_from_a_continue_construct() -> Result<()> {
         testkit::assemble(text, "vulkan1.3").map_err(anyhow::Error::msg)?,
     ));
     let program = Program::new(Device::shared(), &stages);
-    at_each(&Level::selected(), |level| {
+    at_each(&levels(&program), |level| {
         let reds: Vec<u8> =
             program.draw(level, SIZE.into(), 3)?[..SIZE.into()].iter().map(|pixel| pixel[0]).collect();
         ensure!(reds == [&[255; 10][..], &[0; 6]].concat(), "the first row is {reds:?}");

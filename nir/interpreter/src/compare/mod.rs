@@ -109,7 +109,8 @@ impl<'d> Comparison<'d> {
         Self { seed, ..self }
     }
 
-    /// The settings with another number of trials. More of them reach more of a shader's branches.
+    /// The settings with another number of trials. More of them reach more of a shader's branches. No further one
+    /// starts once they have taken a quarter of the step limit.
     #[must_use]
     pub fn with_trials(self, trials: u32) -> Self {
         Self { trials: trials.max(1), ..self }
@@ -161,7 +162,10 @@ impl<'d> Comparison<'d> {
                     first_error.get_or_insert(error);
                 }
             }
-            if trials.len() as u32 == self.trials || overruns == MOST_OVERRUNS {
+            // A shader that takes long gets fewer trials.
+            let steps: u64 = trials.iter().map(|trial| trial.outputs.steps).sum();
+            if trials.len() as u32 == self.trials || steps > self.step_limit / 4 || overruns == MOST_OVERRUNS
+            {
                 break;
             }
         }

@@ -13,6 +13,9 @@ use crate::memory::{Accessor, Owner, Space, region};
 use crate::resources::{MemoryId, Window};
 use crate::value::{Scalar, Vector};
 
+/// Nothing writes the memory of an access that has both flags.
+const READ_ONLY: Access = Access::RESTRICT.union(Access::NON_WRITEABLE);
+
 /// The scalar, vector or pointer that an access reads or writes.
 #[derive(Clone, Copy)]
 pub(super) struct Target {
@@ -85,6 +88,9 @@ impl<'a> Machine<'a> {
         self.check_uniform(lane.invocation(), 0, pointer, access.contains(Access::NON_UNIFORM))?;
         self.check_alignment(pointer, shape, intrinsic.get(index::Alignment).unwrap_or(0))?;
         let op = intrinsic.op().by_deref().map_or(intrinsic.op(), |(op, _)| op);
+        let mode = intrinsic.op().by_deref().map(|(_, mode)| mode).or(shape.mode());
+        let access =
+            if matches!(mode, Some(Mode::Ubo | Mode::Constant)) { access | READ_ONLY } else { access };
         let target = Target { access, ..Target::new(pointer, shape.pointee()) };
         Ok((op, target, intrinsic.srcs().skip(position + sources).collect()))
     }
@@ -203,6 +209,8 @@ impl<'a> Machine<'a> {
             shape.is_pointer() && matches!(self.resources.memory(window.memory).space, Space::Uniform(_));
         let reader =
             self.accessor(invocation).filter(|_| !target.is_atomic && !target.access.is_observable());
+        let reader =
+            reader.map(|reader| Accessor { is_read_only: target.access.contains(READ_ONLY), ..reader });
         Vector::try_from_fn(shape, |at| {
             // A kernel's pointer argument is a bare address.
             let usage = if is_argument { Use::Address } else { uses[usize::from(at)] };
@@ -252,8 +260,11 @@ impl<'a> Machine<'a> {
 
     /// Only a variation looks for data races.
     pub(super) fn accessor(&self, invocation: Invocation) -> Option<Accessor> {
-        let accessor =
-            Accessor { invocation: invocation.number as u16, barriers: invocation.barriers_passed };
+        let accessor = Accessor {
+            invocation: invocation.number as u16,
+            barriers: invocation.barriers_passed,
+            is_read_only: false,
+        };
         matches!(self.purpose, Purpose::Variation(_)).then_some(accessor)
     }
 

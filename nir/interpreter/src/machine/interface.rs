@@ -258,17 +258,7 @@ impl<'a> Machine<'a> {
         let (memory, offset) = self.locate_varying(invocation, varying, pointer)?;
         let bit_size = Vector::shape_for(shape).bit_size();
         let (size, stride) = component_layout(bit_size);
-        let is_interpolated = self.shader.stage() == Stage::Fragment
-            && !varying.is_output
-            && varying.vertex == Vertex::Implied
-            && matches!(base, Some(BaseType::Float16 | BaseType::Float32))
-            && !varying.qualifiers.intersects(Qualifiers::FLAT | Qualifiers::PER_PRIMITIVE);
-        let at = match at.filter(|_| is_interpolated) {
-            None if is_interpolated => {
-                Some(self.barycentric(invocation, varying.position(), varying.has_perspective())?)
-            }
-            at => at,
-        };
+        let at = self.interpolation_point(invocation, varying, base, at)?;
         let computed = match varying.slot {
             Slot::BuiltIn(built_in) if !varying.is_output => {
                 self.system_value(invocation, built_in, bit_size, at)?
@@ -296,6 +286,37 @@ impl<'a> Machine<'a> {
                 None => read(0, usage)?,
             })
         })
+    }
+
+    /// Where a load interpolates, if it does. `named` is the place that the instruction itself gives.
+    fn interpolation_point(
+        &mut self,
+        invocation: Invocation,
+        mut varying: Varying,
+        base: Option<BaseType>,
+        named: Option<Barycentric>,
+    ) -> Result<Option<Barycentric>> {
+        let is_flat = varying.qualifiers.intersects(Qualifiers::FLAT | Qualifiers::PER_PRIMITIVE);
+        let may_vary = self.shader.stage() == Stage::Fragment
+            && !varying.is_output
+            && varying.vertex == Vertex::Implied
+            && matches!(base, Some(BaseType::Float16 | BaseType::Float32));
+        match varying.slot {
+            _ if !may_vary => return Ok(None),
+            _ if named.is_some() && !is_flat => return Ok(named),
+            // A system value is never flat, and only three of them can be moved from the pixel's centre.
+            Slot::BuiltIn(built_in) if built_in.is_system_value(Stage::Fragment) => {
+                let is_moved =
+                    matches!(built_in, BuiltIn::PointCoord | BuiltIn::BaryCoord | BuiltIn::BaryCoordNoPersp)
+                        && varying.qualifiers.intersects(Qualifiers::CENTROID | Qualifiers::SAMPLE);
+                if is_flat || !is_moved {
+                    varying.qualifiers = Qualifiers::empty();
+                }
+            }
+            _ if is_flat => return Ok(None),
+            _ => {}
+        }
+        self.barycentric(invocation, varying.position(), varying.has_perspective()).map(Some)
     }
 
     /// A built-in input that is not interpolated.

@@ -49,11 +49,13 @@ pub(crate) enum Owner {
 pub(crate) struct Accessor {
     pub invocation: u16,
     pub barriers: u16,
+    /// Whether the access promises that nothing writes the memory, so that any write conflicts with it.
+    pub is_read_only: bool,
 }
 
 impl Accessor {
     fn races_with(self, other: Self) -> bool {
-        self.barriers == other.barriers && self.invocation != other.invocation
+        other.is_read_only || self.barriers == other.barriers && self.invocation != other.invocation
     }
 }
 

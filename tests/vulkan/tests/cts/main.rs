@@ -26,7 +26,7 @@ fn conformance_scripts() {
         |(file, _)| file.to_string(),
         |(file, target)| {
             let script = parse(&String::from_utf8_lossy(&std::fs::read(folder.join(file))?), target)?;
-            at_each(&Level::selected(), |level| script.run(level))
+            at_each(&Level::selected_with_interpreter(), |level| script.run(level))
         },
     );
 }
