@@ -33,6 +33,7 @@ pub struct Dispatch<'a> {
     groups: [u32; 3],
     flags: vk::PipelineShaderStageCreateFlags,
     subgroup_size: Option<u32>,
+    may_overrun: bool,
 }
 
 impl<'a> Dispatch<'a> {
@@ -45,6 +46,7 @@ impl<'a> Dispatch<'a> {
             groups: [1; 3],
             flags: Default::default(),
             subgroup_size: None,
+            may_overrun: false,
         }
     }
 
@@ -107,6 +109,12 @@ impl<'a> Dispatch<'a> {
         self
     }
 
+    /// Lets the shader access buffers out of bounds, which lavapipe ignores and the interpreter would report.
+    pub fn allow_overruns(mut self) -> Self {
+        self.may_overrun = true;
+        self
+    }
+
     /// Takes the shader through `level`, runs it, and waits for it.
     pub fn run(&self, level: &Level) -> Result<()> {
         self.run_on(Device::shared(), level)
@@ -142,6 +150,7 @@ impl<'a> Dispatch<'a> {
         let mut mirror = Mirror::new(&self.bindings)?;
         mirror.inputs.set_block(nir::Mode::PushConstant, &self.push_constants);
         mirror.inputs.set_groups(self.groups);
+        mirror.inputs.set_robust_access(self.may_overrun);
         if let Some(size) = self.subgroup_size {
             mirror.inputs.set_subgroup_size(size);
         }

@@ -157,7 +157,8 @@ impl Pipeline {
             |it: &Binding| it.texel_format.map(|format| on_device[&it.buffer].texels(format)).transpose();
         let views = self.bindings.iter().map(view).collect::<Result<Vec<_>>>()?;
 
-        let mut dispatch = Dispatch::new(&self.words).groups(groups).stage_flags(self.flags);
+        // Ten scripts of the suite write past the end of a buffer, or index past the declared length of an array.
+        let mut dispatch = Dispatch::new(&self.words).groups(groups).stage_flags(self.flags).allow_overruns();
         for (binding, view) in self.bindings.iter().zip(&views) {
             let &Binding { set_and_binding: (set, number), ty, buffer, offset, size, dynamic_offset, .. } =
                 binding;
