@@ -7,9 +7,14 @@ use crate::value::{Scalar, float_value, mask, sign_extend};
 /// Four channels. Each is an `f64`'s bits if the format holds floats, and otherwise an integer extended to 64 bits.
 pub(crate) type Texel = [Scalar; 4];
 
+/// The bits of a 16-bit float below its sign.
+const HALF_MAGNITUDE: u8 = 15;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Encoding {
     Float,
+    /// A 16-bit float without its sign and the low bits of its fraction.
+    UnsignedFloat,
     Unorm,
     Snorm,
     Int,
@@ -31,6 +36,7 @@ const FORMATS: &[(Encoding, &[Row])] = {
     &[
         (Encoding::Float, &[(Rgba32f, &[32; 4]), (Rg32f, &[32; 2]), (R32f, &[32])]),
         (Encoding::Float, &[(Rgba16f, &[16; 4]), (Rg16f, &[16; 2]), (R16f, &[16])]),
+        (Encoding::UnsignedFloat, &[(R11fG11fB10f, &[11, 11, 10])]),
         (Encoding::Unorm, &[(Rgba16, &[16; 4]), (Rg16, &[16; 2]), (R16, &[16]), (Rgb10A2, &[10, 10, 10, 2])]),
         (Encoding::Unorm, &[(Rgba8, &[8; 4]), (Rg8, &[8; 2]), (R8, &[8])]),
         (Encoding::Snorm, &[(Rgba16Snorm, &[16; 4]), (Rg16Snorm, &[16; 2]), (R16Snorm, &[16])]),
@@ -106,6 +112,9 @@ impl Format {
             let signed = sign_extend(bits, width);
             let value = match self.encoding {
                 Encoding::Float => Scalar::float(float_value(bits, width), 64),
+                Encoding::UnsignedFloat => {
+                    Scalar::float(float_value(bits << (HALF_MAGNITUDE - width), 16), 64)
+                }
                 Encoding::Unorm => Scalar::float(bits as f64 / mask(width) as f64, 64),
                 Encoding::Snorm => Scalar::float((signed as f64 / mask(width - 1) as f64).max(-1.0), 64),
                 Encoding::Int => Scalar::new(signed as u64),
@@ -124,6 +133,8 @@ impl Format {
                 |low: f64, scale: u64| (float.clamp(low, 1.0) * scale as f64).round_ties_even() as i64 as u64;
             let bits = match self.encoding {
                 Encoding::Float => Scalar::float(float, width).bits,
+                Encoding::UnsignedFloat if float <= 0.0 => 0,
+                Encoding::UnsignedFloat => Scalar::float(float, 16).bits >> (HALF_MAGNITUDE - width),
                 Encoding::Unorm => fixed(0.0, mask(width)),
                 Encoding::Snorm => fixed(-1.0, mask(width - 1)),
                 Encoding::Int | Encoding::Uint => channel.bits,

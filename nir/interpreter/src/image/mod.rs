@@ -20,7 +20,7 @@ const MOST_LEVELS: u32 = 32;
 /// How the bytes of a buffer form an image.
 ///
 /// The texels are tightly packed: level after level, and within a level by layer, slice, row, column and sample. Every
-/// [`ImageFormat`] but `Unknown` and `R11fG11fB10f` is supported, and a depth image is `R32f` or `R16`.
+/// [`ImageFormat`] but `Unknown` is supported, and a depth image is `R32f` or `R16`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image {
     format: ImageFormat,

@@ -16,6 +16,8 @@ pub(crate) enum Lod {
     Explicit(f64),
     /// The derivatives of the coordinates along x and y.
     Derivatives([[f64; 3]; 2]),
+    /// A plain gather reads the first level, whatever the bias and the range of its sampler.
+    BaseLevel,
     Undefined,
 }
 
@@ -72,12 +74,17 @@ impl<'a> Sampling<'a> {
                 };
                 length(derivatives[0]).max(length(derivatives[1])).log2()
             }
+            Lod::BaseLevel => return Some(0.0),
             Lod::Undefined => return None,
         };
         Some(base + f64::from(self.sampler.lod_bias) + self.request.bias).filter(|lod| !lod.is_nan())
     }
 
+    /// The level of detail after it is clamped, or `None` if it is undefined.
     fn lod(&self) -> Option<f64> {
+        if matches!(self.request.lod, Lod::BaseLevel) {
+            return Some(0.0);
+        }
         // With one level and one filter the level of detail decides nothing, so it need not be defined.
         let is_irrelevant = self.image.levels() == 1 && self.sampler.min_filter == self.sampler.mag_filter;
         let lod = self.unclamped_lod().or(is_irrelevant.then_some(0.0))?;

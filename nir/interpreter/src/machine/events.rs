@@ -1,6 +1,6 @@
 //! The intrinsics whose effect lies outside memory: discarding, emitting and printing. Each leaves an [`Event`].
 
-use nir::{Intrinsic, IntrinsicOp as Op, Shape, Value, index};
+use nir::{Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Shape, Value, index};
 
 use super::access::Target;
 use super::pointer::Pointer;
@@ -19,13 +19,15 @@ impl<'a> Machine<'a> {
         intrinsic: Intrinsic<'a>,
     ) -> Result<Option<Vector>> {
         let word = |word: u32| Vector::of(Shape::WORD, [word]);
-        let (mut op, mut operands) = (intrinsic.op(), self.event_operands(lane, intrinsic.srcs())?);
-        operands.extend(intrinsic.get(index::Base).map(word));
         if lane.invocation().is_helper {
             return Ok(None);
-        } else if op.family() == nir::IntrinsicFamily::Discard {
-            op = Op::DEMOTE;
-        } else if op == Op::EMIT_VERTEX {
+        }
+        // Every kind of discard leaves the same event. What ends a terminated invocation is the jump that follows.
+        let is_discard = intrinsic.op().family() == IntrinsicFamily::Discard;
+        let op = if is_discard { Op::DEMOTE } else { intrinsic.op() };
+        let mut operands = self.event_operands(lane, intrinsic.srcs())?;
+        operands.extend(intrinsic.get(index::Base).map(word));
+        if op == Op::EMIT_VERTEX {
             operands.push(word(self.emit_vertex(lane)?));
         } else if let Some(format) = intrinsic.get(index::Format) {
             let message = printf::format(self.shader.text(format), &operands);
@@ -33,7 +35,7 @@ impl<'a> Machine<'a> {
             self.trace.messages.push(message);
         }
         self.add_event(lane, op, operands)?;
-        lane.invocation_mut().is_helper = op == Op::DEMOTE;
+        lane.invocation_mut().is_helper = is_discard;
         // Only OpenCL's `printf` has a result, which is 0 on success.
         Ok(Some(word(0)))
     }

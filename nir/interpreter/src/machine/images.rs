@@ -44,6 +44,18 @@ fn value_to_texel(value: &Vector, is_float: bool, is_signed: bool) -> Texel {
     })
 }
 
+/// The source that has this name in the op's row, if there is one.
+fn named_source(lane: &Lane<'_, '_>, intrinsic: Intrinsic<'_>, name: &str) -> Option<Vector> {
+    let info = intrinsic.op().info()?;
+    let (_, source) = (0..).zip(intrinsic.srcs()).find(|&(at, _)| info.source_name(at) == Some(name))?;
+    Some(lane.get(source))
+}
+
+/// The mip level that an intrinsic accesses. It is 0 for an op without such a source.
+fn level_of(lane: &Lane<'_, '_>, intrinsic: Intrinsic<'_>) -> Vector {
+    named_source(lane, intrinsic, "lod").unwrap_or(Vector::new(Shape::WORD, []))
+}
+
 impl<'a> Machine<'a> {
     /// The handle that one of an instruction's sources holds, or `None` if it is an undefined one.
     pub(super) fn checked_handle(
@@ -143,6 +155,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Runs a load, store, atomic or query of a storage image or an input attachment.
     pub(super) fn image_access(
         &mut self,
         lane: &Lane<'_, 'a>,
@@ -165,49 +178,42 @@ impl<'a> Machine<'a> {
         };
         let texel_type = intrinsic.get(index::DestType).or(intrinsic.get(index::SourceType));
         let bound = self.bound_image(handle, declared, texel_type)?;
-        let named = |name| {
-            (0..)
-                .zip(intrinsic.srcs())
-                .find(|&(at, _)| info.source_name(at) == Some(name))
-                .map(|it| lane.get(it.1))
-        };
-        let level = named("lod").unwrap_or(Vector::new(Shape::WORD, []));
-        let word = match op {
+        let word = |word: u32| Ok(Some(Vector::of(shape, [word])));
+        match op {
             Op::IMAGE_DEREF_SIZE => {
-                return Ok(bound
-                    .image
-                    .query_size(level.int(0))
-                    .map(|size| Vector::of(shape, size).defined_if(level.is_defined())));
+                let level = level_of(lane, intrinsic);
+                let size = bound.image.query_size(level.int(0));
+                Ok(size.map(|size| Vector::of(shape, size).defined_if(level.is_defined())))
             }
-            Op::IMAGE_DEREF_SAMPLES => bound.image.samples(),
-            Op::IMAGE_DEREF_LEVELS => bound.image.levels(),
-            Op::IMAGE_DEREF_FRAGMENT_MASK_LOAD_AMD => UNCOMPRESSED,
-            Op::IMAGE_DEREF_FORMAT | Op::IMAGE_DEREF_ORDER => {
-                return Err(unsupported(self.shader, intrinsic));
-            }
-            _ => {
-                let coordinates = named("coord").unwrap_or(Vector::new(Shape::new(32, 2), []));
-                let sample = named("sample").or(named("fragment")).filter(|_| declared.multisampled());
-                let is_defined = level.is_defined() && sample.as_ref().is_none_or(Vector::is_defined);
-                let at =
-                    self.texel_position(lane.invocation(), declared, &coordinates)?.filter(|_| is_defined);
-                let Some(at) = at else {
-                    return if writes {
-                        Err(error!(UndefinedValue, "the texel that is written is undefined"))
-                    } else {
-                        Ok(None)
-                    };
-                };
-                let at = TexelPosition {
-                    level: level.int(0),
-                    sample: sample.map_or(0, |sample| sample.int(0)),
-                    ..at
-                };
-                let data: Vec<Vector> = ["compare", "data", "texel"].into_iter().filter_map(named).collect();
-                return self.texel_access(lane, intrinsic, bound, at, &data);
-            }
-        };
-        Ok(Some(Vector::of(shape, [word])))
+            Op::IMAGE_DEREF_SAMPLES => word(bound.image.samples()),
+            Op::IMAGE_DEREF_LEVELS => word(bound.image.levels()),
+            Op::IMAGE_DEREF_FRAGMENT_MASK_LOAD_AMD => word(UNCOMPRESSED),
+            Op::IMAGE_DEREF_FORMAT | Op::IMAGE_DEREF_ORDER => Err(unsupported(self.shader, intrinsic)),
+            _ => match self.accessed_texel(lane, intrinsic, declared)? {
+                Some(at) => self.texel_access(lane, intrinsic, bound, at),
+                None if writes => Err(error!(UndefinedValue, "the texel that is written is undefined")),
+                None => Ok(None),
+            },
+        }
+    }
+
+    /// The position that an intrinsic's coordinates, level and sample name, or `None` if one of them is undefined.
+    fn accessed_texel(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+        declared: ImageType,
+    ) -> Result<Option<TexelPosition>> {
+        let named = |name| named_source(lane, intrinsic, name);
+        let coordinates = named("coord").unwrap_or(Vector::new(Shape::new(32, 2), []));
+        let level = level_of(lane, intrinsic);
+        let sample = named("sample").or(named("fragment")).filter(|_| declared.multisampled());
+        let sample = sample.unwrap_or(Vector::new(Shape::WORD, []));
+        if !level.is_defined() || !sample.is_defined() {
+            return Ok(None);
+        }
+        let at = self.texel_position(lane.invocation(), declared, &coordinates)?;
+        Ok(at.map(|at| TexelPosition { level: level.int(0), sample: sample.int(0), ..at }))
     }
 
     /// Reads a texel if the intrinsic has a result, and writes it if the intrinsic has data.
@@ -217,8 +223,10 @@ impl<'a> Machine<'a> {
         intrinsic: Intrinsic<'a>,
         bound: BoundImage,
         at: TexelPosition,
-        data: &[Vector],
     ) -> Result<Option<Vector>> {
+        let data =
+            ["compare", "data", "texel"].into_iter().filter_map(|name| named_source(lane, intrinsic, name));
+        let data = Vec::from_iter(data);
         let (invocation, shape, is_float) = (lane.invocation(), intrinsic.shape(), bound.format.is_float());
         let is_atomic = intrinsic.op().family() == nir::IntrinsicFamily::Atomic;
         let mut old = None;
@@ -229,9 +237,9 @@ impl<'a> Machine<'a> {
             let channels = shape.components() - u8::from(intrinsic.op() == Op::IMAGE_DEREF_SPARSE_LOAD);
             old = Some(texel_to_value(texel, is_float, shape, channels));
         }
-        let new = match (&old, data) {
+        let new = match (&old, &data[..]) {
             (_, []) => return Ok(old),
-            (Some(old), _) => self.combine_atomically(intrinsic, old, data)?,
+            (Some(old), _) => self.combine_atomically(intrinsic, old, &data)?,
             (None, [value, ..]) => value.clone(),
         };
         let is_signed = intrinsic.get(index::SourceType).is_some_and(BaseType::is_signed);

@@ -61,6 +61,7 @@ impl Triangle {
     /// A point exactly on an edge belongs to the triangle if that is a left edge or a horizontal top edge.
     fn covers(&self, [x, y]: [f64; 2]) -> bool {
         let [here, right, below] = [[x, y], [x + 1.0, y], [x, y + 1.0]].map(|point| self.weights(point));
+        // Tuples compare in order, so a weight of 0 is decided by whether it grows to the right, and then downwards.
         self.doubled_area() != 0.0
             && (0..3).all(|edge| (here[edge], right[edge], below[edge]) > (0.0, 0.0, 0.0))
     }

@@ -1,13 +1,14 @@
 //! Ray tracing. Traversal belongs to a [`Driver`](super::Driver), and the interpreter only records that it was asked for.
 //!
-//! A comparison needs no driver for it. There each answer is drawn from the trial's seed, the invocation and the number
-//! of questions so far, so two shaders that ask the same questions get the same answers.
+//! A comparison needs no driver for it. There each answer is drawn from the trial's seed, the invocation, the scene and
+//! the number of questions so far, so two shaders that ask the same questions get the same answers.
 
-use nir::{Intrinsic, IntrinsicOp as Op, RayQueryValue, Shape, Type, index};
+use nir::{Access, Intrinsic, IntrinsicOp as Op, RayQueryValue, Shape, Type, index};
 
 use super::access::Target;
 use super::pointer::Pointer;
 use super::{Lane, Machine, unsupported};
+use crate::Descriptor;
 use crate::error::Result;
 use crate::generator::{Generator, Use};
 use crate::random::Random;
@@ -20,9 +21,18 @@ impl<'a> Machine<'a> {
         intrinsic: Intrinsic<'a>,
     ) -> Result<Option<Vector>> {
         let op = intrinsic.op();
+        let scene_position = match op {
+            Op::TRACE_RAY => Some(0),
+            Op::RQ_INITIALIZE => Some(1),
+            _ => None,
+        };
+        let scene = match scene_position {
+            Some(position) => self.scene(lane, intrinsic, position)?,
+            None => None,
+        };
         if op.family() == nir::IntrinsicFamily::RayTracing || op == Op::RQ_INITIALIZE {
             // The scene and the query come first, and have no contents to record.
-            let skipped = usize::from(op == Op::TRACE_RAY) + 2 * usize::from(op == Op::RQ_INITIALIZE);
+            let skipped = scene_position.map_or(0, |position| position + 1);
             let operands = self.event_operands(lane, intrinsic.srcs().skip(skipped))?;
             self.add_event(lane, op, operands)?;
             lane.invocation_mut().rays += 1;
@@ -35,20 +45,36 @@ impl<'a> Machine<'a> {
             self.resources.generator().cloned(),
         ) {
             (Err(error), Some(generator)) if error.kind() == crate::ErrorKind::Unsupported => {
-                self.generate_answer(lane, intrinsic, &generator)
+                self.generate_answer(lane, intrinsic, scene, &generator)
             }
             (outcome, _) => outcome,
         }
+    }
+
+    /// The descriptor of the acceleration structure at a source. One that is given by its address has none.
+    fn scene(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+        position: usize,
+    ) -> Result<Option<Descriptor>> {
+        let source = intrinsic.src(position);
+        if !lane.shape(source).is_pointer() && lane.shape(source) != Shape::WORD {
+            return Ok(None);
+        }
+        let is_non_uniform = intrinsic.get(index::Access).unwrap_or_default().contains(Access::NON_UNIFORM);
+        Ok(self.checked_handle(lane, (position, source), is_non_uniform)?.and_then(Pointer::descriptor))
     }
 
     fn generate_answer(
         &mut self,
         lane: &Lane<'_, 'a>,
         intrinsic: Intrinsic<'a>,
+        scene: Option<Descriptor>,
         generator: &Generator,
     ) -> Result<Option<Vector>> {
         let invocation = lane.invocation();
-        let mut random = generator.random((invocation.number, invocation.rays));
+        let mut random = generator.random((invocation.number, invocation.rays, scene));
         match (intrinsic.op(), intrinsic.srcs().last()) {
             (Op::REPORT_RAY_INTERSECTION, _) => Ok(Some(Vector::of(Shape::BOOL, [random.coin()]))),
             (Op::TRACE_RAY | Op::EXECUTE_CALLABLE, Some(payload)) => {

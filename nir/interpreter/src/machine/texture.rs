@@ -8,11 +8,12 @@ use super::subgroup_ops::quad_neighbours;
 use super::{Lane, Machine};
 use crate::Sampler;
 use crate::error::Result;
-use crate::image::{Lod, Request, Sampling, TexelPosition};
+use crate::image::{Lod, Request, Sampling, Texel};
 use crate::resources::BoundImage;
 use crate::value::{Scalar, Vector};
 
 impl<'a> Machine<'a> {
+    /// Runs a texture instruction. Its result is undefined if any of its sources is.
     pub(super) fn texture(&mut self, lane: &Lane<'_, 'a>, tex: &Tex, shape: Shape) -> Result<Option<Vector>> {
         let (Some(texture), flags) = (tex.src(TexSrc::Texture), tex.flags()) else { return Ok(None) };
         let Some(handle) =
@@ -23,48 +24,55 @@ impl<'a> Machine<'a> {
         let reads_texels =
             tex.src(TexSrc::Coord).is_some() && !matches!(tex.op(), TexOp::Lod | TexOp::FragmentMaskFetch);
         let bound = self.bound_image(handle, tex.image(), reads_texels.then_some(tex.result_type()))?;
-        let operands = tex.srcs().filter(|(role, _)| !matches!(role, TexSrc::Texture | TexSrc::Sampler));
-        if !operands.into_iter().all(|(_, source)| lane.get(source).is_defined()) {
+        let mut operands = tex.srcs().filter(|(role, _)| !matches!(role, TexSrc::Texture | TexSrc::Sampler));
+        if !operands.all(|(_, source)| lane.get(source).is_defined()) {
             return Ok(None);
         }
-        let integer = |role, at| tex.src(role).map_or(0, |source| lane.get(source).int(at));
-        let channels = shape.components() - u8::from(flags.contains(TexFlags::SPARSE));
+        let word = |word: u32| Ok(Some(Vector::of(shape, [word])));
         let texel = match (tex.op(), tex.src(TexSrc::Sampler), tex.src(TexSrc::Coord)) {
             (TexOp::Txs, ..) => {
-                return Ok(bound
-                    .image
-                    .query_size(integer(TexSrc::Lod, 0))
-                    .map(|size| Vector::of(shape, size)));
+                let size = bound.image.query_size(integer(lane, tex, TexSrc::Lod, 0));
+                return Ok(size.map(|size| Vector::of(shape, size)));
             }
-            (TexOp::QueryLevels, ..) => return Ok(Some(Vector::of(shape, [bound.image.levels()]))),
-            (TexOp::TextureSamples, ..) => return Ok(Some(Vector::of(shape, [bound.image.samples()]))),
-            (TexOp::FragmentMaskFetch, ..) => return Ok(Some(Vector::of(shape, [UNCOMPRESSED]))),
+            (TexOp::QueryLevels, ..) => return word(bound.image.levels()),
+            (TexOp::TextureSamples, ..) => return word(bound.image.samples()),
+            (TexOp::FragmentMaskFetch, ..) => return word(UNCOMPRESSED),
             (TexOp::Txf | TexOp::TxfMs | TexOp::FragmentFetch, _, Some(coordinates)) => {
-                let Some(at) = self.texel_position(lane.invocation(), tex.image(), &lane.get(coordinates))?
-                else {
-                    return Ok(None);
-                };
-                let xyz = [0, 1, 2]
-                    .map(|axis| at.xyz[usize::from(axis)].wrapping_add(integer(TexSrc::Offset, axis)));
-                let at = TexelPosition {
-                    xyz,
-                    level: integer(TexSrc::Lod, 0),
-                    sample: integer(TexSrc::MsIndex, 0),
-                    ..at
-                };
-                Some(self.read_texel(bound, at, lane.uses(), None)?)
+                self.fetch(lane, tex, bound, coordinates)?
             }
-            (_, Some(sampler), Some(coordinates)) => {
-                let Some(sampler) = self.sampler(lane, tex, sampler, bound)? else { return Ok(None) };
-                self.sample(lane, tex, (bound, sampler), coordinates)?
-            }
+            (_, Some(sampler), Some(coordinates)) => match self.sampler(lane, tex, sampler, bound)? {
+                Some(sampler) => self.sample(lane, tex, (bound, sampler), coordinates)?,
+                None => None,
+            },
             (op, ..) => {
                 return Err(error!(Unsupported, "the interpreter does not know the texture operation {op}"));
             }
         };
+        let channels = shape.components() - u8::from(flags.contains(TexFlags::SPARSE));
         Ok(texel.map(|texel| texel_to_value(texel, tex.result_type().is_float(), shape, channels)))
     }
 
+    /// Reads one texel by its integer coordinates, without a sampler.
+    fn fetch(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        tex: &Tex,
+        bound: BoundImage,
+        coordinates: Value,
+    ) -> Result<Option<Texel>> {
+        let Some(mut at) = self.texel_position(lane.invocation(), tex.image(), &lane.get(coordinates))?
+        else {
+            return Ok(None);
+        };
+        for (axis, coordinate) in (0..).zip(&mut at.xyz) {
+            *coordinate = coordinate.wrapping_add(integer(lane, tex, TexSrc::Offset, axis));
+        }
+        at.level = integer(lane, tex, TexSrc::Lod, 0);
+        at.sample = integer(lane, tex, TexSrc::MsIndex, 0);
+        self.read_texel(bound, at, lane.uses(), None).map(Some)
+    }
+
+    /// The sampler that a source names, or `None` if that is undefined. A rectangle texture's coordinates count texels.
     fn sampler(
         &mut self,
         lane: &Lane<'_, 'a>,
@@ -86,13 +94,14 @@ impl<'a> Machine<'a> {
         }))
     }
 
+    /// Runs the ops that use a sampler: samples, gathers and the query of the level of detail.
     fn sample(
         &mut self,
         lane: &Lane<'_, 'a>,
         tex: &Tex,
         (bound, sampler): (BoundImage, Sampler),
         coordinates: Value,
-    ) -> Result<Option<crate::image::Texel>> {
+    ) -> Result<Option<Texel>> {
         let operand = |role| tex.src(role).map(|source| lane.get(source));
         let (unprojected, projector) = (lane.get(coordinates), operand(TexSrc::Projector));
         let request = Request {
@@ -101,7 +110,7 @@ impl<'a> Machine<'a> {
             lod: self.lod(lane, tex, coordinates),
             bias: operand(TexSrc::Bias).map_or(0.0, |bias| bias.float(0)),
             min_lod: operand(TexSrc::MinLod).map_or(0.0, |min_lod| min_lod.float(0)),
-            offset: [0, 1, 2].map(|axis| operand(TexSrc::Offset).map_or(0, |offset| offset.int(axis))),
+            offset: [0, 1, 2].map(|axis| integer(lane, tex, TexSrc::Offset, axis)),
             reference: operand(TexSrc::Comparator)
                 .map(|reference| self.project(reference, projector.as_ref()).float(0)),
         };
@@ -129,6 +138,7 @@ impl<'a> Machine<'a> {
         self.arithmetic.apply(AluOp::FDIV, AluFlags::empty(), &[value, divisor])
     }
 
+    /// Where the level of detail comes from. A stage without quads has no derivatives, and samples at level 0.
     fn lod(&mut self, lane: &Lane<'_, 'a>, tex: &Tex, coordinates: Value) -> Lod {
         let operand = |role| tex.src(role).map(|source| lane.get(source));
         let has_quads = self.shader.stage() == Stage::Fragment
@@ -140,6 +150,7 @@ impl<'a> Machine<'a> {
         match (operand(TexSrc::Lod), operand(TexSrc::Ddx), operand(TexSrc::Ddy)) {
             (Some(lod), ..) => Lod::Explicit(lod.float(0)),
             (_, Some(ddx), Some(ddy)) => Lod::Derivatives([floats(&ddx, tex), floats(&ddy, tex)]),
+            _ if tex.op() == TexOp::Tg4 && !tex.has_implicit_derivatives() => Lod::BaseLevel,
             _ if !tex.has_implicit_derivatives() || !has_quads => Lod::Explicit(0.0),
             _ => match [0, 1].map(|axis| self.implicit_derivative(lane, tex, coordinates, axis)) {
                 [Some(ddx), Some(ddy)] => Lod::Derivatives([ddx, ddy]),
@@ -148,7 +159,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// It is defined where the neighbours are active and use the same descriptors.
+    /// The change of the coordinates along an axis. It is defined where the neighbours are active and use the same descriptors.
     fn implicit_derivative(
         &mut self,
         lane: &Lane<'_, 'a>,
@@ -170,6 +181,11 @@ impl<'a> Machine<'a> {
         let (from, to) = (floats(&near, tex), floats(&far, tex));
         (near.is_defined() && far.is_defined()).then(|| [0, 1, 2].map(|at| to[at] - from[at]))
     }
+}
+
+/// One component of an integer source. It is 0 if the instruction lacks that source.
+fn integer(lane: &Lane<'_, '_>, tex: &Tex, role: TexSrc, component: u8) -> i64 {
+    tex.src(role).map_or(0, |source| lane.get(source).int(component))
 }
 
 /// The coordinates of the image's dimensions, without any layer.
