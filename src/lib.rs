@@ -40,25 +40,42 @@
 
 #![forbid(unsafe_code)]
 
+// The layers, lowest first. Each uses only those above it in this list, which `tests/layers.rs` checks.
+// `docs/frontend.md` describes them.
+
+// Errors without their place.
 #[macro_use]
-mod fault;
+mod error;
+// The word stream.
 #[macro_use]
 mod words;
-
+// The public types.
 mod api;
+// The list of fast paths.
+mod fast_path;
+// Formulas in terms of the IR alone.
+mod expand;
+// What holds for the whole module.
+mod module;
+// The state of one function, its operands and its results.
+mod function;
+// Textures, samplers and images.
+mod handles;
+// Reads the declarations.
 mod declarations;
-mod fixups;
-mod flow;
-mod instructions;
-mod kernel;
+// Loads, stores and copies of any type.
 mod memory;
-mod translator;
-mod values;
-mod warnings;
+// The dispatch, and a handler for each instruction in a block.
+mod instructions;
+// Functions and their control flow.
+mod flow;
+// The steps that need the whole shader.
+mod finish;
+// Runs all steps.
+mod driver;
 
-pub use api::{
-    Diagnostic, EntryPoint, Environment, Error, ErrorKind, Limit, Options, SpecValue, entry_points,
-};
+pub use api::{Diagnostic, EntryPoint, Environment, Error, Limit, Options, SpecValue, entry_points};
+pub use error::ErrorKind;
 pub use nir;
 
 /// Translates one entry point of a module, given as words in the host's byte order.
@@ -79,10 +96,11 @@ pub use nir;
 /// # Errors
 /// If the module is refused, for a reason that [`ErrorKind`] lists.
 pub fn translate(words: &[u32], options: &Options) -> Result<nir::Shader, Error> {
-    translator::run(words, options, None)
+    driver::run(words, options, None)
 }
 
-/// Like [`translate`], and also passes `warn` the first instance of each fault that was tolerated.
+/// Like [`translate`], and also passes `warn` the first instance of each rule that the module breaks in a way that
+/// is tolerated.
 ///
 /// ```
 /// # let bytes = std::fs::read("examples/shaders/blur.comp.spv")?;
@@ -101,5 +119,5 @@ pub fn translate_with_warnings(
     options: &Options,
     warn: &mut dyn FnMut(Diagnostic),
 ) -> Result<nir::Shader, Error> {
-    translator::run(words, options, Some(warn))
+    driver::run(words, options, Some(warn))
 }

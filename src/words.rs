@@ -1,12 +1,14 @@
-//! The word stream: the header, instructions and literal strings.
+//! Reads the word stream: the header, instructions and literal strings. It knows only the binary format, and no
+//! meanings.
 
 use spirv::Op;
 
-use crate::fault::{Fault, Result};
+use crate::error::{RawError, Result};
 
 /// The offset of the first instruction.
 pub(crate) const HEADER_WORDS: usize = 5;
 
+/// The fields of the module's header that translation needs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
     /// `tool << 16 | tool's version`.
@@ -39,7 +41,8 @@ impl Header {
         Ok(Self { generator, bound })
     }
 
-    /// How many ids get a place in an array: no more than a module of this length can define.
+    /// How many ids get a place in the array of ids. A module cannot define more ids than it has words, whatever
+    /// its bound.
     #[inline]
     pub(crate) fn dense_ids(self, words: &[u32]) -> usize {
         (self.bound as usize).min(words.len())
@@ -51,7 +54,7 @@ pub(crate) const fn first_word(op: Op, size: u32) -> u32 {
     size << 16 | op as u32
 }
 
-/// One instruction.
+/// One instruction, borrowed from the module.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Inst<'a> {
     pub(crate) opcode: u16,
@@ -59,8 +62,7 @@ pub(crate) struct Inst<'a> {
 }
 
 impl<'a> Inst<'a> {
-    /// The instruction that `words` start with, and the words after it.
-    #[inline(always)]
+    /// Splits off the instruction that `words` start with. Returns `None` if there is no whole instruction.
     pub(crate) fn take(words: &'a [u32]) -> Option<(Self, &'a [u32])> {
         let (&first, rest) = words.split_first()?;
         // A count of 0 wraps to a length that no module has.
@@ -69,7 +71,6 @@ impl<'a> Inst<'a> {
     }
 
     /// The instruction at a word offset.
-    #[inline(always)]
     pub(crate) fn at(words: &'a [u32], offset: usize) -> Result<Self> {
         match words.get(offset..).and_then(Self::take) {
             Some((inst, _)) => Ok(inst),
@@ -77,56 +78,50 @@ impl<'a> Inst<'a> {
         }
     }
 
-    /// The number of words, with the first.
-    #[inline(always)]
+    /// The number of words, including the first.
     pub(crate) fn size(self) -> usize {
         self.operands.len() + 1
     }
 
-    #[inline(always)]
     pub(crate) fn is(self, op: Op) -> bool {
         self.opcode == op as u16
     }
 
-    /// The opcode as an enum. It costs a search, so common instructions use [`match_opcode!`].
+    /// The opcode as an enum. The conversion is a search, so common paths use `match_opcode!` instead.
     pub(crate) fn op(self) -> Result<Op> {
         Op::from_u32(self.opcode.into())
-            .ok_or_else(|| fault!(Unsupported, "opcode {} is unknown", self.opcode))
+            .ok_or_else(|| error!(Unsupported, "opcode {} is unknown", self.opcode))
     }
 
     /// The first `N` operands.
-    #[inline(always)]
     pub(crate) fn first<const N: usize>(self) -> Result<[u32; N]> {
-        self.operands.first_chunk().copied().ok_or_else(Fault::too_few_operands)
+        self.operands.first_chunk().copied().ok_or_else(RawError::too_few_operands)
     }
 
     /// The first `N` operands, and the rest.
-    #[inline(always)]
     pub(crate) fn split<const N: usize>(self) -> Result<([u32; N], &'a [u32])> {
         split(self.operands)
     }
 }
 
 /// The first `N` words, and the rest.
-#[inline(always)]
 pub(crate) fn split<const N: usize>(words: &[u32]) -> Result<([u32; N], &[u32])> {
-    words.split_first_chunk().map(|(first, rest)| (*first, rest)).ok_or_else(Fault::too_few_operands)
+    words.split_first_chunk().map(|(first, rest)| (*first, rest)).ok_or_else(RawError::too_few_operands)
 }
 
-/// Takes the next of an instruction's optional operands.
-#[inline]
-pub(crate) fn take(words: &mut &[u32]) -> Result<u32> {
-    words.split_off_first().copied().ok_or_else(Fault::too_few_operands)
+/// A literal number of one or two words, the low word first.
+pub(crate) fn wide_literal(words: &[u32]) -> u64 {
+    words.iter().rfold(0, |bits, &word| bits << 32 | u64::from(word))
 }
 
-/// Why no instruction can be read at an offset.
+/// The error that says why no instruction can be read at an offset.
 #[cold]
-pub(crate) fn unreadable(words: &[u32], offset: usize) -> Fault {
+pub(crate) fn unreadable(words: &[u32], offset: usize) -> RawError {
     match words.get(offset).map(|first| first >> 16) {
-        None => fault!(Truncated, "the module ends too early"),
-        Some(0) => fault!(Malformed, "the instruction claims to have no words"),
+        None => error!(Truncated, "the module ends too early"),
+        Some(0) => error!(Malformed, "the instruction claims to have no words"),
         Some(count) => {
-            fault!(Truncated, "the instruction has {count} words, but only {} remain", words.len() - offset)
+            error!(Truncated, "the instruction has {count} words, but only {} remain", words.len() - offset)
         }
     }
 }
@@ -190,7 +185,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Matches a raw number against names of one of SPIR-V's enums: a jump table with no conversion before it.
+/// Matches a raw number against names from one of SPIR-V's enums, without converting it to the enum first.
 macro_rules! match_number {
     ($enum:ident as $raw:ty, $number:expr; $($($name:ident)|+ => $arm:expr,)+ _ => $otherwise:expr $(,)?) => {{
         #[allow(non_upper_case_globals)]

@@ -132,13 +132,6 @@ macro_rules! flags {
                 Self((bits & Self::all().bits()) as $stored)
             }
 
-            /// Keeps the bits that are no flag, to which the frontend gives meanings of its own.
-            #[doc(hidden)]
-            #[inline]
-            pub const fn from_bits_retain(bits: $stored) -> Self {
-                Self(bits)
-            }
-
             /// Whether no flag is set.
             #[inline]
             pub const fn is_empty(self) -> bool {

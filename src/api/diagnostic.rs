@@ -4,8 +4,8 @@ use std::{error, fmt};
 
 use spirv::Op;
 
-use crate::declarations::debug_info;
-use crate::fault::Fault;
+use super::source_line::source_line_at;
+use crate::error::{ErrorKind, RawError};
 use crate::words::{self, Inst, Text};
 
 /// Why a module was refused.
@@ -21,26 +21,6 @@ use crate::words::{self, Inst, Text};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub type Error = Diagnostic;
-
-/// What sort of thing is wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// The words end in the middle of something.
-    Truncated,
-    /// The words are not a sequence of SPIR-V instructions.
-    Malformed,
-    /// The instructions break a rule of SPIR-V.
-    Invalid,
-    /// The module needs a feature that this library, or the driver's [`Options`](crate::Options), lack.
-    Unsupported,
-    /// No entry point, or more than one, matches the options.
-    EntryPoint,
-    /// A specialization value does not fit its constant.
-    Specialization,
-    /// A [`Limit`](crate::Limit) is exceeded.
-    Limit,
-}
 
 /// An error or a warning. Its text is for people and may change.
 ///
@@ -61,22 +41,24 @@ struct Contents {
 }
 
 impl Diagnostic {
-    /// Places a fault at the instruction at a word offset, or nowhere for 0. It reads the module again, so that
-    /// translation need keep nothing for the sake of errors.
+    /// Locates an error at the instruction at a word offset, or nowhere if that is 0. It reads the module again to
+    /// find the opcode, the name and the source line, so a translation that succeeds keeps nothing for the sake of
+    /// errors.
     #[cold]
-    pub(crate) fn new(fault: Fault, words: &[u32], offset: usize) -> Self {
+    pub(crate) fn new(error: RawError, words: &[u32], offset: usize) -> Self {
+        let details = error.into_details();
         let opcode = words.get(offset).filter(|_| offset != 0).map(|&first| first as u16);
         let op = opcode.and_then(|opcode| Op::from_u32(opcode.into()));
-        let id = fault.0.id.or_else(|| result_id(op?, Inst::at(words, offset).ok()?));
+        let id = details.id.or_else(|| result_id(op?, Inst::at(words, offset).ok()?));
         Self(Box::new(Contents {
-            kind: fault.0.kind,
-            message: fault.0.message,
+            kind: details.kind,
+            message: details.message,
             byte_offset: (offset != 0).then_some(offset * 4),
             opcode,
             opcode_name: op.map(|op| format!("Op{op:?}")),
             id,
             id_name: id.and_then(|id| name_of(words, id)),
-            source: debug_info::source_line_at(words, offset),
+            source: source_line_at(words, offset),
         }))
     }
 
@@ -105,7 +87,7 @@ impl Diagnostic {
         self.0.opcode_name.as_deref()
     }
 
-    /// The id at fault, or else the instruction's result.
+    /// The offending id, or else the instruction's result.
     pub fn id(&self) -> Option<u32> {
         self.0.id
     }
@@ -126,7 +108,7 @@ impl Diagnostic {
     }
 }
 
-/// The id that an instruction defines: the first operand of a declaration without a type, else the second.
+/// The id that an instruction defines. That is its first operand if it has no result type, and else its second.
 fn result_id(op: Op, inst: Inst<'_>) -> Option<u32> {
     let has_no_type =
         op.is_type() || matches!(op, Op::Label | Op::ExtInstImport | Op::String | Op::DecorationGroup);

@@ -3,9 +3,9 @@
 use nir::Stage;
 use spirv::{ExecutionModel, Op};
 
-use crate::fault::{Fault, Result};
+use super::{Error, Options};
+use crate::error::{RawError, Result};
 use crate::words::{self, HEADER_WORDS, Header, Inst, Text};
-use crate::{Error, Options};
 
 /// An entry point that a module declares.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub fn entry_points(words: &[u32]) -> Result<Vec<EntryPoint>, Error> {
         found.push(EntryPoint { name: entry.name.decode(), stage: entry.stage })
     };
     let result = Header::read(words).and_then(|_| EntryDeclaration::for_each(words, &mut at, &mut list));
-    result.map_err(|fault| Error::new(fault, words, at))?;
+    result.map_err(|error| Error::new(error, words, at))?;
     Ok(found)
 }
 
@@ -106,7 +106,8 @@ impl<'a> EntryDeclaration<'a> {
         Ok(())
     }
 
-    /// What stands for an entry point in a library: only a stage, which says whose rules hold.
+    /// The stand-in for an entry point when a library is translated. It has only a stage, which decides whose rules
+    /// apply.
     pub(crate) fn of_library(words: &[u32], options: &Options) -> Self {
         let mut capabilities = words::instructions(words).take_while(|(_, inst)| inst.is(Op::Capability));
         let is_kernel = capabilities.any(|(_, inst)| inst.operands == [spirv::Capability::Kernel as u32]);
@@ -127,13 +128,14 @@ impl<'a> EntryDeclaration<'a> {
     }
 }
 
+/// The error for options that match no entry point, or several. It lists the candidates.
 #[cold]
-fn no_choice(words: &[u32], options: &Options, matches: usize) -> Fault {
+fn no_choice(words: &[u32], options: &Options, matches: usize) -> RawError {
     const MOST_LISTED: usize = 32;
     let all = entry_points(words).unwrap_or_default();
     if all.is_empty() {
         let declares_some = words::instructions(words).any(|(_, inst)| inst.is(Op::EntryPoint));
-        return fault!(
+        return error!(
             EntryPoint,
             "the module has no entry point{}",
             if declares_some { " of a known stage" } else { "" }
@@ -143,12 +145,12 @@ fn no_choice(words: &[u32], options: &Options, matches: usize) -> Fault {
         all.iter().take(MOST_LISTED).map(|entry| format!("{} {:?}", entry.stage, entry.name)).collect();
     let candidates = listed.join(", ") + if all.len() > MOST_LISTED { ", ..." } else { "" };
     if matches > 1 {
-        return fault!(
+        return error!(
             EntryPoint,
             "{matches} entry points match, so give a stage and a name; the module has {candidates}"
         );
     }
     let stage = options.stage.map(|stage| format!(" {stage}")).unwrap_or_default();
     let name = options.entry_point.as_ref().map(|name| format!(" {name:?}")).unwrap_or_default();
-    fault!(EntryPoint, "there is no{stage} entry point{name}; the module has {candidates}")
+    error!(EntryPoint, "there is no{stage} entry point{name}; the module has {candidates}")
 }

@@ -5,6 +5,8 @@ use std::fmt;
 
 use nir::Stage;
 
+use crate::error::RawError;
+
 /// The client API whose rules a shader follows. A kernel follows OpenCL's whatever this says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -49,6 +51,8 @@ pub enum Limit {
     /// [`instruction_limit`](nir::Shader::instruction_limit).
     Instructions,
 }
+
+const DEFAULT_DESCRIPTOR_SIZE: u32 = 64;
 
 struct LimitRow {
     name: &'static str,
@@ -114,6 +118,9 @@ pub struct Options {
     pub(crate) descriptor_sizes: [u32; 3],
     limits: [u32; LIMITS.len()],
     pub(crate) switches: Switches,
+    /// A bit for each [`FastPath`](crate::fast_path::FastPath) that is switched off.
+    #[cfg(test)]
+    pub(crate) disabled_fast_paths: u32,
 }
 
 /// Declares the options that are on or off.
@@ -173,9 +180,11 @@ impl Options {
             environment: Environment::Vulkan,
             specializations: BTreeMap::new(),
             capabilities: None,
-            descriptor_sizes: [64; 3],
+            descriptor_sizes: [DEFAULT_DESCRIPTOR_SIZE; 3],
             limits: LIMITS.map(|limit| limit.default),
             switches: DEFAULT_SWITCHES,
+            #[cfg(test)]
+            disabled_fast_paths: 0,
         }
     }
 
@@ -225,7 +234,8 @@ impl Options {
         Self { capabilities: Some(numbers.into_iter().collect()), ..self }
     }
 
-    /// Sets the bytes that a sampler's descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. The default is 64.
+    /// Sets the bytes that a sampler's descriptor takes in a heap, which `OpConstantSizeOfEXT` gives. The default
+    /// is 64.
     pub fn sampler_descriptor_size(mut self, bytes: u32) -> Self {
         self.descriptor_sizes[0] = bytes;
         self
@@ -254,9 +264,14 @@ impl Options {
         self.limits[limit as usize]
     }
 
+    /// Fails if `amount` exceeds a limit.
     #[inline]
-    pub(crate) fn check(&self, limit: Limit, amount: usize) -> crate::fault::Result {
-        let most = self.limit_of(limit);
-        if amount <= most as usize { Ok(()) } else { Err(crate::fault::Fault::limit(limit, most)) }
+    pub(crate) fn check(&self, limit: Limit, amount: usize) -> crate::error::Result {
+        if amount <= self.limit_of(limit) as usize { Ok(()) } else { Err(self.exceeded(limit)) }
+    }
+
+    #[cold]
+    pub(crate) fn exceeded(&self, limit: Limit) -> RawError {
+        error!(Limit, "the limit on {limit} ({}) is exceeded", self.limit_of(limit))
     }
 }

@@ -1,12 +1,12 @@
-//! The capabilities that are implemented.
+//! `OpCapability`, and the list of capabilities that are implemented.
 
 use spirv::Capability::{self, *};
 
-use crate::fault::Result;
-use crate::translator::Translator;
+use super::Reader;
+use crate::error::Result;
 use crate::words::Inst;
 
-/// In order of their numbers.
+/// Sorted by number, for a binary search.
 #[rustfmt::skip]
 const IMPLEMENTED: &[Capability] = &[
     Matrix, Shader, Geometry, Tessellation, Addresses, Linkage, Kernel, Vector16, Float16Buffer, Float16,
@@ -51,43 +51,19 @@ const IMPLEMENTED: &[Capability] = &[
     AtomicFloat64AddEXT, OptNoneEXT, AtomicFloat16AddEXT, SplitBarrierINTEL, GroupUniformArithmeticKHR,
 ];
 
-impl Translator<'_> {
-    #[inline(always)]
+impl Reader<'_, '_> {
     pub(super) fn capability(&mut self, inst: Inst<'_>) -> Result {
         let [number] = inst.first()?;
-        if number == Shader as u32 && self.options.capabilities.is_none() {
-            return Ok(());
-        }
-        self.check_capability(number)
-    }
-
-    #[inline(never)]
-    fn check_capability(&mut self, number: u32) -> Result {
         let Ok(index) = IMPLEMENTED.binary_search_by_key(&number, |&capability| capability as u32) else {
             match Capability::from_u32(number) {
                 Some(capability) => bail!(Unsupported, "the capability {capability:?} is not supported"),
                 None => bail!(Unsupported, "capability {number} is unknown"),
             }
         };
-        let is_admitted =
-            self.options.capabilities.as_ref().is_none_or(|admitted| admitted.contains(&number));
-        ensure!(is_admitted, Unsupported, "the driver does not have the capability {:?}", IMPLEMENTED[index]);
-        self.module.has_descriptor_heaps |= IMPLEMENTED[index] == DescriptorHeapEXT;
-        self.module.has_untyped_pointers |=
-            matches!(IMPLEMENTED[index], UntypedPointersKHR | DescriptorHeapEXT);
-        self.module.has_demotion |= IMPLEMENTED[index] == DemoteToHelperInvocation;
-        let bytes = match IMPLEMENTED[index] {
-            StorageBuffer8BitAccess
-            | UniformAndStorageBuffer8BitAccess
-            | StoragePushConstant8
-            | WorkgroupMemoryExplicitLayout8BitAccessKHR => 1,
-            StorageBuffer16BitAccess
-            | UniformAndStorageBuffer16BitAccess
-            | StoragePushConstant16
-            | WorkgroupMemoryExplicitLayout16BitAccessKHR => 2,
-            _ => 4,
-        };
-        self.module.narrowest_access = self.module.narrowest_access.min(bytes);
+        let is_allowed =
+            self.module.options.capabilities.as_ref().is_none_or(|allowed| allowed.contains(&number));
+        ensure!(is_allowed, Unsupported, "the driver does not have the capability {:?}", IMPLEMENTED[index]);
+        self.module.features.add_capability(IMPLEMENTED[index]);
         Ok(())
     }
 }

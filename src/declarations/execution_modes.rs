@@ -1,14 +1,13 @@
-//! Execution modes, which become the shader's properties.
+//! The entry point's execution modes, which become the shader's properties. [`MODES`] has a row for each.
 
 use nir::{AluFlags, DepthLayout, FloatControls, Primitive, Properties, StageFlags, TessSpacing};
 use spirv::ExecutionMode as M;
 
-use crate::fault::Result;
-use crate::translator::Translator;
-use crate::values::Kind;
+use super::Reader;
+use crate::error::Result;
 use crate::words::{Inst, split};
 
-/// What a mode does.
+/// What a mode does to the properties. A function in a variant is the setter that takes the mode's operands.
 #[derive(Clone, Copy)]
 enum Effect {
     Nothing,
@@ -104,11 +103,12 @@ const MODES: &[(M, Effect)] = {
 const PRESERVE_ALL: AluFlags =
     AluFlags::PRESERVE_NAN.union(AluFlags::PRESERVE_INF).union(AluFlags::PRESERVE_SIGNED_ZERO);
 
-impl<'a> Translator<'a> {
+impl<'a> Reader<'_, 'a> {
+    /// Queues a mode of the chosen entry point, because its operands may be constants that are declared later.
     pub(super) fn note_execution_mode(&mut self, inst: Inst<'a>) -> Result {
         // Every fragment shader states its origin, and this one is the default.
         let is_default = inst.operands.get(1) == Some(&(M::OriginUpperLeft as u32));
-        if inst.first()? != [self.module.entry_function] || is_default {
+        if inst.first()? != [self.module.functions.entry_point()] || is_default {
             return Ok(());
         }
         // Specialization constants are computed as they are read, and must follow the float controls.
@@ -116,36 +116,37 @@ impl<'a> Translator<'a> {
         if inst.operands.get(1).is_some_and(|mode| float_controls.contains(mode)) {
             return self.apply_execution_mode(inst);
         }
-        self.module.execution_modes.push(self.at as u32);
+        self.execution_modes.push(self.module.position() as u32);
         Ok(())
     }
 
     fn apply_execution_mode(&mut self, inst: Inst<'a>) -> Result {
-        let properties = self.execution_mode(inst, *self.b.shader().properties())?;
-        self.b.shader_mut().set_properties(properties);
+        let properties = self.execution_mode(inst, *self.shader.properties())?;
+        self.shader.set_properties(properties);
         Ok(())
     }
 
     pub(super) fn add_stage_flags(&mut self, flags: StageFlags) {
-        let properties = *self.b.shader().properties();
-        self.b.shader_mut().set_properties(properties.with_flags(properties.flags() | flags));
+        let properties = *self.shader.properties();
+        self.shader.set_properties(properties.with_flags(properties.flags() | flags));
     }
 
+    /// Applies the queued modes, once all declarations are read.
     pub(super) fn apply_execution_modes(&mut self) -> Result {
-        for index in 0..self.module.execution_modes.len() {
-            let inst = self.go_to(self.module.execution_modes[index] as usize)?;
+        for index in 0..self.execution_modes.len() {
+            let inst = self.module.go_to(self.execution_modes[index] as usize)?;
             self.apply_execution_mode(inst)?;
         }
         // A constant that is decorated as the built-in overrides any mode.
-        let constant = self.module.workgroup_size.filter(|&id| self.ids.get(id).kind == Kind::Constant);
-        if let Some(id) = constant.filter(|_| self.b.shader().stage().has_workgroups()) {
-            let size = self.constant(id).filter(|size| size.shape().components() == 3);
+        let constant = self.module.workgroup_size_constant();
+        if let Some(id) = constant.filter(|_| self.shader.stage().has_workgroups()) {
+            let size = self.module.constant(id).filter(|size| size.shape().components() == 3);
             let Some(size) = size else {
                 bail!(id => "is the workgroup size, but not a vector of three integers")
             };
             let size = [0, 1, 2].map(|axis| size.bits(axis) as u32);
-            let properties = self.b.shader().properties().with_workgroup_size(Some(size));
-            self.b.shader_mut().set_properties(properties);
+            let properties = self.shader.properties().with_workgroup_size(Some(size));
+            self.shader.set_properties(properties);
         }
         Ok(())
     }
@@ -159,7 +160,7 @@ impl<'a> Translator<'a> {
             }
         };
         let takes_ids = matches!(mode, M::LocalSizeId | M::LocalSizeHintId | M::SubgroupsPerWorkgroupId);
-        let number = |word| if takes_ids { self.constant_u32(word) } else { Ok(word) };
+        let number = |word| if takes_ids { self.module.constant_u32(word) } else { Ok(word) };
         Ok(match effect {
             Effect::Nothing => properties,
             Effect::Flags(flags) => properties.with_flags(properties.flags() | flags),
@@ -177,12 +178,12 @@ impl<'a> Translator<'a> {
             }
             Effect::FastMathDefault => {
                 let ([ty, mode], _) = split(operands)?;
-                let (base, mode) = (self.numeric_type(ty)?.0, self.constant_u32(mode)?);
-                self.module.float_defaults.set_fast_math(base, mode);
+                let (base, mode) = (self.module.numeric_type(ty)?.0, self.module.constant_u32(mode)?);
+                self.module.features.float_defaults.set_fast_math(base, mode);
                 properties
             }
             Effect::NoContraction => {
-                self.module.float_defaults.add(|_| true, AluFlags::EXACT);
+                self.module.features.float_defaults.add(|_| true, AluFlags::EXACT);
                 properties
             }
         })
@@ -201,7 +202,7 @@ impl<'a> Translator<'a> {
             _ => bail!(Invalid, "there are no floats of {width} bits"),
         };
         if controls == FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE {
-            self.module.float_defaults.add(|base| u32::from(base.bit_size()) == width, PRESERVE_ALL);
+            self.module.features.float_defaults.add(|base| u32::from(base.bit_size()) == width, PRESERVE_ALL);
         }
         Ok(set(properties, properties.float_controls(width as u8) | controls))
     }

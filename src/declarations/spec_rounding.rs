@@ -1,16 +1,15 @@
-//! Rounding modes and the flushing of denormals, for the float operations of specialization constants.
+//! Applies rounding modes and the flushing of denormals to the float operations of specialization constants.
 //!
-//! The IR's folder rounds to nearest and keeps denormals. A directed rounding gives either that result or its neighbour,
-//! and which one follows from the side on which the exact result lies.
+//! The IR's folder rounds to nearest and keeps denormals. A directed rounding gives either that result or its
+//! neighbour, depending on which side of it the exact result lies.
 
 use std::cmp::Ordering;
 
 use nir::{AluOp, BaseType, FloatControls, Literal};
 
-use crate::fault::Result;
-use crate::instructions::convert::decorations;
-use crate::instructions::expand::convert::{Rounding, widening_op};
-use crate::translator::Translator;
+use super::Reader;
+use crate::error::Result;
+use crate::expand::convert::{Rounding, widening_op};
 
 /// A constant scalar or vector, and the type of its components.
 #[derive(Clone, Copy)]
@@ -27,17 +26,17 @@ impl Typed {
     }
 }
 
-impl Translator<'_> {
+impl Reader<'_, '_> {
     fn controls_of(&self, base: BaseType) -> FloatControls {
         let is_ieee = BaseType::float(base.bit_size()) == Some(base);
         if is_ieee {
-            self.b.shader().properties().float_controls(base.bit_size())
+            self.shader.properties().float_controls(base.bit_size())
         } else {
             FloatControls::empty()
         }
     }
 
-    /// The constant with zeros for its denormals, if the entry point flushes those of its type.
+    /// Replaces denormals by zeros of the same sign, if the entry point flushes this type.
     pub(super) fn flushed(&self, value: Typed) -> Literal {
         let (literal, bit_size) = (value.literal, value.base.bit_size());
         if !self.controls_of(value.base).contains(FloatControls::DENORM_FLUSH_TO_ZERO) {
@@ -48,7 +47,8 @@ impl Translator<'_> {
         Literal::new(literal.shape(), literal.components().map(flush))
     }
 
-    /// What the entry point's modes and the result's decorations make of the folder's result for an operation.
+    /// Corrects the folder's result for the rounding that the result's decorations, or else the entry point, ask
+    /// for.
     pub(super) fn rounded(
         &self,
         result: u32,
@@ -60,7 +60,8 @@ impl Translator<'_> {
             return Ok(nearest.literal);
         }
         let truncates = self.controls_of(nearest.base).contains(FloatControls::ROUND_TO_ZERO);
-        let rounding = decorations(self, result)?.0.or(truncates.then_some(Rounding::TowardZero));
+        let rounding =
+            self.module.rounding_and_saturation(result)?.0.or(truncates.then_some(Rounding::TowardZero));
         let (shape, values) = (nearest.literal.shape(), nearest.widened());
         let lanes = (0..shape.components()).map(|lane| {
             let (bits, value) = (nearest.literal.bits(lane), values.float(lane));
@@ -73,7 +74,7 @@ impl Translator<'_> {
     }
 }
 
-/// How the exact result compares with the nearest float, where that can be told.
+/// How the exact result compares with the nearest float. It is `None` for an op that is not rounded by mode.
 fn side_of_exact(op: AluOp, operands: &[Literal], lane: u8, nearest: f64) -> Option<Ordering> {
     let (first, second) = (operands.first()?, operands.last()?);
     match op {
@@ -97,7 +98,7 @@ fn side_of_exact(op: AluOp, operands: &[Literal], lane: u8, nearest: f64) -> Opt
     excess.partial_cmp(&0.0)
 }
 
-/// `a + b - nearest`, with what the sum of the two doubles loses recovered as by Knuth's two-sum.
+/// `a + b - nearest`. Knuth's two-sum recovers the part that the sum of two doubles loses.
 fn excess_of_sum(a: f64, b: f64, nearest: f64) -> f64 {
     let sum = a + b;
     let from_b = sum - a;

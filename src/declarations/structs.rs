@@ -1,16 +1,16 @@
-//! Struct declarations, whose members gather their names, layouts and qualifiers from decorations.
+//! Struct types. A member's name, layout and qualifiers are gathered from the struct's decorations.
 
 use nir::{Access, Decorations, Member, Name, Shape, StructFlags, TypeKind};
 use spirv::Decoration as D;
 
-use super::decorations::{self, Decoration};
-use crate::Limit;
-use crate::fault::Result;
-use crate::translator::Translator;
-use crate::values::{Type, TypeInfo};
-use crate::words::split;
+use super::Reader;
+use crate::api::Limit;
+use crate::error::Result;
+use crate::module::{DecorationRecord, Type, TypeInfo, apply_decoration};
+use crate::words::Inst;
 
-/// A member while its decorations are read. SPIR-V puts a matrix's layout here, and the IR in the matrix type.
+/// A member whose decorations are being read. SPIR-V puts a matrix's layout on the member, but the IR in the matrix
+/// type.
 #[derive(Clone, Copy)]
 struct Draft {
     ty: nir::Type,
@@ -29,35 +29,35 @@ impl Draft {
         row_major: false,
     };
 
-    #[inline(always)]
     fn member(&self) -> Member {
         Member::new(self.ty).with_name(self.name).with_decorations(self.decorations)
     }
 }
 
+/// The decorations that belong on a member or a variable, and get a warning on the struct itself.
 const NOT_FOR_TYPES: [D; 7] =
     [D::Offset, D::MatrixStride, D::RowMajor, D::Location, D::Binding, D::DescriptorSet, D::BuiltIn];
 
-impl<'a> Translator<'a> {
+impl<'a> Reader<'_, 'a> {
     #[inline(never)]
-    pub(super) fn type_struct(&mut self, operands: &[u32]) -> Result {
-        let ([result], member_ids) = split(operands)?;
-        let first = self.types.members.len();
+    pub(super) fn type_struct(&mut self, inst: Inst<'a>) -> Result {
+        let ([result], member_ids) = inst.split()?;
+        let first = self.module.types.next_member();
 
-        let drafts = self.arena.alloc_slice_fill_copy(member_ids.len(), Draft::BLANK);
-        let (mut depth, mut holds_handles, mut is_numbers) = (0, false, true);
+        let drafts = self.module.arena.alloc_slice_fill_copy(member_ids.len(), Draft::BLANK);
+        let (mut depth, mut holds_handles, mut is_plain_data) = (0, false, true);
         let (mut leaves, mut member_access) = (0u16, Access::empty());
         for (draft, &id) in drafts.iter_mut().zip(member_ids) {
-            let ty = self.part_type(id)?;
-            self.types.members.push(ty);
-            let info = &self.types[ty];
+            let ty = self.module.part_type(self.shader, id)?;
+            self.module.types.push_member(ty);
+            let info = &self.module.types[ty];
             draft.ty = info.ir;
-            is_numbers &= info.is_numbers;
+            is_plain_data &= info.is_plain_data;
             (leaves, member_access) =
                 (leaves.saturating_add(info.leaves), member_access | info.member_access);
-            (depth, holds_handles) = (depth.max(info.depth + 1), holds_handles | (info.local != info.ir));
+            (depth, holds_handles) = (depth.max(info.depth + 1), holds_handles | info.holds_handles());
         }
-        self.options.check(Limit::TypeNesting, depth as usize)?;
+        self.module.options.check(Limit::TypeNesting, depth as usize)?;
 
         let (flags, buffer_block) = self.read_struct_decorations(result, drafts)?;
         for draft in drafts.iter_mut() {
@@ -66,16 +66,16 @@ impl<'a> Translator<'a> {
                 draft.ty = self.with_matrix_layout(draft)?;
             }
         }
-        let name = self.name_of(result);
-        let ir = self.b.shader_mut().add_struct(name, flags, drafts.iter().map(Draft::member));
+        let name = self.module.name_of(result);
+        let ir = self.shader.add_struct(name, flags, drafts.iter().map(Draft::member));
         let mut local = ir;
         if holds_handles {
-            let types = self.types.members[first..].iter().map(|&ty| self.types[ty].local);
+            let types = self.module.types.members_from(first).iter().map(|&ty| self.module.types[ty].local);
             let members = drafts.iter().zip(types).map(|(draft, ty)| draft.member().with_ty(ty));
-            local = self.b.shader_mut().add_struct(name, flags, members);
+            local = self.shader.add_struct(name, flags, members);
         }
-        let kind = Type::Struct { first: first as u32, count: member_ids.len() as u32 };
-        self.define_type(
+        let kind = Type::Struct { first, count: member_ids.len() as u32 };
+        self.module.define_type(
             result,
             TypeInfo {
                 kind,
@@ -84,38 +84,46 @@ impl<'a> Translator<'a> {
                 local,
                 depth,
                 buffer_block,
-                is_numbers,
+                is_plain_data,
                 leaves,
                 member_access,
             },
         )
     }
 
-    /// Fills in the drafts, and gives the struct's flags and whether it is a `BufferBlock`.
+    /// `OpTypeOpaque`: a kernel's struct whose members are not declared.
+    pub(super) fn type_incomplete_struct(&mut self, inst: Inst<'a>) -> Result {
+        let ([result], name) = inst.split()?;
+        let name = self.shader.add_packed_text(name);
+        let ir = self.shader.add_struct(name, StructFlags::empty(), []);
+        self.module.define_type(result, TypeInfo::new(Type::Struct { first: 0, count: 0 }, Shape::NONE, ir))
+    }
+
+    /// Applies the members' decorations to the drafts. Returns the struct's flags, and whether it is a
+    /// `BufferBlock`.
     #[inline]
     fn read_struct_decorations(&mut self, id: u32, drafts: &mut [Draft]) -> Result<(StructFlags, bool)> {
         let (mut flags, mut buffer_block) = (StructFlags::empty(), false);
-        let mut link = self.ids.get(id).decorations;
-        while let Some(decoration) = self.next_decoration(&mut link) {
+        let mut cursor = self.module.decoration_cursor(id);
+        while let Some(decoration) = self.module.next_decoration(&mut cursor) {
             if let Some(draft) = drafts.get_mut(decoration.member as usize) {
                 self.decorate_member(draft, decoration)?;
-            } else if decoration.member != Decoration::WHOLE {
-                self.warn("a decoration or a name is for a member that the struct does not have");
+            } else if decoration.member != DecorationRecord::WHOLE {
+                self.module.warn("a decoration or a name is for a member that the struct does not have");
             } else if decoration.is(D::Block) || decoration.is(D::BufferBlock) {
                 flags |= StructFlags::BLOCK;
                 buffer_block |= decoration.is(D::BufferBlock);
             } else if decoration.is(D::CPacked) {
                 flags |= StructFlags::PACKED;
             } else if NOT_FOR_TYPES.iter().any(|&kind| decoration.is(kind)) {
-                self.warn("a struct type has a decoration that belongs on a member or a variable");
+                self.module.warn("a struct type has a decoration that belongs on a member or a variable");
             }
         }
         Ok((flags, buffer_block))
     }
 
-    #[inline(always)]
-    fn decorate_member(&self, draft: &mut Draft, decoration: &Decoration<'a>) -> Result {
-        if decoration.number == Decoration::MEMBER_NAME {
+    fn decorate_member(&self, draft: &mut Draft, decoration: &DecorationRecord<'a>) -> Result {
+        if decoration.number == DecorationRecord::MEMBER_NAME {
             draft.name = decoration.name;
         } else if decoration.is(D::Offset) {
             draft.decorations = draft.decorations.with_offset(decoration.operand()?);
@@ -124,27 +132,28 @@ impl<'a> Translator<'a> {
         } else if decoration.is(D::RowMajor) {
             draft.row_major = true;
         } else if decoration.is(D::OffsetIdEXT) {
-            draft.decorations = draft.decorations.with_offset(self.constant_u32(decoration.operand()?)?);
+            draft.decorations =
+                draft.decorations.with_offset(self.module.constant_u32(decoration.operand()?)?);
         } else if !decoration.is(D::ColMajor) {
-            decorations::apply(&mut draft.decorations, decoration)?;
+            apply_decoration(&mut draft.decorations, decoration)?;
         }
         Ok(())
     }
 
-    /// The type of a matrix member, or of arrays of matrices, with the member's layout.
+    /// The member's type with its layout applied to the matrix, which may lie inside arrays.
     #[inline(never)]
     fn with_matrix_layout(&mut self, draft: &Draft) -> Result<nir::Type> {
-        let (mut arrays, mut inner) = (Vec::new(), self.b.shader().type_kind(draft.ty));
+        let (mut arrays, mut inner) = (Vec::new(), self.shader.type_kind(draft.ty));
         while let TypeKind::Array(array) = inner {
-            self.spend(1)?;
+            self.module.spend(1)?;
             arrays.push(array);
-            inner = self.b.shader().type_kind(array.element());
+            inner = self.shader.type_kind(array.element());
         }
         let TypeKind::Matrix(matrix) = inner else {
-            self.warn("MatrixStride decorates a member that is not a matrix");
+            self.module.warn("MatrixStride decorates a member that is not a matrix");
             return Ok(draft.ty);
         };
-        let shader = self.b.shader_mut();
+        let shader = &mut *self.shader;
         let laid_out = shader.add_matrix(
             matrix.base(),
             matrix.rows(),

@@ -1,196 +1,188 @@
-//! Making every definition dominate its uses.
+//! Makes every definition dominate its uses again.
 //!
-//! Rewriting switches and deep exits adds paths that are never taken, and an invalid module may have real ones. A
-//! value that is used beyond its reach goes through a local, and a deref is built again at the use. One walk finds
-//! them. It may take a value for hidden that is not, which costs a local and is still right.
+//! Rewriting switches and exits through several loops adds paths that are never taken, and an invalid module may have
+//! real ones. A value that is used where its definition does not dominate is stored to a local and loaded at the use,
+//! and `to_ssa` later turns that local into phis. A deref, a constant or an undef is emitted again instead. One pass
+//! over the body finds those uses, by replaying its ifs and loops into [`Dominators`].
+//!
+//! With structured control flow, the pass runs only if some operand was not dominated when it was read. Running it on
+//! every function would add 11% to the instructions that translating small shaders takes, and 18% for large ones.
+//!
+//! [`Builder::repair_ssa`] does not replace it, for two reasons. That needs each definition to precede its uses in the
+//! list, which an invalid module can break through a phi or a reordered case. And it costs twice as much (21% and 41%),
+//! which every function of a kernel would pay.
 
 use std::collections::BTreeMap;
 
+use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use nir::{
-    Access, BaseType, Cursor, Instr, InstrKind, Jump, Marker, Mode, Shape, TypeKind, Value, Variable,
+    Access, BaseType, Builder, Cursor, Instr, InstrKind, Jump, Marker, Mode, TypeKind, Value, Variable,
     VariableId,
 };
 
-use crate::fault::Result;
-use crate::translator::Translator;
-
-/// A block's number. They count up along the list from 1, and 0 is never visible.
-type Number = u32;
-const NEVER: Number = Number::MAX;
+use crate::error::Result;
+use crate::function::{Dominators, FunctionTranslator};
+use crate::module::Region;
 
 /// An open if or loop.
 #[derive(Clone, Copy)]
 struct Open {
-    /// For an if, the block before it, and whether its then list was left by a jump.
-    before: Number,
+    /// For an if, the region before it, and whether its then list ended in a jump.
+    before: Region,
     then_jumped: bool,
     /// For a loop, the jumps of the loop around it.
     outer_jumps: FirstJumps,
 }
 
-/// The blocks of the first break and the first continue of a loop. What comes later may be skipped.
+/// The regions of a loop's first break and first continue. The code after either may be skipped on the way to its
+/// target.
 #[derive(Clone, Copy)]
 struct FirstJumps {
-    breaks: Number,
-    continues: Number,
+    breaks: Region,
+    continues: Region,
 }
 
-const NO_JUMPS: FirstJumps = FirstJumps { breaks: NEVER, continues: NEVER };
+const NO_JUMPS: FirstJumps = FirstJumps { breaks: Dominators::KEEP_ALL, continues: Dominators::KEEP_ALL };
 
-/// The blocks that dominate the current one.
-struct Reach<'a> {
-    block_of: &'a mut [Number],
-    is_visible: BumpVec<'a, bool>,
-    path: BumpVec<'a, Number>,
+/// The state of the pass at one instruction. Each IR block is a region.
+struct Replay<'a> {
+    dominators: Dominators<'a>,
+    /// The region of each instruction that has been passed, and 0 for the others.
+    region_of: &'a mut [Region],
     open: BumpVec<'a, Open>,
-    current: Number,
+    /// The jumps of the innermost loop.
     jumps: FirstJumps,
     has_jumped: bool,
 }
 
-impl Reach<'_> {
-    #[inline(always)]
-    fn sees(&self, value: Value) -> bool {
-        // What the repair itself builds has no block, and serves only the use that it was built for.
-        self.block_of.get(value.index()).is_some_and(|&block| self.is_visible[block as usize])
+impl<'a> Replay<'a> {
+    fn new(instructions: usize, arena: &'a Bump) -> Self {
+        let mut dominators = Dominators::new(arena);
+        dominators.start_region();
+        let region_of = arena.alloc_slice_fill_copy(instructions, 0);
+        Self { dominators, region_of, open: BumpVec::new_in(arena), jumps: NO_JUMPS, has_jumped: false }
     }
 
-    #[inline]
-    fn hide_after(&mut self, last_kept: Number) {
-        while let Some(&block) = self.path.last().filter(|&&block| block > last_kept) {
-            self.is_visible[block as usize] = false;
-            self.path.pop();
-        }
+    /// What the repair itself emits has no region, so it serves only the use that it was made for.
+    fn dominates(&self, value: Value) -> bool {
+        self.region_of.get(value.index()).is_some_and(|&region| self.dominators.dominates(region))
     }
 
-    #[inline]
-    fn start_block(&mut self) {
-        self.current = self.is_visible.len() as Number;
-        self.is_visible.push(true);
-        self.path.push(self.current);
-        self.has_jumped = false;
-    }
-
-    #[inline]
-    fn jump(&mut self, jump: Jump) {
+    fn pass_jump(&mut self, jump: Jump) {
         match jump {
-            Jump::Break => self.jumps.breaks = self.jumps.breaks.min(self.current),
-            Jump::Continue => self.jumps.continues = self.jumps.continues.min(self.current),
+            Jump::Break => self.jumps.breaks = self.jumps.breaks.min(self.dominators.current()),
+            Jump::Continue => self.jumps.continues = self.jumps.continues.min(self.dominators.current()),
             _ => {}
         }
         self.has_jumped = true;
     }
 
-    #[inline]
-    fn pass(&mut self, marker: Marker) {
-        let opened = Open { before: self.current, then_jumped: false, outer_jumps: self.jumps };
+    /// Ends a block, hides what the next one is not dominated by, and starts that.
+    fn pass_marker(&mut self, marker: Marker) {
         let last_kept = match marker {
             Marker::If | Marker::Loop => {
-                self.open.push(opened);
-                self.jumps = if marker == Marker::Loop { NO_JUMPS } else { self.jumps };
-                NEVER
+                self.open.push(Open {
+                    before: self.dominators.current(),
+                    then_jumped: false,
+                    outer_jumps: self.jumps,
+                });
+                if marker == Marker::Loop {
+                    self.jumps = NO_JUMPS;
+                }
+                Dominators::KEEP_ALL
             }
-            Marker::Else => self.open.last_mut().map_or(0, |open| {
-                open.then_jumped = self.has_jumped;
-                open.before
-            }),
-            Marker::EndIf => {
-                self.open.pop().map_or(0, |open| if open.then_jumped { NEVER } else { open.before })
-            }
+            Marker::Else => match self.open.last_mut() {
+                Some(open) => {
+                    open.then_jumped = self.has_jumped;
+                    open.before
+                }
+                None => 0,
+            },
+            // If the then list jumps away, the else list dominates what follows.
+            Marker::EndIf => self
+                .open
+                .pop()
+                .map_or(0, |open| if open.then_jumped { Dominators::KEEP_ALL } else { open.before }),
             Marker::Continuing => self.jumps.continues,
             _ => {
                 let outer_jumps = self.open.pop().map_or(NO_JUMPS, |open| open.outer_jumps);
                 std::mem::replace(&mut self.jumps, outer_jumps).breaks
             }
         };
-        self.hide_after(last_kept);
-        self.start_block();
+        self.dominators.hide_after(last_kept);
+        self.dominators.start_region();
+        self.has_jumped = false;
     }
 }
 
-impl<'a> Translator<'a> {
-    pub(super) fn repair_dominance(&mut self) -> Result {
-        let blocks = 3 * self.flow.scopes.len() + 8;
-        let mut reach = Reach {
-            block_of: self.arena.alloc_slice_fill_copy(self.b.bound(), 0),
-            is_visible: BumpVec::with_capacity_in(2 * blocks, self.arena),
-            path: BumpVec::with_capacity_in(blocks, self.arena),
-            open: BumpVec::with_capacity_in(16, self.arena),
-            current: 0,
-            jumps: NO_JUMPS,
-            has_jumped: false,
-        };
-        reach.is_visible.push(false);
-        reach.start_block();
-        let mut locals = BTreeMap::new();
-        let mut instr = self.b.next(Instr::START);
-        while instr != Instr::END {
-            if instr.index() < reach.block_of.len() {
-                if !self.b.sources(instr).all(|source| reach.sees(source)) {
-                    self.repair_sources(instr, &reach, &mut locals)?;
-                }
-                reach.block_of[instr.index()] = reach.current;
+/// Repairs the builder's current function.
+pub(super) fn run(t: &mut FunctionTranslator<'_>) -> Result {
+    let (mut replay, mut locals) = (Replay::new(t.b.bound(), t.module.arena), BTreeMap::new());
+    let mut instr = t.b.next(Instr::START);
+    while instr != Instr::END {
+        if instr.index() < replay.region_of.len() {
+            if !t.b.sources(instr).all(|source| replay.dominates(source)) {
+                repair_sources(t, instr, &replay, &mut locals)?;
             }
-            if let Some(marker) = self.b.as_marker(instr) {
-                reach.pass(marker);
-            } else if let Some(jump) = self.b.as_jump(instr) {
-                reach.jump(jump);
-            }
-            instr = self.b.next(instr);
+            replay.region_of[instr.index()] = replay.dominators.current();
         }
-        Ok(())
+        if let Some(marker) = t.b.as_marker(instr) {
+            replay.pass_marker(marker);
+        } else if let Some(jump) = t.b.as_jump(instr) {
+            replay.pass_jump(jump);
+        }
+        instr = t.b.next(instr);
     }
+    Ok(())
+}
 
-    #[cold]
-    fn repair_sources(
-        &mut self,
-        user: Instr,
-        reach: &Reach<'_>,
-        locals: &mut BTreeMap<Value, VariableId>,
-    ) -> Result {
-        let mut users = vec![user];
-        while let Some(user) = users.pop() {
-            let hidden: Vec<_> =
-                self.b.sources(user).enumerate().filter(|&(_, source)| !reach.sees(source)).collect();
-            for (position, source) in hidden {
-                self.spend(1)?;
-                let nearby = if matches!(
-                    self.b.kind(source),
-                    InstrKind::Deref(_) | InstrKind::Const(_) | InstrKind::Undef
-                ) {
-                    self.b.set_cursor(Cursor::Before(user));
-                    let copy = self.b.duplicate(source.instr());
+/// Replaces the sources of `user` that do not dominate it. `locals` holds the values that are already stored.
+#[cold]
+fn repair_sources(
+    t: &mut FunctionTranslator<'_>,
+    user: Instr,
+    replay: &Replay<'_>,
+    locals: &mut BTreeMap<Value, VariableId>,
+) -> Result {
+    // A deref that is emitted again is a user too, since its parent and its index may need the same.
+    let mut users = vec![user];
+    while let Some(user) = users.pop() {
+        let broken: Vec<_> =
+            t.b.sources(user).enumerate().filter(|&(_, source)| !replay.dominates(source)).collect();
+        for (position, source) in broken {
+            t.module.spend(1)?;
+            let b = &mut t.b;
+            let replacement =
+                if matches!(b.kind(source), InstrKind::Deref(_) | InstrKind::Const(_) | InstrKind::Undef) {
+                    b.set_cursor(Cursor::Before(user));
+                    let copy = b.duplicate(source.instr());
                     users.push(copy);
                     Value::from_index(copy.index())
                 } else {
-                    let local = *locals.entry(source).or_insert_with(|| self.keep_in_local(source));
-                    self.b.set_cursor(Cursor::Before(user));
-                    let deref = self.b.deref_var(local);
-                    self.b.load(deref, Access::empty())
+                    let local = *locals.entry(source).or_insert_with(|| store_in_local(b, source));
+                    b.set_cursor(Cursor::Before(user));
+                    let deref = b.deref_var(local);
+                    b.load(deref, Access::empty())
                 };
-                self.b.set_source(user, position, nearby);
-            }
-        }
-        Ok(())
-    }
-
-    fn keep_in_local(&mut self, value: Value) -> VariableId {
-        let ty = self.type_holding(self.b.shape(value));
-        let local = self.b.shader_mut().add_variable(Variable::new(Mode::Function, ty));
-        self.b.set_cursor(Cursor::After(value.instr()));
-        let deref = self.b.deref_var(local);
-        self.b.store(deref, value, Access::empty());
-        local
-    }
-
-    fn type_holding(&mut self, shape: Shape) -> nir::Type {
-        match shape.mode() {
-            Some(mode) => self.b.shader_mut().add_type(TypeKind::Pointer(mode, shape.pointee())),
-            None => nir::Type::vector(
-                BaseType::uint(shape.bit_size()).unwrap_or(BaseType::Bool),
-                shape.components(),
-            ),
+            b.set_source(user, position, replacement);
         }
     }
+    Ok(())
+}
+
+/// Stores a value to a new local, right after its definition.
+fn store_in_local(b: &mut Builder<'_>, value: Value) -> VariableId {
+    let shape = b.shape(value);
+    let ty = match shape.mode() {
+        Some(mode) => b.shader_mut().add_type(TypeKind::Pointer(mode, shape.pointee())),
+        None => {
+            nir::Type::vector(BaseType::uint(shape.bit_size()).unwrap_or(BaseType::Bool), shape.components())
+        }
+    };
+    let local = b.shader_mut().add_variable(Variable::new(Mode::Function, ty));
+    b.set_cursor(Cursor::After(value.instr()));
+    let deref = b.deref_var(local);
+    b.store(deref, value, Access::empty());
+    local
 }

@@ -1,177 +1,99 @@
 //! Arithmetic, bit, relational and logical instructions, and derivatives.
 
-use nir::{AluFlags, AluOp, BaseType, Builder, IntrinsicOp, Value};
-use spirv::Op;
+use nir::{AluFlags, AluOp, AluSrc, BaseType, Builder, IntrinsicOp, Value};
 
-use super::context::{Context, expected};
+use super::context::{Context, expected, unsupported};
 use super::cooperative;
-use super::expand::{self, convert::widening_op, geometry, integer};
+use super::dispatch::{Action, Row};
 use super::numeric::Class::{self, Bool, Float, Integer};
 use super::numeric::Numeric;
-use crate::fault::Result;
+use crate::error::Result;
+use crate::expand::convert::widening_op;
+use crate::expand::single_op::{self, Form, SingleOp};
+use crate::expand::{self, geometry, integer};
+use crate::module::TypeRef;
 
-/// How an instruction that is one op takes its operands.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
-    Unary,
-    Binary,
-    Shift,
-    Compare,
-    /// The op takes the operands in the other order.
-    CompareSwapped,
-}
+/// The instructions that are exactly one op.
+pub(super) const SINGLE_OPS: &[Row] =
+    &[Row { opcodes: &single_op::OPCODES, action: Action::SelfChecked(table_op) }];
 
-/// The instructions that are one op, with the class of their operands. Specialization constants use them too.
-#[inline(always)]
-pub(crate) const fn single_op(opcode: u16) -> Option<(AluOp, Class, Form)> {
-    use Form::*;
-    Some(match_opcode! { opcode;
-        FNegate => (AluOp::FNEG, Float, Unary),
-        FAdd => (AluOp::FADD, Float, Binary),
-        FSub => (AluOp::FSUB, Float, Binary),
-        FMul => (AluOp::FMUL, Float, Binary),
-        FDiv => (AluOp::FDIV, Float, Binary),
-        FRem => (AluOp::FREM, Float, Binary),
-        FMod => (AluOp::FMOD, Float, Binary),
-        SNegate => (AluOp::INEG, Integer, Unary),
-        IAdd => (AluOp::IADD, Integer, Binary),
-        ISub => (AluOp::ISUB, Integer, Binary),
-        IMul => (AluOp::IMUL, Integer, Binary),
-        UDiv => (AluOp::UDIV, Integer, Binary),
-        SDiv => (AluOp::IDIV, Integer, Binary),
-        UMod => (AluOp::UMOD, Integer, Binary),
-        SRem => (AluOp::IREM, Integer, Binary),
-        SMod => (AluOp::IMOD, Integer, Binary),
-        Not => (AluOp::INOT, Integer, Unary),
-        BitwiseAnd => (AluOp::IAND, Integer, Binary),
-        BitwiseOr => (AluOp::IOR, Integer, Binary),
-        BitwiseXor => (AluOp::IXOR, Integer, Binary),
-        ShiftLeftLogical => (AluOp::ISHL, Integer, Shift),
-        ShiftRightLogical => (AluOp::USHR, Integer, Shift),
-        ShiftRightArithmetic => (AluOp::ISHR, Integer, Shift),
-        BitReverse => (AluOp::BITFIELD_REVERSE, Integer, Unary),
-        LogicalNot => (AluOp::INOT, Bool, Unary),
-        LogicalAnd => (AluOp::IAND, Bool, Binary),
-        LogicalOr => (AluOp::IOR, Bool, Binary),
-        LogicalEqual => (AluOp::IEQ, Bool, Binary),
-        LogicalNotEqual => (AluOp::INE, Bool, Binary),
-        IEqual => (AluOp::IEQ, Integer, Compare),
-        INotEqual => (AluOp::INE, Integer, Compare),
-        ULessThan => (AluOp::ULT, Integer, Compare),
-        UGreaterThan => (AluOp::ULT, Integer, CompareSwapped),
-        UGreaterThanEqual => (AluOp::UGE, Integer, Compare),
-        ULessThanEqual => (AluOp::UGE, Integer, CompareSwapped),
-        SLessThan => (AluOp::ILT, Integer, Compare),
-        SGreaterThan => (AluOp::ILT, Integer, CompareSwapped),
-        SGreaterThanEqual => (AluOp::IGE, Integer, Compare),
-        SLessThanEqual => (AluOp::IGE, Integer, CompareSwapped),
-        FOrdEqual => (AluOp::FEQ, Float, Compare),
-        FUnordEqual => (AluOp::FEQU, Float, Compare),
-        FOrdNotEqual | LessOrGreater => (AluOp::FNEO, Float, Compare),
-        FUnordNotEqual => (AluOp::FNEU, Float, Compare),
-        FOrdLessThan => (AluOp::FLT, Float, Compare),
-        FUnordLessThan => (AluOp::FLTU, Float, Compare),
-        FOrdGreaterThan => (AluOp::FLT, Float, CompareSwapped),
-        FUnordGreaterThan => (AluOp::FLTU, Float, CompareSwapped),
-        FOrdGreaterThanEqual => (AluOp::FGE, Float, Compare),
-        FUnordGreaterThanEqual => (AluOp::FGEU, Float, Compare),
-        FOrdLessThanEqual => (AluOp::FGE, Float, CompareSwapped),
-        FUnordLessThanEqual => (AluOp::FGEU, Float, CompareSwapped),
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    FmaKHR => Validated(|cx| simple_op::<3>(cx, Float, AluOp::FFMA_FUSED)),
+    VectorTimesScalar => SelfChecked(vector_times_scalar),
+    Dot => SelfChecked(dot),
+    IAddCarry => Validated(|cx| extended(cx, [AluOp::IADD, AluOp::UADD_CARRY])),
+    ISubBorrow => Validated(|cx| extended(cx, [AluOp::ISUB, AluOp::USUB_BORROW])),
+    UMulExtended => Validated(|cx| extended(cx, [AluOp::IMUL, AluOp::UMUL_HIGH])),
+    SMulExtended => Validated(|cx| extended(cx, [AluOp::IMUL, AluOp::IMUL_HIGH])),
+    BitFieldInsert => SelfChecked(|cx| bit_field::<2>(cx, AluOp::BITFIELD_INSERT)),
+    BitFieldSExtract => SelfChecked(|cx| bit_field::<1>(cx, AluOp::IBITFIELD_EXTRACT)),
+    BitFieldUExtract => SelfChecked(|cx| bit_field::<1>(cx, AluOp::UBITFIELD_EXTRACT)),
+    BitCount => SelfChecked(|cx| count_bits(cx, AluOp::BIT_COUNT)),
+    Any => SelfChecked(|cx| reduce_booleans(cx, AluOp::IOR)),
+    All => SelfChecked(|cx| reduce_booleans(cx, AluOp::IAND)),
+    IsNan => Validated(|cx| classify(cx, |b, [x]| b.fisnan(x))),
+    IsInf => Validated(|cx| classify(cx, |b, [x]| b.fisinf(x))),
+    IsFinite => Validated(|cx| classify(cx, |b, [x]| expand::float::is_finite(b, x))),
+    IsNormal => Validated(|cx| classify(cx, |b, [x]| expand::float::is_normal(b, x))),
+    SignBitSet => Validated(|cx| classify(cx, |b, [x]| b.ilt_imm(x, 0))),
+    Unordered => Validated(|cx| classify(cx, expand::float::is_unordered)),
+    Ordered => Validated(|cx| classify(cx, |b, pair| {
+        let is_unordered = expand::float::is_unordered(b, pair);
+        b.inot(is_unordered)
+    })),
+    DPdx => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDX])),
+    DPdy => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDY])),
+    Fwidth => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDX, IntrinsicOp::DDY])),
+    DPdxFine => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDX_FINE])),
+    DPdyFine => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDY_FINE])),
+    FwidthFine => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDX_FINE, IntrinsicOp::DDY_FINE])),
+    DPdxCoarse => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDX_COARSE])),
+    DPdyCoarse => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDY_COARSE])),
+    FwidthCoarse => SelfChecked(|cx| derivative(cx, &[IntrinsicOp::DDX_COARSE, IntrinsicOp::DDY_COARSE])),
 
-#[inline(always)]
-pub(super) fn translate(cx: &mut Context<'_, '_>, opcode: u16) -> Option<Result> {
-    let Some((op, class, form)) = single_op(opcode) else { return translate_compound(cx, opcode) };
-    Some(match form {
+    SDot => Validated(|cx| integer_dot(cx, [true, true], None)),
+    UDot => Validated(|cx| integer_dot(cx, [false, false], None)),
+    SUDot => Validated(|cx| integer_dot(cx, [true, false], None)),
+    SDotAccSat => Validated(|cx| integer_dot(cx, [true, true], Some(AluOp::IADD_SAT))),
+    UDotAccSat => Validated(|cx| integer_dot(cx, [false, false], Some(AluOp::UADD_SAT))),
+    SUDotAccSat => Validated(|cx| integer_dot(cx, [true, false], Some(AluOp::IADD_SAT))),
+    IAddSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::IADD_SAT)),
+    UAddSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::UADD_SAT)),
+    ISubSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::ISUB_SAT)),
+    USubSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::USUB_SAT)),
+    UCountLeadingZerosINTEL => Validated(|cx| cx.map(Integer, |b, [x]| integer::leading_zeros(b, x))),
+    UCountTrailingZerosINTEL => Validated(|cx| cx.map(Integer, |b, [x]| integer::trailing_zeros(b, x))),
+    AbsISubINTEL => Validated(|cx| cx.map(Integer, |b, [x, y]| integer::absolute_difference(b, x, y, true))),
+    AbsUSubINTEL => Validated(|cx| cx.map(Integer, |b, [x, y]| integer::absolute_difference(b, x, y, false))),
+    IAverageINTEL => Validated(|cx| cx.map(Integer, |b, [x, y]| integer::average(b, x, y, true, false))),
+    UAverageINTEL => Validated(|cx| cx.map(Integer, |b, [x, y]| integer::average(b, x, y, false, false))),
+    IAverageRoundedINTEL =>
+        Validated(|cx| cx.map(Integer, |b, [x, y]| integer::average(b, x, y, true, true))),
+    UAverageRoundedINTEL =>
+        Validated(|cx| cx.map(Integer, |b, [x, y]| integer::average(b, x, y, false, true))),
+    IMul32x16INTEL => Validated(|cx| cx.map(Integer, |b, [x, y]| integer::mul_by_low_half(b, x, y, true))),
+    UMul32x16INTEL => Validated(|cx| cx.map(Integer, |b, [x, y]| integer::mul_by_low_half(b, x, y, false))),
+};
+
+/// An instruction from the table in [`single_op`].
+fn table_op(cx: &mut Context<'_, '_>) -> Result {
+    let Some(SingleOp { op, class, form }) = single_op::single_op(cx.unread().opcode) else {
+        return Err(unsupported("this instruction"));
+    };
+    match form {
         Form::Unary | Form::Binary if cx.gives_cooperative_matrix() => {
             cooperative::element_wise(cx, class, op)
         }
-        Form::Unary => plain::<1>(cx, class, op),
-        Form::Binary => plain::<2>(cx, class, op),
+        Form::Unary => simple_op::<1>(cx, class, op),
+        Form::Binary => simple_op::<2>(cx, class, op),
         Form::Shift => shift(cx, op),
         Form::Compare | Form::CompareSwapped => compare(cx, class, op, form == Form::CompareSwapped),
-    })
+    }
 }
 
-#[inline]
-fn translate_compound(cx: &mut Context<'_, '_>, opcode: u16) -> Option<Result> {
-    Some(match_opcode! { opcode;
-        FmaKHR => plain::<3>(cx, Float, AluOp::FFMA_FUSED),
-        VectorTimesScalar => vector_times_scalar(cx),
-        Dot => dot(cx),
-        IAddCarry => extended(cx, [AluOp::IADD, AluOp::UADD_CARRY]),
-        ISubBorrow => extended(cx, [AluOp::ISUB, AluOp::USUB_BORROW]),
-        UMulExtended => extended(cx, [AluOp::IMUL, AluOp::UMUL_HIGH]),
-        SMulExtended => extended(cx, [AluOp::IMUL, AluOp::IMUL_HIGH]),
-
-        BitFieldInsert => bit_field::<2>(cx, AluOp::BITFIELD_INSERT),
-        BitFieldSExtract => bit_field::<1>(cx, AluOp::IBITFIELD_EXTRACT),
-        BitFieldUExtract => bit_field::<1>(cx, AluOp::UBITFIELD_EXTRACT),
-        BitCount => count_bits(cx, AluOp::BIT_COUNT),
-
-        Any => reduce_booleans(cx, AluOp::IOR),
-        All => reduce_booleans(cx, AluOp::IAND),
-
-        IsNan => classify(cx, |b, [x]| b.fisnan(x)),
-        IsInf => classify(cx, |b, [x]| b.fisinf(x)),
-        IsFinite => classify(cx, |b, [x]| expand::float::is_finite(b, x)),
-        IsNormal => classify(cx, |b, [x]| expand::float::is_normal(b, x)),
-        SignBitSet => classify(cx, |b, [x]| b.ilt_imm(x, 0)),
-        Unordered => classify(cx, expand::float::is_unordered),
-        Ordered => classify(cx, |b, pair| {
-            let is_unordered = expand::float::is_unordered(b, pair);
-            b.inot(is_unordered)
-        }),
-
-        DPdx => derivative(cx, &[IntrinsicOp::DDX]),
-        DPdy => derivative(cx, &[IntrinsicOp::DDY]),
-        Fwidth => derivative(cx, &[IntrinsicOp::DDX, IntrinsicOp::DDY]),
-        DPdxFine => derivative(cx, &[IntrinsicOp::DDX_FINE]),
-        DPdyFine => derivative(cx, &[IntrinsicOp::DDY_FINE]),
-        FwidthFine => derivative(cx, &[IntrinsicOp::DDX_FINE, IntrinsicOp::DDY_FINE]),
-        DPdxCoarse => derivative(cx, &[IntrinsicOp::DDX_COARSE]),
-        DPdyCoarse => derivative(cx, &[IntrinsicOp::DDY_COARSE]),
-        FwidthCoarse => derivative(cx, &[IntrinsicOp::DDX_COARSE, IntrinsicOp::DDY_COARSE]),
-        _ => return None,
-    })
-}
-
-/// The integer instructions of extensions.
-pub(super) fn translate_integer_extension(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::SDot => integer_dot(cx, [true, true], None),
-        Op::UDot => integer_dot(cx, [false, false], None),
-        Op::SUDot => integer_dot(cx, [true, false], None),
-        Op::SDotAccSat => integer_dot(cx, [true, true], Some(AluOp::IADD_SAT)),
-        Op::UDotAccSat => integer_dot(cx, [false, false], Some(AluOp::UADD_SAT)),
-        Op::SUDotAccSat => integer_dot(cx, [true, false], Some(AluOp::IADD_SAT)),
-        Op::IAddSatINTEL => plain::<2>(cx, Integer, AluOp::IADD_SAT),
-        Op::UAddSatINTEL => plain::<2>(cx, Integer, AluOp::UADD_SAT),
-        Op::ISubSatINTEL => plain::<2>(cx, Integer, AluOp::ISUB_SAT),
-        Op::USubSatINTEL => plain::<2>(cx, Integer, AluOp::USUB_SAT),
-        Op::UCountLeadingZerosINTEL => cx.map(Integer, |b, [x]| integer::leading_zeros(b, x)),
-        Op::UCountTrailingZerosINTEL => cx.map(Integer, |b, [x]| integer::trailing_zeros(b, x)),
-        Op::AbsISubINTEL | Op::AbsUSubINTEL => {
-            cx.map(Integer, |b, [x, y]| integer::absolute_difference(b, x, y, op == Op::AbsISubINTEL))
-        }
-        Op::IAverageINTEL | Op::UAverageINTEL => {
-            cx.map(Integer, |b, [x, y]| integer::average(b, x, y, op == Op::IAverageINTEL, false))
-        }
-        Op::IAverageRoundedINTEL | Op::UAverageRoundedINTEL => {
-            cx.map(Integer, |b, [x, y]| integer::average(b, x, y, op == Op::IAverageRoundedINTEL, true))
-        }
-        Op::IMul32x16INTEL | Op::UMul32x16INTEL => {
-            cx.map(Integer, |b, [x, y]| integer::mul_by_low_half(b, x, y, op == Op::IMul32x16INTEL))
-        }
-        _ => return None,
-    })
-}
-
-/// One op on `N` operands of the result's type.
+/// An instruction that is one op on `N` operands of the result's type.
 #[inline(never)]
-pub(super) fn plain<const N: usize>(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
+pub(super) fn simple_op<const N: usize>(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
     let ty = cx.result_of(class)?;
     let operands: [Value; N] = cx.operands(ty)?;
     let build = |b: &mut Builder<'_>, operands: [Value; N]| b.alu_plain(op, b.shape(operands[0]), operands);
@@ -187,14 +109,27 @@ pub(super) fn plain<const N: usize>(cx: &mut Context<'_, '_>, class: Class, op: 
 
 fn vector_times_scalar(cx: &mut Context<'_, '_>) -> Result {
     let ty = cx.result_of(Float)?;
-    let operands = [cx.operand(ty)?, cx.operand(ty.scalar())?];
-    cx.compute(ty, operands, |b, [vector, scalar]| {
-        b.alu_with(AluOp::FMUL, b.shape(vector), &[vector.into(), nir::AluSrc::component(scalar, 0)])
+    let vector = cx.operand(ty)?;
+    // A scalar that was extracted from a vector becomes a swizzle, unless it has to be converted first.
+    let (scalar, component) =
+        if cx.t.module.type_of(cx.peek()) == TypeRef::numeric(ty.base, 1) && !cx.wants_16_bits() {
+            let id = cx.word()?;
+            let (value, _, component) = cx.t.swizzle_source(id)?;
+            (value, component)
+        } else {
+            (cx.operand(ty.scalar())?, 0)
+        };
+    cx.compute(ty, [vector, scalar], |b, [vector, scalar]| {
+        b.alu_per_component(
+            AluOp::FMUL,
+            b.shape(vector),
+            [vector.into(), AluSrc::component(scalar, component)],
+        )
     })
 }
 
 fn dot(cx: &mut Context<'_, '_>) -> Result {
-    let (ty, x) = (cx.result()?, cx.number()?);
+    let (ty, x) = (cx.result()?, cx.numeric_operand()?);
     let operands = [x.value, cx.operand(x.ty)?];
     match widening_op(x.ty.base) {
         None if Float.admits(x.ty.base) => cx.compute(x.ty, operands, |b, [x, y]| geometry::dot(b, x, y)),
@@ -207,10 +142,10 @@ fn dot(cx: &mut Context<'_, '_>) -> Result {
     }
 }
 
-/// Two ops on the same two operands, whose results make a struct.
+/// An instruction such as `OpIAddCarry`: two ops on the same two operands, whose results form a struct.
 fn extended(cx: &mut Context<'_, '_>, ops: [AluOp; 2]) -> Result {
     cx.result_ids()?;
-    let (ty, operands) = cx.alike::<2>(Integer)?;
+    let (ty, operands) = cx.same_type_operands::<2>(Integer)?;
     let parts = ops.map(|op| cx.b().alu_plain(op, ty.shape(), operands));
     cx.define_parts(&parts)
 }
@@ -222,7 +157,7 @@ fn shift(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
     cx.compute(ty, [base], |b, [base]| b.alu_plain(op, ty.shape(), [base, count]))
 }
 
-/// `N` operands of the result's type, then a scalar offset and count.
+/// A bit-field instruction: `N` operands of the result's type, and then a scalar offset and count.
 fn bit_field<const N: usize>(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
     let ty = cx.result_of(Integer)?;
     let fields: [Value; N] = cx.operands(ty)?;
@@ -230,7 +165,7 @@ fn bit_field<const N: usize>(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
     cx.compute(ty, [], |b, []| b.alu(op, &sources[2 - N..]))
 }
 
-/// An op that gives a 32-bit count or position for integers of any size.
+/// An instruction whose op returns a 32-bit count or position, for integers of any size.
 pub(super) fn count_bits(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
     let ty = cx.result_of(Integer)?;
     let operand = cx.integers(ty.components)?;
@@ -240,7 +175,7 @@ pub(super) fn count_bits(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
 
 fn reduce_booleans(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
     cx.result_of(Bool)?;
-    let vector = cx.number_of(Bool)?.value;
+    let vector = cx.operand_of(Bool)?.value;
     let value = expand::fold_components(cx.b(), op, vector);
     cx.define(value)
 }
@@ -248,25 +183,25 @@ fn reduce_booleans(cx: &mut Context<'_, '_>, op: AluOp) -> Result {
 #[inline(never)]
 fn compare(cx: &mut Context<'_, '_>, class: Class, op: AluOp, swap: bool) -> Result {
     cx.result_of(Bool)?;
-    let (ty, [x, y]) = cx.alike(class)?;
+    let (ty, [x, y]) = cx.same_type_operands(class)?;
     cx.set_alu_flags(ty.base);
     let value = cx.b().alu_plain(op, ty.shape().with_bit_size(1), if swap { [y, x] } else { [x, y] });
     cx.define(value)
 }
 
-/// A test for special values, which therefore must not be assumed away.
+/// A test for NaNs, infinities or the like. It gets flags that keep passes from assuming that those never occur.
 fn classify<const N: usize>(
     cx: &mut Context<'_, '_>,
     test: fn(&mut Builder<'_>, [Value; N]) -> Value,
 ) -> Result {
     cx.result_of(Bool)?;
-    let (_, operands) = cx.alike(Float)?;
+    let (_, operands) = cx.same_type_operands(Float)?;
     cx.b().set_alu_flags(AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF);
     let value = test(cx.b(), operands);
     cx.define(value)
 }
 
-/// One derivative, or the sum of the magnitudes of two.
+/// One derivative, or for `OpFwidth` the sum of the magnitudes of two.
 fn derivative(cx: &mut Context<'_, '_>, ops: &[IntrinsicOp]) -> Result {
     let ty = cx.result_of(Float)?;
     let operand = cx.operand(ty)?;
@@ -283,7 +218,7 @@ fn derivative(cx: &mut Context<'_, '_>, ops: &[IntrinsicOp]) -> Result {
 
 fn integer_dot(cx: &mut Context<'_, '_>, signed: [bool; 2], accumulate: Option<AluOp>) -> Result {
     let ty = cx.result_of(Integer)?;
-    let x = cx.number_of(Integer)?;
+    let x = cx.operand_of(Integer)?;
     if x.ty.components == 1 && !x.ty.matches(Numeric::UINT) {
         return Err(expected(x.id, "a vector of integers, or four bytes in a 32-bit integer"));
     }

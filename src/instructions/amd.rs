@@ -1,20 +1,21 @@
-//! AMD's four extended instruction sets.
+//! AMD's four extended instruction sets. Each function reads the instruction's number, and translates it.
 
 use nir::{AluOp, BaseType, Builder, IntrinsicOp, Scope, Shape, Value};
 
 use super::context::{Context, expected, unsupported};
-use super::expand::{float, geometry};
 use super::glsl::{self, FLOAT_ORDER, SIGNED_ORDER, UNSIGNED_ORDER};
 use super::numeric::{Class, Numeric};
-use crate::fault::Result;
+use crate::error::Result;
+use crate::expand::{float, geometry};
 
 const UNKNOWN: &str = "this instruction of AMD's set";
 
 /// `SPV_AMD_gcn_shader`.
-pub(super) fn gcn_shader(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn gcn_shader(cx: &mut Context<'_, '_>) -> Result {
     const CUBE_FACE_INDEX: u32 = 1;
     const CUBE_FACE_COORD: u32 = 2;
     const TIME: u32 = 3;
+    let number = cx.word()?;
     cx.result_ids()?;
     let value = match number {
         CUBE_FACE_INDEX => cx.operand(Numeric::VEC3).map(|at| geometry::cube_face_index(cx.b(), at))?,
@@ -29,11 +30,12 @@ pub(super) fn gcn_shader(cx: &mut Context<'_, '_>, number: u32) -> Result {
 }
 
 /// `SPV_AMD_shader_ballot`.
-pub(super) fn shader_ballot(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn shader_ballot(cx: &mut Context<'_, '_>) -> Result {
     const SWIZZLE: u32 = 1;
     const SWIZZLE_MASKED: u32 = 2;
     const WRITE_INVOCATION: u32 = 3;
     const MASKED_BIT_COUNT: u32 = 4;
+    let number = cx.word()?;
     let ty = cx.result()?;
     let value = match number {
         SWIZZLE => {
@@ -59,7 +61,7 @@ pub(super) fn shader_ballot(cx: &mut Context<'_, '_>, number: u32) -> Result {
     cx.define(value)
 }
 
-/// Reads a constant vector, and joins the low `bits` of each component, the first lowest.
+/// Reads a constant vector, and packs the low `bits` bits of each component into one word, with the first lowest.
 fn packed_constant(cx: &mut Context<'_, '_>, components: u8, bits: u8) -> Result<u32> {
     let (id, vector) = (cx.peek(), cx.operand(Numeric::new(BaseType::Uint32, components))?);
     let known = cx.b().as_const(vector).ok_or_else(|| expected(id, "a constant"))?;
@@ -68,8 +70,9 @@ fn packed_constant(cx: &mut Context<'_, '_>, components: u8, bits: u8) -> Result
 }
 
 /// `SPV_AMD_shader_explicit_vertex_parameter`.
-pub(super) fn explicit_vertex_parameter(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn explicit_vertex_parameter(cx: &mut Context<'_, '_>) -> Result {
     const INTERPOLATE_AT_VERTEX: u32 = 1;
+    let number = cx.word()?;
     match number {
         INTERPOLATE_AT_VERTEX => super::interpolation::interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_VERTEX),
         _ => Err(unsupported(UNKNOWN)),
@@ -77,7 +80,8 @@ pub(super) fn explicit_vertex_parameter(cx: &mut Context<'_, '_>, number: u32) -
 }
 
 /// `SPV_AMD_shader_trinary_minmax`: the minimum, maximum and median, each of floats, unsigned and signed integers.
-pub(super) fn trinary_minmax(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn trinary_minmax(cx: &mut Context<'_, '_>) -> Result {
+    let number = cx.word()?;
     let position = number.checked_sub(1).filter(|&at| at < 9).ok_or_else(|| unsupported(UNKNOWN))? as usize;
     let (function, order) = (position / 3, [FLOAT_ORDER, UNSIGNED_ORDER, SIGNED_ORDER][position % 3]);
     let build = move |b: &mut Builder<'_>, [x, y, z]: [Value; 3]| match order.get(function) {

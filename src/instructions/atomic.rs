@@ -1,15 +1,15 @@
-//! Atomics on memory and on texels.
+//! Atomic instructions, on memory and on the texels of storage images.
 
 use nir::{Access, AtomicOp, Builder, MemorySemantics as Semantics, Mode, Scope, Value};
-use spirv::Op;
 
 use super::context::{Context, expected};
+use super::dispatch::Row;
 use super::image::{self, Texel};
 use super::numeric::{Class, Numeric};
 use super::sync;
-use crate::fault::Result;
+use crate::error::Result;
 
-/// What an atomic does, with the data that it has read.
+/// What an atomic does, with the operands that were read for it.
 #[derive(Clone, Copy)]
 enum Action {
     Load,
@@ -42,32 +42,28 @@ struct Target {
     semantics: Semantics,
 }
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    let (op, data) = match op {
-        Op::AtomicLoad => return Some(load(cx)),
-        Op::AtomicStore => return Some(store(cx, Data::Operand)),
-        Op::AtomicFlagClear => return Some(store(cx, Data::Constant(0))),
-        Op::AtomicFlagTestAndSet => return Some(test_and_set(cx)),
-        Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => return Some(compare_exchange(cx)),
-        Op::AtomicExchange => (AtomicOp::Xchg, Data::Operand),
-        Op::AtomicIIncrement => (AtomicOp::Iadd, Data::Constant(1)),
-        Op::AtomicIDecrement => (AtomicOp::Iadd, Data::Constant(-1)),
-        Op::AtomicIAdd => (AtomicOp::Iadd, Data::Operand),
-        Op::AtomicISub => (AtomicOp::Iadd, Data::NegatedOperand),
-        Op::AtomicSMin => (AtomicOp::Imin, Data::Operand),
-        Op::AtomicUMin => (AtomicOp::Umin, Data::Operand),
-        Op::AtomicSMax => (AtomicOp::Imax, Data::Operand),
-        Op::AtomicUMax => (AtomicOp::Umax, Data::Operand),
-        Op::AtomicAnd => (AtomicOp::Iand, Data::Operand),
-        Op::AtomicOr => (AtomicOp::Ior, Data::Operand),
-        Op::AtomicXor => (AtomicOp::Ixor, Data::Operand),
-        Op::AtomicFAddEXT => (AtomicOp::Fadd, Data::Operand),
-        Op::AtomicFMinEXT => (AtomicOp::Fmin, Data::Operand),
-        Op::AtomicFMaxEXT => (AtomicOp::Fmax, Data::Operand),
-        _ => return None,
-    };
-    Some(combine(cx, op, data))
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    AtomicLoad => Validated(load),
+    AtomicStore => Validated(|cx| store(cx, Data::Operand)),
+    AtomicFlagClear => Validated(|cx| store(cx, Data::Constant(0))),
+    AtomicFlagTestAndSet => Validated(test_and_set),
+    AtomicCompareExchange | AtomicCompareExchangeWeak => Validated(compare_exchange),
+    AtomicExchange => Validated(|cx| combine(cx, AtomicOp::Xchg, Data::Operand)),
+    AtomicIIncrement => Validated(|cx| combine(cx, AtomicOp::Iadd, Data::Constant(1))),
+    AtomicIDecrement => Validated(|cx| combine(cx, AtomicOp::Iadd, Data::Constant(-1))),
+    AtomicIAdd => Validated(|cx| combine(cx, AtomicOp::Iadd, Data::Operand)),
+    AtomicISub => Validated(|cx| combine(cx, AtomicOp::Iadd, Data::NegatedOperand)),
+    AtomicSMin => Validated(|cx| combine(cx, AtomicOp::Imin, Data::Operand)),
+    AtomicUMin => Validated(|cx| combine(cx, AtomicOp::Umin, Data::Operand)),
+    AtomicSMax => Validated(|cx| combine(cx, AtomicOp::Imax, Data::Operand)),
+    AtomicUMax => Validated(|cx| combine(cx, AtomicOp::Umax, Data::Operand)),
+    AtomicAnd => Validated(|cx| combine(cx, AtomicOp::Iand, Data::Operand)),
+    AtomicOr => Validated(|cx| combine(cx, AtomicOp::Ior, Data::Operand)),
+    AtomicXor => Validated(|cx| combine(cx, AtomicOp::Ixor, Data::Operand)),
+    AtomicFAddEXT => Validated(|cx| combine(cx, AtomicOp::Fadd, Data::Operand)),
+    AtomicFMinEXT => Validated(|cx| combine(cx, AtomicOp::Fmin, Data::Operand)),
+    AtomicFMaxEXT => Validated(|cx| combine(cx, AtomicOp::Fmax, Data::Operand)),
+};
 
 fn load(cx: &mut Context<'_, '_>) -> Result {
     let ty = cx.result()?;
@@ -77,8 +73,8 @@ fn load(cx: &mut Context<'_, '_>) -> Result {
 }
 
 fn store(cx: &mut Context<'_, '_>, data: Data) -> Result {
-    let ty = match *cx.rest {
-        [_pointer, _scope, _semantics, value, ..] => cx.numeric(cx.t.type_of(value), value)?,
+    let ty = match *cx.unread().operands {
+        [_pointer, _scope, _semantics, value, ..] => cx.numeric(cx.t.module.type_of(value), value)?,
         _ => Numeric::UINT,
     };
     let mut target = Target::read(cx, ty)?;
@@ -170,12 +166,12 @@ impl Target {
         }
     }
 
-    /// Gives the old value, unless the action is a store or the image is undefined.
+    /// Emits the atomic. Returns the old value, unless the action is a store or the image is undefined.
     fn build(&self, b: &mut Builder<'_>, action: Action) -> Option<Value> {
         let Self { access, scope, .. } = *self;
-        let (shape, order) = (self.ty.shape(), sync::settle(self.semantics, scope));
+        let (shape, order) = (self.ty.shape(), sync::normalize(self.semantics, scope));
         let (image, ty, coord, sample) = match self.place {
-            Place::Texel(texel) if b.is_undef(texel.handle.deref) => return None,
+            Place::Texel(texel) if texel.handle.is_undefined(b) => return None,
             Place::Texel(Texel { handle, coord, sample }) => (handle.deref, handle.image, coord, sample),
             Place::Memory(deref) => return self.build_in_memory(b, deref, action),
         };
@@ -196,7 +192,7 @@ impl Target {
 
     fn build_in_memory(&self, b: &mut Builder<'_>, deref: Value, action: Action) -> Option<Value> {
         let Self { access, scope, .. } = *self;
-        let (shape, order) = (self.ty.shape(), sync::settle(self.semantics, scope));
+        let (shape, order) = (self.ty.shape(), sync::normalize(self.semantics, scope));
         Some(match action {
             Action::Load => b.deref_atomic_load(shape, deref, access, scope, order),
             Action::Store(data) => {
@@ -211,6 +207,7 @@ impl Target {
     }
 }
 
+/// The memory semantics bit for the memory that a pointer of this mode points into.
 fn memory_of(mode: Option<Mode>, stage: nir::Stage) -> Semantics {
     match mode {
         Some(Mode::Global) if stage == nir::Stage::Kernel => Semantics::GLOBAL,

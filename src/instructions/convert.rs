@@ -1,16 +1,15 @@
-//! Conversions between numeric types.
+//! Conversions between numeric types, and `OpBitcast`.
 
 use nir::{AluOp, BaseType};
-use spirv::Decoration;
 
 use super::context::{Context, expected, unsupported};
 use super::cooperative;
-use super::expand::convert::{Conversion, Rounding};
+use super::dispatch::Row;
 use super::numeric::{Class, with_sign};
-use crate::fault::Result;
-use crate::translator::Translator;
+use crate::error::Result;
+use crate::expand::convert::Conversion;
 
-/// How a conversion reads its operand, or writes its result.
+/// How a conversion interprets its operand or its result. The opcode decides that, and not the type's signedness.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
     Float,
@@ -19,7 +18,8 @@ pub(super) enum Side {
 }
 
 impl Side {
-    /// The type with this side's sign, if it is of this side's kind.
+    /// The base type with this side's signedness, or `None` if it is a float where an integer is needed, or the
+    /// reverse.
     pub(super) fn interpret(self, base: BaseType) -> Option<BaseType> {
         let fits = if self == Self::Float { base.is_float() } else { base.is_integer() };
         fits.then(|| with_sign(base, self == Self::Signed))
@@ -30,33 +30,26 @@ impl Side {
     }
 }
 
-#[inline]
-pub(super) fn translate(cx: &mut Context<'_, '_>, opcode: u16) -> Option<Result> {
-    use Side::{Float, Signed, Unsigned};
-    let (from, to) = match_opcode! { opcode;
-        ConvertFToU => (Float, Unsigned),
-        ConvertFToS => (Float, Signed),
-        ConvertSToF => (Signed, Float),
-        ConvertUToF => (Unsigned, Float),
-        UConvert => (Unsigned, Unsigned),
-        SConvert => (Signed, Signed),
-        FConvert => (Float, Float),
-        SatConvertSToU => (Signed, Unsigned),
-        SatConvertUToS => (Unsigned, Signed),
-        QuantizeToF16 => return Some(quantize(cx)),
-        Bitcast => return Some(bitcast(cx)),
-        _ => return None,
-    };
-    Some(if cx.gives_cooperative_matrix() {
-        cooperative::convert(cx, from, to)
-    } else {
-        convert(cx, from, to)
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    ConvertFToU => SelfChecked(|cx| convert(cx, Side::Float, Side::Unsigned)),
+    ConvertFToS => SelfChecked(|cx| convert(cx, Side::Float, Side::Signed)),
+    ConvertSToF => SelfChecked(|cx| convert(cx, Side::Signed, Side::Float)),
+    ConvertUToF => SelfChecked(|cx| convert(cx, Side::Unsigned, Side::Float)),
+    UConvert => SelfChecked(|cx| convert(cx, Side::Unsigned, Side::Unsigned)),
+    SConvert => SelfChecked(|cx| convert(cx, Side::Signed, Side::Signed)),
+    FConvert => SelfChecked(|cx| convert(cx, Side::Float, Side::Float)),
+    SatConvertSToU => Validated(|cx| convert(cx, Side::Signed, Side::Unsigned)),
+    SatConvertUToS => Validated(|cx| convert(cx, Side::Unsigned, Side::Signed)),
+    QuantizeToF16 => Validated(quantize),
+    Bitcast => SelfChecked(bitcast),
+};
 
 fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result {
-    let (ty, operand) = (cx.result()?, cx.number()?);
-    let (rounding, saturate) = decorations(cx.t, cx.result)?;
+    if cx.gives_cooperative_matrix() {
+        return cooperative::convert(cx, from, to);
+    }
+    let (ty, operand) = (cx.result()?, cx.numeric_operand()?);
+    let (rounding, saturate) = cx.t.module.rounding_and_saturation(cx.result)?;
     let changes_sign = from != to && from != Side::Float && to != Side::Float;
     let conversion = Conversion {
         from: from.interpret(operand.ty.base).ok_or_else(|| expected(operand.id, from.description()))?,
@@ -72,21 +65,6 @@ fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result {
     cx.define(value)
 }
 
-/// The rounding that a result's decorations ask for, and whether they ask for saturation.
-pub(crate) fn decorations(t: &Translator<'_>, result: u32) -> Result<(Option<Rounding>, bool)> {
-    const MODES: [Rounding; 4] = [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down];
-    let (mut rounding, mut saturate, mut link) = (None, false, t.ids.get(result).decorations);
-    while let Some(found) = t.next_decoration(&mut link) {
-        if found.is(Decoration::FPRoundingMode) {
-            let mode = MODES.get(found.operand()? as usize);
-            rounding = Some(*mode.ok_or_else(|| fault!(Invalid, "the rounding mode is unknown"))?);
-        }
-        saturate |= found.is(Decoration::SaturatedConversion)
-            || found.is(Decoration::SaturatedToLargestFloat8NormalConversionEXT);
-    }
-    Ok((rounding, saturate))
-}
-
 fn quantize(cx: &mut Context<'_, '_>) -> Result {
     let ty = cx.result_of(Class::Float)?;
     let operand = cx.operand(ty.with_base(BaseType::Float32))?;
@@ -95,17 +73,22 @@ fn quantize(cx: &mut Context<'_, '_>) -> Result {
     cx.define(value)
 }
 
-/// Either side may be a physical pointer, which is its address.
+/// A cast between pointers only changes the deref's type. Otherwise a physical pointer stands for its address.
 fn bitcast(cx: &mut Context<'_, '_>) -> Result {
-    if cx.t.bitcast_pointer(crate::words::Inst { opcode: spirv::Op::Bitcast as u16, operands: cx.rest })? {
-        return Ok(());
+    let gives_deref = cx.gives_cooperative_matrix();
+    cx.result_ids()?;
+    let (id, ty) = (cx.peek(), cx.result_ty()?);
+    let types = &cx.t.module.types;
+    if let (Some(target), Some(_)) = (types.pointer(ty), types.pointer(cx.t.module.type_of(id))) {
+        let pointer = cx.t.pointer(id)?;
+        let pointer = cx.t.retyped(pointer, target.pointee);
+        return cx.define_pointer(pointer);
     }
-    if cx.gives_cooperative_matrix() {
+    if gives_deref {
         return cooperative::bitcast(cx);
     }
-    cx.result_ids()?;
     let id = cx.word()?;
-    let (value, to) = (cx.t.value(id)?, cx.t.shape_of_type(cx.result_type)?);
+    let (value, to) = (cx.t.value(id)?, cx.t.module.shape_of_type(cx.result_type)?);
     let from = cx.b().shape(value);
     let bits = |shape: nir::Shape| u32::from(shape.bit_size()) * u32::from(shape.components());
     if from != to && (bits(from) != bits(to) || from.bit_size() < 8 || to.bit_size() < 8) {

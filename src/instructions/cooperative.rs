@@ -1,14 +1,16 @@
-//! Cooperative matrices. Each result is a new local, which is written once.
+//! Cooperative matrices. The IR keeps one in a variable, so each result is a new local that is written once.
 
 use nir::{AluOp, BaseType, CooperativeMatrixType, MatrixUse, MulAddFlags, Shape, TypeKind, Value};
-use spirv::{CooperativeMatrixLayout, Op};
+use spirv::CooperativeMatrixLayout;
 
 use super::context::{Context, expected, invalid, unsupported};
-use super::convert::{self, Side};
+use super::convert::Side;
+use super::dispatch::Row;
+use super::load_store::MemoryOperands;
 use super::numeric::{Class, Numeric};
-use crate::fault::Result;
-use crate::memory::MemoryOperands;
-use crate::values::{Pointer, Type, TypeRef};
+use crate::error::Result;
+use crate::function::Pointer;
+use crate::module::{Type, TypeRef};
 
 /// A cooperative matrix operand or result.
 #[derive(Clone, Copy)]
@@ -27,6 +29,7 @@ impl Cooperative {
         [self.ty.rows(), self.ty.columns()]
     }
 
+    /// The deref, if the condition holds.
     fn require(&self, holds: bool) -> Result<Value> {
         if holds {
             Ok(self.deref)
@@ -40,7 +43,7 @@ impl Cooperative {
         self.require(self.size() == size && self.ty.scope() == result.ty.scope())
     }
 
-    /// The deref, if the type is that of `result` but for the elements' sign.
+    /// The deref, if the matrix has the type of `result`, apart from the signedness of its elements.
     fn like(&self, result: &Self) -> Result<Value> {
         self.require(
             self.element().matches(result.element()) && self.ty.with_base(result.ty.base()) == result.ty,
@@ -49,16 +52,16 @@ impl Cooperative {
 }
 
 impl Context<'_, '_> {
-    /// Whether the result, whose ids are not read yet, can only be a cooperative matrix.
-    #[inline(always)]
+    /// Whether the result of an arithmetic instruction is a deref, and so can only be a cooperative matrix. Call it
+    /// before the result's ids are read.
     pub(super) fn gives_cooperative_matrix(&self) -> bool {
-        self.t.ids.get(self.peek()).shape.is_pointer()
+        self.t.module.ids.get(self.peek()).shape.is_pointer()
     }
 
     fn cooperative_type(&self, ty: TypeRef, id: u32) -> Result<CooperativeMatrixType> {
-        match self.t.types[ty].kind {
+        match self.t.module.types[ty].kind {
             Type::CooperativeMatrix(matrix) => Ok(matrix),
-            _ => Err(self.t.ids.is_not(id, "a cooperative matrix")),
+            _ => Err(self.t.module.ids.is_not(id, "a cooperative matrix")),
         }
     }
 
@@ -66,34 +69,31 @@ impl Context<'_, '_> {
         let id = self.word()?;
         Ok(Cooperative {
             id,
-            ty: self.cooperative_type(self.t.type_of(id), id)?,
+            ty: self.cooperative_type(self.t.module.type_of(id), id)?,
             deref: self.t.operand(id)?.value,
         })
     }
 
-    /// Reads the result's type and id, takes its flags, and makes its local.
+    /// Reads the result's type and id, sets its ALU flags, and adds the local that will hold it.
     fn cooperative_result(&mut self) -> Result<Cooperative> {
         self.result_ids()?;
-        let (id, ty) = (self.result, self.t.ty(self.result_type)?);
+        let (id, ty) = (self.result, self.t.module.ty(self.result_type)?);
         let matrix = self.cooperative_type(ty, self.result_type)?;
         self.set_alu_flags(matrix.base());
-        Ok(Cooperative { id, deref: self.t.temporary(self.t.types[ty].local), ty: matrix })
+        Ok(Cooperative { id, deref: self.t.temporary(self.t.module.types[ty].local), ty: matrix })
     }
 }
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::CooperativeMatrixLoadKHR => load(cx),
-        Op::CooperativeMatrixStoreKHR => store(cx),
-        Op::CooperativeMatrixLengthKHR => length(cx),
-        Op::CooperativeMatrixMulAddKHR => mul_add(cx),
-        Op::CooperativeMatrixConvertNV => change_use(cx),
-        Op::CooperativeMatrixTransposeNV => transpose(cx),
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    CooperativeMatrixLoadKHR => Validated(load),
+    CooperativeMatrixStoreKHR => Validated(store),
+    CooperativeMatrixLengthKHR => Validated(length),
+    CooperativeMatrixMulAddKHR => Validated(mul_add),
+    CooperativeMatrixConvertNV => Validated(change_use),
+    CooperativeMatrixTransposeNV => Validated(transpose),
+};
 
-/// Reads where a matrix starts in memory. The stride from an untyped pointer counts bytes.
+/// Reads the pointer to a matrix's first element. An untyped one points to bytes, so that the stride counts those.
 fn first_element(cx: &mut Context<'_, '_>) -> Result<Pointer> {
     let (id, pointer) = cx.pointer()?;
     Ok(cx.typed(id, pointer, Numeric::new(BaseType::Uint8, 1)))
@@ -111,16 +111,14 @@ fn layout(cx: &mut Context<'_, '_>) -> Result<(bool, Value)> {
 
 fn load(cx: &mut Context<'_, '_>) -> Result {
     let (result, pointer) = (cx.cooperative_result()?, first_element(cx)?);
-    let ((column_major, stride), MemoryOperands { access, alignment }) =
-        (layout(cx)?, cx.t.memory_operands(&mut cx.rest)?);
+    let ((column_major, stride), MemoryOperands { access, alignment }) = (layout(cx)?, cx.memory_operands()?);
     cx.b().cmat_load(result.deref, pointer.deref, stride, column_major, pointer.access | access, alignment);
     cx.define(result.deref)
 }
 
 fn store(cx: &mut Context<'_, '_>) -> Result {
     let (pointer, matrix) = (first_element(cx)?, cx.cooperative()?);
-    let ((column_major, stride), MemoryOperands { access, alignment }) =
-        (layout(cx)?, cx.t.memory_operands(&mut cx.rest)?);
+    let ((column_major, stride), MemoryOperands { access, alignment }) = (layout(cx)?, cx.memory_operands()?);
     cx.b().cmat_store(pointer.deref, matrix.deref, stride, column_major, pointer.access | access, alignment);
     Ok(())
 }
@@ -128,9 +126,9 @@ fn store(cx: &mut Context<'_, '_>) -> Result {
 fn length(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
     let id = cx.word()?;
-    let ty = cx.t.ty(id)?;
+    let ty = cx.t.module.ty(id)?;
     cx.cooperative_type(ty, id)?;
-    let value = cx.t.b.cmat_length(Shape::WORD, cx.t.types[ty].ir);
+    let value = cx.t.b.cmat_length(Shape::WORD, cx.t.module.types[ty].ir);
     cx.define(value)
 }
 
@@ -150,7 +148,7 @@ fn mul_add(cx: &mut Context<'_, '_>) -> Result {
     cx.define(result.deref)
 }
 
-/// An arithmetic op with one or two operands.
+/// An arithmetic instruction with one or two operands, applied to each element.
 #[cold]
 pub(super) fn element_wise(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
     let result = cx.cooperative_result()?;
@@ -183,7 +181,7 @@ pub(super) fn convert(cx: &mut Context<'_, '_>, from: Side, to: Side) -> Result 
     let from = from.interpret(operand.ty.base()).ok_or_else(|| expected(operand.id, from.description()))?;
     let to = to.interpret(result.ty.base()).ok_or_else(|| cx.wrong_result(to.description()))?;
     let (matrix, (_, saturate)) =
-        (operand.sized(result.size(), &result)?, convert::decorations(cx.t, cx.result)?);
+        (operand.sized(result.size(), &result)?, cx.t.module.rounding_and_saturation(cx.result)?);
     cx.set_mixed_alu_flags(&[from, to]);
     cx.b().cmat_convert(result.deref, matrix, to, from, saturate);
     cx.define(result.deref)
@@ -203,7 +201,8 @@ fn transpose(cx: &mut Context<'_, '_>) -> Result {
     // The instruction may also change the type of the elements, which is an operation of its own in the IR.
     if from != to {
         let ty = cx.b().shader_mut().add_type(TypeKind::CooperativeMatrix(operand.ty.with_base(to)));
-        let (converted, (_, saturate)) = (cx.t.temporary(ty), convert::decorations(cx.t, cx.result)?);
+        let (converted, (_, saturate)) =
+            (cx.t.temporary(ty), cx.t.module.rounding_and_saturation(cx.result)?);
         cx.set_mixed_alu_flags(&[from, to]);
         cx.b().cmat_convert(converted, matrix, to, from, saturate);
         matrix = converted;

@@ -1,27 +1,27 @@
-//! The GLSL.std.450 instruction set.
+//! The GLSL.std.450 extended instruction set.
 
 use std::f64::consts::PI;
 
 use nir::{AluClass, AluFlags, AluOp, BaseType, Builder, IntrinsicOp, Value};
 use spirv::GlslStd450Op as Glsl;
 
-use super::alu::{count_bits, plain};
+use super::alu::{count_bits, simple_op};
 use super::context::{Context, unsupported};
-use super::expand::{float, geometry, with_flags};
 use super::interpolation::interpolate;
 use super::matrix;
 use super::numeric::Class::{Float, Integer};
 use super::numeric::Numeric;
-use crate::fault::Result;
-use crate::values::Type;
+use crate::error::Result;
+use crate::expand::{float, geometry, with_flags};
+use crate::module::Type;
 
+/// The minimum and maximum ops for each kind of operand.
 pub(super) const FLOAT_ORDER: [AluOp; 2] = [AluOp::FMIN, AluOp::FMAX];
 pub(super) const SIGNED_ORDER: [AluOp; 2] = [AluOp::IMIN, AluOp::IMAX];
 pub(super) const UNSIGNED_ORDER: [AluOp; 2] = [AluOp::UMIN, AluOp::UMAX];
 
 /// The instructions that are one op on floats of the result's type.
-#[inline(always)]
-pub(super) const fn single_float_op(number: u32) -> Option<AluOp> {
+const fn single_float_op(number: u32) -> Option<AluOp> {
     Some(match_number! { GlslStd450Op as u32, number;
         Round | RoundEven => AluOp::FROUND_EVEN,
         Trunc => AluOp::FTRUNC,
@@ -75,7 +75,15 @@ const fn packing_op(instruction: Glsl) -> Option<AluOp> {
     })
 }
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn translate(cx: &mut Context<'_, '_>) -> Result {
+    let number = cx.word()?;
+    if let Some(op) = single_float_op(number) {
+        return match op.sources().len() {
+            1 => simple_op::<1>(cx, Float, op),
+            2 => simple_op::<2>(cx, Float, op),
+            _ => simple_op::<3>(cx, Float, op),
+        };
+    }
     let unknown = || unsupported("this GLSL.std.450 instruction");
     match Glsl::from_u32(number).ok_or_else(unknown)? {
         Glsl::Radians => cx.map(Float, |b, [x]| float::scale(b, x, PI / 180.0)),
@@ -95,12 +103,12 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, number: u32) -> Result {
         Glsl::NMax => order(cx, true, |b, [x, y]| b.fmax(x, y)),
         Glsl::NClamp => order(cx, true, |b, operands| float::clamp(b, FLOAT_ORDER, operands)),
 
-        Glsl::SAbs => plain::<1>(cx, Integer, AluOp::IABS),
-        Glsl::SSign => plain::<1>(cx, Integer, AluOp::ISIGN),
-        Glsl::UMin => plain::<2>(cx, Integer, AluOp::UMIN),
-        Glsl::SMin => plain::<2>(cx, Integer, AluOp::IMIN),
-        Glsl::UMax => plain::<2>(cx, Integer, AluOp::UMAX),
-        Glsl::SMax => plain::<2>(cx, Integer, AluOp::IMAX),
+        Glsl::SAbs => simple_op::<1>(cx, Integer, AluOp::IABS),
+        Glsl::SSign => simple_op::<1>(cx, Integer, AluOp::ISIGN),
+        Glsl::UMin => simple_op::<2>(cx, Integer, AluOp::UMIN),
+        Glsl::SMin => simple_op::<2>(cx, Integer, AluOp::IMIN),
+        Glsl::UMax => simple_op::<2>(cx, Integer, AluOp::UMAX),
+        Glsl::SMax => simple_op::<2>(cx, Integer, AluOp::IMAX),
         Glsl::UClamp => cx.map(Integer, |b, operands| float::clamp(b, UNSIGNED_ORDER, operands)),
         Glsl::SClamp => cx.map(Integer, |b, operands| float::clamp(b, SIGNED_ORDER, operands)),
         Glsl::FindILsb => count_bits(cx, AluOp::FIND_LSB),
@@ -120,22 +128,17 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, number: u32) -> Result {
         Glsl::InterpolateAtCentroid => interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_CENTROID),
         Glsl::InterpolateAtSample => interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_SAMPLE),
         Glsl::InterpolateAtOffset => interpolate(cx, IntrinsicOp::INTERP_DEREF_AT_OFFSET),
-        other => match single_float_op(number) {
-            Some(op) if op.sources().len() == 1 => plain::<1>(cx, Float, op),
-            Some(op) if op.sources().len() == 2 => plain::<2>(cx, Float, op),
-            Some(op) => plain::<3>(cx, Float, op),
-            None => pack(cx, packing_op(other).ok_or_else(unknown)?),
-        },
+        other => pack(cx, packing_op(other).ok_or_else(unknown)?),
     }
 }
 
-/// A minimum, maximum or clamp. Where NaNs are preserved, a NaN loses to a number.
+/// A minimum, maximum or clamp of floats. If NaNs are preserved, the operand that is not a NaN is chosen.
 pub(super) fn order<const N: usize>(
     cx: &mut Context<'_, '_>,
     preserves_nan: bool,
     build: impl FnOnce(&mut Builder<'_>, [Value; N]) -> Value,
 ) -> Result {
-    let preserves_nan = preserves_nan || cx.t.options.switches.nan_preserving_min_max;
+    let preserves_nan = preserves_nan || cx.t.module.options.switches.nan_preserving_min_max;
     let flags = if preserves_nan { AluFlags::PRESERVE_NAN } else { AluFlags::empty() };
     cx.map(Float, |b, operands| with_flags(b, flags, |b| build(b, operands)))
 }
@@ -167,13 +170,14 @@ enum Second {
     Member,
 }
 
+/// `Modf` or `Frexp`, for which `build` returns both results.
 fn split(
     cx: &mut Context<'_, '_>,
     build: fn(&mut Builder<'_>, Value) -> [Value; 2],
     second: Second,
 ) -> Result {
     cx.result_ids()?;
-    let x = cx.number_of(Float)?;
+    let x = cx.operand_of(Float)?;
     cx.set_alu_flags(x.ty.base);
     let [first, rest] = build(cx.b(), x.value);
     let ty = match second {
@@ -192,21 +196,21 @@ fn split(
     cx.define(first)
 }
 
-/// The scalar or vector that the next operand points to.
+/// The scalar or vector type that the next operand points to.
 fn pointee(cx: &Context<'_, '_>) -> Option<Numeric> {
-    match cx.t.types[cx.t.types.pointer(cx.t.type_of(cx.peek()))?.pointee].kind {
+    match cx.t.module.types[cx.t.module.types.pointer(cx.t.module.type_of(cx.peek()))?.pointee].kind {
         Type::Numeric(base, components) => Some(Numeric::new(base, components)),
         _ => None,
     }
 }
 
-/// A scalar from `N` vectors.
+/// An instruction that computes a scalar from `N` vectors.
 fn measure<const N: usize>(
     cx: &mut Context<'_, '_>,
     build: fn(&mut Builder<'_>, [Value; N]) -> Value,
 ) -> Result {
     cx.result_of(Float)?;
-    let (ty, operands) = cx.alike(Float)?;
+    let (ty, operands) = cx.same_type_operands(Float)?;
     cx.compute(ty, operands, build)
 }
 
@@ -218,7 +222,7 @@ fn cross(cx: &mut Context<'_, '_>) -> Result {
 
 fn refract(cx: &mut Context<'_, '_>) -> Result {
     let ty = cx.result_of(Float)?;
-    let ([incident, normal], eta) = (cx.operands(ty)?, cx.number_of(Float)?);
+    let ([incident, normal], eta) = (cx.operands(ty)?, cx.operand_of(Float)?);
     let eta = cx.operand_as(eta, eta.ty.scalar())?;
     let eta = cx.resized(AluOp::F2F, eta, ty.bit_size());
     cx.compute(ty, [incident, normal, eta], |b, [incident, normal, eta]| {

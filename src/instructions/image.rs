@@ -1,15 +1,18 @@
-//! Storage images, input attachments and tile images.
+//! Accesses to storage images, input attachments and tile images. [`handles`](crate::handles) explains their
+//! operands.
 
 use nir::{AluOp, BaseType, ImageDim, IntrinsicOp, Mode, Shape, TexOp, TexSrc, Value};
 use spirv::Op;
 
 use super::context::{Context, expected, invalid};
-use super::handle::Handle;
+use super::dispatch::Row;
 use super::image_operands::{self, TexelResult, TexelUse, resize_op};
 use super::numeric::{Class, Numeric};
-use crate::fault::Result;
-use crate::translator::Translator;
-use crate::values::Kind;
+use crate::error::Result;
+use crate::function::FunctionTranslator;
+use crate::handles::Handle;
+use crate::memory;
+use crate::module::Kind;
 use crate::words::Inst;
 
 /// One texel of a storage image.
@@ -20,21 +23,18 @@ pub(super) struct Texel {
     pub(super) sample: Value,
 }
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::ImageRead => read(cx, false),
-        Op::ImageSparseRead => read(cx, true),
-        Op::ImageWrite => write(cx),
-        Op::ImageTexelPointer | Op::UntypedImageTexelPointerEXT => texel_pointer(cx),
-        Op::ImageSparseTexelsResident => is_resident(cx),
-        Op::ImageQueryFormat => query_channels(cx, IntrinsicOp::IMAGE_DEREF_FORMAT),
-        Op::ImageQueryOrder => query_channels(cx, IntrinsicOp::IMAGE_DEREF_ORDER),
-        Op::ColorAttachmentReadEXT => read_tile_color(cx),
-        Op::DepthAttachmentReadEXT => read_tile(cx, Class::Float, IntrinsicOp::LOAD_TILE_DEPTH),
-        Op::StencilAttachmentReadEXT => read_tile(cx, Class::Integer, IntrinsicOp::LOAD_TILE_STENCIL),
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    ImageRead => Validated(|cx| read(cx, false)),
+    ImageSparseRead => Validated(|cx| read(cx, true)),
+    ImageWrite => Validated(write),
+    ImageTexelPointer | UntypedImageTexelPointerEXT => Validated(texel_pointer),
+    ImageSparseTexelsResident => Validated(is_resident),
+    ImageQueryFormat => Validated(|cx| query_channels(cx, IntrinsicOp::IMAGE_DEREF_FORMAT)),
+    ImageQueryOrder => Validated(|cx| query_channels(cx, IntrinsicOp::IMAGE_DEREF_ORDER)),
+    ColorAttachmentReadEXT => Validated(read_tile_color),
+    DepthAttachmentReadEXT => Validated(|cx| read_tile(cx, Class::Float, IntrinsicOp::LOAD_TILE_DEPTH)),
+    StencilAttachmentReadEXT => Validated(|cx| read_tile(cx, Class::Integer, IntrinsicOp::LOAD_TILE_STENCIL)),
+};
 
 fn storage(handle: Handle) -> Result<Handle> {
     if handle.is_storage { Ok(handle) } else { Err(expected(handle.id, "a storage image")) }
@@ -46,7 +46,7 @@ fn image_and_coord(cx: &mut Context<'_, '_>) -> Result<(Handle, Value)> {
     Ok((handle, cx.leading(Class::Integer, handle.image.texel_coordinates())?))
 }
 
-/// Reads the image operands, and gives the sample and the level too.
+/// Reads the image operands. Also returns the sample and the level, each of which is 0 if it is not given.
 fn sample_and_level(cx: &mut Context<'_, '_>, handle: &Handle) -> Result<(TexelUse, Value, Value)> {
     let (mut sample, mut level, mut is_unsuitable) = (None, None, false);
     let mut texel = image_operands::read(cx, handle.image, Class::Integer, |role, value| match role {
@@ -66,7 +66,7 @@ fn read(cx: &mut Context<'_, '_>, is_sparse: bool) -> Result {
     let result = TexelResult::read(cx, is_sparse)?;
     let (handle, coord) = image_and_coord(cx)?;
     let (texel, sample, level) = sample_and_level(cx, &handle)?;
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
     let base = result.access_base(texel, handle.image);
@@ -77,53 +77,56 @@ fn read(cx: &mut Context<'_, '_>, is_sparse: bool) -> Result {
 }
 
 fn write(cx: &mut Context<'_, '_>) -> Result {
-    let ((handle, coord), data) = (image_and_coord(cx)?, cx.number()?);
+    let ((handle, coord), data) = (image_and_coord(cx)?, cx.numeric_operand()?);
     if data.ty.components > 4 || !data.ty.has_arithmetic() {
         return Err(expected(data.id, "a texel of up to four floats or integers"));
     }
     let (texel, sample, level) = sample_and_level(cx, &handle)?;
     let (b, base) = (cx.b(), texel.base(handle.image, data.ty.base));
-    if !b.is_undef(handle.deref) {
+    if !handle.is_undefined(b) {
         let data = b.convert(resize_op(base), data.value, base.bit_size());
         b.image_deref_store(handle.deref, coord, sample, data, level, handle.image, texel.access, base);
     }
     Ok(())
 }
 
-/// Emits nothing: each atomic reads the operands again, through [`texel`].
+/// `OpImageTexelPointer` emits nothing. Each atomic that uses it reads its operands instead, through [`texel`].
 fn texel_pointer(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
-    let ty = cx.t.ty(cx.result_type)?;
-    cx.t.ids.define(cx.result, Kind::TexelPointer, cx.t.at as u32)?.ty = ty;
-    Ok(())
+    let ty = cx.t.module.ty(cx.result_type)?;
+    let offset = cx.t.module.position() as u32;
+    cx.t.module.ids.define_typed(cx.result, Kind::TexelPointer, offset, ty, Shape::NONE)
 }
 
-/// The texel that an id points to, if it is a pointer to one.
-pub(super) fn texel(t: &mut Translator<'_>, id: u32) -> Result<Option<Texel>> {
-    let entry = *t.ids.get(id);
+/// The texel that an id points to, or `None` if it is not a texel pointer.
+pub(super) fn texel(t: &mut FunctionTranslator<'_>, id: u32) -> Result<Option<Texel>> {
+    let entry = *t.module.ids.get(id);
     if entry.kind != Kind::TexelPointer {
         return Ok(None);
     }
-    let inst = Inst::at(t.words, entry.payload as usize)?;
-    let cx = &mut Context::new(t, inst.operands);
+    let inst = Inst::at(t.module.words, entry.payload as usize)?;
+    let cx = &mut Context::new(t, inst);
     cx.result_ids()?;
-    let named_type =
-        if inst.is(Op::ImageTexelPointer) { None } else { Some(cx.word().and_then(|id| cx.t.ty(id))?) };
+    let named_type = if inst.is(Op::ImageTexelPointer) {
+        None
+    } else {
+        Some(cx.word().and_then(|id| cx.t.module.ty(id))?)
+    };
     let image = cx.word()?;
-    let pointee = cx.t.types.pointer(cx.t.type_of(image)).map(|pointer| pointer.pointee);
+    let pointee = cx.t.module.types.pointer(cx.t.module.type_of(image)).map(|pointer| pointer.pointee);
     let ty = named_type.or(pointee).ok_or_else(|| expected(image, "a pointer to an image"))?;
     let mut pointer = cx.t.pointer_to(image, ty)?;
     if cx.b().shape(pointer.deref).mode() != Some(Mode::Uniform) {
-        let loaded = cx.t.load_tree(pointer, 0, ty)?;
+        let loaded = memory::load_tree(cx.t, pointer, 0, ty)?;
         pointer.deref = cx.t.leaf_value(loaded, ty)?;
     }
     pointer.access |= entry.access;
-    let handle = storage(cx.handle_of(image, ty, pointer)?)?;
+    let handle = storage(Handle::bare(&cx.t.module, image, ty, pointer)?)?;
     let (coord, sample) = (cx.leading(Class::Integer, handle.image.texel_coordinates())?, cx.index()?);
     Ok(Some(Texel { handle, coord, sample }))
 }
 
-/// The size, the number of levels or the number of samples.
+/// Queries the size, the number of levels or the number of samples of a storage image.
 pub(super) fn query(
     cx: &mut Context<'_, '_>,
     handle: &Handle,
@@ -144,7 +147,7 @@ pub(super) fn query(
 
 fn query_channels(cx: &mut Context<'_, '_>, op: IntrinsicOp) -> Result {
     let (ty, handle) = (cx.result_of(Class::Integer)?, storage(cx.handle()?)?);
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
     let is_format = op == IntrinsicOp::IMAGE_DEREF_FORMAT;
@@ -170,7 +173,7 @@ fn read_tile_color(cx: &mut Context<'_, '_>) -> Result {
         return Err(expected(handle.id, "a tile image"));
     }
     let sample = optional_sample(cx)?;
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
     let base = result.access_base(TexelUse::default(), handle.image);

@@ -1,13 +1,14 @@
-//! The optional operands that end texture and image instructions, and the texels that those give.
+//! The optional image operands that end texture and image instructions, and the texels that those instructions
+//! return.
 
 use nir::{Access, AluOp, BaseType, ImageType, Literal, Shape, TexSrc, Value};
 use spirv::ImageOperands as Mask;
 
 use super::context::{Context, expected, invalid};
 use super::numeric::{Class, Numeric, with_sign};
-use crate::fault::Result;
+use crate::error::Result;
 
-/// What an instruction's image operands say, besides the sources that they give.
+/// What an instruction's image operands say, apart from the sources that they supply.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TexelUse {
     pub(super) access: Access,
@@ -23,7 +24,8 @@ impl TexelUse {
     }
 }
 
-/// Reads the image operands, and hands each source to `take`. `level` is the class of a level of detail.
+/// Reads the image operands, and passes each source to `take`. `level` is the class that a level of detail must
+/// have.
 #[inline]
 pub(super) fn read(
     cx: &mut Context<'_, '_>,
@@ -65,7 +67,7 @@ fn read_masked(
             Mask::SAMPLE => take(TexSrc::MsIndex, cx.index()?),
             Mask::MIN_LOD => take(TexSrc::MinLod, cx.leading(Class::Float, 1)?),
             Mask::MAKE_TEXEL_AVAILABLE | Mask::MAKE_TEXEL_VISIBLE => {
-                texel.access |= Access::NON_PRIVATE | cx.word().and_then(|scope| cx.t.coherence(scope))?;
+                texel.access |= Access::NON_PRIVATE | cx.coherence()?;
             }
             Mask::NON_PRIVATE_TEXEL => texel.access |= Access::NON_PRIVATE,
             Mask::VOLATILE_TEXEL => texel.access |= Access::VOLATILE,
@@ -79,7 +81,7 @@ fn read_masked(
     Ok(texel)
 }
 
-/// An array of four pairs as one vector, which is a constant if they are.
+/// Reads an array of four offsets as one vector of eight components, which is a constant if they all are.
 fn gather_offsets(cx: &mut Context<'_, '_>) -> Result<Value> {
     let id = cx.word()?;
     let pairs = [cx.part(id, 0)?, cx.part(id, 1)?, cx.part(id, 2)?, cx.part(id, 3)?];
@@ -115,7 +117,8 @@ impl TexelResult {
         Ok(Self { ty, is_sparse })
     }
 
-    /// The type of the access, which leaves a residency code all of its 32 bits.
+    /// The base type of the access. A sparse access has at least 32 bits, since its last component is the residency
+    /// code.
     pub(super) fn access_base(self, texel: TexelUse, image: ImageType) -> BaseType {
         match texel.base(image, self.ty.base) {
             base if !self.is_sparse || base.bit_size() >= 32 => base,
@@ -124,12 +127,12 @@ impl TexelResult {
         }
     }
 
-    /// The shape of an access that gives `components` and any residency code.
+    /// The shape of an access that returns `components` and, if it is sparse, a residency code.
     pub(super) fn access_shape(self, base: BaseType, components: u8) -> Shape {
         Shape::new(base.bit_size(), components + u8::from(self.is_sparse))
     }
 
-    /// Defines the result by what an access gave.
+    /// Defines the result from the value that the access returned.
     #[inline]
     pub(super) fn define(self, cx: &mut Context<'_, '_>, loaded: Value, base: BaseType) -> Result {
         let b = cx.b();
@@ -147,5 +150,5 @@ impl TexelResult {
 
 /// The op that changes the size of a texel's components.
 pub(super) const fn resize_op(base: BaseType) -> AluOp {
-    if base.is_float() { AluOp::F2F } else { super::expand::integer::resize_op(base.is_signed()) }
+    if base.is_float() { AluOp::F2F } else { crate::expand::integer::resize_op(base.is_signed()) }
 }

@@ -1,11 +1,13 @@
-//! Matrix instructions.
+//! Matrix instructions. The handlers check the operands, and [`expand::matrix`](crate::expand::matrix) does the
+//! arithmetic.
 
 use super::context::{Context, expected};
 use super::cooperative;
-use super::expand::matrix::{self, MAX_SIDE, Matrix};
+use super::dispatch::Row;
 use super::numeric::{Class, Numeric};
-use crate::fault::Result;
-use crate::values::Type;
+use crate::error::Result;
+use crate::expand::matrix::{self, MAX_SIDE, Matrix};
+use crate::module::Type;
 
 /// A matrix operand.
 #[derive(Clone, Copy)]
@@ -28,9 +30,9 @@ impl Context<'_, '_> {
     fn matrix(&mut self) -> Result<MatrixOperand> {
         let id = self.word()?;
         let Type::Matrix { columns: count @ 2..=4, column: column_type } =
-            self.t.types[self.t.type_of(id)].kind
+            self.t.module.types[self.t.module.type_of(id)].kind
         else {
-            return Err(self.t.ids.is_not(id, "a matrix of up to four columns"));
+            return Err(self.t.module.ids.is_not(id, "a matrix of up to four columns"));
         };
         let column = self.numeric(column_type, id)?;
         if !Class::Float.admits(column.base) || usize::from(column.components) > MAX_SIDE {
@@ -42,20 +44,16 @@ impl Context<'_, '_> {
     }
 }
 
-#[inline]
-pub(super) fn translate(cx: &mut Context<'_, '_>, opcode: u16) -> Option<Result> {
-    Some(match_opcode! { opcode;
-        MatrixTimesVector => times_vector(cx),
-        VectorTimesMatrix => vector_times(cx),
-        MatrixTimesMatrix => times_matrix(cx),
-        MatrixTimesScalar => times_scalar(cx),
-        OuterProduct => outer_product(cx),
-        Transpose => transpose(cx),
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    MatrixTimesVector => SelfChecked(times_vector),
+    VectorTimesMatrix => SelfChecked(vector_times),
+    MatrixTimesMatrix => SelfChecked(times_matrix),
+    MatrixTimesScalar => SelfChecked(times_scalar),
+    OuterProduct => Validated(outer_product),
+    Transpose => SelfChecked(transpose),
+};
 
-/// Reads the result's ids and a matrix, and takes the result's flags.
+/// Reads the result's ids and a matrix, and sets the result's ALU flags.
 fn result_and_matrix(cx: &mut Context<'_, '_>) -> Result<MatrixOperand> {
     cx.result_ids()?;
     let operand = cx.matrix()?;
@@ -74,7 +72,7 @@ fn times_vector(cx: &mut Context<'_, '_>) -> Result {
 #[inline(never)]
 fn vector_times(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
-    let (vector, right) = (cx.number()?, cx.matrix()?);
+    let (vector, right) = (cx.numeric_operand()?, cx.matrix()?);
     let vector = cx.operand_as(vector, right.column)?;
     cx.set_alu_flags(right.column.base);
     let value = matrix::vector_times(cx.b(), vector, &right.matrix);
@@ -102,7 +100,7 @@ fn times_scalar(cx: &mut Context<'_, '_>) -> Result {
 
 fn outer_product(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
-    let (column, row) = (cx.number_of(Class::Float)?, cx.number()?);
+    let (column, row) = (cx.operand_of(Class::Float)?, cx.numeric_operand()?);
     if row.ty.base != column.ty.base || usize::from(row.ty.components) > MAX_SIDE {
         return Err(expected(row.id, "a row of the result"));
     }

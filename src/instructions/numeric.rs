@@ -1,34 +1,8 @@
-//! The types of scalar and vector operands.
+//! The types of scalar and vector operands, as handlers compare them.
 
 use nir::{BaseType, Shape, Value};
 
-/// What an instruction wants an operand's components to be. Signs never matter.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Class {
-    /// An IEEE 754 float, on which there is arithmetic.
-    Float,
-    Integer,
-    Bool,
-}
-
-impl Class {
-    #[inline]
-    pub(super) const fn admits(self, base: BaseType) -> bool {
-        match self {
-            Self::Float => matches!(base, BaseType::Float16 | BaseType::Float32 | BaseType::Float64),
-            Self::Integer => base.is_integer(),
-            Self::Bool => matches!(base, BaseType::Bool),
-        }
-    }
-
-    pub(super) const fn description(self) -> &'static str {
-        match self {
-            Self::Float => "a scalar or vector of 16-, 32- or 64-bit floats",
-            Self::Integer => "a scalar or vector of integers",
-            Self::Bool => "a scalar or vector of Booleans",
-        }
-    }
-}
+pub(super) use crate::expand::single_op::Class;
 
 /// A scalar or vector type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +49,7 @@ impl Numeric {
         self.base.is_integer() || Class::Float.admits(self.base)
     }
 
-    /// Whether the types are equal but for their signs.
+    /// Whether the types are equal, apart from the signedness of integers.
     #[inline]
     pub(super) fn matches(self, other: Self) -> bool {
         self == other || self.base.is_integer() && other.base.is_integer() && self.shape() == other.shape()
@@ -84,13 +58,13 @@ impl Numeric {
 
 /// A scalar or vector operand.
 #[derive(Clone, Copy)]
-pub(super) struct Number {
+pub(super) struct NumericOperand {
     pub(super) id: u32,
     pub(super) value: Value,
     pub(super) ty: Numeric,
 }
 
-/// An integer type with another sign. Other types stay as they are.
+/// An integer type of the same size with this signedness. Other types are returned as they are.
 pub(super) fn with_sign(base: BaseType, signed: bool) -> BaseType {
     let sized = if signed { BaseType::int } else { BaseType::uint };
     sized(base.bit_size()).filter(|_| base.is_integer()).unwrap_or(base)

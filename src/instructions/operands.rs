@@ -1,30 +1,30 @@
-//! Reading scalar and vector operands, with the checks that keep the IR valid.
+//! The methods of [`Context`] that read scalar and vector operands, with the checks that keep the IR valid.
 
 use nir::{AluFlags, AluOp, AluSrc, BaseType, Value};
 
 use super::context::{Context, expected};
-use super::numeric::{Class, Number, Numeric};
-use crate::fault::Result;
+use super::numeric::{Class, Numeric, NumericOperand};
+use crate::error::Result;
 
 impl Context<'_, '_> {
-    /// Reads the result's type and id. The type is a scalar or vector of this class.
+    /// Reads the result's type and id. The type must be a scalar or a vector of this class.
     #[inline(always)]
     pub(super) fn result_of(&mut self, class: Class) -> Result<Numeric> {
         let ty = self.result()?;
         if class.admits(ty.base) { Ok(ty) } else { Err(self.wrong_result(class.description())) }
     }
 
-    /// Reads an operand of this class.
+    /// Reads a scalar or a vector of this class.
     #[inline]
-    pub(super) fn number_of(&mut self, class: Class) -> Result<Number> {
-        let number = self.number()?;
+    pub(super) fn operand_of(&mut self, class: Class) -> Result<NumericOperand> {
+        let number = self.numeric_operand()?;
         if class.admits(number.ty.base) { Ok(number) } else { Err(expected(number.id, class.description())) }
     }
 
     /// Reads an operand of this type.
     #[inline(always)]
     pub(super) fn operand(&mut self, ty: Numeric) -> Result<Value> {
-        let number = self.number()?;
+        let number = self.numeric_operand()?;
         if number.ty.matches(ty) { Ok(number.value) } else { self.tolerate(number, ty) }
     }
 
@@ -38,10 +38,13 @@ impl Context<'_, '_> {
         Ok(values)
     }
 
-    /// Reads `N` operands of the first one's type, which is of this class.
+    /// Reads `N` operands that all have the type of the first, which must be of this class.
     #[inline]
-    pub(super) fn alike<const N: usize>(&mut self, class: Class) -> Result<(Numeric, [Value; N])> {
-        let first = self.number_of(class)?;
+    pub(super) fn same_type_operands<const N: usize>(
+        &mut self,
+        class: Class,
+    ) -> Result<(Numeric, [Value; N])> {
+        let first = self.operand_of(class)?;
         let mut values = [first.value; N];
         for value in &mut values[1..] {
             *value = self.operand(first.ty)?;
@@ -49,28 +52,28 @@ impl Context<'_, '_> {
         Ok((first.ty, values))
     }
 
-    /// An operand of the wrong type, where its meaning is still plain.
+    /// Accepts an operand of the wrong type with a warning, if its meaning is still clear.
     #[cold]
-    fn tolerate(&mut self, number: Number, ty: Numeric) -> Result<Value> {
+    fn tolerate(&mut self, number: NumericOperand, ty: Numeric) -> Result<Value> {
         if number.ty.shape() == ty.shape() && number.ty.has_arithmetic() && ty.has_arithmetic() {
-            self.t.warn("an integer stands for a float, or a float for an integer");
+            self.t.module.warn("an integer stands for a float, or a float for an integer");
             return Ok(number.value);
         }
         if !number.ty.matches(ty.scalar()) {
             return Err(expected(number.id, "of the type that this operand must have"));
         }
-        self.t.warn("a scalar stands where a vector is needed");
+        self.t.module.warn("a scalar stands where a vector is needed");
         Ok(self.b().swizzled(AluSrc::component(number.value, 0), ty.components))
     }
 
     /// Reads integers of any size, with this many components.
     pub(super) fn integers(&mut self, components: u8) -> Result<Value> {
-        let number = self.number_of(Class::Integer)?;
+        let number = self.operand_of(Class::Integer)?;
         self.operand_as(number, number.ty.with_components(components))
     }
 
-    /// An operand that was read already, which must have this type.
-    pub(super) fn operand_as(&mut self, number: Number, ty: Numeric) -> Result<Value> {
+    /// Checks that an operand that was already read has this type.
+    pub(super) fn operand_as(&mut self, number: NumericOperand, ty: Numeric) -> Result<Value> {
         if number.ty.matches(ty) { Ok(number.value) } else { self.tolerate(number, ty) }
     }
 
@@ -80,14 +83,14 @@ impl Context<'_, '_> {
         Ok(self.resized(AluOp::U2U, value, 32))
     }
 
-    /// Reads the first components of floats or signed integers, at 32 bits.
+    /// Reads a vector of floats or signed integers, and returns its first components, converted to 32 bits.
     pub(super) fn leading(&mut self, class: Class, components: u8) -> Result<Value> {
-        let number = self.number_of(class)?;
+        let number = self.operand_of(class)?;
         self.leading_of(number, components)
     }
 
-    /// The first components of floats or signed integers, at 32 bits.
-    pub(super) fn leading_of(&mut self, number: Number, components: u8) -> Result<Value> {
+    /// Like [`leading`](Self::leading), for an operand that was already read.
+    pub(super) fn leading_of(&mut self, number: NumericOperand, components: u8) -> Result<Value> {
         if number.ty.components < components {
             return Err(expected(number.id, "a vector with enough components for this image"));
         }
@@ -95,7 +98,8 @@ impl Context<'_, '_> {
         Ok(self.resized(if number.ty.base.is_float() { AluOp::F2F } else { AluOp::I2I }, value, 32))
     }
 
-    /// Converts to a bit size. A constant stays one, as texel offsets and quad indices must.
+    /// Converts a value to a bit size. A constant is folded, because texel offsets and quad indices must stay
+    /// constants.
     #[inline]
     pub(super) fn resized(&mut self, op: AluOp, value: Value, bit_size: u8) -> Value {
         let b = self.b();
@@ -109,7 +113,8 @@ impl Context<'_, '_> {
         }
     }
 
-    /// Reads the result's type and id, and defines it as what `build` makes of `N` operands of that type.
+    /// A whole handler: reads the result and `N` operands of the result's type, and defines the result as what
+    /// `build` returns.
     #[inline]
     pub(super) fn map<const N: usize>(
         &mut self,
@@ -121,7 +126,7 @@ impl Context<'_, '_> {
         self.compute(ty, operands, build)
     }
 
-    /// Defines the result as what `build` makes of operands of type `ty`, with the result's flags. Floats of
+    /// Defines the result as what `build` makes of operands of type `ty`, under the result's flags. Floats of
     /// relaxed precision are computed in 16 bits if the driver asks for that.
     #[inline]
     pub(super) fn compute<const N: usize>(
@@ -138,7 +143,7 @@ impl Context<'_, '_> {
         self.define(value)
     }
 
-    /// Narrows the operands, and widens the result again, with `resize`.
+    /// Narrows the operands with `resize`, runs `build`, and widens its result again.
     #[cold]
     pub(super) fn compute_in_16_bits<const N: usize>(
         &mut self,
@@ -154,7 +159,7 @@ impl Context<'_, '_> {
         self.define(value)
     }
 
-    /// Defines an integer result of any size by a 32-bit value, which `op` extends.
+    /// Converts a value to the size of the result's type `ty` with `op`, and defines the result as that.
     pub(super) fn define_resized(&mut self, op: AluOp, value: Value, ty: Numeric) -> Result {
         let value = self.resized(op, value, ty.bit_size());
         self.define(value)

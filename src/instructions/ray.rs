@@ -1,80 +1,85 @@
-//! Ray-tracing pipelines and ray queries.
+//! The instructions of ray-tracing pipelines, and ray queries.
 
-use nir::{Access, Mode, RayQueryValue, Shape, TypeKind, Value};
-use spirv::{Decoration, Op};
+use nir::{Access, Builder, Instr, Mode, RayQueryValue, Shape, TypeKind, Value};
+use spirv::Decoration;
 
 use super::context::{Context, expected};
+use super::dispatch::Row;
 use super::numeric::{Class, Numeric};
-use crate::fault::Result;
-use crate::translator::Translator;
+use crate::error::Result;
+use crate::function::FunctionTranslator;
 
 const PAYLOAD: [Mode; 2] = [Mode::RayPayload, Mode::IncomingRayPayload];
 const CALLABLE_DATA: [Mode; 2] = [Mode::CallableData, Mode::IncomingCallableData];
 
-const fn query_value(op: Op) -> Option<RayQueryValue> {
-    use RayQueryValue::*;
-    Some(match op {
-        Op::RayQueryGetRayTMinKHR => Tmin,
-        Op::RayQueryGetRayFlagsKHR => Flags,
-        Op::RayQueryGetWorldRayDirectionKHR => WorldRayDirection,
-        Op::RayQueryGetWorldRayOriginKHR => WorldRayOrigin,
-        Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR => CandidateAabbOpaque,
-        Op::RayQueryGetIntersectionTypeKHR => IntersectionType,
-        Op::RayQueryGetIntersectionTKHR => T,
-        Op::RayQueryGetIntersectionInstanceCustomIndexKHR => InstanceCustomIndex,
-        Op::RayQueryGetIntersectionInstanceIdKHR => InstanceId,
-        Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR => InstanceSbtOffset,
-        Op::RayQueryGetIntersectionGeometryIndexKHR => GeometryIndex,
-        Op::RayQueryGetIntersectionPrimitiveIndexKHR => PrimitiveIndex,
-        Op::RayQueryGetIntersectionBarycentricsKHR => Barycentrics,
-        Op::RayQueryGetIntersectionFrontFaceKHR => FrontFace,
-        Op::RayQueryGetIntersectionObjectRayDirectionKHR => ObjectRayDirection,
-        Op::RayQueryGetIntersectionObjectRayOriginKHR => ObjectRayOrigin,
-        Op::RayQueryGetIntersectionObjectToWorldKHR => ObjectToWorld,
-        Op::RayQueryGetIntersectionWorldToObjectKHR => WorldToObject,
-        Op::RayQueryGetIntersectionTriangleVertexPositionsKHR => TriangleVertexPositions,
-        Op::RayQueryGetIntersectionClusterIdNV => ClusterId,
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    TraceRayKHR => Validated(|cx| trace(cx, false)),
+    TraceNV => Validated(|cx| trace(cx, true)),
+    ExecuteCallableKHR => Validated(|cx| execute_callable(cx, false)),
+    ExecuteCallableNV => Validated(|cx| execute_callable(cx, true)),
+    ReportIntersectionKHR => Validated(report_intersection),
+    ConvertUToAccelerationStructureKHR => Validated(structure_at_address),
+    RayQueryInitializeKHR => Validated(initialize_query),
+    RayQueryProceedKHR => Validated(proceed),
+    RayQueryTerminateKHR => Validated(|cx| update_query(cx, |b, query| b.rq_terminate(query))),
+    RayQueryConfirmIntersectionKHR =>
+        Validated(|cx| update_query(cx, |b, query| b.rq_confirm_intersection(query))),
+    RayQueryGenerateIntersectionKHR => Validated(generate_intersection),
+    RayQueryGetRayTMinKHR => Validated(|cx| load_from_query(cx, RayQueryValue::Tmin)),
+    RayQueryGetRayFlagsKHR => Validated(|cx| load_from_query(cx, RayQueryValue::Flags)),
+    RayQueryGetWorldRayDirectionKHR => Validated(|cx| load_from_query(cx, RayQueryValue::WorldRayDirection)),
+    RayQueryGetWorldRayOriginKHR => Validated(|cx| load_from_query(cx, RayQueryValue::WorldRayOrigin)),
+    RayQueryGetIntersectionCandidateAABBOpaqueKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::CandidateAabbOpaque)),
+    RayQueryGetIntersectionTypeKHR => Validated(|cx| load_from_query(cx, RayQueryValue::IntersectionType)),
+    RayQueryGetIntersectionTKHR => Validated(|cx| load_from_query(cx, RayQueryValue::T)),
+    RayQueryGetIntersectionInstanceCustomIndexKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::InstanceCustomIndex)),
+    RayQueryGetIntersectionInstanceIdKHR => Validated(|cx| load_from_query(cx, RayQueryValue::InstanceId)),
+    RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::InstanceSbtOffset)),
+    RayQueryGetIntersectionGeometryIndexKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::GeometryIndex)),
+    RayQueryGetIntersectionPrimitiveIndexKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::PrimitiveIndex)),
+    RayQueryGetIntersectionBarycentricsKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::Barycentrics)),
+    RayQueryGetIntersectionFrontFaceKHR => Validated(|cx| load_from_query(cx, RayQueryValue::FrontFace)),
+    RayQueryGetIntersectionObjectRayDirectionKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::ObjectRayDirection)),
+    RayQueryGetIntersectionObjectRayOriginKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::ObjectRayOrigin)),
+    RayQueryGetIntersectionObjectToWorldKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::ObjectToWorld)),
+    RayQueryGetIntersectionWorldToObjectKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::WorldToObject)),
+    RayQueryGetIntersectionTriangleVertexPositionsKHR =>
+        Validated(|cx| load_from_query(cx, RayQueryValue::TriangleVertexPositions)),
+    RayQueryGetIntersectionClusterIdNV => Validated(|cx| load_from_query(cx, RayQueryValue::ClusterId)),
+};
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::TraceRayKHR | Op::TraceNV => trace(cx, op == Op::TraceNV),
-        Op::ExecuteCallableKHR | Op::ExecuteCallableNV => execute_callable(cx, op == Op::ExecuteCallableNV),
-        Op::ReportIntersectionKHR => report_intersection(cx),
-        Op::ConvertUToAccelerationStructureKHR => scene_at_address(cx),
-        Op::RayQueryInitializeKHR => initialize_query(cx),
-        Op::RayQueryProceedKHR => proceed(cx),
-        Op::RayQueryTerminateKHR => query(cx).map(|query| _ = cx.b().rq_terminate(query)),
-        Op::RayQueryConfirmIntersectionKHR => {
-            query(cx).map(|query| _ = cx.b().rq_confirm_intersection(query))
-        }
-        Op::RayQueryGenerateIntersectionKHR => generate_intersection(cx),
-        _ => load_from_query(cx, query_value(op)?),
-    })
-}
-
-/// Reads a ray: its origin, least distance, direction and greatest distance.
+/// Reads a ray: its origin, minimum distance, direction and maximum distance.
 fn ray(cx: &mut Context<'_, '_>) -> Result<[Value; 4]> {
     let (origin, tmin) = (cx.operand(Numeric::VEC3)?, cx.operand(Numeric::FLOAT)?);
     Ok([origin, tmin, cx.operand(Numeric::VEC3)?, cx.operand(Numeric::FLOAT)?])
 }
 
-/// Reads the variable that a shader hands to another. NVIDIA's opcodes give its location instead.
+/// Reads the payload or callable data that is passed to another shader. NVIDIA's opcodes give its location instead.
 fn shared_variable(cx: &mut Context<'_, '_>, modes: [Mode; 2], by_location: bool) -> Result<Value> {
     let mut id = cx.word()?;
     let t = &mut *cx.t;
-    let is_shared =
-        |t: &Translator<'_>, id| t.types.pointer(t.type_of(id)).is_some_and(|to| modes.contains(&to.mode));
+    let is_shared = |t: &FunctionTranslator<'_>, id| {
+        t.module.types.pointer(t.module.type_of(id)).is_some_and(|to| modes.contains(&to.mode))
+    };
     if by_location {
-        t.spend(t.module.payloads.len() as u32)?;
-        let location = Some(t.constant_u32(id)?);
-        let is_there =
-            |&&id: &&u32| is_shared(t, id) && t.decoration_operand(id, Decoration::Location) == location;
+        t.module.spend(t.module.payloads().len() as u32)?;
+        let location = Some(t.module.constant_u32(id)?);
+        let is_there = |&&id: &&u32| {
+            is_shared(t, id) && t.module.decoration_operand(id, Decoration::Location) == location
+        };
         id = *t
             .module
-            .payloads
+            .payloads()
             .iter()
             .find(is_there)
             .ok_or_else(|| expected(id, "the location of such a variable"))?;
@@ -83,24 +88,25 @@ fn shared_variable(cx: &mut Context<'_, '_>, modes: [Mode; 2], by_location: bool
     Ok(t.pointer(id)?.deref)
 }
 
-/// Reads a deref of this type, and whether it is non-uniform.
+/// Reads a deref of this type. Also returns its non-uniform flag.
 fn opaque(cx: &mut Context<'_, '_>, kind: TypeKind, what: &str) -> Result<(Value, Access)> {
     let ((id, pointer), b) = (cx.pointer()?, cx.b());
     let fits = b.shader().type_kind(b.shape(pointer.deref).pointee()) == kind;
     if fits { Ok((pointer.deref, pointer.access & Access::NON_UNIFORM)) } else { Err(expected(id, what)) }
 }
 
-fn scene(cx: &mut Context<'_, '_>) -> Result<(Value, Access)> {
+fn acceleration_structure(cx: &mut Context<'_, '_>) -> Result<(Value, Access)> {
     opaque(cx, TypeKind::AccelerationStructure, "an acceleration structure")
 }
 
 fn trace(cx: &mut Context<'_, '_>, by_location: bool) -> Result {
-    let (scene, access) = scene(cx)?;
+    let (structure, access) = acceleration_structure(cx)?;
     let [flags, mask, offset, stride, miss] = cx.operands(Numeric::UINT)?;
     let [origin, tmin, direction, tmax] = ray(cx)?;
     let payload = shared_variable(cx, PAYLOAD, by_location)?;
-    cx.b()
-        .trace_ray(scene, flags, mask, offset, stride, miss, origin, tmin, direction, tmax, payload, access);
+    cx.b().trace_ray(
+        structure, flags, mask, offset, stride, miss, origin, tmin, direction, tmax, payload, access,
+    );
     Ok(())
 }
 
@@ -117,27 +123,33 @@ fn report_intersection(cx: &mut Context<'_, '_>) -> Result {
     cx.define(accepted)
 }
 
-fn scene_at_address(cx: &mut Context<'_, '_>) -> Result {
+fn structure_at_address(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
-    let address = cx.number_of(Class::Integer)?;
+    let address = cx.operand_of(Class::Integer)?;
     if address.ty.bit_size() < 32 || address.ty.bit_size() / 32 * address.ty.components != 2 {
         return Err(expected(address.id, "a 64-bit integer, or two of 32 bits"));
     }
     let b = cx.b();
     let (address, ty) =
         (b.bitcast(address.value, 64), b.shader_mut().add_type(TypeKind::AccelerationStructure));
-    let scene = b.deref_cast(address, Mode::Uniform, ty);
-    cx.define(scene)
+    let structure = b.deref_cast(address, Mode::Uniform, ty);
+    cx.define(structure)
 }
 
 fn query(cx: &mut Context<'_, '_>) -> Result<Value> {
     Ok(opaque(cx, TypeKind::RayQuery, "a pointer to a ray query")?.0)
 }
 
+fn update_query(cx: &mut Context<'_, '_>, build: fn(&mut Builder<'_>, Value) -> Instr) -> Result {
+    let query = query(cx)?;
+    build(cx.b(), query);
+    Ok(())
+}
+
 fn initialize_query(cx: &mut Context<'_, '_>) -> Result {
-    let (query, (scene, access)) = (query(cx)?, scene(cx)?);
+    let (query, (structure, access)) = (query(cx)?, acceleration_structure(cx)?);
     let ([flags, mask], [origin, tmin, direction, tmax]) = (cx.operands(Numeric::UINT)?, ray(cx)?);
-    cx.b().rq_initialize(query, scene, flags, mask, origin, tmin, direction, tmax, access);
+    cx.b().rq_initialize(query, structure, flags, mask, origin, tmin, direction, tmax, access);
     Ok(())
 }
 
@@ -161,7 +173,7 @@ fn load_from_query(cx: &mut Context<'_, '_>, value: RayQueryValue) -> Result {
     let (base, components) = value.column_type();
     let shape = Numeric::new(base, components).shape();
     let mut column = |at: u8| cx.b().rq_load(shape, query, value, is_committed, at.into());
-    let columns = super::expand::matrix::Matrix::from_fn(value.columns() as u8, &mut column);
+    let columns = crate::expand::matrix::Matrix::from_fn(value.columns() as u8, &mut column);
     match *columns.columns() {
         [only] => cx.define(only),
         ref several => cx.define_parts(several),

@@ -1,38 +1,44 @@
-//! What an invocation tells its stage or asks of the device: output, helpers, interlocks, the time and a log.
+//! Instructions by which an invocation talks to its stage or to the device: geometry and mesh output, helper
+//! invocations, interlocks, the clock and debug printing.
 
 use nir::index::{Format, Index};
 use nir::{Builder, Instr, IntrinsicOp, Shape};
-use spirv::Op;
 
 use super::context::{Context, unsupported};
+use super::dispatch::Row;
 use super::numeric::Class;
 use super::sync;
-use crate::fault::Result;
+use crate::error::Result;
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::EmitVertex => effect(cx, |b| b.emit_vertex(0)),
-        Op::EndPrimitive => effect(cx, |b| b.end_primitive(0)),
-        Op::EmitStreamVertex => cx.constant().and_then(|stream| effect(cx, |b| b.emit_vertex(stream))),
-        Op::EndStreamPrimitive => cx.constant().and_then(|stream| effect(cx, |b| b.end_primitive(stream))),
-        Op::SetMeshOutputsEXT => set_mesh_outputs(cx),
-        Op::DemoteToHelperInvocation => effect(cx, Builder::demote),
-        Op::IsHelperInvocationEXT => is_helper(cx),
-        Op::BeginInvocationInterlockEXT => effect(cx, Builder::begin_invocation_interlock),
-        Op::EndInvocationInterlockEXT => effect(cx, Builder::end_invocation_interlock),
-        Op::IgnoreIntersectionNV => end_invocation(cx, Builder::ignore_ray_intersection),
-        Op::TerminateRayNV => end_invocation(cx, Builder::terminate_ray),
-        Op::ReadClockKHR => read_clock(cx),
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    EmitVertex => Validated(|cx| effect(cx, |b| b.emit_vertex(0))),
+    EndPrimitive => Validated(|cx| effect(cx, |b| b.end_primitive(0))),
+    EmitStreamVertex => Validated(|cx| on_stream(cx, Builder::emit_vertex)),
+    EndStreamPrimitive => Validated(|cx| on_stream(cx, Builder::end_primitive)),
+    SetMeshOutputsEXT => Validated(set_mesh_outputs),
+    DemoteToHelperInvocation => Validated(|cx| effect(cx, Builder::demote)),
+    IsHelperInvocationEXT => Validated(is_helper),
+    BeginInvocationInterlockEXT => Validated(|cx| effect(cx, Builder::begin_invocation_interlock)),
+    EndInvocationInterlockEXT => Validated(|cx| effect(cx, Builder::end_invocation_interlock)),
+    IgnoreIntersectionNV => Validated(|cx| end_invocation(cx, Builder::ignore_ray_intersection)),
+    TerminateRayNV => Validated(|cx| end_invocation(cx, Builder::terminate_ray)),
+    ReadClockKHR => Validated(read_clock),
+};
 
+/// An instruction that has no result, and becomes the one that `build` emits.
 fn effect<'a>(cx: &mut Context<'_, 'a>, build: impl FnOnce(&mut Builder<'a>) -> Instr) -> Result {
     build(cx.b());
     Ok(())
 }
 
-/// These opcodes do not end their block as KHR's do, so the halt goes in an if that lets the block go on.
+/// An effect on the geometry stream that the operand names.
+fn on_stream<'a>(cx: &mut Context<'_, 'a>, build: fn(&mut Builder<'a>, u32) -> Instr) -> Result {
+    let stream = cx.constant()?;
+    effect(cx, |b| build(b, stream))
+}
+
+/// NVIDIA's opcodes do not end their block as the KHR ones do. So the halt goes inside an if, after which the block
+/// can continue.
 fn end_invocation<'a>(cx: &mut Context<'_, 'a>, build: fn(&mut Builder<'a>) -> Instr) -> Result {
     let b = cx.b();
     let always = b.imm_bool(true);
@@ -62,20 +68,21 @@ fn read_clock(cx: &mut Context<'_, '_>) -> Result {
 }
 
 /// `NonSemantic.DebugPrintf`.
-pub(super) fn debug_printf(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn debug_printf(cx: &mut Context<'_, '_>) -> Result {
     const DEBUG_PRINTF: u32 = 1;
-    if number != DEBUG_PRINTF {
+    if cx.word()? != DEBUG_PRINTF {
         return Err(unsupported("this instruction of NonSemantic.DebugPrintf"));
     }
     cx.result_ids()?;
-    let format = cx.word().and_then(|id| cx.t.keep_string(id))?;
-    let is_printable = |&id: &u32| cx.t.types[cx.t.type_of(id)].shape.is_bits();
-    if !cx.rest.iter().all(is_printable) {
-        cx.t.warn("a debug printf with an argument that is no number is dropped");
+    let format = cx.word().and_then(|id| cx.t.module.keep_string(cx.t.b.shader_mut(), id))?;
+    let arguments = cx.remaining();
+    let is_printable = |&id: &u32| cx.t.module.types[cx.t.module.type_of(id)].shape.is_bits();
+    if !arguments.iter().all(is_printable) {
+        cx.t.module.warn("a debug printf with an argument that is no number is dropped");
         return Ok(());
     }
     let (start, t) = (cx.t.leaves.len(), &mut *cx.t);
-    for &id in cx.rest {
+    for &id in arguments {
         let argument = t.value(id)?;
         t.leaves.push(argument);
     }

@@ -1,39 +1,18 @@
-//! Subgroup operations: the core ones, their older KHR and AMD spellings, and the partitioned ones.
+//! Subgroup operations: the core ones, their older KHR, AMD and Intel forms, and the partitioned ones.
 
-use nir::{AluOp, IntrinsicOp, Scope, Shape, Value};
-use spirv::{GroupOperation, Op};
+use nir::{AluOp, IntrinsicOp, IntrinsicOp as Ir, Scope, Shape, Value};
+use spirv::GroupOperation;
 
+use self::Form::*;
 use super::context::{Context, expected, invalid, unsupported};
+use super::dispatch::Row;
 use super::numeric::Class::{self, Bool, Float, Integer};
 use super::numeric::Numeric;
 use super::sync;
-use crate::fault::Result;
+use crate::error::Result;
+use crate::memory;
 
-/// The ops that combine values, and what they take.
-pub(super) const fn combining_op(op: Op) -> Option<(Class, AluOp)> {
-    use Op::*;
-    Some(match op {
-        GroupNonUniformIAdd | GroupIAdd | GroupIAddNonUniformAMD => (Integer, AluOp::IADD),
-        GroupNonUniformFAdd | GroupFAdd | GroupFAddNonUniformAMD => (Float, AluOp::FADD),
-        GroupNonUniformIMul | GroupIMulKHR => (Integer, AluOp::IMUL),
-        GroupNonUniformFMul | GroupFMulKHR => (Float, AluOp::FMUL),
-        GroupNonUniformSMin | GroupSMin | GroupSMinNonUniformAMD => (Integer, AluOp::IMIN),
-        GroupNonUniformUMin | GroupUMin | GroupUMinNonUniformAMD => (Integer, AluOp::UMIN),
-        GroupNonUniformFMin | GroupFMin | GroupFMinNonUniformAMD => (Float, AluOp::FMIN),
-        GroupNonUniformSMax | GroupSMax | GroupSMaxNonUniformAMD => (Integer, AluOp::IMAX),
-        GroupNonUniformUMax | GroupUMax | GroupUMaxNonUniformAMD => (Integer, AluOp::UMAX),
-        GroupNonUniformFMax | GroupFMax | GroupFMaxNonUniformAMD => (Float, AluOp::FMAX),
-        GroupNonUniformBitwiseAnd | GroupBitwiseAndKHR => (Integer, AluOp::IAND),
-        GroupNonUniformBitwiseOr | GroupBitwiseOrKHR => (Integer, AluOp::IOR),
-        GroupNonUniformBitwiseXor | GroupBitwiseXorKHR => (Integer, AluOp::IXOR),
-        GroupNonUniformLogicalAnd | GroupLogicalAndKHR => (Bool, AluOp::IAND),
-        GroupNonUniformLogicalOr | GroupLogicalOrKHR => (Bool, AluOp::IOR),
-        GroupNonUniformLogicalXor | GroupLogicalXorKHR => (Bool, AluOp::IXOR),
-        _ => return None,
-    })
-}
-
-/// What follows an instruction's result and scope.
+/// What follows an instruction's result and scope, and so how it is translated.
 #[derive(Clone, Copy)]
 enum Form {
     /// Operands of these types, and then the result has the last one's.
@@ -50,81 +29,99 @@ enum Form {
     Rotate,
 }
 
-const HAS_SCOPE: bool = true;
-const NO_SCOPE: bool = false;
+const BALLOT: Numeric = Numeric::BALLOT;
+const BOOL: Numeric = Numeric::BOOL;
+const UINT: Numeric = Numeric::UINT;
 
-const fn form(op: Op) -> Option<(bool, Form)> {
-    use Form::{Fixed, Move, MoveFrom};
-    use IntrinsicOp as Ir;
-    const BALLOT: Numeric = Numeric::BALLOT;
-    const BOOL: Numeric = Numeric::BOOL;
-    const UINT: Numeric = Numeric::UINT;
-    Some(match op {
-        Op::GroupNonUniformElect => (HAS_SCOPE, Fixed(Ir::ELECT, &[BOOL])),
-        Op::GroupNonUniformAll | Op::GroupAll => (HAS_SCOPE, Fixed(Ir::VOTE_ALL, &[BOOL, BOOL])),
-        Op::GroupNonUniformAny | Op::GroupAny => (HAS_SCOPE, Fixed(Ir::VOTE_ANY, &[BOOL, BOOL])),
-        Op::SubgroupAllKHR => (NO_SCOPE, Fixed(Ir::VOTE_ALL, &[BOOL, BOOL])),
-        Op::SubgroupAnyKHR => (NO_SCOPE, Fixed(Ir::VOTE_ANY, &[BOOL, BOOL])),
-        Op::GroupNonUniformQuadAllKHR => (NO_SCOPE, Fixed(Ir::QUAD_VOTE_ALL, &[BOOL, BOOL])),
-        Op::GroupNonUniformQuadAnyKHR => (NO_SCOPE, Fixed(Ir::QUAD_VOTE_ANY, &[BOOL, BOOL])),
-        Op::GroupNonUniformAllEqual => (HAS_SCOPE, Form::AllEqual),
-        Op::SubgroupAllEqualKHR => (NO_SCOPE, Form::AllEqual),
+pub(super) const HANDLERS: &[Row] = handlers! {
+    GroupNonUniformElect => Validated(|cx| scoped(cx, Fixed(Ir::ELECT, &[BOOL]))),
+    GroupNonUniformAll | GroupAll => Validated(|cx| scoped(cx, Fixed(Ir::VOTE_ALL, &[BOOL, BOOL]))),
+    GroupNonUniformAny | GroupAny => Validated(|cx| scoped(cx, Fixed(Ir::VOTE_ANY, &[BOOL, BOOL]))),
+    SubgroupAllKHR => Validated(|cx| unscoped(cx, Fixed(Ir::VOTE_ALL, &[BOOL, BOOL]))),
+    SubgroupAnyKHR => Validated(|cx| unscoped(cx, Fixed(Ir::VOTE_ANY, &[BOOL, BOOL]))),
+    GroupNonUniformQuadAllKHR => Validated(|cx| unscoped(cx, Fixed(Ir::QUAD_VOTE_ALL, &[BOOL, BOOL]))),
+    GroupNonUniformQuadAnyKHR => Validated(|cx| unscoped(cx, Fixed(Ir::QUAD_VOTE_ANY, &[BOOL, BOOL]))),
+    GroupNonUniformAllEqual => Validated(|cx| scoped(cx, AllEqual)),
+    SubgroupAllEqualKHR => Validated(|cx| unscoped(cx, AllEqual)),
+    GroupNonUniformBallot => Validated(|cx| scoped(cx, Fixed(Ir::BALLOT, &[BOOL, BALLOT]))),
+    SubgroupBallotKHR => Validated(|cx| unscoped(cx, Fixed(Ir::BALLOT, &[BOOL, BALLOT]))),
+    GroupNonUniformInverseBallot => Validated(|cx| scoped(cx, Fixed(Ir::INVERSE_BALLOT, &[BALLOT, BOOL]))),
+    GroupNonUniformBallotBitExtract =>
+        Validated(|cx| scoped(cx, Fixed(Ir::BALLOT_BITFIELD_EXTRACT, &[BALLOT, UINT, BOOL]))),
+    GroupNonUniformBallotBitCount => Validated(|cx| scoped(cx, BitCount)),
+    GroupNonUniformBallotFindLSB => Validated(|cx| scoped(cx, Fixed(Ir::BALLOT_FIND_LSB, &[BALLOT, UINT]))),
+    GroupNonUniformBallotFindMSB => Validated(|cx| scoped(cx, Fixed(Ir::BALLOT_FIND_MSB, &[BALLOT, UINT]))),
+    GroupNonUniformPartitionEXT => Validated(|cx| unscoped(cx, Partition)),
+    GroupNonUniformBroadcast | GroupBroadcast => Validated(|cx| scoped(cx, MoveFrom(Ir::READ_INVOCATION))),
+    SubgroupReadInvocationKHR => Validated(|cx| unscoped(cx, MoveFrom(Ir::READ_INVOCATION))),
+    GroupNonUniformBroadcastFirst => Validated(|cx| scoped(cx, Move(Ir::READ_FIRST_INVOCATION))),
+    SubgroupFirstInvocationKHR => Validated(|cx| unscoped(cx, Move(Ir::READ_FIRST_INVOCATION))),
+    GroupNonUniformShuffle => Validated(|cx| scoped(cx, MoveFrom(Ir::SHUFFLE))),
+    SubgroupShuffleINTEL => Validated(|cx| unscoped(cx, MoveFrom(Ir::SHUFFLE))),
+    GroupNonUniformShuffleXor => Validated(|cx| scoped(cx, MoveFrom(Ir::SHUFFLE_XOR))),
+    SubgroupShuffleXorINTEL => Validated(|cx| unscoped(cx, MoveFrom(Ir::SHUFFLE_XOR))),
+    GroupNonUniformShuffleUp => Validated(|cx| scoped(cx, MoveFrom(Ir::SHUFFLE_UP))),
+    GroupNonUniformShuffleDown => Validated(|cx| scoped(cx, MoveFrom(Ir::SHUFFLE_DOWN))),
+    GroupNonUniformRotateKHR => Validated(|cx| scoped(cx, Rotate)),
+    GroupNonUniformQuadBroadcast => Validated(|cx| scoped(cx, MoveFrom(Ir::QUAD_BROADCAST))),
+    GroupNonUniformQuadSwap => Validated(|cx| scoped(cx, QuadSwap)),
+    GroupNonUniformIAdd | GroupIAdd | GroupIAddNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::IADD))),
+    GroupNonUniformFAdd | GroupFAdd | GroupFAddNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Float, AluOp::FADD))),
+    GroupNonUniformIMul | GroupIMulKHR => Validated(|cx| scoped(cx, Combine(Integer, AluOp::IMUL))),
+    GroupNonUniformFMul | GroupFMulKHR => Validated(|cx| scoped(cx, Combine(Float, AluOp::FMUL))),
+    GroupNonUniformSMin | GroupSMin | GroupSMinNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::IMIN))),
+    GroupNonUniformUMin | GroupUMin | GroupUMinNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::UMIN))),
+    GroupNonUniformFMin | GroupFMin | GroupFMinNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Float, AluOp::FMIN))),
+    GroupNonUniformSMax | GroupSMax | GroupSMaxNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::IMAX))),
+    GroupNonUniformUMax | GroupUMax | GroupUMaxNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::UMAX))),
+    GroupNonUniformFMax | GroupFMax | GroupFMaxNonUniformAMD =>
+        Validated(|cx| scoped(cx, Combine(Float, AluOp::FMAX))),
+    GroupNonUniformBitwiseAnd | GroupBitwiseAndKHR =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::IAND))),
+    GroupNonUniformBitwiseOr | GroupBitwiseOrKHR => Validated(|cx| scoped(cx, Combine(Integer, AluOp::IOR))),
+    GroupNonUniformBitwiseXor | GroupBitwiseXorKHR =>
+        Validated(|cx| scoped(cx, Combine(Integer, AluOp::IXOR))),
+    GroupNonUniformLogicalAnd | GroupLogicalAndKHR => Validated(|cx| scoped(cx, Combine(Bool, AluOp::IAND))),
+    GroupNonUniformLogicalOr | GroupLogicalOrKHR => Validated(|cx| scoped(cx, Combine(Bool, AluOp::IOR))),
+    GroupNonUniformLogicalXor | GroupLogicalXorKHR => Validated(|cx| scoped(cx, Combine(Bool, AluOp::IXOR))),
+};
 
-        Op::GroupNonUniformBallot => (HAS_SCOPE, Fixed(Ir::BALLOT, &[BOOL, BALLOT])),
-        Op::SubgroupBallotKHR => (NO_SCOPE, Fixed(Ir::BALLOT, &[BOOL, BALLOT])),
-        Op::GroupNonUniformInverseBallot => (HAS_SCOPE, Fixed(Ir::INVERSE_BALLOT, &[BALLOT, BOOL])),
-        Op::GroupNonUniformBallotBitExtract => {
-            (HAS_SCOPE, Fixed(Ir::BALLOT_BITFIELD_EXTRACT, &[BALLOT, UINT, BOOL]))
-        }
-        Op::GroupNonUniformBallotBitCount => (HAS_SCOPE, Form::BitCount),
-        Op::GroupNonUniformBallotFindLSB => (HAS_SCOPE, Fixed(Ir::BALLOT_FIND_LSB, &[BALLOT, UINT])),
-        Op::GroupNonUniformBallotFindMSB => (HAS_SCOPE, Fixed(Ir::BALLOT_FIND_MSB, &[BALLOT, UINT])),
-        Op::GroupNonUniformPartitionEXT => (NO_SCOPE, Form::Partition),
-
-        Op::GroupNonUniformBroadcast | Op::GroupBroadcast => (HAS_SCOPE, MoveFrom(Ir::READ_INVOCATION)),
-        Op::SubgroupReadInvocationKHR => (NO_SCOPE, MoveFrom(Ir::READ_INVOCATION)),
-        Op::GroupNonUniformBroadcastFirst => (HAS_SCOPE, Move(Ir::READ_FIRST_INVOCATION)),
-        Op::SubgroupFirstInvocationKHR => (NO_SCOPE, Move(Ir::READ_FIRST_INVOCATION)),
-        Op::GroupNonUniformShuffle => (HAS_SCOPE, MoveFrom(Ir::SHUFFLE)),
-        Op::SubgroupShuffleINTEL => (NO_SCOPE, MoveFrom(Ir::SHUFFLE)),
-        Op::GroupNonUniformShuffleXor => (HAS_SCOPE, MoveFrom(Ir::SHUFFLE_XOR)),
-        Op::SubgroupShuffleXorINTEL => (NO_SCOPE, MoveFrom(Ir::SHUFFLE_XOR)),
-        Op::GroupNonUniformShuffleUp => (HAS_SCOPE, MoveFrom(Ir::SHUFFLE_UP)),
-        Op::GroupNonUniformShuffleDown => (HAS_SCOPE, MoveFrom(Ir::SHUFFLE_DOWN)),
-        Op::GroupNonUniformRotateKHR => (HAS_SCOPE, Form::Rotate),
-        Op::GroupNonUniformQuadBroadcast => (HAS_SCOPE, MoveFrom(Ir::QUAD_BROADCAST)),
-        Op::GroupNonUniformQuadSwap => (HAS_SCOPE, Form::QuadSwap),
-        _ => match combining_op(op) {
-            Some((class, op)) => (HAS_SCOPE, Form::Combine(class, op)),
-            None => return None,
-        },
-    })
-}
-
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    form(op).map(|(has_scope, form)| translate_form(cx, op, has_scope, form))
-}
-
-fn translate_form(cx: &mut Context<'_, '_>, op: Op, has_scope: bool, form: Form) -> Result {
+/// An instruction with a scope operand. A kernel may name the whole workgroup there.
+fn scoped(cx: &mut Context<'_, '_>, form: Form) -> Result {
     cx.result_ids()?;
-    match if has_scope { sync::scope(cx)? } else { Scope::Subgroup } {
-        Scope::Subgroup => {}
-        Scope::Workgroup if cx.t.is_kernel() => return super::opencl::in_workgroup(cx, op),
-        _ => return Err(unsupported("a group operation in a scope other than the subgroup")),
+    match sync::scope(cx)? {
+        Scope::Subgroup => unscoped(cx, form),
+        Scope::Workgroup if cx.t.module.is_kernel() => {
+            let combining = if let Combine(class, op) = form { Some((class, op)) } else { None };
+            super::opencl::in_workgroup(cx, combining)
+        }
+        _ => Err(unsupported("a group operation in a scope other than the subgroup")),
     }
+}
+
+/// An instruction that works on the subgroup without saying so, or the rest of one whose scope is read.
+fn unscoped(cx: &mut Context<'_, '_>, form: Form) -> Result {
+    cx.result_ids()?;
     match form {
-        Form::Fixed(op, types) => fixed(cx, op, types),
-        Form::Move(op) => move_value(cx, |_| Ok((op, None, None))),
-        Form::MoveFrom(op) => move_value(cx, |cx| Ok((op, Some(cx.index()?), None))),
-        Form::Rotate => move_value(cx, |cx| {
+        Fixed(op, types) => fixed(cx, op, types),
+        Move(op) => move_value(cx, |_| Ok((op, None, None))),
+        MoveFrom(op) => move_value(cx, |cx| Ok((op, Some(cx.index()?), None))),
+        Rotate => move_value(cx, |cx| {
             let delta = cx.index()?;
             Ok((IntrinsicOp::ROTATE, Some(delta), Some(if cx.has_more() { cluster_size(cx)? } else { 0 })))
         }),
-        Form::QuadSwap => move_value(cx, |cx| Ok((quad_swap(cx.constant()?)?, None, None))),
-        Form::AllEqual => all_equal(cx),
-        Form::BitCount => bit_count(cx),
-        Form::Combine(class, op) => combine(cx, class, op),
-        Form::Partition => partition(cx),
+        QuadSwap => move_value(cx, |cx| Ok((quad_swap(cx.constant()?)?, None, None))),
+        AllEqual => all_equal(cx),
+        BitCount => bit_count(cx),
+        Combine(class, op) => combine(cx, class, op),
+        Partition => partition(cx),
     }
 }
 
@@ -144,8 +141,8 @@ fn fixed(cx: &mut Context<'_, '_>, op: IntrinsicOp, types: &[Numeric]) -> Result
     }
 }
 
-/// Takes a value from another invocation. `rest` reads what follows it, and gives the op, any second source and
-/// any index. Matrices, arrays and structs move part by part.
+/// An instruction that takes a value from another invocation. `rest` reads the operands after the value, and
+/// returns the op, any second source and any index. An aggregate is moved leaf by leaf.
 fn move_value(
     cx: &mut Context<'_, '_>,
     rest: impl FnOnce(&mut Context<'_, '_>) -> Result<(IntrinsicOp, Option<Value>, Option<u32>)>,
@@ -153,14 +150,14 @@ fn move_value(
     let id = cx.word()?;
     let (op, second, index) = rest(cx)?;
     let (start, t) = (cx.t.leaves.len(), &mut *cx.t);
-    let tree = t.tree(id)?;
-    t.push_leaves(tree, t.type_of(id))?;
+    let tree = memory::operand_tree(t, id)?;
+    t.push_leaves(tree, t.module.type_of(id))?;
     for leaf in &mut t.leaves[start..] {
         let sources = [*leaf, second.unwrap_or(*leaf)];
         let sources = &sources[..1 + usize::from(second.is_some())];
         *leaf = t.b.intrinsic_value(op, t.b.shape(*leaf), sources, index.as_slice());
     }
-    let ty = t.ty(cx.result_type)?;
+    let ty = t.module.ty(cx.result_type)?;
     let moved = t.pop_leaves(start, ty)?;
     t.define_tree(ty, cx.result, moved)
 }
@@ -180,10 +177,10 @@ fn cluster_size(cx: &mut Context<'_, '_>) -> Result<u32> {
 }
 
 fn all_equal(cx: &mut Context<'_, '_>) -> Result {
-    let operand = cx.number()?;
+    let operand = cx.numeric_operand()?;
     cx.set_alu_flags(operand.ty.base);
     let b = cx.b();
-    let value = match super::expand::convert::widening_op(operand.ty.base) {
+    let value = match crate::expand::convert::widening_op(operand.ty.base) {
         Some(widen) => b.alu(widen, &[operand.value]),
         None => operand.value,
     };
@@ -193,7 +190,7 @@ fn all_equal(cx: &mut Context<'_, '_>) -> Result {
 }
 
 fn partition(cx: &mut Context<'_, '_>) -> Result {
-    let operand = cx.number()?;
+    let operand = cx.numeric_operand()?;
     cx.set_alu_flags(operand.ty.base);
     let value = cx.b().partition(Numeric::BALLOT.shape(), operand.value, operand.ty.base);
     cx.define(value)
@@ -213,8 +210,9 @@ fn bit_count(cx: &mut Context<'_, '_>) -> Result {
     fixed(cx, op, &[Numeric::BALLOT, Numeric::UINT])
 }
 
+/// A reduction or a scan.
 fn combine(cx: &mut Context<'_, '_>, class: Class, op: AluOp) -> Result {
-    let (operation, operand) = (group_operation(cx)?, cx.number_of(class)?);
+    let (operation, operand) = (group_operation(cx)?, cx.operand_of(class)?);
     let (shape, value) = (operand.ty.shape(), operand.value);
     if class == Float {
         cx.set_alu_flags(operand.ty.base);

@@ -1,14 +1,15 @@
-//! Sampling, fetching from and querying textures.
+//! Sampling, fetching from and querying textures, which become tex instructions. [`handles`]
+//! explains how textures and samplers get here, and what becomes of undefined ones.
 
 use nir::{Access, AluOp, BaseType, ImageDim, Shape, Tex, TexFlags, TexOp, TexSrc};
-use spirv::Op;
 
 use super::context::{Context, expected};
-use super::handle::Handle;
+use super::dispatch::Row;
+use super::image;
 use super::image_operands::{self, TexelResult};
 use super::numeric::{Class, Numeric};
-use super::{handle, image};
-use crate::fault::Result;
+use crate::error::Result;
+use crate::handles::{self, Handle};
 
 bitflags::bitflags! {
     /// The variants of an opcode.
@@ -20,78 +21,65 @@ bitflags::bitflags! {
     }
 }
 
-/// The operation of each opcode that reads texels, before its image operands refine it.
-const fn texel_op(op: Op) -> Option<(TexOp, Form)> {
-    const PROJECTIVE: u8 = Form::PROJECTIVE.bits();
-    const SHADOW: u8 = Form::SHADOW.bits();
-    const SPARSE: u8 = Form::SPARSE.bits();
-    let (op, form) = match op {
-        Op::ImageSampleImplicitLod => (TexOp::Tex, 0),
-        Op::ImageSampleExplicitLod => (TexOp::Txl, 0),
-        Op::ImageSampleDrefImplicitLod => (TexOp::Tex, SHADOW),
-        Op::ImageSampleDrefExplicitLod => (TexOp::Txl, SHADOW),
-        Op::ImageSampleProjImplicitLod => (TexOp::Tex, PROJECTIVE),
-        Op::ImageSampleProjExplicitLod => (TexOp::Txl, PROJECTIVE),
-        Op::ImageSampleProjDrefImplicitLod => (TexOp::Tex, PROJECTIVE | SHADOW),
-        Op::ImageSampleProjDrefExplicitLod => (TexOp::Txl, PROJECTIVE | SHADOW),
-        Op::ImageFetch => (TexOp::Txf, 0),
-        Op::ImageGather => (TexOp::Tg4, 0),
-        Op::ImageDrefGather => (TexOp::Tg4, SHADOW),
-        Op::ImageSparseSampleImplicitLod => (TexOp::Tex, SPARSE),
-        Op::ImageSparseSampleExplicitLod => (TexOp::Txl, SPARSE),
-        Op::ImageSparseSampleDrefImplicitLod => (TexOp::Tex, SPARSE | SHADOW),
-        Op::ImageSparseSampleDrefExplicitLod => (TexOp::Txl, SPARSE | SHADOW),
-        Op::ImageSparseSampleProjImplicitLod => (TexOp::Tex, SPARSE | PROJECTIVE),
-        Op::ImageSparseSampleProjExplicitLod => (TexOp::Txl, SPARSE | PROJECTIVE),
-        Op::ImageSparseSampleProjDrefImplicitLod => (TexOp::Tex, SPARSE | PROJECTIVE | SHADOW),
-        Op::ImageSparseSampleProjDrefExplicitLod => (TexOp::Txl, SPARSE | PROJECTIVE | SHADOW),
-        Op::ImageSparseFetch => (TexOp::Txf, SPARSE),
-        Op::ImageSparseGather => (TexOp::Tg4, SPARSE),
-        Op::ImageSparseDrefGather => (TexOp::Tg4, SPARSE | SHADOW),
-        _ => return None,
-    };
-    Some((op, Form::from_bits_retain(form)))
+pub(super) const HANDLERS: &[Row] = handlers! {
+    SampledImage => Validated(sampled_image),
+    Image => Validated(texture_of_sampled_image),
+    ImageQuerySize => Validated(|cx| query(cx, TexOp::Txs, false)),
+    ImageQuerySizeLod => Validated(|cx| query(cx, TexOp::Txs, true)),
+    ImageQueryLevels => Validated(|cx| query(cx, TexOp::QueryLevels, false)),
+    ImageQuerySamples => Validated(|cx| query(cx, TexOp::TextureSamples, false)),
+    ImageQueryLod => Validated(query_lod),
+    FragmentMaskFetchAMD => Validated(|cx| fetch_fragment(cx, TexOp::FragmentMaskFetch)),
+    FragmentFetchAMD => Validated(|cx| fetch_fragment(cx, TexOp::FragmentFetch)),
+    ImageSampleImplicitLod => Validated(|cx| read_texel(cx, TexOp::Tex, Form::empty())),
+    ImageSampleExplicitLod => Validated(|cx| read_texel(cx, TexOp::Txl, Form::empty())),
+    ImageSampleDrefImplicitLod => Validated(|cx| read_texel(cx, TexOp::Tex, Form::SHADOW)),
+    ImageSampleDrefExplicitLod => Validated(|cx| read_texel(cx, TexOp::Txl, Form::SHADOW)),
+    ImageSampleProjImplicitLod => Validated(|cx| read_texel(cx, TexOp::Tex, Form::PROJECTIVE)),
+    ImageSampleProjExplicitLod => Validated(|cx| read_texel(cx, TexOp::Txl, Form::PROJECTIVE)),
+    ImageSampleProjDrefImplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Tex, Form::PROJECTIVE | Form::SHADOW)),
+    ImageSampleProjDrefExplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Txl, Form::PROJECTIVE | Form::SHADOW)),
+    ImageFetch => Validated(|cx| read_texel(cx, TexOp::Txf, Form::empty())),
+    ImageGather => Validated(|cx| read_texel(cx, TexOp::Tg4, Form::empty())),
+    ImageDrefGather => Validated(|cx| read_texel(cx, TexOp::Tg4, Form::SHADOW)),
+    ImageSparseSampleImplicitLod => Validated(|cx| read_texel(cx, TexOp::Tex, Form::SPARSE)),
+    ImageSparseSampleExplicitLod => Validated(|cx| read_texel(cx, TexOp::Txl, Form::SPARSE)),
+    ImageSparseSampleDrefImplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Tex, Form::SPARSE | Form::SHADOW)),
+    ImageSparseSampleDrefExplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Txl, Form::SPARSE | Form::SHADOW)),
+    ImageSparseSampleProjImplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Tex, Form::SPARSE | Form::PROJECTIVE)),
+    ImageSparseSampleProjExplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Txl, Form::SPARSE | Form::PROJECTIVE)),
+    ImageSparseSampleProjDrefImplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Tex, Form::SPARSE | Form::PROJECTIVE | Form::SHADOW)),
+    ImageSparseSampleProjDrefExplicitLod =>
+        Validated(|cx| read_texel(cx, TexOp::Txl, Form::SPARSE | Form::PROJECTIVE | Form::SHADOW)),
+    ImageSparseFetch => Validated(|cx| read_texel(cx, TexOp::Txf, Form::SPARSE)),
+    ImageSparseGather => Validated(|cx| read_texel(cx, TexOp::Tg4, Form::SPARSE)),
+    ImageSparseDrefGather => Validated(|cx| read_texel(cx, TexOp::Tg4, Form::SPARSE | Form::SHADOW)),
+};
+
+fn sampled_image(cx: &mut Context<'_, '_>) -> Result {
+    cx.result_ids()?;
+    let (texture, sampler) = (cx.handle()?, cx.word()?);
+    handles::combine(cx.t, cx.result_type, cx.result, texture, sampler)
 }
 
-#[inline]
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::SampledImage => handle::pair(cx),
-        Op::Image => handle::texture_of_pair(cx),
-        Op::ImageQuerySize => query(cx, TexOp::Txs, false),
-        Op::ImageQuerySizeLod => query(cx, TexOp::Txs, true),
-        Op::ImageQueryLevels => query(cx, TexOp::QueryLevels, false),
-        Op::ImageQuerySamples => query(cx, TexOp::TextureSamples, false),
-        Op::ImageQueryLod => query_lod(cx),
-        Op::FragmentMaskFetchAMD => fetch_fragment(cx, TexOp::FragmentMaskFetch),
-        Op::FragmentFetchAMD => fetch_fragment(cx, TexOp::FragmentFetch),
-        _ => {
-            let (op, form) = texel_op(op)?;
-            read_texel(cx, op, form)
-        }
-    })
+fn texture_of_sampled_image(cx: &mut Context<'_, '_>) -> Result {
+    cx.result_ids()?;
+    let handle = cx.handle()?;
+    handles::extract_texture(cx.t, cx.result_type, cx.result, handle)
 }
 
-/// An operation with its texture, any sampler that it needs, and their flags.
-fn start(handle: &Handle, op: TexOp, result_type: BaseType) -> Result<Tex> {
-    let mut tex = Tex::new(op, handle.image, result_type);
-    let mut flags = TexFlags::empty();
-    tex.set_src(TexSrc::Texture, handle.deref);
-    let is_non_uniform = handle.access.contains(Access::NON_UNIFORM);
-    flags.set(TexFlags::TEXTURE_NON_UNIFORM, is_non_uniform);
-    if op.needs_sampler() {
-        let sampler = handle.sampler.ok_or_else(|| expected(handle.id, "a sampled image"))?;
-        tex.set_src(TexSrc::Sampler, sampler);
-        flags.set(TexFlags::SAMPLER_NON_UNIFORM, is_non_uniform);
-    }
-    tex.set_flags(flags);
-    Ok(tex)
-}
-
+/// A sample, a fetch or a gather. `op` is the operation before the image operands [`refine`] it.
 fn read_texel(cx: &mut Context<'_, '_>, op: TexOp, form: Form) -> Result {
     let result = TexelResult::read(cx, form.contains(Form::SPARSE))?;
     let handle = cx.handle()?;
-    let mut tex = start(&handle, op, result.ty.base)?;
+    let mut tex = handle.tex(op, result.ty.base)?;
     coordinates(cx, &mut tex, form)?;
     if form.contains(Form::SHADOW) {
         tex.set_src(TexSrc::Comparator, cx.leading(Class::Float, 1)?);
@@ -106,7 +94,7 @@ fn read_texel(cx: &mut Context<'_, '_>, op: TexOp, form: Form) -> Result {
         // A multisampled image has one level.
         tex.take_src(TexSrc::Lod);
     }
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
 
@@ -122,9 +110,10 @@ fn read_texel(cx: &mut Context<'_, '_>, op: TexOp, form: Form) -> Result {
     result.define(cx, loaded, base)
 }
 
+/// Reads the coordinates. With a projection, the component after them is the divisor.
 fn coordinates(cx: &mut Context<'_, '_>, tex: &mut Tex, form: Form) -> Result {
     let is_fetch = tex.op() == TexOp::Txf;
-    let mut given = cx.number()?;
+    let mut given = cx.numeric_operand()?;
     // A kernel may sample at whole coordinates.
     if !is_fetch && given.ty.base.is_integer() {
         given.value = cx.b().i2f(given.value, 32);
@@ -143,7 +132,7 @@ fn coordinates(cx: &mut Context<'_, '_>, tex: &mut Tex, form: Form) -> Result {
     Ok(())
 }
 
-/// The operation that the image operands make of an instruction. The validator refuses those that do not suit it.
+/// The operation that an instruction's image operands select. The validator refuses operands that do not suit it.
 fn refine(tex: &Tex) -> TexOp {
     let has = |role| tex.src(role).is_some();
     match tex.op() {
@@ -157,15 +146,17 @@ fn refine(tex: &Tex) -> TexOp {
 fn query(cx: &mut Context<'_, '_>, op: TexOp, has_level: bool) -> Result {
     let (ty, handle) = (cx.result_of(Class::Integer)?, cx.handle()?);
     let level = if has_level { Some(cx.index()?) } else { None };
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
     let shape = Shape::new(32, if op == TexOp::Txs { handle.image.size_components() } else { 1 });
     let value = if handle.is_storage {
         image::query(cx, &handle, op, shape, level)
     } else {
-        let mut tex = start(&handle, op, BaseType::Int32)?;
-        level.into_iter().for_each(|level| tex.set_src(TexSrc::Lod, level));
+        let mut tex = handle.tex(op, BaseType::Int32)?;
+        if let Some(level) = level {
+            tex.set_src(TexSrc::Lod, level);
+        }
         cx.b().tex(shape, &tex)
     };
     let value = cx.b().swizzled(value.into(), ty.components.min(shape.components()));
@@ -174,9 +165,9 @@ fn query(cx: &mut Context<'_, '_>, op: TexOp, has_level: bool) -> Result {
 
 fn query_lod(cx: &mut Context<'_, '_>) -> Result {
     let (ty, handle) = (cx.result_of(Class::Float)?, cx.handle()?);
-    let mut tex = start(&handle, TexOp::Lod, BaseType::Float32)?;
+    let mut tex = handle.tex(TexOp::Lod, BaseType::Float32)?;
     tex.set_src(TexSrc::Coord, cx.leading(Class::Float, handle.image.dim().coordinates())?);
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
     let value = cx.b().tex(Numeric::FLOAT.with_components(2).shape(), &tex);
@@ -190,7 +181,7 @@ fn fetch_fragment(cx: &mut Context<'_, '_>, op: TexOp) -> Result {
     }
     let coord = cx.leading(Class::Integer, handle.image.coordinates())?;
     let fragment = if op == TexOp::FragmentFetch { Some(cx.index()?) } else { None };
-    if cx.b().is_undef(handle.deref) {
+    if handle.is_undefined(cx.b()) {
         return cx.define_undef();
     }
     let (base, components) = match fragment {
@@ -203,9 +194,11 @@ fn fetch_fragment(cx: &mut Context<'_, '_>, op: TexOp) -> Result {
         (true, Some(at)) => b.image_deref_fragment_load_amd(shape, deref, coord, at, image, access, base),
         (true, None) => b.image_deref_fragment_mask_load_amd(shape, deref, coord, image, access),
         (false, _) => {
-            let mut tex = start(&handle, op, base)?;
+            let mut tex = handle.tex(op, base)?;
             tex.set_src(TexSrc::Coord, coord);
-            fragment.into_iter().for_each(|at| tex.set_src(TexSrc::MsIndex, at));
+            if let Some(fragment) = fragment {
+                tex.set_src(TexSrc::MsIndex, fragment);
+            }
             b.tex(shape, &tex)
         }
     };

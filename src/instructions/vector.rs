@@ -1,156 +1,93 @@
-//! Making vectors of the components of others.
+//! Builds vectors from the components of other vectors.
 
 use nir::{AluSrc, Shape, Swizzle, Value};
-use spirv::Op;
 
-use crate::fault::Result;
-use crate::translator::Translator;
-use crate::values::{Entry, Kind, Operand};
-use crate::words::{Inst, split};
+use super::context::Context;
+use super::dispatch::Row;
+use crate::error::Result;
+use crate::function::{FunctionTranslator, Operand};
+use crate::module::Entry;
+
+pub(super) const HANDLERS: &[Row] = handlers! {
+    VectorShuffle => SelfChecked(shuffle),
+    VectorExtractDynamic => Validated(extract_dynamic),
+    VectorInsertDynamic => Validated(insert_dynamic),
+};
 
 const MAX_COMPONENTS: usize = Shape::MAX_COMPONENTS as usize;
+/// In a shuffle, this index asks for an undefined component.
+const UNDEFINED_COMPONENT: u32 = u32::MAX;
 
-impl<'a> Translator<'a> {
-    /// The vector of an `OpCompositeConstruct`.
-    #[inline(always)]
-    pub(super) fn construct_vector(&mut self, shape: Shape, parts: &[u32]) -> Result<Value> {
-        match (shape.components(), parts) {
-            (2, &[x, y]) => self.vector_of_scalars(shape, [x, y]),
-            (3, &[x, y, z]) => self.vector_of_scalars(shape, [x, y, z]),
-            (4, &[x, y, z, w]) => self.vector_of_scalars(shape, [x, y, z, w]),
-            _ => self.gather_components(shape, parts),
+/// Whether `vector` is ready for use and has a component of this shape at `index`. Extracting that needs no
+/// instruction.
+pub(super) fn is_component_of(t: &FunctionTranslator<'_>, vector: &Entry, index: u32, shape: Shape) -> bool {
+    t.is_ready(vector) && index < vector.shape.components().into() && vector.shape.with_components(1) == shape
+}
+
+/// A vector of this shape from all components of the operands `parts`.
+pub(super) fn concatenate(t: &mut FunctionTranslator<'_>, shape: Shape, parts: &[u32]) -> Result<Value> {
+    let (mut srcs, mut count) = ([AluSrc::from(Value::from_index(0)); MAX_COMPONENTS], 0);
+    for &id in parts {
+        let (value, part_shape, first) = t.swizzle_source(id)?;
+        let fits = part_shape.bit_size() == shape.bit_size()
+            && count + usize::from(part_shape.components()) <= MAX_COMPONENTS;
+        ensure!(fits, id => "does not fit in the vector");
+        for at in 0..part_shape.components() {
+            srcs[count] = AluSrc::component(value, first + at);
+            count += 1;
         }
     }
+    ensure!(count == shape.components().into(), Invalid, "the result type does not have {count} components");
+    Ok(t.b.vec_of(&srcs[..count]))
+}
 
-    /// A part of a vector: its value, its shape, and the component of the value at which it starts.
-    #[inline(always)]
-    pub(super) fn vector_part(&mut self, id: u32) -> Result<(Value, Shape, u8)> {
-        let entry = self.ids.get(id);
-        if entry.kind == Kind::Component && self.flow.visibility.sees(entry.region()) {
-            return Ok((entry.value, entry.shape, entry.payload as u8));
-        }
-        self.operand(id).map(|operand| (operand.value, operand.shape, 0))
+fn shuffle(cx: &mut Context<'_, '_>) -> Result {
+    cx.result_ids()?;
+    let ([first, second], picks, t) = (cx.words()?, cx.remaining(), &mut *cx.t);
+    let &Entry { ty, shape, .. } = t.module.type_entry(cx.result_type)?;
+    let (first, second) = (t.operand(first)?, t.operand(second)?);
+    let (first_count, count) = (u32::from(first.shape.components()), shape.components());
+    let fits = |operand: Operand| operand.shape.bit_size() == shape.bit_size();
+    ensure!(
+        fits(first) && fits(second) && count != 0 && picks.len() == count.into(),
+        Invalid,
+        "the vectors do not fit the result type"
+    );
+    if picks.iter().all(|&pick| pick < first_count) {
+        let src = AluSrc::new(first.value, Swizzle::new(picks.iter().map(|&pick| pick as u8)));
+        let value = t.b.swizzled(src, count);
+        return t.define_unchecked(cx.result, ty, shape, value);
     }
-
-    #[inline(always)]
-    fn vector_of_scalars<const N: usize>(&mut self, shape: Shape, parts: [u32; N]) -> Result<Value> {
-        let (mut values, mut components) = ([Value::from_index(0); N], [0; N]);
-        for position in 0..N {
-            let entry = self.ids.get(parts[position]);
-            if entry.shape != shape.with_components(1) {
-                return self.gather_components(shape, &parts);
-            }
-            if !self.flow.visibility.sees(entry.region()) {
-                values[position] = self.operand(parts[position])?.value;
-            } else if entry.kind == Kind::Component {
-                (values[position], components[position]) = (entry.value, entry.payload as u8);
-            } else {
-                values[position] = entry.value;
-            }
-        }
-        Ok(self.b.vec_of_components(shape, values, components))
-    }
-
-    /// The vector of all components of `parts`.
-    #[inline(never)]
-    fn gather_components(&mut self, shape: Shape, parts: &[u32]) -> Result<Value> {
-        let (mut srcs, mut count) = ([AluSrc::from(Value::from_index(0)); MAX_COMPONENTS], 0);
-        for &id in parts {
-            let (value, part_shape, first) = self.vector_part(id)?;
-            let fits = part_shape.bit_size() == shape.bit_size()
-                && count + usize::from(part_shape.components()) <= MAX_COMPONENTS;
-            ensure!(fits, id => "does not fit in the vector");
-            for at in 0..part_shape.components() {
-                srcs[count] = AluSrc::component(value, first + at);
-                count += 1;
-            }
-        }
-        ensure!(
-            count == shape.components().into(),
-            Invalid,
-            "the result type does not have {count} components"
-        );
-        Ok(self.b.vec_of(&srcs[..count]))
-    }
-
-    #[inline(always)]
-    pub(crate) fn vector_shuffle(&mut self, operands: &[u32]) -> Result {
-        match *operands {
-            [result_type, result, first, second, x, y] if first == second => {
-                self.swizzle([result_type, result, first], [x, y], operands)
-            }
-            [result_type, result, first, second, x, y, z] if first == second => {
-                self.swizzle([result_type, result, first], [x, y, z], operands)
-            }
-            _ => self.shuffle_any(operands),
-        }
-    }
-
-    /// A shuffle that names one vector twice, as most do.
-    #[inline(always)]
-    fn swizzle<const N: usize>(
-        &mut self,
-        [result_type, result, vector]: [u32; 3],
-        picks: [u32; N],
-        operands: &[u32],
-    ) -> Result {
-        let (&Entry { ty, shape, .. }, vector) = (self.type_entry(result_type)?, self.ids.get(vector));
-        let count = u32::from(vector.shape.components());
-        let is_plain = self.flow.visibility.sees(vector.owner)
-            && picks.iter().all(|&pick| pick < count)
-            && shape == vector.shape.with_components(N as u8);
-        if !is_plain {
-            return self.shuffle_any(operands);
-        }
-        let value = self.b.vec_of_components(shape, [vector.value; N], picks.map(|pick| pick as u8));
-        self.define_unchecked(result, ty, shape, value).map(drop)
-    }
-
-    #[inline(never)]
-    fn shuffle_any(&mut self, operands: &[u32]) -> Result {
-        let ([result_type, result, first_id, second_id], picks) = split(operands)?;
-        let &Entry { ty, shape, .. } = self.type_entry(result_type)?;
-        let (first, second) = (self.operand(first_id)?, self.operand(second_id)?);
-        let (first_count, count) = (u32::from(first.shape.components()), shape.components());
-        let fits = |operand: Operand| operand.shape.bit_size() == shape.bit_size();
-        ensure!(
-            fits(first) && fits(second) && count != 0 && picks.len() == count.into(),
-            Invalid,
-            "the vectors do not fit the result type"
-        );
-        if picks.iter().all(|&pick| pick < first_count) {
-            let src = AluSrc::new(first.value, Swizzle::new(picks.iter().map(|&pick| pick as u8)));
-            let value = self.b.swizzled(src, count);
-            return self.define_unchecked(result, ty, shape, value).map(drop);
-        }
-        let mut srcs = [AluSrc::component(first.value, 0); MAX_COMPONENTS];
-        // Any value serves for an undefined component, so it keeps the one that it has.
-        for (src, &pick) in srcs.iter_mut().zip(picks).filter(|&(_, &pick)| pick != u32::MAX) {
-            *src = match pick.checked_sub(first_count) {
-                None => AluSrc::component(first.value, pick as u8),
-                Some(at) if at < second.shape.components().into() => {
-                    AluSrc::component(second.value, at as u8)
-                }
-                Some(_) => bail!(Invalid, "the vectors have no component {pick}"),
-            };
-        }
-        let value = self.b.vec_of(&srcs[..picks.len()]);
-        self.define_unchecked(result, ty, shape, value).map(drop)
-    }
-
-    /// `OpVectorExtractDynamic` and `OpVectorInsertDynamic`. An index out of range is undefined, not invalid.
-    pub(crate) fn vector_dynamic(&mut self, inst: Inst<'a>) -> Result {
-        let [result_type, result, vector, third] = inst.first()?;
-        let vector = self.value(vector)?;
-        self.use_flags_of(result);
-        let value = if inst.is(Op::VectorExtractDynamic) {
-            let index = self.scalar(third)?;
-            self.b.extract_dynamic(vector, index)
-        } else {
-            let component = self.value_shaped(third, self.b.shape(vector).with_components(1))?;
-            let index = self.scalar(inst.first::<5>()?[4])?;
-            self.b.insert_dynamic(vector, index, component)
+    // Any value will do for an undefined component, so it keeps this one.
+    let mut srcs = [AluSrc::component(first.value, 0); MAX_COMPONENTS];
+    for (src, &pick) in srcs.iter_mut().zip(picks).filter(|&(_, &pick)| pick != UNDEFINED_COMPONENT) {
+        *src = match pick.checked_sub(first_count) {
+            None => AluSrc::component(first.value, pick as u8),
+            Some(at) if at < second.shape.components().into() => AluSrc::component(second.value, at as u8),
+            Some(_) => bail!(Invalid, "the vectors have no component {pick}"),
         };
-        self.define(result_type, result, value)
     }
+    let value = t.b.vec_of(&srcs[..picks.len()]);
+    t.define_unchecked(cx.result, ty, shape, value)
+}
+
+/// An index out of range makes the result undefined, but the module stays valid.
+fn extract_dynamic(cx: &mut Context<'_, '_>) -> Result {
+    cx.result_ids()?;
+    let ([vector, index], t) = (cx.words()?, &mut *cx.t);
+    let (vector, index) = (t.value(vector)?, t.scalar(index)?);
+    t.use_flags_of(cx.result);
+    let value = t.b.extract_dynamic(vector, index);
+    cx.define(value)
+}
+
+fn insert_dynamic(cx: &mut Context<'_, '_>) -> Result {
+    cx.result_ids()?;
+    let ([vector, component, index], t) = (cx.words()?, &mut *cx.t);
+    let vector = t.value(vector)?;
+    let (component, index) =
+        (t.value_shaped(component, t.b.shape(vector).with_components(1))?, t.scalar(index)?);
+    t.use_flags_of(cx.result);
+    let value = t.b.insert_dynamic(vector, index, component);
+    cx.define(value)
 }

@@ -1,19 +1,24 @@
-//! Loading and storing values of any type, leaf by leaf.
+//! Loads and stores a value of any type, leaf by leaf.
+//!
+//! In general the memory's type need not be the value's: producers declare a type twice with different layouts. So
+//! one traversal of the memory's IR type finds the places of its leaves, another of the value's type finds the
+//! leaves, and the two are matched by position.
 
-use nir::{Access, Member, Mode, Parts, Shape, TypeKind, Value};
+use nir::{Access, AluFlags, Member, Mode, Parts, Shape, TypeKind, Value};
 
-use crate::fault::Result;
-use crate::translator::Translator;
-use crate::values::{Pointer, Tree, TypeRef};
+use super::plain_data::{load_plain_data, points_to_plain_data, store_plain_data};
+use crate::error::Result;
+use crate::function::{FunctionTranslator, Pointer};
+use crate::module::{Tree, TypeRef};
 
-/// A place in memory, with the power of two that its address is a multiple of, or 0.
+/// A place in memory. `alignment` is a power of two that divides its address, or 0 if that is unknown.
 #[derive(Clone, Copy)]
 struct Place {
     pointer: Pointer,
     alignment: u32,
 }
 
-/// An aggregate that the walk is inside.
+/// An aggregate that the traversal is inside, and the index of its next part.
 #[derive(Clone, Copy)]
 struct Level {
     place: Place,
@@ -21,206 +26,204 @@ struct Level {
     next: u32,
 }
 
-/// The promises that memory does not change, or is not read.
+/// The qualifiers that promise that memory is not aliased, not written or not read.
 pub(crate) const PROMISES: Access = Access::RESTRICT.union(Access::NON_WRITEABLE).union(Access::NON_READABLE);
 
 /// The flags that a member adds to a pointer of this shape. A buffer's struct may also be the type of a local copy,
-/// for which its promises do not hold.
-#[inline(always)]
-pub(super) fn member_access(member: &Member, pointer: Shape) -> Access {
+/// and the buffer's promises do not hold for that.
+pub(crate) fn member_access(member: &Member, pointer: Shape) -> Access {
     let access = member.decorations().access();
     let is_copy = || matches!(pointer.mode(), Some(Mode::Function | Mode::Private));
     if !access.is_empty() && is_copy() { access - PROMISES } else { access }
 }
 
-impl Translator<'_> {
-    pub(crate) fn load_tree(&mut self, pointer: Pointer, alignment: u32, ty: TypeRef) -> Result<Tree> {
-        if ty.is_numeric_pointee_of(self.b.shape(pointer.deref)) {
-            return Ok(self
-                .b
-                .load_deref(self.types[ty].shape, pointer.deref, pointer.access, alignment)
-                .into());
-        }
-        let shape = self.b.shape(pointer.deref);
-        if alignment == 0 && self.points_to_numbers(shape, ty) {
-            return self.load_numbers(pointer, shape, ty);
-        }
-        let start = self.leaves.len();
-        self.for_each_place(Place { pointer, alignment }, Self::load_leaf)?;
-        self.pop_leaves(start, ty)
+/// Loads a value of type `ty`. `alignment` is a power of two, or 0.
+pub(crate) fn load_tree(
+    t: &mut FunctionTranslator<'_>,
+    pointer: Pointer,
+    alignment: u32,
+    ty: TypeRef,
+) -> Result<Tree> {
+    if ty.is_numeric_pointee_of(t.b.shape(pointer.deref)) {
+        return Ok(t.b.load_deref(t.module.types[ty].shape, pointer.deref, pointer.access, alignment).into());
     }
+    let shape = t.b.shape(pointer.deref);
+    if alignment == 0 && points_to_plain_data(t, shape, ty) {
+        return load_plain_data(t, pointer, shape, ty);
+    }
+    load_by_position(t, Place { pointer, alignment }, ty)
+}
 
-    #[inline]
-    fn load_leaf(&mut self, Place { pointer, alignment }: Place, kind: TypeKind) -> Result {
-        let Pointer { deref, access } = pointer;
-        let value = match (kind.shape(), kind) {
-            (Some(shape), _) => self.b.load_deref(shape, deref, access, alignment),
-            (_, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery) => {
-                if kind == TypeKind::RayQuery {
-                    self.warn("a ray query is loaded or stored");
-                }
-                let copy = self.temporary(self.b.shape(deref).pointee());
-                self.b.copy_deref(copy, deref, Access::empty(), access);
-                copy
+#[inline(never)]
+fn load_by_position(t: &mut FunctionTranslator<'_>, place: Place, ty: TypeRef) -> Result<Tree> {
+    let start = t.leaves.len();
+    for_each_place(t, place, load_leaf)?;
+    t.pop_leaves(start, ty)
+}
+
+/// Loads one leaf, and pushes it on the stack of leaves. A handle is its own deref, so it needs no instruction.
+#[inline]
+fn load_leaf(t: &mut FunctionTranslator<'_>, Place { pointer, alignment }: Place, kind: TypeKind) -> Result {
+    let Pointer { deref, access } = pointer;
+    let value = match (kind.shape(), kind) {
+        (Some(shape), _) => t.b.load_deref(shape, deref, access, alignment),
+        (_, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery) => {
+            if kind == TypeKind::RayQuery {
+                t.module.warn("a ray query is loaded or stored");
             }
-            (_, TypeKind::CombinedSampler(_)) => {
-                self.leaves.push(deref);
-                deref
+            let copy = t.temporary(t.b.shape(deref).pointee());
+            t.b.copy_deref(copy, deref, Access::empty(), access);
+            copy
+        }
+        (_, TypeKind::CombinedSampler(_)) => {
+            // A combined sampler is two leaves: see `handles`.
+            t.leaves.push(deref);
+            deref
+        }
+        (_, TypeKind::Void) => bail!(Invalid, "what the pointer points to cannot be loaded"),
+        _ => deref,
+    };
+    t.leaves.push(value);
+    Ok(())
+}
+
+/// Stores a value of type `ty`. `alignment` is a power of two, or 0.
+pub(crate) fn store_tree(
+    t: &mut FunctionTranslator<'_>,
+    pointer: Pointer,
+    alignment: u32,
+    tree: Tree,
+    ty: TypeRef,
+) -> Result {
+    if ty.is_numeric_pointee_of(t.b.shape(pointer.deref)) {
+        let value = t.leaf_value(tree, ty)?;
+        t.b.store_deref(pointer.deref, value, pointer.access, alignment);
+        return Ok(());
+    }
+    let shape = t.b.shape(pointer.deref);
+    if alignment == 0 && points_to_plain_data(t, shape, ty) {
+        return store_plain_data(t, pointer, shape, tree, ty);
+    }
+    let mismatch = || error!(Invalid, "the object's type is not the one that the pointer points to");
+    let start = t.leaves.len();
+    t.push_leaves(tree, ty)?;
+    let mut next = start;
+    for_each_place(t, Place { pointer, alignment }, |t, place, kind| {
+        next += 1;
+        let value = t.leaves.get(next - 1).copied();
+        value.and_then(|value| store_leaf(t, place, kind, value)).ok_or_else(mismatch)
+    })?;
+    if next != t.leaves.len() {
+        return Err(mismatch());
+    }
+    t.leaves.truncate(start);
+    Ok(())
+}
+
+/// Stores one leaf. Returns `None` if it does not fit the place.
+#[inline]
+fn store_leaf(
+    t: &mut FunctionTranslator<'_>,
+    Place { pointer, alignment }: Place,
+    kind: TypeKind,
+    value: Value,
+) -> Option<()> {
+    let (Pointer { deref, access }, found) = (pointer, t.b.shape(value));
+    let Some(shape) = kind.shape() else {
+        let is_same_object = matches!(kind, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery)
+            && found.pointee() == t.b.shape(deref).pointee();
+        if !is_same_object {
+            return None;
+        }
+        t.b.copy_deref(deref, value, access, Access::empty());
+        return Some(());
+    };
+    let value = if found == shape {
+        value
+    } else if shape.bit_size() == 1 && found.components() == shape.components() {
+        integer_as_bool(t, value, found)
+    } else {
+        t.coerce(value, shape)?
+    };
+    t.b.store_deref(deref, value, access, alignment);
+    Some(())
+}
+
+#[cold]
+fn integer_as_bool(t: &mut FunctionTranslator<'_>, value: Value, shape: Shape) -> Value {
+    t.module.warn("an integer is stored to a Boolean");
+    t.b.set_alu_flags(AluFlags::empty());
+    let zero = t.b.imm_splat(shape, 0);
+    t.b.ine(value, zero)
+}
+
+/// Visits the places of an object's leaves in order, with their types.
+#[inline]
+fn for_each_place(
+    t: &mut FunctionTranslator<'_>,
+    mut place: Place,
+    mut visit: impl FnMut(&mut FunctionTranslator<'_>, Place, TypeKind) -> Result,
+) -> Result {
+    // The innermost level is kept apart, so that only nested aggregates allocate.
+    let (mut level, mut outer) = (None::<Level>, Vec::new());
+    loop {
+        let kind = t.b.shader().type_kind(t.b.shape(place.pointer.deref).pointee());
+        match kind.length().filter(|_| !matches!(kind, TypeKind::Vector(_))) {
+            Some(length) => {
+                t.module.spend(length)?;
+                outer.extend(level.replace(Level { place, length, next: 0 }));
             }
-            (_, TypeKind::Void) => bail!(Invalid, "what the pointer points to cannot be loaded"),
-            _ => deref,
-        };
-        self.leaves.push(value);
-        Ok(())
-    }
-
-    pub(crate) fn store_tree(&mut self, pointer: Pointer, alignment: u32, tree: Tree, ty: TypeRef) -> Result {
-        if ty.is_numeric_pointee_of(self.b.shape(pointer.deref)) {
-            let value = self.leaf_value(tree, ty)?;
-            self.b.store_deref(pointer.deref, value, pointer.access, alignment);
-            return Ok(());
+            None => visit(t, place, kind)?,
         }
-        let shape = self.b.shape(pointer.deref);
-        if alignment == 0 && self.points_to_numbers(shape, ty) {
-            return self.store_numbers(pointer, shape, tree, ty);
+        while level.is_some_and(|level| level.next == level.length) {
+            level = outer.pop();
         }
-        let mismatch = || fault!(Invalid, "the object's type is not the one that the pointer points to");
-        let start = self.leaves.len();
-        self.push_leaves(tree, ty)?;
-        let mut next = start;
-        self.for_each_place(Place { pointer, alignment }, |t, place, kind| {
-            next += 1;
-            let value = t.leaves.get(next - 1).copied();
-            value.and_then(|value| t.store_leaf(place, kind, value)).ok_or_else(mismatch)
-        })?;
-        if next != self.leaves.len() {
-            return Err(mismatch());
+        let Some(level) = &mut level else { return Ok(()) };
+        place = place_of_part(t, level);
+        level.next += 1;
+    }
+}
+
+fn place_of_part(t: &mut FunctionTranslator<'_>, level: &Level) -> Place {
+    let whole = level.place.pointer;
+    let (pointer, _) = pointer_to_part(t, whole, t.b.shape(whole.deref), level.next);
+    Place { pointer, alignment: if level.place.alignment == 0 { 0 } else { alignment_of_part(t, level) } }
+}
+
+/// A pointer to a member, an element or a column of the object that a deref of this shape points to. Returns the
+/// new deref's shape too.
+#[inline(always)]
+pub(super) fn pointer_to_part(
+    t: &mut FunctionTranslator<'_>,
+    Pointer { deref, access }: Pointer,
+    shape: Shape,
+    index: u32,
+) -> (Pointer, Shape) {
+    match t.b.shader().parts(shape.pointee()) {
+        Parts::Members(members) => {
+            let member = &members[index as usize];
+            let (access, shape) = (access | member_access(member, shape), shape.with_pointee(member.ty()));
+            (Pointer { deref: t.b.deref_struct_shaped(shape, deref, index), access }, shape)
         }
-        self.leaves.truncate(start);
-        Ok(())
-    }
-
-    #[inline]
-    fn store_leaf(
-        &mut self,
-        Place { pointer, alignment }: Place,
-        kind: TypeKind,
-        value: Value,
-    ) -> Option<()> {
-        let (Pointer { deref, access }, found) = (pointer, self.b.shape(value));
-        let Some(shape) = kind.shape() else {
-            let is_same_object = matches!(kind, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery)
-                && found.pointee() == self.b.shape(deref).pointee();
-            return is_same_object
-                .then(|| self.b.copy_deref(deref, value, access, Access::empty()))
-                .map(drop);
-        };
-        let value = if found == shape {
-            value
-        } else if shape.bit_size() == 1 && found.components() == shape.components() {
-            self.integer_as_bool(value, found)
-        } else {
-            self.coerce(value, shape)?
-        };
-        self.b.store_deref(deref, value, access, alignment);
-        Some(())
-    }
-
-    #[cold]
-    fn integer_as_bool(&mut self, value: Value, shape: Shape) -> Value {
-        self.warn("an integer is stored to a Boolean");
-        let zero = self.b.imm_splat(shape, 0);
-        self.b.ine(value, zero)
-    }
-
-    /// Visits the places of an object's leaves in order, with their types.
-    #[inline]
-    fn for_each_place(
-        &mut self,
-        mut place: Place,
-        mut visit: impl FnMut(&mut Self, Place, TypeKind) -> Result,
-    ) -> Result {
-        // The innermost level is kept apart, so that only nested aggregates allocate.
-        let (mut level, mut outer) = (None::<Level>, Vec::new());
-        loop {
-            let kind = self.b.shader().type_kind(self.b.shape(place.pointer.deref).pointee());
-            match kind.length().filter(|_| !matches!(kind, TypeKind::Vector(_))) {
-                Some(length) => {
-                    self.spend(length)?;
-                    outer.extend(level.replace(Level { place, length, next: 0 }));
-                }
-                None => visit(self, place, kind)?,
-            }
-            while level.is_some_and(|level| level.next == level.length) {
-                level = outer.pop();
-            }
-            let Some(level) = &mut level else { return Ok(()) };
-            place = self.place_of_part(level);
-            level.next += 1;
+        Parts::Elements(element) => {
+            let (shape, index) = (shape.with_pointee(element), t.index_constant(index));
+            (Pointer { deref: t.b.deref_array_shaped(shape, deref, index), access }, shape)
         }
     }
+}
 
-    fn place_of_part(&mut self, level: &Level) -> Place {
-        let whole = level.place.pointer;
-        let (pointer, _) = self.pointer_to_part(whole, self.b.shape(whole.deref), level.next);
-        Place {
-            pointer,
-            alignment: if level.place.alignment == 0 { 0 } else { self.alignment_of_part(level) },
-        }
-    }
-
-    /// A pointer to a member, an element or a column of what a deref of this shape points to, and its own shape.
-    #[inline(always)]
-    pub(super) fn pointer_to_part(
-        &mut self,
-        Pointer { deref, access }: Pointer,
-        shape: Shape,
-        index: u32,
-    ) -> (Pointer, Shape) {
-        match self.b.shader().parts(shape.pointee()) {
-            Parts::Members(members) => {
-                let member = &members[index as usize];
-                let (access, shape) =
-                    (access | member_access(member, shape), shape.with_pointee(member.ty()));
-                (Pointer { deref: self.b.deref_struct_shaped(shape, deref, index), access }, shape)
-            }
-            Parts::Elements(element) => {
-                let (shape, index) = (shape.with_pointee(element), self.index_constant(index));
-                (Pointer { deref: self.b.deref_array_shaped(shape, deref, index), access }, shape)
-            }
-        }
-    }
-
-    /// The alignment of the next part of an aligned aggregate.
-    fn alignment_of_part(&self, level: &Level) -> u32 {
-        let whole = self.b.shape(level.place.pointer.deref).pointee();
-        let offset =
-            self.b.shader().member(whole, level.next).and_then(|member| member.decorations().offset());
-        let stride = match self.b.shader().type_kind(whole) {
-            TypeKind::Matrix(matrix) if matrix.row_major() => u32::from(matrix.base().bit_size() / 8),
-            TypeKind::Matrix(matrix) => matrix.stride(),
-            TypeKind::Array(array) => array.stride(),
-            _ => 0,
-        };
-        let offset = offset.or((stride != 0).then(|| stride.wrapping_mul(level.next)));
-        let bits = offset.map_or(0, |offset| offset | level.place.alignment);
-        bits & bits.wrapping_neg()
-    }
-
-    /// A 32-bit constant. The smallest are shared, because every matrix needs them.
-    #[inline(always)]
-    pub(super) fn index_constant(&mut self, index: u32) -> Value {
-        match self.flow.small_indices.get(index as usize) {
-            Some(&Some(shared)) => shared,
-            _ => self.new_index_constant(index),
-        }
-    }
-
-    #[inline(never)]
-    fn new_index_constant(&mut self, index: u32) -> Value {
-        match self.flow.small_indices.get_mut(index as usize) {
-            Some(shared) => *shared.insert(self.b.at_start(|b| b.imm_u32(index))),
-            None => self.b.imm_u32(index),
-        }
-    }
+/// The alignment of the next part of an aligned aggregate: the lowest bit that is set in its offset or in that
+/// alignment.
+fn alignment_of_part(t: &FunctionTranslator<'_>, level: &Level) -> u32 {
+    let whole = t.b.shape(level.place.pointer.deref).pointee();
+    let offset = t.b.shader().member(whole, level.next).and_then(|member| member.decorations().offset());
+    let stride = match t.b.shader().type_kind(whole) {
+        TypeKind::Matrix(matrix) if matrix.row_major() => u32::from(matrix.base().bit_size() / 8),
+        TypeKind::Matrix(matrix) => matrix.stride(),
+        TypeKind::Array(array) => array.stride(),
+        _ => 0,
+    };
+    let offset = offset.or((stride != 0).then(|| stride.wrapping_mul(level.next)));
+    let bits = offset.map_or(0, |offset| offset | level.place.alignment);
+    bits & bits.wrapping_neg()
 }

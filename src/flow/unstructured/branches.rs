@@ -1,17 +1,17 @@
-//! Reading where each block of a function branches to, before any of it is translated.
+//! Reads where each block of a function branches to, before any of the function is translated.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
+use nir::Shape;
 use spirv::Op;
 
 use super::graph::Graph;
-use crate::fault::Result;
-use crate::translator::Translator;
-use crate::values::{Entry, Kind};
+use crate::error::Result;
+use crate::flow::blocks::{BlockRef, Blocks};
+use crate::module::{FunctionInfo, Kind, Module};
 use crate::words::{Inst, ends_block};
 
-/// A literal of a switch that does not lead to the default.
+/// A literal of a switch whose target is not the default.
 #[derive(Clone, Copy)]
 pub(super) struct Case {
     block: u32,
@@ -20,7 +20,7 @@ pub(super) struct Case {
     pub(super) successor: usize,
 }
 
-/// A function's graph, in which no block has a successor twice.
+/// A function's control-flow graph, in which no block has the same successor twice, and the literals of its switches.
 #[derive(Default)]
 pub(super) struct Branches {
     pub(super) graph: Graph,
@@ -29,30 +29,27 @@ pub(super) struct Branches {
 }
 
 impl Branches {
-    pub(super) fn cases(&self, block: u32) -> &[Case] {
-        let rest = &self.cases[self.cases.partition_point(|case| case.block < block)..];
-        &rest[..rest.partition_point(|case| case.block == block)]
-    }
-}
-
-impl<'a> Translator<'a> {
-    pub(super) fn read_branches(&mut self, words: Range<usize>) -> Result<Branches> {
-        let (mut branches, mut wide_values) = (Branches::default(), None);
-        for block in self.flow.own_blocks.clone() {
-            let inst = self.find_terminator(self.flow.blocks[block as usize].start as usize)?;
+    pub(super) fn read(
+        module: &mut Module<'_>,
+        blocks: &Blocks<'_>,
+        function: &FunctionInfo,
+    ) -> Result<Self> {
+        let (mut branches, mut wide_values) = (Self::default(), None);
+        for block in 0..blocks.count() as BlockRef {
+            let inst = find_terminator(module, blocks.info(block).start as usize)?;
             match_opcode! { inst.opcode;
-                Branch => branches.graph.push([self.own_block(inst.first::<1>()?[0])?]),
+                Branch => branches.graph.push([blocks.find(module, inst.first::<1>()?[0])?]),
                 BranchConditional => {
                     let [_, then, otherwise] = inst.first()?;
-                    let (then, otherwise) = (self.own_block(then)?, self.own_block(otherwise)?);
+                    let (then, otherwise) = (blocks.find(module, then)?, blocks.find(module, otherwise)?);
                     branches.graph.push([then].into_iter().chain((otherwise != then).then_some(otherwise)));
                 },
                 Switch => {
                     let wide = match &mut wide_values {
                         Some(known) => known,
-                        unknown => unknown.insert(self.wide_values(words.clone())?),
+                        unknown => unknown.insert(find_wide_values(module, function)?),
                     };
-                    self.read_switch(inst, wide, &mut branches)?;
+                    branches.read_switch(module, blocks, inst, wide)?;
                 },
                 _ => branches.graph.push([]),
             }
@@ -60,73 +57,79 @@ impl<'a> Translator<'a> {
         Ok(branches)
     }
 
-    /// The number of a label's block within the current function.
-    fn own_block(&self, label: u32) -> Result<u32> {
-        Ok(self.block(label)? - self.flow.own_blocks.start)
-    }
-
-    fn find_terminator(&mut self, mut offset: usize) -> Result<Inst<'a>> {
-        loop {
-            let inst = self.go_to(offset)?;
-            if inst.is(Op::Label)
-                || inst.is(Op::FunctionEnd)
-                || Op::from_u32(inst.opcode.into()).is_some_and(ends_block)
-            {
-                return Ok(inst);
-            }
-            offset += inst.size();
-        }
+    /// The cases of the switch that ends a block.
+    pub(super) fn cases(&self, block: u32) -> &[Case] {
+        let rest = &self.cases[self.cases.partition_point(|case| case.block < block)..];
+        &rest[..rest.partition_point(|case| case.block == block)]
     }
 
     fn read_switch(
         &mut self,
-        inst: Inst<'a>,
+        module: &Module<'_>,
+        blocks: &Blocks<'_>,
+        inst: Inst<'_>,
         wide_values: &BTreeSet<u32>,
-        branches: &mut Branches,
     ) -> Result {
         let ([selector, default], pairs) = inst.split()?;
-        let is_wide = wide_values.contains(&selector) || self.ids.get(selector).shape.bit_size() == 64;
-        let pair_words = 2 + usize::from(is_wide);
+        let is_wide = wide_values.contains(&selector) || module.ids.get(selector).shape.bit_size() == 64;
+        let pair_words = if is_wide { 3 } else { 2 };
         ensure!(
             pairs.len().is_multiple_of(pair_words),
             Malformed,
             "the literals do not have the size of the selector"
         );
-        let (block, mut targets) = (branches.graph.block_count() as u32, vec![self.own_block(default)?]);
+        let (block, mut targets) = (self.graph.block_count() as u32, vec![blocks.find(module, default)?]);
         let mut positions = BTreeMap::from([(default, 0)]);
         for pair in pairs.chunks_exact(pair_words) {
             let (literal, label) = (&pair[..pair_words - 1], pair[pair_words - 1]);
             let successor = *positions.entry(label).or_insert(targets.len());
             if successor == targets.len() {
-                targets.push(self.own_block(label)?);
+                targets.push(blocks.find(module, label)?);
             }
-            let literal = literal.iter().rfold(0, |bits, &word| bits << 32 | u64::from(word));
-            branches.cases.extend((successor != 0).then_some(Case { block, literal, successor }));
+            if successor != 0 {
+                self.cases.push(Case { block, literal: crate::words::wide_literal(literal), successor });
+            }
         }
-        branches.graph.push(targets);
+        self.graph.push(targets);
         Ok(())
     }
+}
 
-    /// The function's results of 64 bits. A switch on one of them has literals of two words.
-    fn wide_values(&self, words: Range<usize>) -> Result<BTreeSet<u32>> {
-        let results =
-            self.function_instructions(words)?.into_iter().filter_map(|inst| self.typed_result(inst));
-        Ok(results.filter(|(ty, _)| ty.shape.bit_size() == 64).map(|(_, result)| result).collect())
-    }
-
-    pub(super) fn function_instructions(&self, mut words: Range<usize>) -> Result<Vec<Inst<'a>>> {
-        let mut all = Vec::new();
-        while !words.is_empty() {
-            let inst = Inst::at(self.words, words.start)?;
-            words.start += inst.size();
-            all.push(inst);
+/// The first instruction from `offset` on that ends a block, or that shows that its terminator is missing.
+fn find_terminator<'a>(module: &mut Module<'a>, mut offset: usize) -> Result<Inst<'a>> {
+    loop {
+        let inst = module.go_to(offset)?;
+        if inst.is(Op::Label)
+            || inst.is(Op::FunctionEnd)
+            || Op::from_u32(inst.opcode.into()).is_some_and(ends_block)
+        {
+            return Ok(inst);
         }
-        Ok(all)
+        offset += inst.size();
     }
+}
 
-    /// The type and the id of an instruction's result. In a function, only a result type can be a first operand.
-    pub(super) fn typed_result(&self, inst: Inst<'_>) -> Option<(Entry, u32)> {
-        let &[ty, result] = inst.operands.first_chunk()?;
-        Some((*self.ids.get(ty), result)).filter(|(ty, _)| ty.kind == Kind::Type)
+/// The function's results of 64 bits. A switch on one of them has literals of two words.
+fn find_wide_values(module: &Module<'_>, function: &FunctionInfo) -> Result<BTreeSet<u32>> {
+    let results = typed_results(module, function)?.into_iter();
+    Ok(results.filter(|(shape, _)| shape.bit_size() == 64).map(|(_, result)| result).collect())
+}
+
+/// The shape and the id of each result in a function that has a type. No grammar is needed, because inside a function a
+/// first operand that is a type is always a result type.
+pub(in crate::flow) fn typed_results(
+    module: &Module<'_>,
+    function: &FunctionInfo,
+) -> Result<Vec<(Shape, u32)>> {
+    let (mut results, mut offset) = (Vec::new(), function.words.start);
+    while offset < function.words.end {
+        let inst = Inst::at(module.words, offset)?;
+        offset += inst.size();
+        if let [ty, result, ..] = *inst.operands
+            && module.ids.get(ty).kind == Kind::Type
+        {
+            results.push((module.ids.get(ty).shape, result));
+        }
     }
+    Ok(results)
 }

@@ -1,8 +1,8 @@
-//! A control-flow graph as plain numbers.
+//! A control-flow graph of numbered blocks and edges, in two flat arrays.
 
 use std::ops::Range;
 
-/// Blocks are numbered from 0, which is the entry. Edges are numbered too, block by block.
+/// Blocks are numbered from 0, which is the entry. Edges are numbered too, in the order of their source blocks.
 #[derive(Debug, Default)]
 pub(super) struct Graph {
     /// Where each block's edges end.

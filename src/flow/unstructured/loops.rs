@@ -1,19 +1,25 @@
-//! The loops of any graph, reducible or not, and how they nest.
+//! Finds the loops of any graph, reducible or not, and how they nest.
 //!
-//! This is Havlak's loop forest, with Ramalingam's change that makes it nearly linear: an edge is not looked at
-//! before the search is back at the common ancestor of its ends.
+//! This is Havlak's loop forest, with Ramalingam's change that makes it nearly linear: an edge is not considered
+//! until the search is back at the common ancestor of its ends. A loop's header is the first of its blocks that a
+//! depth-first search reaches. An irreducible loop also has *side entries*, which edges from outside lead into
+//! directly.
+//!
+//! Each block gets a *label*, such that the blocks of any loop have consecutive labels. So one range check tells
+//! whether a block is in a loop, both here and at run time, where the selector holds a label.
 
 use super::graph::Graph;
 
 const NONE: u32 = u32::MAX;
 
-/// What is laid out in one piece: a block, or the whole loop that a block heads.
+/// What the plan lays out in one piece: a block, or the whole loop that a block heads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Unit {
     Block(u32),
     Loop(u32),
 }
 
+/// A block's place in the loop forest.
 #[derive(Clone, Debug)]
 pub(super) struct Node {
     /// The header of the innermost loop around the block. A header's own loop does not count.
@@ -78,7 +84,7 @@ impl Search {
     }
 }
 
-/// Union-find, in which each loop that is known so far stands for its blocks.
+/// A union-find structure, in which the header of each loop found so far stands for all its blocks.
 struct Collapsed(Vec<u32>);
 
 impl Collapsed {
@@ -122,7 +128,7 @@ impl Loops {
         self.nodes[block as usize].label.wrapping_sub(header.label) < header.size
     }
 
-    /// Finds each loop, inner ones first, by walking backwards from its back edges.
+    /// Finds each loop, inner ones first, by following predecessors from its back edges up to its header.
     fn collapse(&mut self, graph: &Graph, search: &mut Search) {
         let mut collapsed = Collapsed((0..graph.block_count() as u32).collect());
         let mut predecessors = vec![Vec::new(); graph.block_count()];
@@ -145,7 +151,7 @@ impl Loops {
         }
     }
 
-    /// Gives each loop its size and its side entries.
+    /// Computes each loop's size and side entries from those of its members.
     fn sum_up(&mut self, search: &Search) {
         for &block in search.order.iter().rev() {
             let (Node { parent, size, outermost_entered, .. }, unit) =
@@ -158,6 +164,7 @@ impl Loops {
         }
     }
 
+    /// Assigns the labels and the depths. Preorder visits a header before the members of its loop.
     fn label(&mut self, order: &[u32]) {
         let (mut next_in_loop, mut next_outside) = (vec![0; self.nodes.len()], 0);
         for &block in order {

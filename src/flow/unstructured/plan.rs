@@ -1,9 +1,29 @@
-//! Lays any graph out as nested ifs and loops, with each block once.
+//! Lays out any graph as nested ifs and loops, with each block appearing once.
 //!
-//! An edge that is neither a break nor a continue *falls*: control runs to the end of each list that it is in, until
-//! it meets its target. A unit is placed once all its edges are laid out, in the innermost list that holds them all.
-//! If other edges are falling there too, it gets a guard, and those edges set a selector to their target's label.
-//! So an if-else or a `while` costs nothing, and an edge into the middle of a loop passes that loop's guards.
+//! An edge that is neither a break nor a continue *falls*: control runs to the end of each list that it is in,
+//! until it meets its target. A [`Unit`] is placed once all edges into it are laid out, in the innermost list that
+//! holds them all. If edges to other targets are falling at that point too, the unit gets a *guard*, which tests
+//! the selector, and the falling edges set the selector to their target's label.
+//!
+//! For `a || b`, the edges are A → T, A → B, B → T, B → E and T → E:
+//!
+//! ```text
+//! A
+//! if a { selector = T } else {
+//!     B                                          B has one edge, so it is placed right there
+//!     if b { selector = T } else { selector = E }
+//! }
+//! if selector == T { T }                         the edge B → E is falling too, so T needs a guard
+//! E                                              no other edge is falling, so E needs none
+//! ```
+//!
+//! Invariants:
+//!
+//! - At any point of the output, control is on exactly one edge, and `falling` counts the edges that it can be on.
+//! - Every edge that can reach a guard has set the selector. No other edge does, so an if-else or a `while` costs
+//!   nothing.
+//! - A loop is placed as one unit, so its blocks stay inside it. An edge to a side entry passes the guards at the
+//!   loop's start.
 
 use super::graph::Graph;
 use super::loops::{Loops, Unit};
@@ -37,7 +57,7 @@ pub(super) enum Step {
     Continue,
 }
 
-/// What is left to do, kept on a stack in place of recursion.
+/// What remains to be done. A stack of these takes the place of recursion.
 #[derive(Clone, Copy)]
 enum Task {
     /// Lays out the units that are ready in the innermost list.
@@ -50,7 +70,7 @@ enum Task {
     EndLoop,
 }
 
-/// An open list of the tree.
+/// An open list of the output: the function's body, an arm of an if, or a loop's body.
 struct List {
     first_step: usize,
     loop_depth: u32,
@@ -66,6 +86,7 @@ struct OpenLoop {
     breaks: Vec<usize>,
 }
 
+/// The edges into a unit: how many there are, how many are laid out, and the step of the first.
 #[derive(Clone, Copy, Default)]
 struct Arrivals {
     expected: u32,
@@ -90,7 +111,7 @@ struct Planner<'a> {
     unlabelled: Vec<usize>,
 }
 
-/// The steps for a graph with at least one block. Their number is linear in its size.
+/// The steps for a graph with at least one block. Their number is linear in the size of the graph.
 pub(super) fn plan(graph: &Graph) -> Vec<Step> {
     let mut planner = Planner::new(graph);
     while let Some(task) = planner.tasks.pop() {
@@ -175,7 +196,8 @@ impl<'a> Planner<'a> {
         self.tasks.extend([end, Task::Drain]);
     }
 
-    /// Takes the list's edges off [`Self::unlabelled`], and gives them labels if a guard is to tell them apart.
+    /// Takes the current list's edges off [`Self::unlabelled`]. They get their labels if a guard has to tell them
+    /// apart.
     fn settle(&mut self, needs_labels: bool) {
         let first = self.list().unlabelled_before;
         for step in self.unlabelled.drain(first..).filter(|_| needs_labels) {
@@ -185,6 +207,7 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Lays out a unit whose edges have all arrived, behind a guard if other edges are still falling in this list.
     fn place(&mut self, unit: Unit) {
         self.falling -= self.arrivals(unit).expected;
         let needs_guard = self.falling != self.list().falling_before;
@@ -209,6 +232,7 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Lays out a block, and queues an arm for each of its edges.
     fn block(&mut self, from: u32) {
         self.steps.push(Step::Block(from));
         let edges = self.graph.edges(from);
@@ -224,7 +248,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Whether an arm that takes this edge breaks, or is one block that leaves the function.
+    /// Whether the arm for this edge ends in a jump: it breaks, or it is one block that leaves the function.
     fn jumps(&self, edge: usize) -> bool {
         let to = self.graph.target(edge);
         match self.open_loops.last() {
@@ -233,6 +257,7 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Lays out an edge as a continue, a break or a fall.
     fn edge(&mut self, from: u32, edge: usize) {
         let (to, entered, step) = (self.graph.target(edge), self.loops.entered[edge], self.steps.len());
         let passes_entry_guards = match entered.unwrap_or(Unit::Loop(to)) {
@@ -260,7 +285,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Counts an edge into a unit. The last one makes it ready.
+    /// Counts an edge into a unit. The last one makes the unit ready, in the innermost list that holds all its
+    /// edges.
     fn arrive(&mut self, unit: Unit) {
         let step = self.steps.len();
         let arrivals = self.arrivals(unit);
@@ -282,7 +308,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Of the edges that fall to the end of a loop's body, those that do not go back to its header leave it.
+    /// Ends a loop. Of the edges that fall to the end of its body, those that do not lead to its header must break.
     fn close_loop(&mut self) {
         let Some(OpenLoop { header, breaks }) = self.open_loops.pop() else { return };
         let repeating = self.falling_back[header as usize];
@@ -316,7 +342,9 @@ mod tests {
 
     fn graph(successors: &[&[u32]]) -> Graph {
         let mut graph = Graph::default();
-        successors.iter().for_each(|targets| graph.push(targets.iter().copied()));
+        for targets in successors {
+            graph.push(targets.iter().copied());
+        }
         graph
     }
 

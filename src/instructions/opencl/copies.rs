@@ -1,10 +1,10 @@
-//! Copies of a number of bytes, and copies that a group makes together.
+//! Copies of a given number of bytes, and the asynchronous copies that a group makes together.
 
 use nir::{ArrayType, Builder, DerefKind, MemorySemantics, Mode, Scope, TypeKind, Value};
 
 use super::groups::{Group, group_barrier};
 use super::{count_up, unsigned_type};
-use crate::fault::Result;
+use crate::error::Result;
 use crate::instructions::context::{Context, expected, invalid};
 use crate::instructions::numeric::Class;
 use crate::instructions::sync;
@@ -12,13 +12,13 @@ use crate::instructions::sync;
 /// `OpCopyMemorySized`. A whole object is copied as such, and anything else by a loop over the widest unit that fits.
 pub(super) fn sized(cx: &mut Context<'_, '_>) -> Result {
     let ((_, target), (_, source), size) = (cx.pointer()?, cx.pointer()?, cx.integers(1)?);
-    let (writing, reading) = cx.t.two_memory_operands(&mut cx.rest)?;
+    let (writing, reading) = cx.two_memory_operands()?;
     let (target_access, source_access) = (target.access | writing.access, source.access | reading.access);
     let known_size = cx.b().const_bits(size);
     let objects = [target.deref, source.deref].map(|deref| uncast(&cx.t.b, deref));
     let [ty, source_type] = objects.map(|deref| cx.t.b.shape(deref).pointee());
-    if cx.t.is_kernel() && ty == source_type && ty != nir::Type::VOID {
-        let layouts = cx.t.layouts()?;
+    if cx.t.module.is_kernel() && ty == source_type && ty != nir::Type::VOID {
+        let layouts = cx.t.module.layouts(cx.t.b.shader())?;
         let is_aligned = writing.alignment.min(reading.alignment) >= layouts.alignment(ty);
         if is_aligned && known_size == Some(layouts.padded_size(ty)) && holds_only_data(cx.b(), ty) {
             cx.b().copy_deref(objects[0], objects[1], target_access, source_access);
@@ -26,7 +26,7 @@ pub(super) fn sized(cx: &mut Context<'_, '_>) -> Result {
         }
     }
     // In a shader, sizes and addresses are multiples of the narrowest access that it has the capability for.
-    let unstated = if cx.t.is_kernel() { 1 } else { cx.t.module.narrowest_access.into() };
+    let unstated = if cx.t.module.is_kernel() { 1 } else { cx.t.module.features.narrowest_access().into() };
     let [writing, reading] =
         [writing.alignment, reading.alignment].map(|bytes| if bytes == 0 { unstated } else { bytes });
     let unit =
@@ -45,7 +45,7 @@ pub(super) fn sized(cx: &mut Context<'_, '_>) -> Result {
     Ok(())
 }
 
-/// What a pointer was before it was cast to bytes.
+/// The deref that a pointer was cast from, if it is such a cast.
 fn uncast(b: &Builder<'_>, deref: Value) -> Value {
     match b.as_deref(deref).map(|deref| deref.kind()) {
         Some(DerefKind::Cast(source)) if b.shape(source).mode() == b.shape(deref).mode() => source,
@@ -53,7 +53,7 @@ fn uncast(b: &Builder<'_>, deref: Value) -> Value {
     }
 }
 
-/// Whether a copy of a type's members is as good as one of its bytes. A union's type is only one of its members.
+/// Whether copying an object of this type copies all its bytes. A struct may have padding, or stand for a union.
 fn holds_only_data(b: &Builder<'_>, ty: nir::Type) -> bool {
     let shader = b.shader();
     match shader.type_kind(shader.without_arrays(ty)) {
@@ -70,7 +70,7 @@ fn as_units(b: &mut Builder<'_>, deref: Value, unit: u32) -> Option<Value> {
     Some(b.deref_cast(deref, mode, units))
 }
 
-/// `OpGroupAsyncCopy`. Each invocation copies its share at once, so that waiting is only a barrier.
+/// `OpGroupAsyncCopy`. Each invocation copies its share at once, so waiting for the copy is only a barrier.
 pub(super) fn by_group(cx: &mut Context<'_, '_>) -> Result {
     let (event, scope) = (cx.result_of(Class::Integer)?, sync::scope(cx)?);
     let ((target_id, target), (_, source)) = (cx.pointer()?, cx.pointer()?);
@@ -78,7 +78,7 @@ pub(super) fn by_group(cx: &mut Context<'_, '_>) -> Result {
     if cx.t.b.shader().type_shape(cx.t.b.shape(target.deref).pointee()).is_none() {
         return Err(expected(target_id, "a pointer to a scalar or a vector"));
     }
-    let (group, bit_size) = (Group::of(cx, scope)?, cx.t.size_bits());
+    let (group, bit_size) = (Group::of(cx, scope)?, cx.t.module.features.size_bits());
     let b = cx.b();
     let [first, count, size, stride] =
         [group.index, count, group.size, stride].map(|value| b.u2u(value, bit_size));

@@ -1,14 +1,15 @@
-//! The float functions of OpenCL.std that the IR's ops give exactly, or as exactly as OpenCL asks.
+//! The float functions of OpenCL.std that the IR's ops compute as precisely as OpenCL demands. The rest go to
+//! [`libclc`](super::libclc).
 
 use std::f64::consts::{LOG2_10, LOG10_2, PI};
 
 use nir::{AluFlags, AluOp, Builder, Literal, Value};
 use spirv::OpenclStd100Op as Cl;
 
-use crate::fault::Result;
-use crate::instructions::alu::plain;
+use crate::error::Result;
+use crate::expand::{float, float_like, geometry};
+use crate::instructions::alu::simple_op;
 use crate::instructions::context::Context;
-use crate::instructions::expand::{float, float_like, geometry};
 use crate::instructions::glsl::FLOAT_ORDER;
 use crate::instructions::numeric::Class::{Float, Integer};
 
@@ -35,11 +36,11 @@ const fn unary_op(op: Cl) -> Option<AluOp> {
 
 pub(super) fn translate(cx: &mut Context<'_, '_>, op: Cl) -> Option<Result> {
     Some(match op {
-        Cl::fmin | Cl::fmin_common => plain::<2>(cx, Float, AluOp::FMIN),
-        Cl::fmax | Cl::fmax_common => plain::<2>(cx, Float, AluOp::FMAX),
-        Cl::half_divide | Cl::native_divide => plain::<2>(cx, Float, AluOp::FDIV),
-        Cl::native_powr => plain::<2>(cx, Float, AluOp::FPOW),
-        Cl::fma => plain::<3>(cx, Float, AluOp::FFMA_FUSED),
+        Cl::fmin | Cl::fmin_common => simple_op::<2>(cx, Float, AluOp::FMIN),
+        Cl::fmax | Cl::fmax_common => simple_op::<2>(cx, Float, AluOp::FMAX),
+        Cl::half_divide | Cl::native_divide => simple_op::<2>(cx, Float, AluOp::FDIV),
+        Cl::native_powr => simple_op::<2>(cx, Float, AluOp::FPOW),
+        Cl::fma => simple_op::<3>(cx, Float, AluOp::FFMA_FUSED),
         Cl::mad => cx.map(Float, mad),
         Cl::native_exp10 => cx.map(Float, |b, [x]| {
             let exponent = float::scale(b, x, LOG2_10);
@@ -69,11 +70,11 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, op: Cl) -> Option<Result> {
         Cl::fast_length => measure(cx, |b, [x]| geometry::length(b, x)),
         Cl::fast_distance => measure(cx, |b, [x, y]| geometry::distance(b, x, y)),
         Cl::fast_normalize => cx.map(Float, fast_normalize),
-        _ => plain::<1>(cx, Float, unary_op(op)?),
+        _ => simple_op::<1>(cx, Float, unary_op(op)?),
     })
 }
 
-/// The one operation that asks for speed above exactness.
+/// `mad` is the one function that prefers speed to exactness, so it may be fused or not.
 fn mad(b: &mut Builder<'_>, [x, y, addend]: [Value; 3]) -> Value {
     b.set_alu_flags(b.alu_flags() - AluFlags::EXACT);
     b.ffma(x, y, addend)
@@ -99,7 +100,8 @@ fn positive_difference(b: &mut Builder<'_>, [x, y]: [Value; 2]) -> Value {
     b.bcsel(is_zero, zero, difference)
 }
 
-/// The choice at the position of the operand with the larger magnitude, or `tie` of both.
+/// Returns `choices[i]` if `operands[i]` has the larger magnitude, and applies `tie` to the operands if neither
+/// has.
 fn by_magnitude(b: &mut Builder<'_>, operands: [Value; 2], choices: [Value; 2], tie: AluOp) -> Value {
     let [x, y] = operands.map(|operand| b.fabs(operand));
     let (first_is_larger, second_is_larger, tied) = (b.flt(y, x), b.flt(x, y), b.alu(tie, &operands));
@@ -125,10 +127,10 @@ fn next_after(b: &mut Builder<'_>, [x, y]: [Value; 2]) -> Value {
     exceptions.into_iter().fold(stepped, |result, (applies, value)| b.bcsel(applies, value, result))
 }
 
-/// A quiet NaN. OpenCL lets the code be dropped.
+/// A quiet NaN. OpenCL allows the payload to be ignored.
 fn nan(cx: &mut Context<'_, '_>) -> Result {
     let ty = cx.result_of(Float)?;
-    cx.number_of(Integer)?;
+    cx.operand_of(Integer)?;
     let value = cx.b().imm_splat(ty.shape(), Literal::float_bits(f64::NAN, ty.bit_size()));
     cx.define(value)
 }
@@ -147,7 +149,7 @@ fn sign(b: &mut Builder<'_>, [x]: [Value; 1]) -> Value {
     b.bcsel(is_nan, zero, of_number)
 }
 
-/// Of three components, or of four, with 0 as the last.
+/// The cross product of vectors of three components, or of four, where the last component of the result is 0.
 fn cross(cx: &mut Context<'_, '_>) -> Result {
     let ty = cx.result_of(Float)?;
     if !matches!(ty.components, 3 | 4) {
@@ -166,7 +168,7 @@ fn measure<const N: usize>(
     build: fn(&mut Builder<'_>, [Value; N]) -> Value,
 ) -> Result {
     cx.result_of(Float)?;
-    let (ty, operands) = cx.alike(Float)?;
+    let (ty, operands) = cx.same_type_operands(Float)?;
     cx.compute(ty, operands, build)
 }
 

@@ -3,11 +3,11 @@
 use nir::{AluOp, Builder, Value};
 use spirv::OpenclStd100Op as Cl;
 
-use crate::fault::Result;
-use crate::instructions::alu::{count_bits, plain};
+use crate::error::Result;
+use crate::expand::float::clamp;
+use crate::expand::{int_like, integer};
+use crate::instructions::alu::{count_bits, simple_op};
 use crate::instructions::context::{Context, expected};
-use crate::instructions::expand::float::clamp;
-use crate::instructions::expand::{int_like, integer};
 use crate::instructions::glsl::{SIGNED_ORDER, UNSIGNED_ORDER};
 use crate::instructions::numeric::Class::Integer;
 
@@ -31,7 +31,7 @@ const fn binary_op(op: Cl) -> Option<AluOp> {
 
 pub(super) fn translate(cx: &mut Context<'_, '_>, op: Cl) -> Option<Result> {
     Some(match op {
-        Cl::s_abs => plain::<1>(cx, Integer, AluOp::IABS),
+        Cl::s_abs => simple_op::<1>(cx, Integer, AluOp::IABS),
         Cl::u_abs => cx.map(Integer, |_, [x]| x),
         Cl::s_abs_diff | Cl::u_abs_diff => {
             cx.map(Integer, |b, [x, y]| integer::absolute_difference(b, x, y, op == Cl::s_abs_diff))
@@ -54,7 +54,7 @@ pub(super) fn translate(cx: &mut Context<'_, '_>, op: Cl) -> Option<Result> {
         Cl::u_mad_sat => cx.map(Integer, unsigned_mad_sat),
         Cl::rotate => cx.map(Integer, rotate),
         Cl::s_upsample | Cl::u_upsample => upsample(cx),
-        _ => plain::<2>(cx, Integer, binary_op(op)?),
+        _ => simple_op::<2>(cx, Integer, binary_op(op)?),
     })
 }
 
@@ -93,7 +93,7 @@ fn rotate(b: &mut Builder<'_>, [x, count]: [Value; 2]) -> Value {
 
 fn upsample(cx: &mut Context<'_, '_>) -> Result {
     let (ty, first) = (cx.result_of(Integer)?, cx.peek());
-    let (half, halves) = cx.alike::<2>(Integer)?;
+    let (half, halves) = cx.same_type_operands::<2>(Integer)?;
     if half.bit_size() * 2 != ty.bit_size() {
         return Err(expected(first, "half the size of the result"));
     }

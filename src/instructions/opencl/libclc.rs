@@ -3,17 +3,16 @@
 //! Only libclc's scalar functions of floats and doubles are called, with any second result in private memory. Vectors
 //! go component by component, as they do in libclc, and halves are computed as floats.
 
-use nir::{Access, BaseType, Function, Linkage, Mode, Shape, Value};
+use nir::{Access, BaseType, Mode, Shape, Value};
 use spirv::OpenclStd100Op as Cl;
 
 use super::new_variable;
-use crate::fault::Result;
+use crate::error::Result;
+use crate::expand::float_like;
+use crate::function::{FunctionTranslator, Pointer};
 use crate::instructions::context::{Context, invalid};
-use crate::instructions::expand::float_like;
 use crate::instructions::numeric::Class::{Float, Integer};
 use crate::instructions::numeric::Numeric;
-use crate::translator::Translator;
-use crate::values::Pointer;
 
 /// What a function takes after its floats.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,37 +74,35 @@ fn symbol(function: Cl, parameters: &str) -> String {
     format!("_Z{}{name}{parameters}", name.len())
 }
 
-/// Calls an import and gives its result.
-fn call(t: &mut Translator<'_>, symbol: &str, result: nir::Type, arguments: &[Value]) -> Value {
+/// Calls the imported function with this symbol, and returns its result.
+fn call(t: &mut FunctionTranslator<'_>, symbol: &str, result: nir::Type, arguments: &[Value]) -> Value {
     let slot = t.temporary(result);
     let arguments = [&[slot], arguments].concat();
-    let callee = t.kernel.get_or_insert_default().imports.get(symbol).copied().unwrap_or_else(|| {
-        let shapes: Vec<Shape> = arguments.iter().map(|&argument| t.b.shape(argument)).collect();
-        let shader = t.b.shader_mut();
-        let function =
-            Function::new(&shapes).with_name(shader.add_text(symbol)).with_linkage(Linkage::Import);
-        *t.kernel
-            .get_or_insert_default()
-            .imports
-            .entry(symbol.to_owned())
-            .or_insert(shader.add_function(function))
-    });
+    let shapes: Vec<Shape> = arguments.iter().map(|&argument| t.b.shape(argument)).collect();
+    let callee = t.module.import(t.b.shader_mut(), symbol, &shapes);
     t.b.call(callee, &arguments);
     t.b.load(slot, Access::empty())
 }
 
 fn by_component(cx: &mut Context<'_, '_>, function: Cl, floats: usize, last: Last) -> Result {
     let result = cx.result_of(if function == Cl::ilogb { Integer } else { Float })?;
-    let first = cx.number_of(Float)?;
+    let first = cx.operand_of(Float)?;
     let (ty, (working, letter)) = (first.ty, working_type(first.ty.base));
     let int = ty.with_base(BaseType::Uint32);
     let mut operands = vec![first.value];
-    operands.extend((floats == 2).then(|| cx.operand(ty)).transpose()?);
+    if floats == 2 {
+        operands.push(cx.operand(ty)?);
+    }
     cx.set_alu_flags(ty.base);
-    operands.iter_mut().for_each(|operand| *operand = cx.t.b.f2f(*operand, working.bit_size()));
+    for operand in &mut operands {
+        *operand = cx.b().f2f(*operand, working.bit_size());
+    }
     let (suffix, output) = match last {
         Last::Nothing => (String::new(), None),
-        Last::Int => cx.operand(int).map(|operand| operands.push(operand)).map(|()| ("i".into(), None))?,
+        Last::Int => {
+            operands.push(cx.operand(int)?);
+            ("i".into(), None)
+        }
         Last::FloatPointer => (format!("P{letter}"), Some((cx.pointer_to(ty)?, working))),
         Last::IntPointer => ("Pi".into(), Some((cx.pointer_to(int)?, int.base))),
     };
@@ -128,16 +125,17 @@ fn by_component(cx: &mut Context<'_, '_>, function: Cl, floats: usize, last: Las
     cx.define(value)
 }
 
-/// Gives the result, and what the function stored through one more argument if `output` is that one's type.
+/// Calls a function, and returns its result. If `output` is given, the function gets a pointer to a local of that
+/// type as its last argument, and what it stored there is returned too.
 fn call_with_output(
-    t: &mut Translator<'_>,
+    t: &mut FunctionTranslator<'_>,
     symbol: &str,
     result: BaseType,
     mut arguments: Vec<Value>,
     output: Option<BaseType>,
 ) -> (Value, Option<Value>) {
     let slot = output.map(|base| new_variable(&mut t.b, Mode::Function, nir::Type::scalar(base)));
-    let address = Shape::scalar(t.size_bits());
+    let address = Shape::scalar(t.module.features.size_bits());
     arguments.extend(slot.map(|slot| t.b.deref_address(address, slot)));
     (call(t, symbol, nir::Type::scalar(result), &arguments), slot.map(|slot| t.b.load(slot, Access::empty())))
 }
@@ -147,7 +145,7 @@ fn gather(cx: &mut Context<'_, '_>, components: &[Value], ty: Numeric) -> Value 
     if ty.base.is_float() { cx.b().f2f(vector, ty.bit_size()) } else { vector }
 }
 
-/// A float's fraction may round to 1 as a half.
+/// A fraction that was computed as a float may round up to 1 as a half, which `fract` must not return.
 fn keep_below_one(cx: &mut Context<'_, '_>, fraction: Value) -> Value {
     let b = cx.b();
     let largest = float_like(b, 1.0 - 1.0 / 2048.0, fraction);
@@ -155,9 +153,10 @@ fn keep_below_one(cx: &mut Context<'_, '_>, fraction: Value) -> Value {
     b.bcsel(is_too_large, largest, fraction)
 }
 
-/// These must not overflow or underflow on the way, unlike their `fast_` forms.
+/// `length`, `distance` and `normalize`. Unlike their `fast_` forms, they must not overflow or underflow in
+/// between.
 fn geometric(cx: &mut Context<'_, '_>, op: Cl) -> Result {
-    let (result, first) = (cx.result_of(Float)?, cx.number_of(Float)?);
+    let (result, first) = (cx.result_of(Float)?, cx.operand_of(Float)?);
     let (ty, (working, letter)) = (first.ty, working_type(first.ty.base));
     if ty.components > 4 {
         return Err(invalid("a geometric function takes at most four components"));

@@ -10,17 +10,20 @@ mod printf;
 mod vectors;
 
 use nir::{Access, BaseType, Builder, Jump, Mode, Value, Variable};
-use spirv::{Op, OpenclStd100Op as Cl};
+use spirv::OpenclStd100Op as Cl;
+
+use super::context::{Context, unsupported};
+use super::dispatch::Row;
+use crate::error::Result;
+use crate::module::Kind;
 
 pub(super) use groups::in_workgroup;
 
-use super::context::{Context, unsupported};
-use crate::fault::Result;
-
 /// Translates an instruction of OpenCL.std.
-pub(super) fn translate_extended(cx: &mut Context<'_, '_>, number: u32) -> Result {
+pub(super) fn translate_extended(cx: &mut Context<'_, '_>) -> Result {
+    let number = cx.word()?;
     ensure!(
-        cx.t.module.kernel_pointer_bits != 0,
+        cx.t.module.features.kernel_pointer_bits() != 0,
         Unsupported,
         "OpenCL.std needs a kernel with physical addressing"
     );
@@ -35,28 +38,24 @@ pub(super) fn translate_extended(cx: &mut Context<'_, '_>, number: u32) -> Resul
     }
 }
 
-pub(super) fn translate(cx: &mut Context<'_, '_>, op: Op) -> Option<Result> {
-    Some(match op {
-        Op::PtrCastToGeneric | Op::GenericCastToPtr => pointers::cast(cx, false),
-        Op::GenericCastToPtrExplicit => pointers::cast(cx, true),
-        Op::GenericPtrMemSemantics => pointers::memory_semantics(cx),
-        Op::SizeOf => pointers::size_of(cx),
-        Op::CopyMemorySized => copies::sized(cx),
-        Op::GroupAsyncCopy => copies::by_group(cx),
-        Op::GroupWaitEvents => copies::wait(cx),
-        Op::SubgroupShuffleDownINTEL | Op::SubgroupShuffleUpINTEL => {
-            groups::shuffle_pair(cx, op == Op::SubgroupShuffleUpINTEL)
-        }
-        Op::SubgroupBlockReadINTEL => groups::read_block(cx),
-        Op::SubgroupBlockWriteINTEL => groups::write_block(cx),
-        _ => return None,
-    })
-}
+pub(super) const HANDLERS: &[Row] = handlers! {
+    PtrCastToGeneric | GenericCastToPtr => Validated(|cx| pointers::cast(cx, false)),
+    GenericCastToPtrExplicit => Validated(|cx| pointers::cast(cx, true)),
+    GenericPtrMemSemantics => Validated(pointers::memory_semantics),
+    SizeOf => Validated(pointers::size_of),
+    CopyMemorySized => Validated(copies::sized),
+    GroupAsyncCopy => Validated(copies::by_group),
+    GroupWaitEvents => Validated(copies::wait),
+    SubgroupShuffleDownINTEL => Validated(|cx| groups::shuffle_pair(cx, false)),
+    SubgroupShuffleUpINTEL => Validated(|cx| groups::shuffle_pair(cx, true)),
+    SubgroupBlockReadINTEL => Validated(groups::read_block),
+    SubgroupBlockWriteINTEL => Validated(groups::write_block),
+};
 
-/// Ends an extended instruction whose result is void.
+/// Defines the result of an extended instruction that returns void.
 fn no_result(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
-    cx.t.define_other(cx.result, crate::values::Kind::Other)
+    cx.t.module.define_other(cx.result, Kind::Other)
 }
 
 fn unsigned_type(bit_size: u8) -> nir::Type {
@@ -68,7 +67,7 @@ fn new_variable(b: &mut Builder<'_>, mode: Mode, ty: nir::Type) -> Value {
     b.deref_var(variable)
 }
 
-/// `for (i = first; i < end; i += step) body(i)`, on unsigned scalars of one size.
+/// Emits `for (i = first; i < end; i += step) body(i)`, on unsigned scalars of one size.
 fn count_up(b: &mut Builder<'_>, [first, end, step]: [Value; 3], body: impl FnOnce(&mut Builder<'_>, Value)) {
     let counter = new_variable(b, Mode::Function, unsigned_type(b.shape(first).bit_size()));
     b.store(counter, first, Access::empty());

@@ -2,40 +2,42 @@
 
 use nir::{MemorySemantics, Mode, Shape};
 
-use crate::fault::Result;
+use crate::error::Result;
+use crate::function::Pointer;
 use crate::instructions::context::{Context, expected};
 use crate::instructions::numeric::Class;
-use crate::values::Pointer;
 
 const fn is_in_generic(mode: Mode) -> bool {
     matches!(mode, Mode::Global | Mode::Shared | Mode::Function)
 }
 
-/// A cast to or from a generic pointer. One that `is_checked` gives null for a pointer into other memory.
+/// A cast to or from a generic pointer. If it `is_checked`, a pointer into other memory gives null.
 pub(super) fn cast(cx: &mut Context<'_, '_>, is_checked: bool) -> Result {
     cx.result_ids()?;
     let (id, Pointer { deref, access }) = cx.pointer()?;
-    let ty = cx.t.ty(cx.result_type)?;
-    let (to, from) =
-        (cx.t.types.pointer(ty).ok_or_else(|| cx.wrong_result("a pointer type"))?, cx.t.b.shape(deref));
+    let ty = cx.t.module.ty(cx.result_type)?;
+    let (to, from) = (
+        cx.t.module.types.pointer(ty).ok_or_else(|| cx.wrong_result("a pointer type"))?,
+        cx.t.b.shape(deref),
+    );
     let is_legal = match from.mode() {
         Some(Mode::Generic) => is_in_generic(to.mode),
         other => to.mode == Mode::Generic && other.is_some_and(is_in_generic) && !is_checked,
     };
-    if !is_legal || cx.t.module.kernel_pointer_bits == 0 {
+    if !is_legal || cx.t.module.features.kernel_pointer_bits() == 0 {
         return Err(expected(
             id,
             "a pointer that can be cast between generic and global, local or private memory",
         ));
     }
-    let pointee = cx.t.types[to.pointee].stored_in(to.mode);
+    let pointee = cx.t.module.types[to.pointee].stored_in(to.mode);
     let b = cx.b();
     let mut cast = b.deref_cast(deref, to.mode, pointee);
     if is_checked {
         let (is_there, null) = (b.deref_mode_is(Shape::BOOL, deref, to.mode), b.imm_splat(b.shape(cast), 0));
         cast = b.select(is_there, cast, null);
     }
-    cx.t.define_pointer(cx.result_type, cx.result, Pointer { deref: cast, access })
+    cx.define_pointer(Pointer { deref: cast, access })
 }
 
 /// `OpGenericPtrMemSemantics`: the bit of the memory that a fence for this pointer must order.
@@ -55,9 +57,10 @@ pub(super) fn memory_semantics(cx: &mut Context<'_, '_>) -> Result {
 
 pub(super) fn size_of(cx: &mut Context<'_, '_>) -> Result {
     let (ty, id) = (cx.result_of(Class::Integer)?, cx.word()?);
-    let pointer = cx.t.types.pointer(cx.t.type_of(id)).ok_or_else(|| expected(id, "a pointer"))?;
-    let pointee = cx.t.types[pointer.pointee].ir;
-    let size = cx.t.layouts()?.padded_size(pointee);
+    let pointer =
+        cx.t.module.types.pointer(cx.t.module.type_of(id)).ok_or_else(|| expected(id, "a pointer"))?;
+    let pointee = cx.t.module.types[pointer.pointee].ir;
+    let size = cx.t.module.layouts(cx.t.b.shader())?.padded_size(pointee);
     let size = cx.b().imm(size, ty.bit_size());
     cx.define(size)
 }

@@ -3,10 +3,10 @@
 use nir::index::{Format, Index};
 use nir::{Constant, ConstantKind, DerefKind, IntrinsicOp, Shape, Value};
 
-use crate::fault::Result;
+use crate::error::Result;
+use crate::function::FunctionTranslator;
 use crate::instructions::context::{Context, unsupported};
 use crate::instructions::numeric::Class;
-use crate::translator::Translator;
 
 pub(super) fn translate(cx: &mut Context<'_, '_>) -> Result {
     cx.result_of(Class::Integer)?;
@@ -15,16 +15,16 @@ pub(super) fn translate(cx: &mut Context<'_, '_>) -> Result {
     let string = whole_constant(cx.t, format.deref)?.ok_or_else(unknown)?;
     let bytes = read_string(cx.t, string)?;
     let format = cx.b().shader_mut().add_text(&String::from_utf8_lossy(&bytes));
-    let arguments: Vec<Value> = cx.rest.iter().map(|&id| cx.t.value(id)).collect::<Result<_>>()?;
+    let arguments: Vec<Value> = cx.remaining().iter().map(|&id| cx.t.value(id)).collect::<Result<_>>()?;
     let status =
         cx.b().intrinsic_value(IntrinsicOp::PRINTF, Shape::WORD, &arguments, &[Format::to_word(format)]);
     cx.define(status)
 }
 
 /// The initializer of the variable whose first byte a pointer points to.
-fn whole_constant(t: &mut Translator<'_>, mut pointer: Value) -> Result<Option<Constant>> {
+fn whole_constant(t: &mut FunctionTranslator<'_>, mut pointer: Value) -> Result<Option<Constant>> {
     loop {
-        t.spend(1)?;
+        t.module.spend(1)?;
         let address =
             t.b.as_intrinsic(pointer).filter(|intrinsic| intrinsic.op() == IntrinsicOp::DEREF_ADDRESS);
         pointer = match (t.b.as_deref(pointer).map(|deref| deref.kind()), address) {
@@ -40,7 +40,7 @@ fn whole_constant(t: &mut Translator<'_>, mut pointer: Value) -> Result<Option<C
     }
 }
 
-fn read_string(t: &mut Translator<'_>, string: Constant) -> Result<Vec<u8>> {
+fn read_string(t: &mut FunctionTranslator<'_>, string: Constant) -> Result<Vec<u8>> {
     let shader = t.b.shader();
     let length = if let ConstantKind::Aggregate(length) = shader.constant_kind(string) { length } else { 0 };
     let byte = |index| match shader.constant_kind(shader.constant_part(string, index)?) {
@@ -48,6 +48,6 @@ fn read_string(t: &mut Translator<'_>, string: Constant) -> Result<Vec<u8>> {
         _ => None,
     };
     let bytes: Vec<u8> = (0..length).map_while(byte).collect();
-    t.spend(bytes.len() as u32)?;
+    t.module.spend(bytes.len() as u32)?;
     Ok(bytes)
 }

@@ -4,13 +4,13 @@ use nir::{BaseType, Value};
 use spirv::OpenclStd100Op as Cl;
 
 use super::no_result;
-use crate::fault::Result;
+use crate::error::Result;
+use crate::expand::convert::{Conversion, Rounding};
+use crate::function::Pointer;
 use crate::instructions::context::{Context, expected, invalid};
-use crate::instructions::expand::convert::{Conversion, Rounding};
 use crate::instructions::numeric::{Class, Numeric};
-use crate::values::Pointer;
 
-/// What lies in memory.
+/// The format of the data in memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stored {
     /// The value's own components.
@@ -60,7 +60,7 @@ fn select_bits(cx: &mut Context<'_, '_>) -> Result {
 
 /// Picks from `N` vectors by the low bits of each component of a mask.
 fn shuffle<const N: usize>(cx: &mut Context<'_, '_>) -> Result {
-    let (ty, first) = (cx.result()?, cx.number()?);
+    let (ty, first) = (cx.result()?, cx.numeric_operand()?);
     let length = first.ty.components;
     if !length.is_power_of_two() {
         return Err(expected(first.id, "a vector of 2, 4, 8 or 16 components"));
@@ -83,7 +83,7 @@ fn shuffle<const N: usize>(cx: &mut Context<'_, '_>) -> Result {
     cx.define(shuffled)
 }
 
-/// Reads an offset in vectors and a pointer to their components. Gives the vector's place and its alignment.
+/// Reads an offset, counted in vectors, and a pointer to components. Returns the vector's place and its alignment.
 fn place(cx: &mut Context<'_, '_>, ty: Numeric, stored: Stored) -> Result<(Pointer, u32)> {
     let base = if stored == Stored::Plain { ty.base } else { BaseType::Float16 };
     if base == BaseType::Bool || stored != Stored::Plain && !Class::Float.admits(ty.base) {
@@ -120,14 +120,11 @@ fn load(cx: &mut Context<'_, '_>, stored: Stored) -> Result {
 }
 
 fn store(cx: &mut Context<'_, '_>, stored: Stored) -> Result {
-    const ROUNDINGS: [Rounding; 4] =
-        [Rounding::NearestEven, Rounding::TowardZero, Rounding::Up, Rounding::Down];
     no_result(cx)?;
-    let mut data = cx.number()?;
+    let mut data = cx.numeric_operand()?;
     let (Pointer { deref, access }, alignment) = place(cx, data.ty, stored)?;
     if stored != Stored::Plain {
-        let rounding = ROUNDINGS.get(cx.optional_word().unwrap_or(0) as usize).copied();
-        ensure!(rounding.is_some(), Invalid, "the rounding mode is unknown");
+        let rounding = Some(Rounding::from_mode(cx.optional_word().unwrap_or(0))?);
         cx.set_alu_flags(data.ty.base);
         let conversion = Conversion { from: data.ty.base, to: BaseType::Float16, rounding, saturate: false };
         data.value = conversion.build(cx.b(), data.value);
