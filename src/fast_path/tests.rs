@@ -81,10 +81,14 @@ fn check(modules: &[(String, Vec<u32>)], default_mutations: u64) {
 fn fast_paths_change_nothing_in_the_projects_own_modules() {
     let files = testkit::files_under(testkit::repository().join("tests"));
     let modules = testkit::parallel_map(&files, |path| {
+        let text = || std::fs::read_to_string(path).unwrap();
+        // A file that does not assemble or compile for this target is left out.
         let words = match path.extension()?.to_str()? {
             "spv" => testkit::read_words(path),
-            // Some files hold text that does not assemble, to test the tool.
-            "spvasm" => testkit::assemble(&std::fs::read_to_string(path).unwrap(), "spv1.6").ok()?,
+            "spvasm" => testkit::assemble(&text(), "spv1.6").ok()?,
+            stage @ ("vert" | "tesc" | "geom" | "frag" | "comp" | "mesh" | "rgen") => {
+                testkit::compile_glsl(&text(), stage, "vulkan1.3").ok()?
+            }
             _ => return None,
         };
         Some((path.display().to_string(), words))
