@@ -45,7 +45,8 @@ pub(crate) struct Launch {
 /// | fragment | the pixels of one triangle in [the viewport](Self::set_viewport), with helper invocations to fill each quad |
 ///
 /// The triangle's corners are the `Position` [inputs](Self::set_input) of vertices 0 to 2, which must lie in front of the
-/// eye. Without them they are (-1, -1), (3, -1) and (-1, 3), so the triangle covers the viewport.
+/// eye. Set all three or none. Without them the corners are (-1, -1), (3, -1) and (-1, 3), so the triangle covers the viewport.
+/// That triangle faces the front, and so does a given one whose corners run counterclockwise on the screen.
 #[derive(Clone, Debug)]
 pub struct Inputs {
     pub(crate) resources: Resources,

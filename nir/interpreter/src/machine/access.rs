@@ -13,8 +13,8 @@ use crate::memory::{Accessor, Owner, Space, region};
 use crate::resources::{MemoryId, Window};
 use crate::value::{Scalar, Vector};
 
-/// Nothing writes the memory of an access that has both flags.
-const READ_ONLY: Access = Access::RESTRICT.union(Access::NON_WRITEABLE);
+/// Nothing writes the memory of an access that has both flags. The same holds for uniform buffers and textures.
+pub(super) const READ_ONLY: Access = Access::RESTRICT.union(Access::NON_WRITEABLE);
 
 /// The scalar, vector or pointer that an access reads or writes.
 #[derive(Clone, Copy)]
@@ -207,10 +207,7 @@ impl<'a> Machine<'a> {
         let (size, stride) = self.component_layout(target.ty, Vector::shape_for(shape));
         let is_argument =
             shape.is_pointer() && matches!(self.resources.memory(window.memory).space, Space::Uniform(_));
-        let reader =
-            self.accessor(invocation).filter(|_| !target.is_atomic && !target.access.is_observable());
-        let reader =
-            reader.map(|reader| Accessor { is_read_only: target.access.contains(READ_ONLY), ..reader });
+        let reader = self.reader(invocation, target.access, target.is_atomic);
         Vector::try_from_fn(shape, |at| {
             // A kernel's pointer argument is a bare address.
             let usage = if is_argument { Use::Address } else { uses[usize::from(at)] };
@@ -266,6 +263,12 @@ impl<'a> Machine<'a> {
             is_read_only: false,
         };
         matches!(self.purpose, Purpose::Variation(_)).then_some(accessor)
+    }
+
+    /// The accessor of a read, unless the read is meant to see the writes of other invocations.
+    pub(super) fn reader(&self, invocation: Invocation, access: Access, is_atomic: bool) -> Option<Accessor> {
+        let reader = self.accessor(invocation).filter(|_| !is_atomic && !access.is_observable())?;
+        Some(Accessor { is_read_only: access.contains(READ_ONLY), ..reader })
     }
 
     pub(super) fn buffer(&mut self, descriptor: Descriptor) -> Result<Window> {

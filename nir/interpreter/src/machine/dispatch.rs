@@ -14,6 +14,12 @@ impl<'a> Machine<'a> {
         let body = lane.subgroup.function().body;
         Ok(match (kind, body.result(lane.instr)) {
             (InstrKind::Alu(alu), _) => Some(self.alu(lane, alu)),
+            // These offer themselves to the driver.
+            (InstrKind::Intrinsic(ray), _)
+                if matches!(ray.op().family(), Family::RayTracing | Family::RayQuery) =>
+            {
+                self.ray_op(lane, ray)?
+            }
             (InstrKind::Intrinsic(intrinsic), _) => match self.intrinsic(lane, intrinsic) {
                 Err(error) if error.kind() == ErrorKind::Unsupported => {
                     self.call_driver(lane, intrinsic, error)?
@@ -64,7 +70,6 @@ impl<'a> Machine<'a> {
             Family::Derivative => Ok(self.derivative(lane, intrinsic)),
             Family::CooperativeMatrix => self.cooperative_op(lane, intrinsic),
             Family::Discard | Family::Emit | Family::Print => self.event_op(lane, intrinsic),
-            Family::RayTracing | Family::RayQuery => self.ray_op(lane, intrinsic),
             Family::Barrier => {
                 let invocation = lane.invocation_mut();
                 invocation.barriers_passed = invocation.barriers_passed.wrapping_add(1);

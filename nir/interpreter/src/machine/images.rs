@@ -14,6 +14,7 @@ use super::{Lane, Machine, Purpose, unsupported};
 use crate::error::Result;
 use crate::generator::Use;
 use crate::image::{Texel, TexelPosition};
+use crate::memory::Accessor;
 use crate::resources::BoundImage;
 use crate::value::{Scalar, Vector};
 
@@ -118,19 +119,18 @@ impl<'a> Machine<'a> {
         Ok(Some(index * bound.format.size()))
     }
 
-    /// `reader` is the invocation, unless the read is exempt from data races.
     pub(super) fn read_texel(
         &mut self,
         bound: BoundImage,
         at: TexelPosition,
         uses: ComponentUses,
-        reader: Option<Invocation>,
+        reader: Option<Accessor>,
     ) -> Result<Texel> {
         let (format, mut words) = (bound.format, [Scalar::default(); 4]);
         let Some(offset) = self.texel_offset(bound, at)? else {
             return Ok(if self.launch.is_robust { format.decode(words) } else { [Scalar::undefined(64); 4] });
         };
-        let (size, reader) = (format.word_size(), reader.and_then(|invocation| self.accessor(invocation)));
+        let size = format.word_size();
         for at in 0..format.words() {
             let usage = if format.is_float() { Use::Float } else { uses[usize::from(at)] };
             words[usize::from(at)] =
@@ -231,9 +231,9 @@ impl<'a> Machine<'a> {
         let is_atomic = intrinsic.op().family() == nir::IntrinsicFamily::Atomic;
         let mut old = None;
         if shape != Shape::NONE {
-            let is_exempt = is_atomic || intrinsic.get(index::Access).is_some_and(Access::is_observable);
+            let reader = self.reader(invocation, intrinsic.get(index::Access).unwrap_or_default(), is_atomic);
             let uses = if is_atomic { atomic_uses(intrinsic) } else { lane.uses() };
-            let texel = self.read_texel(bound, at, uses, (!is_exempt).then_some(invocation))?;
+            let texel = self.read_texel(bound, at, uses, reader)?;
             let channels = shape.components() - u8::from(intrinsic.op() == Op::IMAGE_DEREF_SPARSE_LOAD);
             old = Some(texel_to_value(texel, is_float, shape, channels));
         }

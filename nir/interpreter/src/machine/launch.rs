@@ -39,10 +39,12 @@ impl<'a> Machine<'a> {
 
     fn run_grid(&mut self, groups: [u32; 3], size: [u32; 3], subgroups: &mut Vec<Subgroup<'a>>) -> Result {
         let count = size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
-        if !(1..=MOST_INVOCATIONS).contains(&count) {
+        if count == 0 {
+            return Err(error!(InvalidInputs, "the workgroup has no invocations"));
+        } else if count > MOST_INVOCATIONS {
             return Err(error!(
                 Limit,
-                "a workgroup must have 1 to {MOST_INVOCATIONS} invocations, not {count}"
+                "the workgroup has {count} invocations, and the interpreter allows {MOST_INVOCATIONS}"
             ));
         }
         let count = count as u32;

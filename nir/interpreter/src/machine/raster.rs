@@ -13,6 +13,7 @@ use crate::value::{Scalar, float_value};
 /// The weights of the second and the third vertex, as 32-bit floats.
 pub(super) type Barycentric = [Scalar; 2];
 
+const CORNERS: Space = Space::Input(Slot::BuiltIn(BuiltIn::Position));
 /// The corners of a triangle that covers the viewport, in clip coordinates.
 const COVERING: [[f64; 4]; 3] = [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
 /// Vulkan's standard locations of four samples.
@@ -47,10 +48,6 @@ impl Triangle {
     /// Positive if the corners run clockwise on the screen, whose y points down.
     fn doubled_area(&self) -> f64 {
         self.edge_functions([self.0[0][0], self.0[0][1]])[0]
-    }
-
-    pub fn is_counterclockwise(&self) -> bool {
-        self.doubled_area() < 0.0
     }
 
     /// The weight of each corner at a point, without perspective.
@@ -115,11 +112,12 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub(super) fn faces_front(&self) -> bool {
+        self.resources.find(CORNERS).is_none() || self.workgroup.triangle.doubled_area() < 0.0
+    }
+
     fn triangle(&self) -> Result<Triangle> {
-        let given = self
-            .resources
-            .find(Space::Input(Slot::BuiltIn(BuiltIn::Position)))
-            .map(|id| self.resources.memory(id));
+        let given = self.resources.find(CORNERS).map(|id| self.resources.memory(id));
         let [width, height] = self.launch.viewport.map(f64::from);
         let mut triangle = Triangle::default();
         for (vertex, corner) in (0..).zip(&mut triangle.0) {

@@ -91,7 +91,8 @@ impl Machine<'_> {
             BuiltIn::VertexIndex | BuiltIn::VertexId => launch.first_vertex.wrapping_add(invocation.number),
             BuiltIn::InvocationId => invocation.number,
             BuiltIn::HelperInvocation => invocation.is_helper.into(),
-            BuiltIn::FrontFacing => self.workgroup.triangle.is_counterclockwise().into(),
+            BuiltIn::SampleMask if self.resources.generator().is_none() => (!invocation.is_helper).into(),
+            BuiltIn::FrontFacing => self.faces_front().into(),
             _ => return None,
         };
         Some([scalar, 0, 0])

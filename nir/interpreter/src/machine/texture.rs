@@ -2,6 +2,7 @@
 
 use nir::{AluFlags, AluOp, Shape, Stage, StageFlags, Tex, TexFlags, TexOp, TexSrc, Value};
 
+use super::access::READ_ONLY;
 use super::images::{UNCOMPRESSED, texel_to_value};
 use super::pointer::Root;
 use super::subgroup_ops::quad_neighbours;
@@ -69,7 +70,7 @@ impl<'a> Machine<'a> {
         }
         at.level = integer(lane, tex, TexSrc::Lod, 0);
         at.sample = integer(lane, tex, TexSrc::MsIndex, 0);
-        self.read_texel(bound, at, lane.uses(), None).map(Some)
+        self.read_texel(bound, at, lane.uses(), self.reader(lane.invocation(), READ_ONLY, false)).map(Some)
     }
 
     /// The sampler that a source names, or `None` if that is undefined. A rectangle texture's coordinates count texels.
@@ -116,7 +117,8 @@ impl<'a> Machine<'a> {
         };
         // A texel that is filtered takes several times as long as an instruction.
         self.charge(8)?;
-        let mut fetch = |at| self.read_texel(bound, at, lane.uses(), None);
+        let reader = self.reader(lane.invocation(), READ_ONLY, false);
+        let mut fetch = |at| self.read_texel(bound, at, lane.uses(), reader);
         let mut sampling = Sampling::new((bound.image, bound.format), sampler, request, &mut fetch);
         match tex.op() {
             TexOp::Lod => Ok(sampling
