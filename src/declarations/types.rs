@@ -121,6 +121,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// Describes a pointer type. A physical pointer is an integer. A logical one has no IR type until something
     /// stores it.
+    #[inline(always)]
     fn pointer_info(&self, pointer: PointerType) -> TypeInfo {
         let (shape, ir) = match self.module.features.address_shape(pointer.mode) {
             Some(address) => {

@@ -6,6 +6,7 @@
 
 use super::graph::{Graph, Node, has_own_regions, instrs};
 use crate::analysis::{Groups, reachable};
+use crate::code::Class;
 use crate::{
     Access, Body, Builder, DerefKind, FunctionId, Instr, InstrKind, IntrinsicOp, Mode, Shader, Shape,
     StructFlags, TexFlags, TexSrc, TypeKind, Value, index,
@@ -50,23 +51,32 @@ fn may_lack_flags(shader: &Shader, function: FunctionId, marked: &[Value]) -> bo
     for value in marked {
         may_vary[value.index()] = true;
     }
-    body.instrs().any(|instr| {
-        if let Some(value) = body.result(instr) {
-            let shape = body.shape(value);
-            may_vary[value.index()] |= shape.is_pointer()
-                && match body.as_deref(value).map(|deref| deref.kind) {
-                    Some(DerefKind::Var(_)) => false,
-                    Some(DerefKind::Struct(parent, _)) => may_vary[parent.index()],
-                    Some(DerefKind::Array(parent, index)) => {
-                        may_vary[parent.index()]
-                            || body.as_const(index).is_none() && chooses_descriptor(shader, shape)
-                    }
-                    _ => true,
-                };
+    for instr in body.instrs() {
+        let this = body.at(instr);
+        if this.shape().is_pointer() {
+            may_vary[instr.index()] |= match this.deref_kind() {
+                Some(DerefKind::Var(_)) => false,
+                Some(DerefKind::Struct(parent, _)) => may_vary[parent.index()],
+                Some(DerefKind::Array(parent, index)) => {
+                    may_vary[parent.index()]
+                        || body.as_const(index).is_none() && chooses_descriptor(shader, this.shape())
+                }
+                _ => true,
+            };
         }
-        !missing_texture_flags(body, instr, &may_vary).is_empty()
-            || missing_access_flags(body, instr, &may_vary) != [None, None]
-    })
+        let lacks_flags = match this.class() {
+            Class::Tex => !missing_texture_flags(body, instr, &may_vary).is_empty(),
+            Class::Intrinsic => {
+                this.any_source(|source| is_marked_descriptor(body, source, &may_vary))
+                    && missing_access_flags(body, instr, &may_vary) != [None, None]
+            }
+            _ => false,
+        };
+        if lacks_flags {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether an index that gives a deref of this shape chooses a descriptor, and not a place inside a buffer.
