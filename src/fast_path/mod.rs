@@ -29,8 +29,6 @@ fast_paths! {
     Load,
     /// `OpLoad` of a handle or of plain data, without memory operands.
     LoadOther,
-    /// `OpVariable` of a scalar or a vector, without decorations or an initializer.
-    Local,
     /// `OpStore` of a scalar or a vector, without memory operands.
     Store,
     /// `OpAccessChain` from a pointer that is already a deref.
@@ -47,8 +45,6 @@ fast_paths! {
     Swizzle,
     /// An instruction that is one ALU op on two operands of one shape.
     BinaryOp,
-    /// `OpVectorTimesScalar`.
-    Scale,
     /// `OpImageSampleImplicitLod` of a float texture, without image operands.
     Sample,
     /// `OpConstant` of 32 bits, in `declarations/constants.rs`.

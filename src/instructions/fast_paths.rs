@@ -4,10 +4,7 @@
 //! that it may already have read an operand that the handler reads first too. It reads operands in the handler's order,
 //! so constants are emitted, and errors found, in the same order.
 
-use nir::{
-    Access, AluFlags, AluOp, AluSrc, BaseType, ImageDim, Mode, Shape, Tex, TexOp, TexSrc, TypeKind, Value,
-    Variable,
-};
+use nir::{Access, AluFlags, AluOp, BaseType, ImageDim, Shape, Tex, TexOp, TexSrc, TypeKind, Value};
 use spirv::Op;
 
 use super::access_chain::follow_chain;
@@ -16,7 +13,7 @@ use crate::error::Result;
 use crate::expand::single_op::{Class, Form, OPCODE_BOUND, SingleOp, single_op};
 use crate::fast_path::FastPath;
 use crate::function::{FunctionTranslator, Operand, Pointer};
-use crate::module::{Entry, Kind, Node, PointerType, Type, TypeRef};
+use crate::module::{Entry, Kind, Node, Type, TypeRef};
 use crate::words::first_word;
 use crate::{handles, memory};
 
@@ -28,10 +25,8 @@ pub(super) fn translate(
     operands: &[u32],
     rest: &mut &[u32],
 ) -> Result<bool> {
-    // Matching this opcode too would widen the jump table.
-    let (options, is_scale) = (t.module.options, opcode == Op::VectorTimesScalar as u16);
+    let options = t.module.options;
     Ok(match_opcode! { opcode;
-        Variable => FastPath::Local.is_on(options) && variable(t, operands)?,
         Load => FastPath::Load.is_on(options) && load(t, operands)?,
         Store => FastPath::Store.is_on(options) && store(t, operands)?,
         AccessChain => FastPath::AccessChain.is_on(options) && access_chain(t, operands)?,
@@ -40,8 +35,7 @@ pub(super) fn translate(
         CompositeConstruct => FastPath::ConstructVector.is_on(options) && construct_vector(t, operands)?,
         VectorShuffle => FastPath::Swizzle.is_on(options) && swizzle(t, operands)?,
         ImageSampleImplicitLod => FastPath::Sample.is_on(options) && sample(t, operands)?,
-        _ => FastPath::BinaryOp.is_on(options) && binary_op(t, opcode, operands)?
-            || FastPath::Scale.is_on(options) && is_scale && scale(t, operands)?,
+        _ => FastPath::BinaryOp.is_on(options) && binary_op(t, opcode, operands)?,
     })
 }
 
@@ -74,23 +68,6 @@ fn load_other(t: &mut FunctionTranslator<'_>, ty: TypeRef, result: u32, source: 
     }
     let tree = memory::load_plain_data(t, pointer, shape, ty)?;
     t.define_aggregate(ty, result, tree)?;
-    Ok(true)
-}
-
-fn variable(t: &mut FunctionTranslator<'_>, operands: &[u32]) -> Result<bool> {
-    let [result_type, result, _] = *operands else { return Ok(false) };
-    let (ty, entry) = (t.module.ty(result_type)?, t.module.ids.get(result));
-    let Some(PointerType { mode: Mode::Function, pointee, .. }) = t.module.types.pointer(ty) else {
-        return Ok(false);
-    };
-    if pointee.as_numeric().is_none() || entry.is_decorated() {
-        return Ok(false);
-    }
-    let stored = t.module.types.stored_in(pointee, Mode::Function);
-    let variable = t.b.shader_mut().add_variable(Variable::new(Mode::Function, stored).with_name(entry.name));
-    let shape = Shape::pointer(Mode::Function, stored);
-    let deref = t.b.deref_var_shaped(shape, variable);
-    t.define_unchecked(result, ty, shape, deref)?;
     Ok(true)
 }
 
@@ -236,8 +213,6 @@ const fn bases_of(class: Class, form: Form) -> u16 {
     bases
 }
 
-const FLOATS: u16 = bases_of(Class::Float, Form::Binary);
-
 static BINARY_ROWS: [Option<BinaryRow>; OPCODE_BOUND] = {
     let (mut rows, mut opcode) = ([None; OPCODE_BOUND], 0);
     while opcode < OPCODE_BOUND {
@@ -280,22 +255,6 @@ fn mixed_operands_fit(row: &BinaryRow, result: TypeRef, first: TypeRef, second: 
         _ => is_like_first(result),
     };
     result_fits && (first == second || is_like_first(second))
-}
-
-fn scale(t: &mut FunctionTranslator<'_>, operands: &[u32]) -> Result<bool> {
-    let [result_type, result, vector, scalar] = *operands else { return Ok(false) };
-    let &Entry { ty, shape, .. } = t.module.type_entry(result_type)?;
-    let fits = ty.has_base_in(FLOATS)
-        && t.module.type_of(vector) == ty
-        && t.module.type_of(scalar) == ty.component();
-    if !fits || !use_flags_at_full_size(t, result, ty) {
-        return Ok(false);
-    }
-    let (vector, (scalar, _, component)) = (t.operand(vector)?.value, t.swizzle_source(scalar)?);
-    let value =
-        t.b.alu_per_component(AluOp::FMUL, shape, [vector.into(), AluSrc::component(scalar, component)]);
-    t.define_unchecked(result, ty, shape, value)?;
-    Ok(true)
 }
 
 #[inline(never)]
