@@ -42,7 +42,11 @@ pub(super) fn guess(literal: Literal, at: u8) -> impl Display {
 
 /// How often each aggregate constant is used. One with several uses is declared once and then named, because writing it
 /// out at each use could make the text exponential.
-pub(super) struct Sharing(BTreeMap<Constant, u32>);
+pub(super) struct Sharing {
+    counts: BTreeMap<Constant, u32>,
+    /// Those with several uses, parts first. A constant's position here is its printed number.
+    shared: Vec<Constant>,
+}
 
 impl Sharing {
     pub(super) fn new(shader: &Shader) -> Self {
@@ -62,18 +66,15 @@ impl Sharing {
                 );
             }
         }
-        Self(counts)
-    }
-
-    fn is_shared(&self, constant: Constant) -> bool {
-        self.0.get(&constant).is_some_and(|&count| count > 1)
+        let shared = counts.iter().filter(|&(_, &count)| count > 1).map(|(&constant, _)| constant).collect();
+        Self { counts, shared }
     }
 }
 
 impl Printer<'_> {
     pub(super) fn write_shared_constants(&self, f: &mut Formatter<'_>, sharing: &Sharing) -> fmt::Result {
-        for &constant in sharing.0.keys().filter(|&&constant| sharing.is_shared(constant)) {
-            write!(f, "decl_const const#{} = ", constant.index())?;
+        for (number, &constant) in sharing.shared.iter().enumerate() {
+            write!(f, "decl_const const#{number} = ")?;
             self.write_parts(f, sharing, constant)?;
             writeln!(f)?;
         }
@@ -93,8 +94,10 @@ impl Printer<'_> {
             ConstantKind::Address(variable, offset) => {
                 write!(f, "&{}{offset:+}", self.variable_label(variable))
             }
-            _ if sharing.is_shared(constant) => write!(f, "const#{}", constant.index()),
-            _ => self.write_parts(f, sharing, constant),
+            _ => match sharing.shared.binary_search(&constant) {
+                Ok(number) => write!(f, "const#{number}"),
+                Err(_) => self.write_parts(f, sharing, constant),
+            },
         }
     }
 
@@ -117,7 +120,7 @@ impl Printer<'_> {
             f.write_str(if index == 0 { "{ " } else { ", " })?;
             open.push((constant, index + 1));
             // An aggregate with only this use is written in place.
-            if sharing.0.get(&part) == Some(&1) {
+            if sharing.counts.get(&part) == Some(&1) {
                 open.push((part, 0));
             } else {
                 self.write_constant(f, sharing, part)?;

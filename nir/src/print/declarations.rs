@@ -17,6 +17,7 @@ impl Printer<'_> {
         self.write_properties(f)?;
         self.write_spec_constants(f)?;
         self.write_types(f)?;
+        self.write_long_texts(f)?;
         self.write_shared_constants(f, &sharing)?;
         for id in unowned {
             self.write_variable(f, &sharing, id)?;
@@ -117,10 +118,13 @@ impl Printer<'_> {
         Ok(())
     }
 
-    pub(super) fn member_label(&self, ty: Type, index: u32) -> impl Display {
-        let name = self.shader.member(ty, index).map(|member| member.name).unwrap_or_default();
-        let is_unnamed = super::names::short_text(self.shader, name).is_empty();
-        label(self.shader, name, is_unnamed.then_some(index as usize))
+    fn write_long_texts(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut texts: Vec<_> = self.long_texts.iter().collect();
+        texts.sort_by_key(|&(_, number)| number);
+        for (&name, number) in texts {
+            writeln!(f, "decl_text text#{number} = {:?}", self.shader.text(name))?;
+        }
+        Ok(())
     }
 
     fn write_variable(&self, f: &mut Formatter<'_>, sharing: &Sharing, id: VariableId) -> fmt::Result {
@@ -166,8 +170,10 @@ impl Printer<'_> {
             if id.0 == 0 { "" } else { "\n" },
             self.function_label(id)
         )?;
-        if function.linkage != Linkage::Internal {
-            write!(f, " ({})", function.linkage)?;
+        match (function.linkage, self.long_texts.get(&function.name)) {
+            (Linkage::Internal, _) => {}
+            (linkage, Some(number)) => write!(f, " ({linkage}=text#{number})")?,
+            (linkage, None) => write!(f, " ({linkage})")?,
         }
         writeln!(f, "{}", if self.shader.entry_point() == Some(id) { " (entrypoint)" } else { "" })
     }

@@ -5,11 +5,12 @@ use std::fmt::{self, Display, Formatter, Write};
 use super::code::Code;
 use super::constants::{guess, literal};
 use super::names::{short_text, word};
+use super::types::accessed_image;
 use super::{join, show};
-use crate::index::Kind;
+use crate::index::{self, Index, Kind};
 use crate::{
     Alu, AluProperties, AluSrc, Deref, DerefKind, Instr, InstrKind, Intrinsic, Marker, Name, Shape, Tex,
-    TexOp, Value,
+    TexOp, TexSrc, Value,
 };
 
 /// The width of the column of shapes.
@@ -176,23 +177,41 @@ impl Code<'_> {
             .indices()
             .zip(intrinsic.index_words())
             .filter(|&(kind, word)| word != 0 || !is_left_out_if_zero(kind));
-        let index = |(kind, word): (Kind, u32)| {
-            show(move |f| match kind {
-                Kind::Format => write!(f, "{kind}={:?}", short_text(shader, Name(word))),
-                Kind::Type => write!(f, "{kind}={}", shader.display_type(crate::Type(word))),
-                _ => write!(f, "{kind}={}", show(|f| kind.show(word, f))),
-            })
-        };
+        let index = |(kind, word)| show(move |f| self.write_index(f, intrinsic, kind, word));
         if indices.clone().next().is_some() {
             write!(f, " ({})", show(|f| join(f, ", ", indices.clone().map(index))))?;
         }
         if !intrinsic.flags().is_empty() {
             write!(f, " ({})", intrinsic.flags())?;
         }
-        let implied = intrinsic.get(crate::index::DescriptorType).map(crate::ResourceType::implied_by);
+        let implied = intrinsic.get(index::DescriptorType).map(crate::ResourceType::implied_by);
         match intrinsic.resource_type() {
             Some(stated) if Some(stated) != implied => write!(f, ", {stated}"),
             _ => Ok(()),
+        }
+    }
+
+    /// Writes `name=value`. The values that refer to the shader's tables are spelled here, and the others by their kind.
+    fn write_index(
+        &self,
+        f: &mut Formatter<'_>,
+        intrinsic: Intrinsic<'_>,
+        kind: Kind,
+        word: u32,
+    ) -> fmt::Result {
+        let shader = self.printer.shader;
+        write!(f, "{kind}=")?;
+        match (kind, index::Image::from_word(word)) {
+            (Kind::Format, _) => match self.printer.long_texts.get(&Name(word)) {
+                Some(number) => write!(f, "text#{number}"),
+                None => write!(f, "{:?}", short_text(shader, Name(word))),
+            },
+            (Kind::Type, _) => write!(f, "{}", shader.display_type(crate::Type(word))),
+            (Kind::Image, Some(image)) => {
+                let handle = intrinsic.srcs().next().map_or(Shape::NONE, |first| self.source_shape(first));
+                write!(f, "{}", accessed_image(shader, "image", image, handle))
+            }
+            _ => kind.show(word, f),
         }
     }
 
@@ -204,7 +223,8 @@ impl Code<'_> {
         if tex.op() == TexOp::Tg4 {
             write!(f, "{} (gather_component), ", tex.component())?;
         }
-        write!(f, "{}", tex.image())?;
+        let handle = tex.src(TexSrc::Texture).map_or(Shape::NONE, |texture| self.source_shape(texture));
+        write!(f, "{}", accessed_image(self.printer.shader, "texture", tex.image(), handle))?;
         if !tex.flags().is_empty() {
             write!(f, ", {}", tex.flags())?;
         }

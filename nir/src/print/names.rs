@@ -1,11 +1,12 @@
 //! Turns names into labels. Names come from the input, so a label is escaped, cut to a bounded length, and given a
 //! number where the name alone is empty or not unique.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{Display, Write};
 
+use super::code::listed;
 use super::show;
-use crate::{FunctionId, Name, Shader, VariableId};
+use crate::{FunctionId, Linkage, Name, Shader, Type, VariableId, index};
 
 /// A name is repeated at each use, so a longer one is cut.
 const NAME_LIMIT: usize = 160;
@@ -15,14 +16,21 @@ pub(crate) struct Printer<'a> {
     pub(super) shader: &'a Shader,
     ambiguous_variables: Vec<bool>,
     ambiguous_functions: Vec<bool>,
+    /// For each struct, by the position of the member.
+    ambiguous_members: HashMap<Type, Vec<bool>>,
+    /// The number of each text that is too long for a label but must not be cut: a format string or a linked symbol.
+    pub(super) long_texts: HashMap<Name, usize>,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(shader: &'a Shader) -> Self {
         let variables = shader.variables.iter().map(|slot| slot.map_or(Name::NONE, |variable| variable.name));
         let functions = shader.functions.iter().map(|function| function.name);
+        let members = |ty| (ty, ambiguous(shader, shader.members(ty).map(|member| member.name)));
         Self {
             shader,
+            ambiguous_members: shader.declared_types().map(members).collect(),
+            long_texts: long_texts(shader),
             ambiguous_variables: ambiguous(shader, variables),
             ambiguous_functions: ambiguous(shader, functions),
         }
@@ -37,6 +45,31 @@ impl<'a> Printer<'a> {
         let name = self.shader.functions.get(id.index()).map_or(Name::NONE, |function| function.name);
         label(self.shader, name, number_if(&self.ambiguous_functions, id.index()))
     }
+
+    pub(super) fn member_label(&self, ty: Type, position: u32) -> impl Display + 'a {
+        let name = self.shader.member(ty, position).map_or(Name::NONE, |member| member.name);
+        let ambiguous = self.ambiguous_members.get(&ty).map_or(&[][..], Vec::as_slice);
+        label(self.shader, name, number_if(ambiguous, position as usize))
+    }
+}
+
+/// Numbers the format strings and the symbols that [`short_text`] would cut, in the order of their first use.
+fn long_texts(shader: &Shader) -> HashMap<Name, usize> {
+    /// Enough for the whole of a character that starts at the limit.
+    const LONGEST_CHAR: usize = 4;
+    let mut numbers = HashMap::new();
+    for function in shader.function_ids().map(|id| shader.function(id)) {
+        let body = function.body();
+        let symbol = (function.linkage() != Linkage::Internal).then_some(function.name());
+        let formats = listed(body).filter_map(|instr| body.as_intrinsic(instr)?.get(index::Format));
+        for name in symbol.into_iter().chain(formats) {
+            if shader.names.prefix(name, NAME_LIMIT + LONGEST_CHAR).len() > NAME_LIMIT {
+                let next = numbers.len();
+                numbers.entry(name).or_insert(next);
+            }
+        }
+    }
+    numbers
 }
 
 fn number_if(ambiguous: &[bool], index: usize) -> Option<usize> {

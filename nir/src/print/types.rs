@@ -5,7 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use super::code::listed;
 use super::names::label;
 use super::show;
-use crate::{BaseType, DepthHint, ImageDim, ImageFormat, ImageType, Operand, Shader, Shape, Type, TypeKind};
+use crate::{
+    BaseType, DepthHint, ImageDim, ImageFormat, ImageType, Operand, Shader, Shape, Type, TypeKind, index,
+};
 
 /// A name spells out this many levels of arrays and pointers. What lies deeper is named by its number.
 pub(super) const SPELLED_LEVELS: usize = 6;
@@ -44,6 +46,7 @@ pub(super) fn used_types(shader: &Shader) -> Vec<Type> {
     let mut pending: Vec<Type> = shader.variables().map(|(_, variable)| variable.ty).collect();
     for function in shader.function_ids().map(|id| shader.function(id)) {
         let body = function.body();
+        pending.extend(listed(body).filter_map(|instr| body.as_intrinsic(instr)?.get(index::Type)));
         let results = listed(body).filter_map(|instr| body.result(instr)).map(|value| body.shape(value));
         pending
             .extend(function.params().chain(results).filter(|shape| shape.is_pointer()).map(Shape::pointee));
@@ -126,6 +129,18 @@ const fn prefix(base: BaseType) -> &'static str {
     const BY_NUMBER: [&str; 16] =
         ["", "b", "i8", "i16", "i", "i64", "u8", "u16", "u", "u64", "f16", "", "d", "bf16", "fe4m3", "fe5m2"];
     BY_NUMBER[base as usize]
+}
+
+/// The image type that an instruction carries, given the shape of its handle.
+///
+/// Usually the geometry is enough, such as `2D`: the rest is that of the type that the handle points to, or that of a plain
+/// float image if the handle is no deref. Where the rest differs, the whole type is written as a `noun`.
+pub(super) fn accessed_image(shader: &Shader, noun: &str, image: ImageType, handle: Shape) -> impl Display {
+    let plain = ImageType::new(image.dim, Some(BaseType::Float32));
+    let declared = shader.type_kind(handle.pointee()).image().unwrap_or(plain);
+    let implied =
+        declared.with_dim(image.dim).with_arrayed(image.arrayed).with_multisampled(image.multisampled);
+    show(move |f| if image == implied { write!(f, "{image}") } else { write_image(f, noun, image) })
 }
 
 /// Writes an image type as a `noun`, which is `texture`, `image` or `sampler`. The prefix `v` means no texel type.

@@ -24,7 +24,7 @@ mod types;
 
 use std::{error, fmt};
 
-use nir::Shader;
+use nir::{Body, DerefKind, Instr, InstrKind, Shader, index};
 
 /// Parses and validates a shader in the form that `Display` prints.
 ///
@@ -60,7 +60,7 @@ pub fn parse_ir(text: &str) -> Result<Shader, ParseError> {
     Ok(shader)
 }
 
-/// Checks that a shader's text parses to a valid shader with the same text.
+/// Checks that a shader's text parses to a valid shader with the same text and the same instructions.
 ///
 /// # Errors
 /// A description of the first line that does not parse or comes back changed.
@@ -75,7 +75,34 @@ pub fn check_print_and_parse(shader: &Shader) -> Result<(), String> {
         let (old, new) = text.lines().zip(again.lines()).find(|(old, new)| old != new).unwrap_or_default();
         return Err(format!("the parsed IR prints differently\nbefore: {old}\nafter:  {new}"));
     }
+    // A fact that the printer drops leaves the text the same, so compare what it abbreviates.
+    for function in shader.function_ids() {
+        let (old, new) = (shader.function(function).body(), parsed.function(function).body());
+        for (before, after) in old.instrs().zip(new.instrs()) {
+            let (before, after) =
+                (abbreviated_facts(shader, old, before), abbreviated_facts(&parsed, new, after));
+            if before != after {
+                return Err(format!("the printed IR loses a fact\nbefore: {before}\nafter:  {after}"));
+            }
+        }
+    }
     Ok(())
+}
+
+/// What the printer does not always spell out of an instruction: an image type, a format string or a member's position.
+fn abbreviated_facts(shader: &Shader, body: &Body, instr: Instr) -> String {
+    match body.kind(instr) {
+        InstrKind::Tex => format!("{:?}", body.as_tex(instr).map(|tex| (tex.image(), tex.component()))),
+        InstrKind::Intrinsic(intrinsic) => {
+            let format = intrinsic.get(index::Format).map(|name| shader.text(name));
+            format!("{:?} {format:?}", intrinsic.get(index::Image))
+        }
+        InstrKind::Deref(deref) => match deref.kind() {
+            DerefKind::Struct(_, member) => format!("member {member}"),
+            _ => String::new(),
+        },
+        _ => String::new(),
+    }
 }
 
 /// Why a text is no valid shader.

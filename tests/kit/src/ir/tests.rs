@@ -94,6 +94,39 @@ fn numbers_in_labels_are_kept() {
 }
 
 #[test]
+fn the_text_keeps_what_a_label_or_a_geometry_cannot_show() {
+    let long = "x".repeat(200);
+    let lines = printed(&format!(
+        "decl_struct Twins {{
+            uint x
+            uint x
+         }}
+         decl_text text#0 = \"{long}\"
+         decl_var shared Twins twins
+         decl_function f () (import=text#0)
+         impl main {{
+            %second = deref_struct &twins->x#1
+            @debug_printf () (format=\"{long}%d\")
+            %handle = @resource_index (0) (desc_type=storage_image, range=1)
+            %size = @image_deref_samples (%handle) (image=r32ui uimage2DMS)
+            32 %levels = (int)query_levels %handle (texture_deref), depth texture2D
+         }}"
+    ));
+    assert_has(
+        &lines,
+        &[
+            &format!("decl_text text#0 = \"{long}\""),
+            &format!("decl_text text#1 = \"{long}%d\""),
+            &format!("decl_function {} () (import=text#0)", &long[..160]),
+            "ptr %2 = deref_struct &%1->x#1 (shared uint)",
+            "@debug_printf () (format=text#1)",
+            "32 %4 = @image_deref_samples (%3) (image=r32ui uimage2DMS)",
+            "32 %5 = (int)query_levels %3 (texture_deref), depth texture2D",
+        ],
+    );
+}
+
+#[test]
 fn errors_name_their_line() {
     let cases = [
         ("%x = fadd %y, 1.0", "`%y` is not defined"),
