@@ -37,11 +37,6 @@ impl TypeRef {
         bases.checked_shr(self.0 >> Self::COMPONENT_BITS).is_some_and(|bit| bit & 1 != 0)
     }
 
-    /// The type of a component of a scalar or a vector.
-    pub(crate) fn component(self) -> Self {
-        Self(self.0 & !Self::COMPONENT_MASK)
-    }
-
     /// The shape of a scalar or a vector.
     pub(crate) fn numeric_shape(self) -> Shape {
         FIXED[self.0 as usize % FIXED.len()].shape

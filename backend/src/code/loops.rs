@@ -106,8 +106,6 @@ impl Emitter<'_, '_> {
 
     pub(super) fn open_loop(&mut self, node: Loop) -> Result<()> {
         let header = self.join_after(node.start());
-        // These two ids stay unused. Removing them renumbers every module with a loop, and changes nothing else.
-        self.new_labels::<2>();
         let mut open = OpenLoop {
             node,
             test: self.flow.exit_tests.get(&node.start()).copied(),

@@ -7,7 +7,7 @@ use spirv2nir_vulkan_tests::{Device, Dispatch, Level, Resource, at_each, check_a
 use testkit::shapes::{PHI_SHAPES, TEXELS};
 
 /// Enough jumps for two rounds of that merging.
-const FUNNELLED: usize = 210;
+const WIDE_JOINS: usize = 210;
 
 #[test]
 fn the_phi_shapes_compute_their_results() {
@@ -15,7 +15,7 @@ fn the_phi_shapes_compute_their_results() {
         // Lavapipe cannot nest much deeper, and takes long over all these calls.
         "nested ifs" => [3, 40],
         "repeated returns" => [1, 3],
-        _ => [3, FUNNELLED],
+        _ => [3, WIDE_JOINS],
     };
     let cases = PHI_SHAPES.iter().flat_map(|phi| sizes(phi.shape.name).map(|size| (phi, size))).collect();
     let levels = Level::selected_or("ssa optimize lower-all ssa,remove-continue-lists");
