@@ -3,11 +3,15 @@
 mod batch;
 #[path = "../common/mod.rs"]
 mod common;
+mod compare;
 mod entry_points;
 mod errors;
 mod files;
 mod inputs;
 mod outputs;
+mod run_buffers;
+mod run_images;
+mod run_stages;
 
 use std::path::{Path, PathBuf};
 
@@ -50,6 +54,11 @@ fn sample(name: &str) -> Vec<u8> {
 
 fn assemble(text: &str) -> Vec<u8> {
     testkit::to_bytes(&testkit::assemble(text, "vulkan1.1").unwrap())
+}
+
+/// Compiles GLSL that lacks its `#version` line.
+fn glsl(stage: &str, source: &str) -> Vec<u8> {
+    testkit::to_bytes(&testkit::compile_glsl(&format!("#version 460\n{source}"), stage, "vulkan1.3").unwrap())
 }
 
 /// Runs the tool with these arguments on a module that it gets through standard input.

@@ -7,6 +7,7 @@ use clap::{ColorChoice, Parser, ValueEnum, ValueHint};
 use spirv2nir::nir::{Shader, Stage, passes};
 use spirv2nir::{EntryPoint, Options};
 
+use crate::run::{Interpretation, RunArgs};
 use crate::translation_args::Translation;
 
 const AFTER_HELP: &str = "\
@@ -14,6 +15,8 @@ Examples:
   spirv2nir shader.spv                       Print the IR as translated
   spirv2nir -s fs --optimize shader.spv      Pick an entry point and optimise it
   spirv2nir --passes ssa --emit none dumps/  Check a whole folder and print a summary
+  spirv2nir --run --buffer 0.0=1,2,3 a.spv   Run a shader without a GPU, and print its buffer
+  spirv2nir --optimize --compare-each a.spv  Check that no pass changes a result
 
 Exit status: 0 done, 1 input refused, 2 wrong usage, 70 a bug in spirv2nir.";
 
@@ -52,9 +55,9 @@ pub struct Args {
     #[arg(long, exclusive = true, help_heading = "Passes")]
     pub list_passes: bool,
 
-    /// What to write
-    #[arg(long, value_name = "FORM", default_value = "nir", help_heading = "Output")]
-    pub emit: Emit,
+    /// What to write [default: nir, or none with --run and --compare-each]
+    #[arg(long, value_name = "FORM", help_heading = "Output")]
+    emit: Option<Emit>,
 
     /// Write to FILE instead of standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
@@ -68,6 +71,12 @@ pub struct Args {
     /// Show in the IR listing which SPIR-V instruction each part came from
     #[arg(long, help_heading = "Output")]
     pub annotate: bool,
+
+    #[command(flatten)]
+    pub interpretation: Interpretation,
+
+    #[command(flatten)]
+    pub run: RunArgs,
 
     /// Print the IR to standard error after translation and after each pass
     #[arg(long, help_heading = "Reports")]
@@ -177,6 +186,39 @@ impl Args {
     pub fn passes(&self) -> String {
         let lists = self.passes.iter().map(String::as_str).chain(self.optimize.then_some("optimize"));
         (!self.link.is_empty()).then_some("link").into_iter().chain(lists).collect::<Vec<_>>().join(",")
+    }
+
+    /// The value that the list of passes gives a setting.
+    fn setting(&self, name: &str) -> Option<&str> {
+        let items = self.passes.iter().flat_map(|list| list.split(','));
+        items.filter_map(|item| item.trim().strip_prefix(name)?.strip_prefix('=')).next_back()
+    }
+
+    /// The subgroup size that the passes are told to assume.
+    pub fn assumed_subgroup_size(&self) -> Option<u32> {
+        self.setting("subgroup-size")?.parse().ok()
+    }
+
+    /// The subgroup size of the interpreter, unless it is left to choose.
+    pub fn subgroup_size(&self) -> Option<u32> {
+        self.interpretation.subgroup_size.or(self.assumed_subgroup_size())
+    }
+
+    /// The workgroup size for a kernel that requires none.
+    pub fn workgroup_size(&self) -> Option<[u32; 3]> {
+        let sides = self.setting("workgroup-size")?.split('x').map(|side| side.parse().ok());
+        sides.collect::<Option<Vec<u32>>>()?.try_into().ok()
+    }
+
+    /// The form in which the shader is written.
+    pub fn emit(&self) -> Emit {
+        let is_interpreted = self.interpretation.run || self.interpretation.compare_each;
+        self.emit.unwrap_or(if is_interpreted { Emit::None } else { Emit::Nir })
+    }
+
+    /// Whether anything goes to the main output.
+    pub fn has_output(&self) -> bool {
+        self.interpretation.run || self.emit() != Emit::None
     }
 
     /// The file of `-o`, unless that is standard output.

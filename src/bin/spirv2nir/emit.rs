@@ -26,7 +26,7 @@ pub fn render(
     file: &str,
     shares_output: bool,
 ) -> Result<Vec<u8>, Problem> {
-    let text = match args.emit {
+    let text = match args.emit() {
         Emit::None => return Ok(Vec::new()),
         Emit::Spirv => return spirv(shader, origin),
         Emit::Json => return Ok(json::render(shader, file, origin.entry, shares_output).into_bytes()),

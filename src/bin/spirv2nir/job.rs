@@ -12,13 +12,14 @@ use spirv2nir::nir::{Shader, passes};
 use spirv2nir::{EntryPoint, Options};
 
 use crate::args::{Args, Emit};
-use crate::diagnose;
+use crate::compare::{Comparer, Outcome};
 use crate::emit::{self, Origin};
 use crate::input::{self, Input};
 use crate::listing::Listing;
 use crate::module::Module;
-use crate::problem::{BOLD, Escaped, Problem, Severity};
+use crate::problem::{BOLD, Escaped, Problem, Severity, YELLOW};
 use crate::statistics::Statistics;
+use crate::{diagnose, run};
 
 /// All that a job produced.
 #[derive(Default)]
@@ -32,6 +33,10 @@ pub enum Event {
     Output(Vec<u8>),
     /// The file of an entry point for `--out-dir`. Once it is written, that entry point is done.
     File(PathBuf, Vec<u8>),
+    /// A file of `--save`.
+    Saved(PathBuf, Vec<u8>),
+    /// What `--compare-each` found for the named entry point.
+    Compared(String, Outcome),
     /// Text for standard error.
     Trace(String),
     Problem(Problem),
@@ -161,11 +166,20 @@ impl Job<'_> {
 
     fn shader(&mut self, origin: Origin<'_>, options: &Options) -> Result<(), Problem> {
         let mut shader = self.translate(origin, options)?;
-        self.run_passes(&mut shader)?;
+        let declared = self.args.interpretation.run.then(|| shader.clone());
+        let mut comparer = self.args.interpretation.compare_each.then(|| Comparer::new(self.args, &shader));
+        let passed = self.run_passes(&mut shader, comparer.as_mut());
+        if let Some(comparer) = comparer.filter(|comparer| passed.is_ok() || comparer.is_different()) {
+            self.report_comparison(comparer);
+        }
+        passed?;
+        if let Some(declared) = declared {
+            self.interpret(&declared, &shader)?;
+        }
         if self.args.stats {
             self.report.statistics.count(origin.module.listing().instruction_count(), &shader);
         }
-        if self.args.emit != Emit::None {
+        if self.args.emit() != Emit::None {
             let shares_output = self.batch && self.args.out_dir.is_none();
             let bytes = emit::render(self.args, &shader, origin, &self.input.name(), shares_output)?;
             if let Some(folder) = &self.args.out_dir {
@@ -178,11 +192,31 @@ impl Job<'_> {
         Ok(())
     }
 
+    fn report_comparison(&mut self, comparer: Comparer) {
+        let (outcome, notes) = comparer.finish();
+        for note in notes {
+            let line =
+                format!("{}: {YELLOW}not compared:{YELLOW:#} {}\n", Escaped(&self.subject), Escaped(&note));
+            self.report.events.push(Event::Trace(line));
+        }
+        self.report.events.push(Event::Compared(self.subject.clone(), outcome));
+    }
+
+    /// Does `--run`. Its warnings are about the results, so they show without `-v`.
+    fn interpret(&mut self, declared: &Shader, shader: &Shader) -> Result<(), Problem> {
+        run::run(self.args, declared, shader, &mut |event| {
+            self.report.events.push(match event {
+                Event::Problem(problem) => Event::Problem(problem.about(&self.subject)),
+                event => event,
+            })
+        })
+    }
+
     /// The name of a file of `--out-dir`. It has the entry point's number and not its name, so a module cannot choose a path.
     fn file_name(&self, index: Option<usize>) -> PathBuf {
         let mut name = self.input.relative.clone().into_os_string();
         name.push(index.map_or_else(String::new, |index| format!("-{index}")));
-        name.push(self.args.emit.extension());
+        name.push(self.args.emit().extension());
         name.into()
     }
 
@@ -203,7 +237,11 @@ impl Job<'_> {
         Ok(shader)
     }
 
-    fn run_passes(&mut self, shader: &mut Shader) -> Result<(), Problem> {
+    fn run_passes(
+        &mut self,
+        shader: &mut Shader,
+        mut comparer: Option<&mut Comparer>,
+    ) -> Result<(), Problem> {
         let passes = self.args.passes();
         if passes.is_empty() {
             return Ok(());
@@ -212,8 +250,11 @@ impl Job<'_> {
         let result = passes::run_with(shader, &passes, self.pass_options, &mut |step| {
             self.report.statistics.time(step.name(), start.elapsed());
             self.trace(step.name(), step.progress().then_some(step.shader()));
-            if self.args.validate_each {
+            if self.args.validate_each || comparer.is_some() {
                 valid = validate(step.shader(), step.name());
+            }
+            if let Some(comparer) = comparer.as_mut().filter(|_| valid.is_ok() && step.progress()) {
+                valid = comparer.check(step.name(), step.shader());
             }
             start = Instant::now();
             if valid.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

@@ -1,12 +1,13 @@
 //! The `spirv2nir` tool: reads modules, translates them, runs passes and writes the result.
 //!
-//! `args` parses the command line, and `input` finds and decodes the files. `session` runs a `job` for each file, in
-//! parallel, and delivers the results in order. A job calls the library, `emit` renders its result, and `diagnose` turns
-//! its errors into the messages of `problem`.
+//! `args` parses the command line, `usage` checks it, and `input` finds and decodes the files. `session` runs a `job` for
+//! each file, in parallel, and delivers the results in order. A job calls the library, `emit` renders its result, and
+//! `diagnose` turns its errors into the messages of `problem`. `run` and `compare` hand the shader to the interpreter.
 
 #![forbid(unsafe_code)]
 
 mod args;
+mod compare;
 mod diagnose;
 mod emit;
 mod input;
@@ -17,22 +18,22 @@ mod module;
 mod output;
 mod parallel;
 mod problem;
+mod run;
 mod session;
 mod slice;
 mod statistics;
 mod summary;
 mod translation_args;
+mod usage;
 
-use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{ColorChoice, CommandFactory, Parser};
 use spirv2nir::nir::passes;
 
-use args::{Args, Emit};
-use input::Inputs;
+use args::Args;
 use problem::Severity;
 
 const EXIT_REFUSED: u8 = 1;
@@ -50,7 +51,7 @@ fn main() -> ExitCode {
         describe_self(&args).err().and_then(|error| session::report_write_error(&error))
     } else {
         let inputs = input::collect(&args);
-        if let Err(message) = check_usage(&args, &inputs) {
+        if let Err(message) = usage::check(&args, &inputs) {
             Args::command().error(ErrorKind::ArgumentConflict, message).exit();
         }
         session::run(&args, &inputs)
@@ -90,41 +91,4 @@ fn list_passes(text: &mut impl Write) -> io::Result<()> {
         writeln!(text, "  {:width$}  {}", format!("{}=VALUE", setting.name()), setting.summary())?;
     }
     Ok(())
-}
-
-/// Checks the usage rules that `clap` cannot express, because they depend on values or on the files.
-fn check_usage(args: &Args, inputs: &Inputs) -> Result<(), String> {
-    if args.annotate && args.emit != Emit::Nir {
-        return Err("--annotate adds to the IR listing, so it needs --emit nir".into());
-    }
-    if let Some(path) = args.output_file().filter(|path| args.emit != Emit::None && inputs.contains(path))
-        && !rewrites_in_place(args, path)
-    {
-        return Err(format!("-o {path:?} would overwrite an input; name another file"));
-    }
-    if args.out_dir.is_some() {
-        let mut names: Vec<&Path> = inputs.files.iter().map(|input| input.relative.as_path()).collect();
-        names.sort();
-        if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(format!(
-                "two inputs are named {:?}; give --out-dir a folder that holds both",
-                pair[0]
-            ));
-        }
-    } else if args.emit == Emit::Spirv {
-        if args.is_batch() {
-            return Err("--emit spirv writes one module for each entry point; add --out-dir DIR".into());
-        }
-        if args.output_file().is_none() && io::stdout().is_terminal() {
-            return Err("--emit spirv writes binary, and this is a terminal; add -o FILE or a pipe".into());
-        }
-    }
-    Ok(())
-}
-
-/// Whether the output replaces the binary module that it was made from with another, which is allowed.
-fn rewrites_in_place(args: &Args, output: &Path) -> bool {
-    let is_library =
-        args.link.iter().any(|library| library.canonicalize().ok() == output.canonicalize().ok());
-    args.emit == Emit::Spirv && input::is_binary(output) && !is_library
 }

@@ -9,8 +9,10 @@ use crate::listing::Line;
 pub const BOLD: Style = Style::new().bold();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const FRAME: Style = AnsiColor::Blue.on_default().bold();
+
+pub const BUG_HINT: &str = "this is a bug in spirv2nir; please report it with the input";
 
 /// How bad a problem is. The worst one of a run decides its exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,8 +59,7 @@ impl Problem {
     }
 
     pub fn bug(message: impl Into<String>) -> Problem {
-        Problem::new(Severity::Bug, message)
-            .hint("this is a bug in spirv2nir; please report it with the input")
+        Problem::new(Severity::Bug, message).hint(BUG_HINT)
     }
 
     pub fn note(mut self, label: &'static str, text: impl Into<String>) -> Problem {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 use spirv2nir::nir::passes;
 
-use crate::args::{Args, Emit};
+use crate::args::Args;
 use crate::input::{Input, Inputs};
 use crate::job::{self, Event, Report};
 use crate::output::{self, Output};
@@ -90,7 +90,7 @@ fn naming(path: &Path) -> impl Fn(io::Error) -> io::Error {
 struct Session<'a> {
     args: &'a Args,
     inputs: &'a Inputs,
-    /// The files that have gone into `--out-dir`.
+    /// The files that have been written for `--out-dir` and `--save`.
     written: HashSet<PathBuf>,
     progress: ProgressBar,
     summary: Summary,
@@ -113,7 +113,7 @@ impl Session<'_> {
         // If nothing was produced, an existing output file is left as it was.
         let produced =
             self.summary.translated > 0 || (args.selection.list_entry_points && self.worst.is_none());
-        if produced && args.emit != Emit::None { output.finish() } else { Ok(()) }
+        if produced && args.has_output() { output.finish() } else { Ok(()) }
     }
 
     fn deliver(&mut self, report: Report, output: &mut Output) -> io::Result<()> {
@@ -126,6 +126,12 @@ impl Session<'_> {
                         self.report_problem(&cannot_write(&error).about(path.display().to_string()))
                     }
                 },
+                Event::Saved(path, bytes) => {
+                    if let Err(error) = self.write_file(&path, &bytes) {
+                        self.report_problem(&cannot_write(&error).about(path.display().to_string()));
+                    }
+                }
+                Event::Compared(subject, outcome) => self.summary.comparisons.add(&subject, outcome),
                 Event::Trace(text) => self.progress.suspend(|| show(text)),
                 Event::Problem(problem) => self.report_problem(&problem),
                 Event::Translated => self.summary.translated += 1,
@@ -139,7 +145,7 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// Writes a file of `--out-dir`, but never over an input or over another output of this run.
+    /// Writes a file of `--out-dir` or `--save`, but never over an input or over another output of this run.
     fn write_file(&mut self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         if self.inputs.contains(path) {
             return Err(io::Error::other("it would overwrite an input"));
@@ -172,6 +178,9 @@ impl Session<'_> {
         }
         if self.args.is_batch() && !self.args.selection.list_entry_points {
             show(&self.summary);
+        }
+        if self.args.interpretation.compare_each {
+            show(self.summary.comparisons.report(self.args.is_batch()));
         }
         self.worst
     }

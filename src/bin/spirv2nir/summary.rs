@@ -1,10 +1,13 @@
-//! The summary after a run over many files: the counts, and the failures grouped by cause.
+//! The summary after a run over many files: the counts, and the failures and skipped comparisons grouped by cause.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::problem::{BOLD, Escaped, GREEN, Problem, RED};
+use anstyle::Style;
+
+use crate::compare::Outcome;
+use crate::problem::{BOLD, Escaped, GREEN, Problem, RED, YELLOW};
 
 #[derive(Default)]
 pub struct Summary {
@@ -14,29 +17,22 @@ pub struct Summary {
     pub unmatched: usize,
     /// Warnings that were not shown.
     pub hidden_warnings: usize,
-    causes: BTreeMap<String, Cause>,
-}
-
-struct Cause {
-    count: usize,
-    first_subject: String,
+    pub comparisons: Comparisons,
+    failures: Causes,
 }
 
 impl Summary {
     pub fn add_failure(&mut self, problem: &Problem) {
-        let first_subject = problem.details.subject.clone().unwrap_or_default();
         let opcode = problem.details.opcode.as_ref().filter(|&name| !problem.message.contains(name));
         let opcode = opcode.map_or_else(String::new, |name| format!("{name}: "));
-        self.causes
-            .entry(opcode + &generalize(&problem.message))
-            .or_insert(Cause { count: 0, first_subject })
-            .count += 1;
+        let subject = problem.details.subject.as_deref().unwrap_or_default();
+        self.failures.add(opcode + &generalize(&problem.message), subject);
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let failed: usize = self.causes.values().map(|cause| cause.count).sum();
+        let failed = self.failures.count();
         let translated = counted(self.translated, "entry point");
         write!(f, "{BOLD}{}:{BOLD:#} {GREEN}{translated} translated{GREEN:#}", counted(self.files, "file"))?;
         let style = if failed == 0 { GREEN } else { RED };
@@ -48,19 +44,75 @@ impl fmt::Display for Summary {
             write!(f, ", {} (see -v)", counted(self.hidden_warnings, "warning"))?;
         }
         writeln!(f)?;
-        let mut causes: Vec<_> = self.causes.iter().collect();
-        causes.sort_by_key(|(_, cause)| Reverse(cause.count));
-        for (text, Cause { count, first_subject }) in causes {
-            writeln!(f, "{RED}{count:>7}{RED:#}  {}", Escaped(text))?;
-            writeln!(
-                f,
-                "{:9}{}{}",
-                "",
-                if *count > 1 { "first in " } else { "in " },
-                Escaped(first_subject)
-            )?;
+        f.write_str(&self.failures.list(RED))
+    }
+}
+
+/// The outcomes of `--compare-each`.
+#[derive(Default)]
+pub struct Comparisons {
+    same: usize,
+    different: usize,
+    not_compared: Causes,
+    reached: usize,
+    instructions: usize,
+}
+
+impl Comparisons {
+    pub fn add(&mut self, subject: &str, outcome: Outcome) {
+        match outcome {
+            Outcome::Same { reached, instructions } => {
+                self.same += 1;
+                self.reached += reached;
+                self.instructions += instructions;
+            }
+            Outcome::NotCompared(cause) => self.not_compared.add(generalize(&cause), subject),
+            Outcome::Different => self.different += 1,
         }
-        Ok(())
+    }
+
+    /// The counts, and with `lists_causes` why some entry points were left out. It avoids the words `not compared`,
+    /// by which programs find the lines about those.
+    pub fn report(&self, lists_causes: bool) -> String {
+        let Self { same, different, reached, instructions, .. } = *self;
+        let (skipped, style) = (self.not_compared.count(), if different == 0 { GREEN } else { RED });
+        if same + different + skipped == 0 {
+            return String::new();
+        }
+        let mut text =
+            format!("{BOLD}comparison:{BOLD:#} {GREEN}{} the same{GREEN:#}", counted(same, "entry point"));
+        text += &format!(", {style}{different} different{style:#}, {skipped} skipped");
+        if instructions > 0 {
+            let share = 100.0 * reached as f64 / instructions as f64;
+            text += &format!("; the runs reached {share:.1}% of {}", counted(instructions, "instruction"));
+        }
+        let causes = if lists_causes { self.not_compared.list(YELLOW) } else { String::new() };
+        format!("{text}\n{causes}")
+    }
+}
+
+/// How often each cause came up, and where first.
+#[derive(Default)]
+struct Causes(BTreeMap<String, (usize, String)>);
+
+impl Causes {
+    fn add(&mut self, cause: String, subject: &str) {
+        self.0.entry(cause).or_insert_with(|| (0, subject.to_owned())).0 += 1;
+    }
+
+    fn count(&self) -> usize {
+        self.0.values().map(|(count, _)| count).sum()
+    }
+
+    /// Two lines for each cause, the most frequent first.
+    fn list(&self, style: Style) -> String {
+        let mut causes: Vec<_> = self.0.iter().collect();
+        causes.sort_by_key(|(_, (count, _))| Reverse(count));
+        let lines = causes.into_iter().map(|(text, (count, subject))| {
+            let place = if *count > 1 { "first in" } else { "in" };
+            format!("{style}{count:>7}{style:#}  {}\n{:9}{place} {}\n", Escaped(text), "", Escaped(subject))
+        });
+        lines.collect()
     }
 }
 
@@ -77,7 +129,10 @@ fn generalize(message: &str) -> String {
 
 fn generalize_word(word: &str) -> String {
     let stem = word.trim_end_matches([',', ':', ';', '.', ')']);
-    let is_number = !stem.is_empty() && stem.bytes().all(|byte| byte.is_ascii_digit());
+    // A descriptor such as `0.1[2]` counts as a number.
+    let is_decimal = stem.starts_with(|c: char| c.is_ascii_digit())
+        && stem.bytes().all(|byte| byte.is_ascii_digit() || b".[]".contains(&byte));
+    let is_number = is_decimal || stem.starts_with("0x");
     let general = if stem.starts_with('%') {
         "%id"
     } else if is_number {

@@ -37,8 +37,9 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// One for each link that the search did not follow.
     pub warnings: Vec<Problem>,
-    libraries: Vec<PathBuf>,
-    /// The paths of the files and the libraries, without links. Only a run that replaces a file needs them.
+    /// The libraries, and the buffers and images of `--run`.
+    other_files: Vec<PathBuf>,
+    /// The paths of all those files, without links. Only a run that replaces a file needs them.
     real_paths: OnceCell<HashSet<PathBuf>>,
 }
 
@@ -46,7 +47,7 @@ impl Inputs {
     /// Whether a path leads to a regular file that the run reads, under any name.
     pub fn contains(&self, path: &Path) -> bool {
         let real_paths = || {
-            let paths = self.files.iter().map(|input| &input.path).chain(&self.libraries);
+            let paths = self.files.iter().map(|input| &input.path).chain(&self.other_files);
             let stdin = Path::new("/dev/stdin");
             paths
                 .filter_map(|path| fs::canonicalize(if path == Path::new("-") { stdin } else { path }).ok())
@@ -60,7 +61,8 @@ impl Inputs {
 
 /// The files that the command line names.
 pub fn collect(args: &Args) -> Inputs {
-    let mut inputs = Inputs { libraries: args.link.clone(), ..Inputs::default() };
+    let other_files = args.link.iter().cloned().chain(args.run.files().map(Path::to_owned)).collect();
+    let mut inputs = Inputs { other_files, ..Inputs::default() };
     for path in &args.files {
         if path.is_dir() && path != Path::new("-") {
             Search::new(path, args.out_dir.as_deref()).run(&mut inputs);
