@@ -17,7 +17,7 @@ macro_rules! error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The shader fails validation, or has no entry point.
+    /// The shader fails validation, has no entry point, or declares memory in a way that has no meaning.
     InvalidShader,
     /// The shader needs something that the inputs lack, or that they give in a form that does not fit.
     InvalidInputs,

@@ -50,6 +50,10 @@ fn shift(random: &mut Random, bits: u64, bit_size: u8, precision: Precision, fla
 
 /// An op that is defined by a formula may round any of its terms, which is the same as computing it on slightly different
 /// operands. That also covers cancellation, and the jumps of `fmod`.
+///
+/// Likewise, a sum that is fused with a product sees that product unrounded, even where another use sees it rounded. Values
+/// do not say where they come from, so any operand that needs one of its last two bits counts as a rounded product.
+/// One bit would not do, because the noise on a product may clear it in every variation.
 pub(super) fn disturb_operand(
     random: &mut Random,
     op: AluOp,
@@ -59,9 +63,14 @@ pub(super) fn disturb_operand(
 ) -> Literal {
     let bit_size = operand.shape().bit_size();
     let is_approximate = approximation(op, bit_size).is_some() || flags.contains(AluFlags::RELAXED_PRECISION);
+    let may_be_fused = matches!(op, AluOp::FADD | AluOp::FSUB) && !flags.contains(AluFlags::EXACT);
     let components = operand.components().map(|bits| {
         let bits = maybe_flush(random, bits, bit_size, controls);
-        if is_approximate { shift(random, bits, bit_size, ROUNDING, flags) } else { bits }
+        if is_approximate || may_be_fused && bits & 0b11 != 0 {
+            shift(random, bits, bit_size, ROUNDING, flags)
+        } else {
+            bits
+        }
     });
     Literal::new(operand.shape(), components)
 }

@@ -280,7 +280,7 @@ impl<'a> Machine<'a> {
         let offset = self.require_defined(pointer.offset, "the address of an access")?;
         let (memory, offset) = match pointer.root {
             Root::Memory(memory) => (memory, offset),
-            Root::Address => self.resources.resolve_address(offset)?,
+            Root::Address => self.resolve_address(offset)?,
             Root::Descriptor { descriptor, .. } => return Ok((self.buffer(descriptor)?, offset)),
             _ => {
                 return Err(error!(

@@ -50,7 +50,7 @@ impl Matrix {
 }
 
 impl<'a> Machine<'a> {
-    fn matrix(&self, lane: &Lane<'_, 'a>, source: Value) -> Result<Matrix> {
+    fn matrix(&mut self, lane: &Lane<'_, 'a>, source: Value) -> Result<Matrix> {
         match self.shader.type_kind(lane.shape(source).pointee()) {
             TypeKind::CooperativeMatrix(ty)
                 if ty.scope() == Scope::Subgroup && ty.base() != BaseType::Bool =>

@@ -69,22 +69,18 @@ impl<'a> Machine<'a> {
                 continue;
             }
             let part = |machine: &Self, whole: Pointer, ty, index: u32| machine.part(whole, ty, index.into());
-            self.for_each_leaf(
-                self.require_pointer(lane, source)?,
-                shape.pointee(),
-                part,
-                |machine, leaf, ty| {
-                    if let Some(shape) = machine.shader.type_shape(ty).filter(|shape| shape.is_bits()) {
-                        operands.push(machine.load(
-                            lane.invocation(),
-                            Target::new(leaf, ty),
-                            shape,
-                            Default::default(),
-                        )?);
-                    }
-                    machine.check_events(operands.len())
-                },
-            )?;
+            let start = self.require_pointer(lane, source)?;
+            self.for_each_leaf(start, shape.pointee(), part, |machine, leaf, ty| {
+                if let Some(shape) = machine.shader.type_shape(ty).filter(|shape| shape.is_bits()) {
+                    operands.push(machine.load(
+                        lane.invocation(),
+                        Target::new(leaf, ty),
+                        shape,
+                        Default::default(),
+                    )?);
+                }
+                machine.check_events(operands.len())
+            })?;
         }
         Ok(operands)
     }

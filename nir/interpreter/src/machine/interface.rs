@@ -6,7 +6,7 @@
 
 use nir::{
     BaseType, BuiltIn, Constant, ConstantKind, Decorations, Intrinsic, IntrinsicFamily, IntrinsicOp as Op,
-    Mode, Qualifiers, Shader, Shape, Slot, Stage, Type, TypeKind, Variable, index,
+    Mode, Qualifiers, Shader, Shape, Slot, Stage, Type, TypeKind, VariableId, index,
 };
 
 use super::access::{Target, as_boolean};
@@ -33,6 +33,10 @@ pub(super) struct Varying {
     component: u32,
     qualifiers: Qualifiers,
     vertex: Vertex,
+    /// The variable, unless the access is a lowered one.
+    variable: Option<VariableId>,
+    /// Whether a `Component` decoration on the way is one that Vulkan forbids.
+    is_misplaced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,20 +50,43 @@ enum Vertex {
 }
 
 impl Varying {
-    pub fn of_variable(shader: &Shader, variable: &Variable) -> Self {
+    pub fn of_variable(shader: &Shader, id: VariableId) -> Self {
+        let variable = shader.variable(id);
         let vertex = if variable.is_arrayed(shader) { Vertex::Pending } else { Vertex::Implied };
-        Self::new(variable.mode() == Mode::ShaderOut, Slot::Location(0), vertex)
-            .decorated(variable.decorations())
+        let undecorated = Self::new(variable.mode() == Mode::ShaderOut, Slot::Location(0), vertex);
+        Self { variable: Some(id), ..undecorated }.decorated(shader, variable.ty(), variable.decorations())
     }
 
     fn new(is_output: bool, slot: Slot, vertex: Vertex) -> Self {
-        Self { is_output, slot, component: 0, qualifiers: Qualifiers::empty(), vertex }
+        Self {
+            is_output,
+            slot,
+            component: 0,
+            qualifiers: Qualifiers::empty(),
+            vertex,
+            variable: None,
+            is_misplaced: false,
+        }
     }
 
-    fn decorated(self, decorations: Decorations) -> Self {
+    pub fn is_declared_output(self) -> bool {
+        self.is_output && self.variable.is_some()
+    }
+
+    /// Applies the decorations of a variable or a member of this type.
+    fn decorated(self, shader: &Shader, ty: Type, decorations: Decorations) -> Self {
+        let slot = Slot::of(decorations).unwrap_or(self.slot);
+        let component = decorations.component().unwrap_or(self.component);
+        // Only a scalar or a vector may start within a location, and it must end there too.
+        let fits = |shape: Shape| {
+            let size = component_layout(shape.bit_size()).1 * u64::from(shape.components());
+            !matches!(slot, Slot::BuiltIn(_)) && 4 * u64::from(component) + size <= SLOT_SIZE
+        };
+        let is_placed = component == 0 || shader.type_shape(shader.without_arrays(ty)).is_some_and(fits);
         Self {
-            slot: Slot::of(decorations).unwrap_or(self.slot),
-            component: decorations.component().unwrap_or(self.component),
+            slot,
+            component,
+            is_misplaced: self.is_misplaced || !is_placed,
             qualifiers: self.qualifiers | decorations.qualifiers(),
             ..self
         }
@@ -117,7 +144,9 @@ impl<'a> Machine<'a> {
                     Slot::Location(location.wrapping_add(self.layout.locations(earlier.ty()) as u16));
             }
         }
-        self.shader.member(ty, index as u32).map_or(varying, |member| varying.decorated(member.decorations()))
+        self.shader
+            .member(ty, index as u32)
+            .map_or(varying, |member| varying.decorated(self.shader, member.ty(), member.decorations()))
     }
 
     pub(super) fn interface_access(
@@ -203,13 +232,20 @@ impl<'a> Machine<'a> {
         self.load_varying(lane.invocation(), varying, pointer, (intrinsic.shape(), base), uses, at).map(Some)
     }
 
-    /// The memory of an input or output, and the offset in it that a pointer names.
+    /// The memory of an input or output, and the offset in it of the value of this shape that a pointer names.
     fn locate_varying(
         &mut self,
         invocation: Invocation,
         varying: Varying,
         pointer: Pointer,
+        shape: Shape,
     ) -> Result<(MemoryId, u64)> {
+        if varying.is_misplaced {
+            return Err(error!(
+                InvalidShader,
+                "an input or output cannot start at component {}", varying.component
+            ));
+        }
         let offset = self.require_defined(pointer.offset, "the index of an input or output")?;
         if pointer.is_out_of_range {
             return Err(error!(OutOfBounds, "an index lies outside its array of inputs or outputs"));
@@ -221,7 +257,14 @@ impl<'a> Machine<'a> {
             true => self.resources.output_memory(Space::Output(first)),
             false => self.resources.input_memory(Space::Input(first), missing_input(first), REGION_SIZE),
         };
-        Ok((memory, offset.wrapping_add(region(vertex) + start + 4 * u64::from(varying.component))))
+        let offset = offset.wrapping_add(region(vertex) + start + 4 * u64::from(varying.component));
+        self.claim_output(
+            varying,
+            memory,
+            offset,
+            component_layout(shape.bit_size()).1 * u64::from(shape.components()),
+        )?;
+        Ok((memory, offset))
     }
 
     /// With multiview a fragment's layer is its view, and `lower-input-attachments` may use either for the other.
@@ -255,7 +298,7 @@ impl<'a> Machine<'a> {
         uses: ComponentUses,
         at: Option<Barycentric>,
     ) -> Result<Vector> {
-        let (memory, offset) = self.locate_varying(invocation, varying, pointer)?;
+        let (memory, offset) = self.locate_varying(invocation, varying, pointer, Vector::shape_for(shape))?;
         let bit_size = Vector::shape_for(shape).bit_size();
         let (size, stride) = component_layout(bit_size);
         let at = self.interpolation_point(invocation, varying, base, at)?;
@@ -339,7 +382,7 @@ impl<'a> Machine<'a> {
         pointer: Pointer,
         value: &Vector,
     ) -> Result {
-        let (memory, offset) = self.locate_varying(invocation, varying, pointer)?;
+        let (memory, offset) = self.locate_varying(invocation, varying, pointer, value.shape())?;
         let (size, stride) = component_layout(value.bit_size());
         for (at, &component) in (0..).zip(value.components()) {
             self.write(invocation, memory, (offset.wrapping_add(at * stride), size), component, false)?;

@@ -15,6 +15,7 @@ mod interface;
 mod launch;
 mod pointer;
 mod program;
+mod promises;
 mod raster;
 mod rays;
 mod schedule;
@@ -25,10 +26,13 @@ mod texture;
 mod uses;
 mod variables;
 
+use std::collections::HashMap;
+
 pub use driver::{Call, Driver};
 use nir::Shader;
 pub(crate) use program::Program;
 
+use self::interface::Varying;
 use self::launch::Workgroup;
 use self::pointer::Pointers;
 use self::subgroup::{Lane, Subgroup};
@@ -37,7 +41,7 @@ use crate::error::Result;
 use crate::inputs::Launch;
 use crate::memory::Layout;
 use crate::random::Random;
-use crate::resources::Resources;
+use crate::resources::{MemoryId, Resources};
 use crate::trace::Trace;
 use crate::value::Scalar;
 use crate::{Descriptor, Event, Inputs, Outputs};
@@ -73,6 +77,8 @@ struct Machine<'a> {
     workgroup: Workgroup,
     /// The descriptors that the running instruction has used so far, by the position of their source.
     descriptors_used: [Option<Descriptor>; 2],
+    /// In a variation, the declaration through which each component of an output was first reached.
+    output_owners: HashMap<(MemoryId, u64), Varying>,
     events: Vec<Event>,
     event_operands: usize,
     steps: u64,
@@ -112,6 +118,7 @@ pub(crate) fn run<'a>(
         choices: random(1),
         workgroup: Workgroup::default(),
         descriptors_used: [None; 2],
+        output_owners: HashMap::new(),
         events: Vec::new(),
         event_operands: 0,
         steps: 0,

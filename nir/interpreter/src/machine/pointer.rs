@@ -6,7 +6,8 @@
 use std::collections::HashMap;
 
 use nir::{
-    Deref, DerefKind, Intrinsic, IntrinsicOp as Op, LiteralSampler, Mode, Shape, Type, TypeKind, Value, index,
+    Deref, DerefKind, Intrinsic, IntrinsicOp as Op, LiteralSampler, Mode, Shape, Stage, Type, TypeKind,
+    Value, index,
 };
 
 use super::interface::Varying;
@@ -127,16 +128,29 @@ impl<'a> Machine<'a> {
             (IS_NUMBERED, number) => *self.pointers.roots.get(number as usize)?,
             _ => return None,
         };
-        Some(Pointer { root, offset: held.at(0), is_out_of_range: tagged & IS_OUT_OF_RANGE != 0 })
+        // A kernel's addresses wrap at the size of its pointers.
+        let bit_size =
+            self.shader.properties().pointer_bits().filter(|_| root == Root::Address).unwrap_or(64);
+        Some(Pointer {
+            root,
+            offset: held.at(0).truncated(bit_size),
+            is_out_of_range: tagged & IS_OUT_OF_RANGE != 0,
+        })
     }
 
-    pub(super) fn require_pointer(&self, lane: &Lane<'_, 'a>, value: Value) -> Result<Pointer> {
-        self.pointer(lane, value)
-            .ok_or_else(|| error!(UndefinedValue, "the pointer of an access is undefined"))
+    pub(super) fn require_pointer(&mut self, lane: &Lane<'_, 'a>, value: Value) -> Result<Pointer> {
+        let pointer = self.pointer(lane, value);
+        let pointer =
+            pointer.ok_or_else(|| error!(UndefinedValue, "the pointer of an access is undefined"))?;
+        self.check_mode(pointer, lane.shape(value).mode().unwrap_or(Mode::Generic))?;
+        Ok(pointer)
     }
 
     pub(super) fn deref(&mut self, lane: &Lane<'_, 'a>, deref: Deref) -> Result<Option<Pointer>> {
         self.pointers.check_size()?;
+        if matches!(deref.kind(), DerefKind::Var(_) | DerefKind::Cast(_)) {
+            self.check_layout(deref.mode(), deref.ty())?;
+        }
         let pointee = |parent| lane.shape(parent).pointee();
         let indexed = |pointer: Pointer, index: &Vector| Pointer {
             offset: pointer.offset.defined_if(index.is_defined(), 64),
@@ -318,6 +332,23 @@ impl<'a> Machine<'a> {
         Ok(start.wrapping_add(pointer.offset.bits))
     }
 
+    /// The memory that an address lies in, and the offset in it.
+    pub(super) fn resolve_address(&mut self, address: u64) -> Result<(MemoryId, u64)> {
+        match self.local_tag().filter(|&tag| address / tag == 1) {
+            Some(tag) => Ok((self.block(Mode::Shared), address - tag)),
+            None => self.resources.resolve_address(address),
+        }
+    }
+
+    /// In a kernel on generated inputs, the address of the memory that its `local` arguments point into. It is the tag
+    /// that `explicit-io` expects of such an argument, so the same inputs serve before and after that pass.
+    pub(super) fn local_tag(&self) -> Option<u64> {
+        let has_local_arguments =
+            self.shader.stage() == Stage::Kernel && self.resources.generator().is_some();
+        has_local_arguments
+            .then(|| 1 << (self.shader.properties().pointer_bits().unwrap_or(64).clamp(32, 64) - 2))
+    }
+
     /// The place that a pointer names, in a form that does not depend on how it was reached.
     fn identity(&mut self, pointer: Pointer) -> (Root, u64) {
         let offset = pointer.offset.bits;
@@ -329,10 +360,10 @@ impl<'a> Machine<'a> {
     }
 
     /// The memory that a generic pointer points into.
-    fn mode_of(&mut self, pointer: Pointer) -> Mode {
+    pub(super) fn mode_of(&mut self, pointer: Pointer) -> Mode {
         let memory = match pointer.root {
             Root::Memory(memory) => Some(memory),
-            _ => self.resources.resolve_address(pointer.offset.bits).ok().map(|found| found.0),
+            _ => self.resolve_address(pointer.offset.bits).ok().map(|found| found.0),
         };
         match memory.map(|memory| self.resources.memory(memory)).map(|memory| (memory.space, memory.owner)) {
             Some((Space::Variable(_) | Space::Block(_), Owner::Invocation)) => Mode::Function,

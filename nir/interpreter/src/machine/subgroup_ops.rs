@@ -33,6 +33,20 @@ fn cluster(lane: usize, size: usize) -> Mask {
     below(first.saturating_add(size).min(Mask::BITS as usize)) & !below(first)
 }
 
+/// The active invocations of this one's ballot, provided that the ballots make those a part of a partition: each holds its
+/// own invocation, and either equals this one or has nothing in common with it.
+fn own_part(lane: &Lane<'_, '_>, ballot: Value) -> Option<Mask> {
+    let active = lane.subgroup.active();
+    let part_of = |other: usize| {
+        let (bits, undefined) = from_ballot(&lane.subgroup.get(other, ballot));
+        (undefined & active == 0 && bits >> other & 1 != 0).then_some(bits & active)
+    };
+    let own = part_of(lane.index)?;
+    lanes(active)
+        .all(|other| part_of(other).is_some_and(|part| part == own || part & own == 0))
+        .then_some(own)
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn subgroup_op(
         &mut self,
@@ -164,14 +178,16 @@ impl<'a> Machine<'a> {
             Op::EXCLUSIVE_SCAN | Op::PARTITIONED_EXCLUSIVE_SCAN => below(own),
             _ => return None,
         };
-        let (partition, undefined) =
-            intrinsic.srcs().nth(1).map_or((Mask::MAX, 0), |ballot| from_ballot(&lane.get(ballot)));
+        let Some(part) = intrinsic.srcs().nth(1).map_or(Some(Mask::MAX), |ballot| own_part(lane, ballot))
+        else {
+            return Some(Vector::undefined(intrinsic.shape()));
+        };
         let among = among & lane.subgroup.active();
         self.steps += u64::from(among.count_ones());
-        let values = lanes(among & partition).map(|other| lane.subgroup.get(other, intrinsic.src(0)));
+        let values = lanes(among & part).map(|other| lane.subgroup.get(other, intrinsic.src(0)));
         let result = values.reduce(|sum, value| self.arithmetic.apply(op, intrinsic.flags(), &[sum, value]));
         let identity = || Vector::from_fn(intrinsic.shape(), |_| identity(op, intrinsic.shape().bit_size()));
-        Some(result.unwrap_or_else(identity).defined_if(undefined & among == 0))
+        Some(result.unwrap_or_else(identity))
     }
 
     pub(super) fn derivative(&mut self, lane: &Lane<'_, 'a>, intrinsic: Intrinsic<'a>) -> Option<Vector> {

@@ -17,6 +17,10 @@ use crate::value::Vector;
 
 /// The most bytes that are given to a payload that the caller did not set.
 const PAYLOAD_SIZE: u64 = 1 << 16;
+/// On generated inputs, a kernel's shared memory has this many parts of this size. The first holds its own variables, and
+/// each other one a `local` argument.
+const LOCAL_PARTS: u64 = 64;
+const LOCAL_PART_SIZE: u64 = 1 << 20;
 
 impl Machine<'_> {
     pub(super) fn variable(&mut self, id: VariableId) -> Result<Pointer> {
@@ -50,15 +54,15 @@ impl Machine<'_> {
             (_, Some(BuiltIn::ResourceHeap), _) => Root::Heap(Descriptor::resource_heap()),
             (_, Some(BuiltIn::SamplerHeap), _) => Root::Heap(Descriptor::sampler_heap()),
             (_, _, Some(literal)) => Root::Sampler(literal),
-            (Mode::ShaderIn | Mode::ShaderOut, ..) => {
-                Root::Varying(Varying::of_variable(self.shader, variable))
-            }
+            (Mode::ShaderIn | Mode::ShaderOut, ..) => Root::Varying(Varying::of_variable(self.shader, id)),
             (Mode::AtomicCounter, ..) => {
                 return Pointer::new(Root::of(binding)).plus(decorations.offset().unwrap_or(0).into());
             }
             (Mode::Uniform, ..) if is_loose_uniform && variable.initializer().is_none() => {
                 let space = Space::Uniform(decorations.location().unwrap_or(u32::MAX));
-                Root::Memory(self.resources.input_memory(space, Fill::Undefined, 0))
+                let memory = self.resources.input_memory(space, Fill::Undefined, 0);
+                self.generate_local_argument(variable, memory);
+                Root::Memory(memory)
             }
             (Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::TileImage, ..)
                 if variable.initializer().is_none() =>
@@ -70,6 +74,16 @@ impl Machine<'_> {
             }
             _ => Root::Memory(self.variable_memory(id, variable)),
         })
+    }
+
+    /// Any other pointer argument is generated as a device address, when it is first read.
+    fn generate_local_argument(&mut self, argument: &Variable, memory: MemoryId) {
+        if let TypeKind::Pointer(Mode::Shared, _) = self.shader.type_kind(argument.ty())
+            && let (Some(tag), Some(location)) = (self.local_tag(), argument.decorations().location())
+        {
+            let address = tag + (1 + u64::from(location) % (LOCAL_PARTS - 1)) * LOCAL_PART_SIZE;
+            self.resources.change(memory, |memory| memory.add_initial(0, &address.to_le_bytes()));
+        }
     }
 
     fn variable_memory(&mut self, id: VariableId, variable: &Variable) -> MemoryId {
@@ -113,6 +127,8 @@ impl Machine<'_> {
                         .shader
                         .variables()
                         .any(|(_, it)| self.overlays_shared_memory(it) && it.initializer().is_some());
+                let size =
+                    if self.local_tag().is_some() { size.max(LOCAL_PARTS * LOCAL_PART_SIZE) } else { size };
                 let fill = if is_zeroed { Fill::Zero } else { Fill::Undefined };
                 self.resources.memory_of(space, Owner::Workgroup, fill, size.min(REGION_SIZE - 1))
             }

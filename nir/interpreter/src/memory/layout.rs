@@ -13,6 +13,8 @@ pub(crate) struct Layout {
     plain: Layouts,
     /// By type index: the layout of each type that is or contains an opaque one.
     packed: Vec<Option<Packed>>,
+    /// By type index: whether two parts share a byte, at any depth.
+    overlaps: Vec<bool>,
     subgroup_size: u32,
 }
 
@@ -25,11 +27,13 @@ struct Packed {
 
 impl Layout {
     pub fn new(shader: &Shader, subgroup_size: u32) -> Self {
-        let mut layout = Self { plain: Layouts::new(shader), packed: Vec::new(), subgroup_size };
+        let mut layout =
+            Self { plain: Layouts::new(shader), packed: Vec::new(), overlaps: Vec::new(), subgroup_size };
         // A type's parts have smaller indices than the type, so they are ready.
         for ty in (0..shader.type_bound()).map(Type::from_index) {
             let packed = layout.pack(shader, ty);
             layout.packed.push(packed);
+            layout.overlaps.push(layout.find_overlap(shader, ty));
         }
         layout
     }
@@ -55,6 +59,43 @@ impl Layout {
             }
             _ => None,
         }
+    }
+
+    fn find_overlap(&self, shader: &Shader, ty: Type) -> bool {
+        match shader.type_kind(ty) {
+            TypeKind::Array(array) => {
+                self.overlaps(array.element())
+                    || array.length() != 1 && self.stride(ty) < self.size(array.element())
+            }
+            TypeKind::Matrix(matrix) => {
+                let in_a_line = if matrix.row_major() { matrix.columns() } else { matrix.rows() };
+                let line = u64::from(in_a_line) * self.size(Type::scalar(matrix.base()));
+                (1..line).contains(&matrix.stride().into())
+            }
+            TypeKind::Struct(_) => {
+                let extent = |(at, member): (u32, &nir::Member)| {
+                    let is_endless =
+                        matches!(shader.type_kind(member.ty()), TypeKind::Array(it) if it.length() == 0);
+                    (self.member_offset(ty, at), if is_endless { u64::MAX } else { self.size(member.ty()) })
+                };
+                let mut extents = Vec::from_iter((0..).zip(shader.members(ty)).map(extent));
+                extents.retain(|&(_, size)| size != 0);
+                extents.sort_unstable();
+                extents.windows(2).any(|pair| pair[0].0.saturating_add(pair[0].1) > pair[1].0)
+                    || shader.members(ty).any(|member| self.overlaps(member.ty()))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the offsets and strides of a type put two of its parts in the same byte.
+    pub fn overlaps(&self, ty: Type) -> bool {
+        self.overlaps.get(ty.index()) == Some(&true)
+    }
+
+    /// Whether a type is or contains one that has no bytes in the IR.
+    pub fn is_opaque(&self, ty: Type) -> bool {
+        self.packed(ty).is_some()
     }
 
     fn packed(&self, ty: Type) -> Option<&Packed> {

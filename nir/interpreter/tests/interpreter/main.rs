@@ -6,6 +6,7 @@
 mod comparison;
 mod drivers;
 mod images;
+mod promises;
 mod reports;
 mod stages;
 mod subgroups;

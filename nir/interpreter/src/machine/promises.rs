@@ -1,0 +1,63 @@
+//! The rules that a shader may break and still validate, and on which passes rely. A shader that breaks one has no
+//! meaning, so its run ends with an error.
+
+use nir::{Mode, Type};
+
+use super::interface::Varying;
+use super::pointer::{Pointer, Root};
+use super::{Machine, Purpose};
+use crate::error::Result;
+use crate::resources::MemoryId;
+
+impl Machine<'_> {
+    /// Checks the type of a variable, or the one that a pointer is cast to.
+    pub(super) fn check_layout(&self, mode: Mode, ty: Type) -> Result {
+        use Mode::{Constant, Global, PushConstant, ShaderIn, ShaderOut, ShaderRecord, Ssbo, Ubo, Uniform};
+        // Parts that nothing writes may share bytes, and inputs and outputs are placed by location.
+        let may_overlap =
+            matches!(mode, Ubo | PushConstant | Constant | ShaderRecord | Uniform | ShaderIn | ShaderOut);
+        let is_external = matches!(
+            mode,
+            Ubo | Ssbo | PushConstant | ShaderRecord | Global | Constant | ShaderIn | ShaderOut
+        );
+        let flaw = if !may_overlap && self.layout.overlaps(ty) {
+            "has parts that overlap"
+        } else if is_external && self.layout.is_opaque(ty) {
+            "holds a logical pointer or another value without bytes"
+        } else {
+            return Ok(());
+        };
+        Err(error!(InvalidShader, "the {mode} type {} {flaw}", self.shader.display_type(ty)))
+    }
+
+    /// Checks that an address lies in the kind of memory that its pointer claims. Outside kernels only a device address
+    /// is a number, so any other such pointer derives from null.
+    pub(super) fn check_mode(&mut self, pointer: Pointer, mode: Mode) -> Result {
+        let may_be_anywhere = matches!(mode, Mode::Global | Mode::Constant | Mode::Generic);
+        if pointer.root == Root::Address && !may_be_anywhere && self.mode_of(pointer) != mode {
+            return Err(error!(OutOfBounds, "the pointer of an access does not point into {mode} memory"));
+        }
+        Ok(())
+    }
+
+    /// Checks that only one declaration reaches these bytes of an output. Like a data race, this is only looked for in a
+    /// variation, because it costs memory for each component.
+    pub(super) fn claim_output(
+        &mut self,
+        varying: Varying,
+        memory: MemoryId,
+        offset: u64,
+        size: u64,
+    ) -> Result {
+        if !varying.is_declared_output() || !matches!(self.purpose, Purpose::Variation(_)) {
+            return Ok(());
+        }
+        for component in (0..size).step_by(4).map(|at| offset.wrapping_add(at)) {
+            if *self.output_owners.entry((memory, component)).or_insert(varying) != varying {
+                let place = self.resources.memory(memory).space.describe(component);
+                return Err(error!(InvalidShader, "two outputs overlap in {place}"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! Shaders that validate but break a rule on which passes rely, and freedoms that only some passes use. Each case is the
+//! kind of a difference that was no miscompilation.
+
+use nir::Shader;
+use nir_interpreter::{ErrorKind, Verdict, compare};
+
+use crate::after;
+
+fn parse(text: &str) -> Shader {
+    testkit::parse_ir(&text.replace("; ", "\n")).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// Compares a shader with itself after some passes. Gives the reason if it was not compared.
+#[track_caller]
+fn refusal(text: &str, passes: &str) -> Option<ErrorKind> {
+    let shader = parse(text);
+    match compare(&shader, &after(passes, &shader)) {
+        Verdict::Same => None,
+        Verdict::NotCompared(error) => Some(error.kind()),
+        verdict => panic!("{verdict:?}\n{text}"),
+    }
+}
+
+/// A compute shader with a buffer `data` of these members, which runs `body` and stores `%result` in `data.last`.
+fn with_buffer(members: &str, body: &str) -> String {
+    format!(
+        "workgroup_size: 4, 1, 1
+        decl_struct block Data#8 {{; {members}; uint last (offset=256); }}
+        decl_var ssbo Data#8 data (set=0, binding=0)
+        impl main {{; {body}; @store_deref (&data->last, %result); }}"
+    )
+}
+
+#[test]
+fn the_parts_of_writable_memory_may_not_overlap() {
+    let body = "@store_deref (&data->a[0], 1); @store_deref (&data->a[1], 2); @store_deref (&data->b, 3)
+        %result = @load_deref (&data->a[0])";
+    for (stride, offset, expected) in
+        [(4, 8, None), (4, 0, Some(ErrorKind::InvalidShader)), (2, 8, Some(ErrorKind::InvalidShader))]
+    {
+        let members = format!("uint[2](stride={stride}) a (offset=0); uint b (offset={offset})");
+        assert_eq!(refusal(&with_buffer(&members, body), "optimize"), expected, "{members}");
+    }
+}
+
+#[test]
+fn a_buffer_may_not_hold_a_logical_pointer() {
+    let text =
+        with_buffer("(shared uint)* a (offset=0); uint b (offset=4)", "%result = @load_deref (&data->b)");
+    assert_eq!(refusal(&text, "explicit-io"), Some(ErrorKind::InvalidShader));
+}
+
+#[test]
+fn a_pointer_that_derives_from_null_reaches_no_memory() {
+    let body =
+        "ptr %null = load_const (null) (shared uint[2]); ptr %second = deref_array &(*%null)[1] (shared uint)
+        %result = @load_deref (%second)";
+    assert_eq!(refusal(&with_buffer("uint a (offset=0)", body), "explicit-io"), Some(ErrorKind::OutOfBounds));
+}
+
+#[test]
+fn an_input_must_fit_its_location() {
+    for (component, expected) in
+        [(2, None), (3, Some(ErrorKind::InvalidShader)), (45, Some(ErrorKind::InvalidShader))]
+    {
+        let text = format!(
+            "shader: vs; decl_var shader_in vec2 given (location=0, component={component})
+            decl_var shader_out vec2 passed (location=0)
+            impl main {{; %value = @load_deref (&given); @store_deref (&passed, %value); }}"
+        );
+        assert_eq!(refusal(&text, "lower-io"), expected, "component {component}");
+    }
+}
+
+#[test]
+fn two_outputs_may_not_overlap() {
+    for (location, expected) in [(1, None), (0, Some(ErrorKind::NoResult))] {
+        let text = format!(
+            "shader: vs; decl_var shader_out uint a (location=0); decl_var shader_out uint b (location={location})
+            decl_var shader_out uint c (location=2)
+            impl main {{; @store_deref (&a, 1); @store_deref (&b, 2); %a = @load_deref (&a); @store_deref (&c, %a); }}"
+        );
+        assert_eq!(refusal(&text, "optimize"), expected, "location {location}");
+    }
+}
+
+#[test]
+fn a_kernels_pointer_arguments_serve_before_and_after_lowering() {
+    for bits in [32, 64] {
+        let text = format!(
+            "shader: cl; pointer_bits: {bits}
+            decl_var uniform (global uint)* out (location=0); decl_var uniform (shared uint)* work (location=1)
+            impl main {{; %out = @load_deref (&out); %work = @load_deref (&work)
+                @store_deref (%work, 5); %five = @load_deref (%work); @store_deref (%out, %five); }}"
+        );
+        assert_eq!(refusal(&text, "explicit-io"), None, "{bits} bits");
+    }
+}
+
+#[test]
+fn ballots_that_are_no_partition_give_an_undefined_result() {
+    for (ballot, expected) in [(15, None), (3, Some(ErrorKind::NoResult))] {
+        let body = format!(
+            "32x4 %ballot = load_const ({ballot}, 0, 0, 0); %result = @partitioned_reduce (1, %ballot) (op=iadd)"
+        );
+        assert_eq!(
+            refusal(&with_buffer("uint a (offset=0)", &body), "lower-partitions"),
+            expected,
+            "{ballot}"
+        );
+    }
+}
+
+/// The two sums need no rounding, so they cancel the rounded product. Once fused, each rounds by itself.
+#[test]
+fn each_sum_may_fuse_with_a_product_that_several_share() {
+    let apart = "%product = fmul 0.22, 6.6666665; %up = fadd %product, 0.5; %down = fsub 0.5, %product";
+    let fused = "%up = ffma_fused 0.22, 6.6666665, 0.5; %down = ffma_fused -0.22, 6.6666665, 0.5";
+    let [before, changed] = [apart, fused]
+        .map(|sums| parse(&with_buffer("uint a (offset=0)", &format!("{sums}; %result = fadd %up, %down"))));
+    let verdict = compare(&before, &changed);
+    assert!(matches!(verdict, Verdict::Same), "{verdict:?}");
+}
