@@ -7,7 +7,18 @@ pub fn words(bytes: &[u8]) -> Vec<u32> {
 
 /// A libFuzzer mutator that mostly changes instructions, and now and then bytes.
 pub fn mutate(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
-    let mutated = stress::mutate(&words(&data[..size]), seed.into());
+    mutate_with(stress::mutate, data, size, max_size, seed)
+}
+
+/// Like [`mutate`], with another way to change instructions.
+pub fn mutate_with(
+    change: fn(&[u32], u64) -> Vec<u32>,
+    data: &mut [u8],
+    size: usize,
+    max_size: usize,
+    seed: u32,
+) -> usize {
+    let mutated = change(&words(&data[..size]), seed.into());
     if seed.is_multiple_of(16) || mutated.len() * 4 > max_size {
         return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
     }

@@ -10,5 +10,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| -> Corpus {
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    spirv2nir_fuzz::mutate(data, size, max_size, seed)
+    spirv2nir_fuzz::mutate_with(stress::mutate_meaning, data, size, max_size, seed)
 });

@@ -9,4 +9,4 @@ mod mutate;
 
 pub use invariants::{check_frontend, check_pipelines, choices};
 pub use meaning::check_meaning;
-pub use mutate::mutate;
+pub use mutate::{mutate, mutate_meaning};

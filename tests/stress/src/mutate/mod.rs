@@ -1,5 +1,7 @@
 //! Mutations that know instructions, ids and types, so that most results get deep into function bodies.
 
+mod arithmetic;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -13,13 +15,22 @@ const ATTEMPTS: usize = 8;
 
 /// Changes a module in one to four places. The same seed gives the same result.
 pub fn mutate(words: &[u32], seed: u64) -> Vec<u32> {
+    mutate_with(MUTATIONS, words, seed)
+}
+
+/// Like [`mutate`], but half of the seeds give only changes that tend to leave the module valid and to alter its results.
+pub fn mutate_meaning(words: &[u32], seed: u64) -> Vec<u32> {
+    mutate_with(if Rng::with_seed(!seed).bool() { MUTATIONS } else { MUTATIONS_OF_MEANING }, words, seed)
+}
+
+fn mutate_with(mutations: &[Mutation], words: &[u32], seed: u64) -> Vec<u32> {
     let Some(module) = Module::parse(words) else { return words.to_vec() };
     let mut mutator = Mutator { module, ids: BTreeMap::new(), rng: Rng::with_seed(seed) };
     for _ in 0..[1, 1, 1, 2, 2, 4][mutator.rng.usize(..6)] {
         mutator.ids = mutator.module.definitions();
         // If a mutation finds nothing to work on, another is tried.
         for _ in 0..ATTEMPTS {
-            if MUTATIONS[mutator.rng.usize(..MUTATIONS.len())](&mut mutator).is_some() {
+            if mutations[mutator.rng.usize(..mutations.len())](&mut mutator).is_some() {
                 break;
             }
         }
@@ -27,7 +38,9 @@ pub fn mutate(words: &[u32], seed: u64) -> Vec<u32> {
     mutator.module.words()
 }
 
-const MUTATIONS: &[fn(&mut Mutator) -> Option<()>] = &[
+type Mutation = fn(&mut Mutator) -> Option<()>;
+
+const MUTATIONS: &[Mutation] = &[
     Mutator::swap_for_similar_id,
     Mutator::swap_for_similar_id,
     Mutator::swap_for_any_id,
@@ -44,6 +57,18 @@ const MUTATIONS: &[fn(&mut Mutator) -> Option<()>] = &[
     Mutator::change_branch,
     Mutator::change_branch,
     Mutator::change_header,
+];
+
+const MUTATIONS_OF_MEANING: &[Mutation] = &[
+    Mutator::swap_for_similar_id,
+    Mutator::swap_for_similar_id,
+    Mutator::repeat,
+    Mutator::insert_arithmetic,
+    Mutator::insert_arithmetic,
+    Mutator::insert_arithmetic,
+    Mutator::change_constant,
+    Mutator::change_constant,
+    Mutator::change_float_rules,
 ];
 
 const EDGE_WORDS: [u32; 16] =
