@@ -1,11 +1,14 @@
 //! Where the parts of a type lie in memory.
 
-use crate::{BaseType, Shader, Stage, StructFlags, Type, TypeKind};
+use crate::{BaseType, Member, Shader, Stage, StructFlags, Type, TypeKind};
 
 /// The size and alignment of each of a shader's types, and the places of their parts, in bytes.
 ///
 /// Explicit strides and offsets hold. Without them, each part follows the last at the alignment of its scalars,
 /// or as in OpenCL C in a kernel. A Boolean takes 32 bits, and handles take no room. Sizes saturate.
+///
+/// A type that holds a Boolean, or a member without an offset, cannot be a buffer's. Its strides and offsets are dropped if
+/// they leave a part too little room or misalign it. rust-gpu needs that, because it counts a Boolean as one byte.
 ///
 /// It covers the types that the shader had when it was made, which takes time linear in their number.
 #[derive(Clone, Debug)]
@@ -23,19 +26,30 @@ struct Layout {
     locations: u32,
     /// Where a struct's run of `member_offsets` starts.
     first_member: u32,
+    /// Whether it holds a Boolean or a member without an offset, so that nothing outside the shader relies on its layout.
+    is_internal: bool,
 }
 
 impl Layout {
-    const EMPTY: Self = Self { size: 0, alignment: 1, stride: 0, locations: 0, first_member: 0 };
+    const EMPTY: Self =
+        Self { size: 0, alignment: 1, stride: 0, locations: 0, first_member: 0, is_internal: false };
 
     fn scalar(base: BaseType) -> Self {
         let alignment = if base == BaseType::Bool { 4 } else { u32::from(base.bit_size() / 8) };
-        Self { size: alignment.into(), alignment, locations: 1, ..Self::EMPTY }
+        Self {
+            size: alignment.into(),
+            alignment,
+            locations: 1,
+            is_internal: base == BaseType::Bool,
+            ..Self::EMPTY
+        }
     }
 
     /// A run of `count` of these, at a stride that is natural if it is 0.
     fn repeated(self, count: u32, stride: u32) -> Self {
-        let stride = if stride == 0 { align_up(self.size, self.alignment) } else { stride.into() };
+        let fits = u64::from(stride) >= self.size && stride.is_multiple_of(self.alignment);
+        let is_natural = stride == 0 || self.is_internal && !fits;
+        let stride = if is_natural { align_up(self.size, self.alignment) } else { stride.into() };
         let size = match count.checked_sub(1) {
             Some(last) => stride.saturating_mul(last.into()).saturating_add(self.size),
             None => 0,
@@ -121,16 +135,63 @@ impl Layouts {
     }
 
     fn lay_out_struct(&mut self, shader: &Shader, ty: Type, flags: StructFlags) -> Layout {
+        let whole = self.place_members(shader, ty, flags, |member| member.decorations().offset());
+        let offsets = &self.member_offsets[whole.first_member as usize..];
+        let is_misaligned = |(member, offset): (&Member, &u64)| {
+            !flags.contains(StructFlags::PACKED) && !offset.is_multiple_of(self.alignment(member.ty()).into())
+        };
+        if whole.is_internal
+            && shader.members(ty).any(|member| member.decorations().offset().is_some())
+            && (shader.members(ty).zip(offsets).any(is_misaligned)
+                || self.members_overlap(shader, ty, offsets))
+        {
+            self.member_offsets.truncate(whole.first_member as usize);
+            return self.place_members(shader, ty, flags, |_| None);
+        }
+        whole
+    }
+
+    /// Whether two members of a struct, elements of an array or columns of a matrix share a byte.
+    pub(crate) fn parts_overlap(&self, shader: &Shader, ty: Type) -> bool {
+        match shader.type_kind(ty) {
+            TypeKind::Struct(_) => {
+                self.members_overlap(shader, ty, &self.member_offsets[self.get(ty).first_member as usize..])
+            }
+            TypeKind::Array(array) => array.length() != 1 && self.stride(ty) < self.size(array.element()),
+            TypeKind::Matrix(matrix) => {
+                let scalars = u64::from(matrix.rows()) * u64::from(matrix.columns());
+                self.size(ty) < scalars * Layout::scalar(matrix.base()).size
+            }
+            _ => false,
+        }
+    }
+
+    fn members_overlap(&self, shader: &Shader, ty: Type, offsets: &[u64]) -> bool {
+        let sizes = shader.members(ty).map(|member| self.size(member.ty()));
+        let mut extents: Vec<_> = offsets.iter().zip(sizes).filter(|&(_, size)| size != 0).collect();
+        extents.sort_unstable();
+        extents.windows(2).any(|pair| pair[0].0.saturating_add(pair[0].1) > *pair[1].0)
+    }
+
+    /// Puts each member at the offset that is `given` for it, or else after the member before it.
+    fn place_members(
+        &mut self,
+        shader: &Shader,
+        ty: Type,
+        flags: StructFlags,
+        given: impl Fn(&Member) -> Option<u32>,
+    ) -> Layout {
         let mut whole = Layout { first_member: self.member_offsets.len() as u32, ..Layout::EMPTY };
         let mut next = 0;
         for member in shader.members(ty) {
             let part = self.get(member.ty());
             let alignment = if flags.contains(StructFlags::PACKED) { 1 } else { part.alignment };
-            let offset = member.decorations().offset().map_or(align_up(next, alignment), u64::from);
+            let offset = given(member).map_or(align_up(next, alignment), u64::from);
             self.member_offsets.push(offset);
             next = offset.saturating_add(align_up(part.size, part.alignment));
             whole.size = whole.size.max(offset.saturating_add(part.size));
             whole.locations = whole.locations.saturating_add(part.locations);
+            whole.is_internal |= part.is_internal || given(member).is_none();
             whole.alignment = whole.alignment.max(alignment);
         }
         whole
@@ -140,7 +201,7 @@ impl Layouts {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ArrayType, Member, Name};
+    use crate::{ArrayType, Name};
 
     /// `struct { bool; double; vec3[2]; uint8_t; }`
     fn mixed_struct(stage: Stage, flags: StructFlags) -> ([u64; 4], u64, u32) {

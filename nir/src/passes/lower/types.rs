@@ -17,16 +17,16 @@ pub(super) struct Containing(Vec<bool>);
 
 impl Containing {
     pub(super) fn new(shader: &Shader, is_of_kind: impl Fn(TypeKind) -> bool) -> Self {
-        Self::by_induction(shader, |_, kind| is_of_kind(kind))
+        Self::by_induction(shader, |_, ty| is_of_kind(shader.type_kind(ty)))
     }
 
     /// For a kind that depends on the answer for earlier types, such as a pointer's pointee.
-    pub(super) fn by_induction(shader: &Shader, is_of_kind: impl Fn(&Self, TypeKind) -> bool) -> Self {
+    pub(super) fn by_induction(shader: &Shader, is_of_kind: impl Fn(&Self, Type) -> bool) -> Self {
         let mut set = Self(Vec::with_capacity(shader.type_bound()));
         for ty in all(shader) {
             let kind = shader.type_kind(ty);
             let mut parts = kind.element().into_iter().chain(shader.members(ty).map(|member| member.ty()));
-            let holds = is_of_kind(&set, kind) || parts.any(|part| set.has(part));
+            let holds = is_of_kind(&set, ty) || parts.any(|part| set.has(part));
             set.0.push(holds);
         }
         set

@@ -45,7 +45,7 @@ impl<'a> Plan<'a> {
         if let Some(mode) = Mode::all().find(|&mode| !admits(mode, plan.format(mode))) {
             return Err(unsupported(format!("{mode} memory cannot have the format {:?}", plan.format(mode))));
         }
-        plan.opaque = Containing::by_induction(shader, |opaque, kind| match kind {
+        plan.opaque = Containing::by_induction(shader, |opaque, ty| match shader.type_kind(ty) {
             Void | Scalar(_) | Vector(_) | Matrix(_) | Array(_) | Struct(_) => false,
             Pointer(mode, pointee) => !plan.addresses(mode, opaque.has(pointee)),
             _ => true,
@@ -59,9 +59,31 @@ impl<'a> Plan<'a> {
             .variables()
             .filter(|(_, held)| self.lowers(Shape::pointer(held.mode(), held.ty())))
             .collect();
+        self.check_overlap(shader, lowered.iter().map(|(_, variable)| *variable))?;
         // Aliased shared blocks overlap at offset 0, and everything else follows them.
         lowered.sort_by_key(|(_, variable)| !shader.overlays_shared_memory(variable));
         lowered.into_iter().try_for_each(|(id, variable)| self.place(shader, uses, id, variable))
+    }
+
+    /// SPIR-V ignores the offsets and strides of locals and of plain shared variables, so their parts must stay apart.
+    fn check_overlap<'s>(
+        &self,
+        shader: &Shader,
+        lowered: impl Iterator<Item = &'s Variable>,
+    ) -> Result<(), Error> {
+        let mut own =
+            lowered.filter(|variable| matches!(variable.mode(), Mode::Function | Mode::Shared)).peekable();
+        if own.peek().is_none() {
+            return Ok(());
+        }
+        let overlapping = Containing::by_induction(shader, |_, ty| self.layouts.parts_overlap(shader, ty));
+        match own.find(|variable| overlapping.has(variable.ty()) && !shader.overlays_shared_memory(variable))
+        {
+            Some(variable) => {
+                Err(unsupported(format!("the parts of a {} variable overlap", variable.mode())))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn format(&self, mode: Mode) -> AddressFormat {
