@@ -297,10 +297,14 @@ impl<'a> Machine<'a> {
                     .map(Some);
             }
             (Op::DEREF_ADDRESS | Op::BUFFER_ADDRESS, &[pointer]) => self.address(pointer)?,
+            (Op::DEREF_EQUAL | Op::DEREF_DIFFERENCE, &[a, b]) if !self.are_comparable(a, b) => {
+                return Ok(None);
+            }
             (Op::DEREF_EQUAL, &[a, b]) => (self.identity(a) == self.identity(b)).into(),
             (Op::DEREF_DIFFERENCE, &[a, b]) => {
                 let stride = self.stride_or_size(intrinsic.get(index::Stride).unwrap_or(0), pointee(0));
-                (self.identity(a).1.wrapping_sub(self.identity(b).1) as i64 / (stride as i64).max(1)) as u64
+                let Some(elements) = self.difference(a, b, stride) else { return Ok(None) };
+                elements as u64
             }
             (Op::DEREF_MODE_IS, &[pointer]) => {
                 (Some(self.mode_of(pointer)) == intrinsic.get(index::Mode)).into()
@@ -347,6 +351,26 @@ impl<'a> Machine<'a> {
             self.shader.stage() == Stage::Kernel && self.resources.generator().is_some();
         has_local_arguments
             .then(|| 1 << (self.shader.properties().pointer_bits().unwrap_or(64).clamp(32, 64) - 2))
+    }
+
+    /// Whether the places of two pointers have a defined relation. An offset may wrap at 32 bits, and beyond the end of
+    /// one variable there may lie another.
+    fn are_comparable(&self, a: Pointer, b: Pointer) -> bool {
+        [(a, b.root), (b, a.root)].iter().all(|&(pointer, other)| match (pointer.root, other) {
+            (Root::Address, _) => true,
+            (Root::Memory(own), Root::Memory(other)) if own != other => {
+                pointer.offset.bits < self.resources.memory(own).size
+            }
+            _ => pointer.offset.bits <= i32::MAX as u64,
+        })
+    }
+
+    /// The number of strides from `b` to `a`, if they can be elements of one array.
+    fn difference(&mut self, a: Pointer, b: Pointer, stride: u64) -> Option<i64> {
+        let are_apart = matches!((a.root, b.root), (Root::Memory(one), Root::Memory(other)) if one != other);
+        let ((a, to), (b, from)) = (self.identity(a), self.identity(b));
+        let (bytes, stride) = (to.wrapping_sub(from) as i64, (stride as i64).max(1));
+        (a == b && !are_apart && bytes % stride == 0).then_some(bytes / stride)
     }
 
     /// The place that a pointer names, in a form that does not depend on how it was reached.

@@ -59,6 +59,19 @@ fn a_pointer_that_derives_from_null_reaches_no_memory() {
 }
 
 #[test]
+fn only_pointers_into_one_array_have_a_difference() {
+    for (first, expected) in [
+        ("&data->a[3]", None),
+        ("&data->a[2143289344]", Some(ErrorKind::NoResult)),
+        ("&data->b", Some(ErrorKind::NoResult)),
+    ] {
+        let body = format!("32 %result = @deref_difference ({first}, &data->a[1]) (stride=8)");
+        let text = with_buffer("uint[4](stride=8) a (offset=0); uint b (offset=36)", &body);
+        assert_eq!(refusal(&text, "explicit-io"), expected, "{first}");
+    }
+}
+
+#[test]
 fn an_input_must_fit_its_location() {
     for (component, expected) in
         [(2, None), (3, Some(ErrorKind::InvalidShader)), (45, Some(ErrorKind::InvalidShader))]
