@@ -246,6 +246,12 @@ impl Resources {
         declared: ImageType,
         texel: Option<BaseType>,
     ) -> Result<BoundImage> {
+        let class = |texel: BaseType| (texel.is_float(), texel.is_integer() && texel.bit_size() == 64);
+        if let (Some(declared), Some(accessed)) = (declared.texel(), texel)
+            && class(declared) != class(accessed)
+        {
+            return Err(error!(InvalidShader, "an image of {declared} is accessed as {accessed}"));
+        }
         let texel = declared.texel().or(texel);
         let images = self.descriptors.get(&descriptor).map_or(&[][..], |bound| &bound.images);
         if let Some(found) = images.iter().find_map(|&(memory, image)| fit(memory, image, declared, texel)) {

@@ -98,6 +98,19 @@ fn two_outputs_may_not_overlap() {
 }
 
 #[test]
+fn an_image_is_read_as_the_type_that_it_declares() {
+    for (image, expected) in [("image2D", None), ("uimage2D", Some(ErrorKind::InvalidShader))] {
+        let text = format!(
+            "shader: vs; decl_var uniform {image} photo (set=0, binding=0); decl_var shader_out vec4 color (location=0)
+            impl main {{; 32x2 %at = load_const (0, 0)
+                32x4 %texel = @image_deref_load (&photo, %at, 0, 0) (image=2D, dest_type=float)
+                @store_deref (&color, %texel); }}"
+        );
+        assert_eq!(refusal(&text, "readonly-images-to-tex"), expected, "{image}");
+    }
+}
+
+#[test]
 fn a_kernels_pointer_arguments_serve_before_and_after_lowering() {
     for bits in [32, 64] {
         let text = format!(
