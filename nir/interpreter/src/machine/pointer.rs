@@ -11,6 +11,7 @@ use nir::{
 };
 
 use super::interface::Varying;
+use super::promises::check_root;
 use super::{Lane, Machine, unsupported};
 use crate::Descriptor;
 use crate::error::Result;
@@ -157,7 +158,7 @@ impl<'a> Machine<'a> {
             ..pointer
         };
         Ok(match deref.kind() {
-            DerefKind::Var(variable) => Some(self.variable(variable)?),
+            DerefKind::Var(variable) => check_root(Some(self.variable(variable)?), deref.mode())?,
             DerefKind::Struct(parent, member) => {
                 self.pointer(lane, parent).map(|whole| self.part(whole, pointee(parent), member.into()))
             }
@@ -169,7 +170,7 @@ impl<'a> Machine<'a> {
                 let index = lane.get(index);
                 indexed(self.neighbour(first, pointee(parent), index.int(0), stride), &index)
             }),
-            DerefKind::Cast(source) => self.cast(lane, source, deref.mode()),
+            DerefKind::Cast(source) => check_root(self.cast(lane, source, deref.mode()), deref.mode())?,
             DerefKind::Select(condition, then, otherwise) => match lane.scalar(condition).get() {
                 Some(holds) => self.pointer(lane, if holds != 0 { then } else { otherwise }),
                 None => {

@@ -9,6 +9,16 @@ use super::{Machine, Purpose};
 use crate::error::Result;
 use crate::resources::MemoryId;
 
+/// Checks that a variable or a cast gives a pointer into a buffer only by way of a descriptor, or as null.
+pub(super) fn check_root(pointer: Option<Pointer>, mode: Mode) -> Result<Option<Pointer>> {
+    let has_no_descriptor =
+        |pointer: Pointer| pointer.root != Root::Address && pointer.descriptor().is_none();
+    if matches!(mode, Mode::Ubo | Mode::Ssbo) && pointer.is_some_and(has_no_descriptor) {
+        return Err(error!(InvalidShader, "a {mode} pointer does not come from a descriptor"));
+    }
+    Ok(pointer)
+}
+
 impl Machine<'_> {
     /// Checks the type of a variable, or the one that a pointer is cast to.
     pub(super) fn check_layout(&self, mode: Mode, ty: Type) -> Result {

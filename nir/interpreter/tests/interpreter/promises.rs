@@ -111,6 +111,20 @@ fn an_image_is_read_as_the_type_that_it_declares() {
 }
 
 #[test]
+fn only_a_heap_holds_the_descriptors_of_buffers() {
+    for (decoration, expected) in [("(built_in=resource_heap)", None), ("", Some(ErrorKind::InvalidShader))] {
+        let text = format!(
+            "decl_var uniform void heap {decoration}
+            impl main {{; ptr %heap = deref_var &heap (uniform void)
+                ptr %all = deref_cast %heap (uniform descriptor<ssbo>[](stride=64))
+                ptr %third = deref_array &(*%all)[2] (uniform descriptor<ssbo>)
+                ptr %word = deref_cast %third (ssbo uint); @store_deref (%word, 7); }}"
+        );
+        assert_eq!(refusal(&text, "explicit-io"), expected, "{decoration}");
+    }
+}
+
+#[test]
 fn a_kernels_pointer_arguments_serve_before_and_after_lowering() {
     for bits in [32, 64] {
         let text = format!(
