@@ -14,6 +14,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The observer asked to stop.
     Stopped,
+    /// One of the driver's [`Hooks`](super::Hooks) failed.
+    Driver,
 }
 
 /// Why a pass did not finish. The shader still validates and means the same, though it may be partly transformed.
@@ -28,6 +30,11 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<Box<str>>) -> Self {
         Self { kind, pass: None, message: message.into() }
+    }
+
+    /// An error of the kind [`ErrorKind::Driver`], for a driver's own pass to return.
+    pub fn from_driver(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Driver, message.to_string())
     }
 
     /// Names the pass, unless a more specific one is named already.

@@ -23,6 +23,7 @@
 //! ```
 
 mod error;
+mod finalize;
 mod handles;
 mod hash;
 mod link;
@@ -35,18 +36,20 @@ mod registry;
 mod runner;
 mod settings;
 mod ssa;
+mod target;
 mod walk;
 
 use std::ops::ControlFlow;
 
 pub use error::{Error, ErrorKind};
+pub use finalize::{Hooks, Phase, finalize};
 pub use lower::descriptors::{Descriptor, lower_descriptors};
 pub use lower::kernel::{KernelLayout, kernel_to_compute};
-pub use lower::options::AddressFormat;
 pub use options::Options;
 pub use registry::{Pass, all, find};
 pub use runner::Step;
 pub use settings::{Setting, settings};
+pub use target::*;
 
 use crate::Shader;
 
@@ -107,9 +110,10 @@ pub fn run_with(
     options: &Options,
     observer: &mut dyn FnMut(Step<'_>) -> ControlFlow<()>,
 ) -> Result<bool, Error> {
+    let hooks = &mut runner::Observer(observer);
     if !list.contains('=') {
-        return runner::Runner::new(shader, options, observer).run(list);
+        return runner::Runner::new(shader, options, hooks).run(list);
     }
     let (options, list) = settings::split(list, options)?;
-    runner::Runner::new(shader, &options, observer).run(&list)
+    runner::Runner::new(shader, &options, hooks).run(&list)
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::optimize::expand;
 use super::registry::Action;
-use super::{Error, ErrorKind, Options, Pass, find};
+use super::{Error, ErrorKind, Hooks, Options, Pass, Phase, find};
 use crate::Shader;
 
 /// A pass that has just run.
@@ -32,20 +32,27 @@ impl<'a> Step<'a> {
     }
 }
 
+/// The hooks of a caller that only watches.
+pub(super) struct Observer<'a>(pub(super) &'a mut dyn FnMut(Step<'_>) -> ControlFlow<()>);
+
+impl Hooks for Observer<'_> {
+    fn after_pass(&mut self, step: Step<'_>) -> ControlFlow<()> {
+        (self.0)(step)
+    }
+}
+
 /// What a pipeline runs its passes with.
 pub(super) struct Runner<'a> {
     shader: &'a mut Shader,
-    options: &'a Options,
-    observer: &'a mut dyn FnMut(Step<'_>) -> ControlFlow<()>,
+    pub(super) options: &'a Options,
+    hooks: &'a mut dyn Hooks,
+    /// Whether the ALU ops that a lowering brings in can wait, because a later pass makes all arithmetic legal.
+    pub(super) defers_expansion: bool,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(
-        shader: &'a mut Shader,
-        options: &'a Options,
-        observer: &'a mut dyn FnMut(Step<'_>) -> ControlFlow<()>,
-    ) -> Self {
-        Self { shader, options, observer }
+    pub(super) fn new(shader: &'a mut Shader, options: &'a Options, hooks: &'a mut dyn Hooks) -> Self {
+        Self { shader, options, hooks, defers_expansion: false }
     }
 
     /// Runs a comma-separated list, once all its names are found.
@@ -58,14 +65,36 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run_pass(&mut self, pass: &Pass) -> Result<bool, Error> {
-        let name = pass.name();
         let outcome = match pass.action {
             Action::Pipeline(run) => return run(self),
             Action::Single(run) => run(self.shader, self.options),
-            Action::Lowering(run) => expand::after(self.shader, self.options, run),
+            Action::Lowering(run) => self.lower(|shader, options, _| run(shader, options)),
+            Action::Hooked(run) => self.lower(run),
         };
+        self.report(pass.name(), outcome)
+    }
+
+    /// Runs the driver's own passes for a phase of `finalize`.
+    pub(super) fn run_driver_passes(&mut self, phase: Phase) -> Result<bool, Error> {
+        match self.hooks.run_passes(phase, self.shader) {
+            Ok(false) => Ok(false),
+            outcome => self.report("driver", outcome),
+        }
+    }
+
+    fn lower(
+        &mut self,
+        run: impl FnOnce(&mut Shader, &Options, &mut dyn Hooks) -> Result<bool, Error>,
+    ) -> Result<bool, Error> {
+        if self.defers_expansion {
+            return run(self.shader, self.options, self.hooks);
+        }
+        expand::after(self.shader, self.options, |shader, options| run(shader, options, self.hooks))
+    }
+
+    fn report(&mut self, name: &'static str, outcome: Result<bool, Error>) -> Result<bool, Error> {
         let progress = outcome.map_err(|error| error.in_pass(name))?;
-        match (self.observer)(Step { name, progress, shader: self.shader }) {
+        match self.hooks.after_pass(Step { name, progress, shader: self.shader }) {
             ControlFlow::Continue(()) => Ok(progress),
             ControlFlow::Break(()) => Err(Error::new(ErrorKind::Stopped, "stopped on request").in_pass(name)),
         }

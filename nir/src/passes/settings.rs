@@ -1,39 +1,18 @@
 //! Options as `name=value` items in a list of passes.
 
 use std::num::NonZeroU32;
+use std::sync::LazyLock;
 
-use super::{AddressFormat, Error, ErrorKind, Options};
-use crate::{AluOp, Mode};
+use super::{Error, ErrorKind, Options, target};
 
-static SETTINGS: &[Setting] = &[
+static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| [&target::SETTINGS.concat(), PIPELINE].concat());
+
+/// The settings that describe the pipeline and not the machine.
+const PIPELINE: &[Setting] = &[
     Setting {
-        name: "without",
-        summary: "An ALU operation that the hardware lacks, or several, such as fdiv+flrp",
-        apply: |options, value| {
-            value.split('+').try_fold(options, |options, name| {
-                Some(options.without_op(AluOp::all().find(|op| op.name() == name)?))
-            })
-        },
-    },
-    Setting {
-        name: "fuse",
-        summary: "true or false: whether optimize joins multiplications and additions into ffma",
-        apply: |options, value| Some(options.fuse_multiply_add(value.parse().ok()?)),
-    },
-    Setting {
-        name: "address-format",
-        summary: "MODE:FORMAT, such as ssbo:address64. The formats are deref, index-offset, offset32 and address64",
-        apply: |options, value| {
-            let (mode, format) = value.split_once(':')?;
-            let format = match format {
-                "deref" => AddressFormat::Deref,
-                "index-offset" => AddressFormat::IndexOffset,
-                "offset32" => AddressFormat::Offset32,
-                "address64" => AddressFormat::Address64,
-                _ => return None,
-            };
-            Some(options.address_format(Mode::all().find(|known| known.name() == mode)?, format))
-        },
+        name: "registers",
+        summary: "true or false: whether finalize ends with from-ssa",
+        apply: |options, value| Some(options.registers(value.parse().ok()?)),
     },
     Setting {
         name: "robust",
@@ -43,16 +22,6 @@ static SETTINGS: &[Setting] = &[
             "ssbo" => Some(options.robust_storage_buffers(true)),
             _ => None,
         },
-    },
-    Setting {
-        name: "buffer-alignment",
-        summary: "The bytes that the start of every bound buffer range is a multiple of, at least 1",
-        apply: |options, value| Some(options.buffer_alignment(positive(value)?)),
-    },
-    Setting {
-        name: "subgroup-size",
-        summary: "The subgroup size that lower-system-values folds in",
-        apply: |options, value| Some(options.subgroup_size(value.parse().ok()?)),
     },
     Setting {
         name: "workgroup-size",
@@ -84,16 +53,16 @@ static SETTINGS: &[Setting] = &[
     },
 ];
 
-fn positive(text: &str) -> Option<u32> {
+pub(super) fn positive(text: &str) -> Option<u32> {
     text.parse().ok().map(NonZeroU32::get)
 }
 
 /// One of the [`Options`] that a list of passes can set, for the whole list, by an item `name=value`.
 #[derive(Clone, Copy, Debug)]
 pub struct Setting {
-    name: &'static str,
-    summary: &'static str,
-    apply: fn(Options, &str) -> Option<Options>,
+    pub(super) name: &'static str,
+    pub(super) summary: &'static str,
+    pub(super) apply: fn(Options, &str) -> Option<Options>,
 }
 
 impl Setting {
@@ -116,7 +85,10 @@ pub fn settings() -> impl ExactSizeIterator<Item = Setting> + Clone {
 /// The options with the settings of a list applied, and the list's other items.
 pub(super) fn split(list: &str, options: &Options) -> Result<(Options, String), Error> {
     let (mut options, mut passes) = (options.clone(), Vec::new());
-    for item in list.split(',') {
+    // A preset replaces the whole target, so it goes first, wherever it stands.
+    let (presets, others): (Vec<_>, Vec<_>) =
+        list.split(',').partition(|item| item.trim().starts_with("target="));
+    for item in presets.into_iter().chain(others) {
         let Some((name, value)) = item.trim().split_once('=') else {
             passes.push(item);
             continue;

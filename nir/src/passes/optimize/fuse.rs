@@ -7,7 +7,7 @@ use crate::{AluFlags, AluOp, AluSrc, Builder, Instr, Shader, Value};
 
 /// Fuses each product that only additions read. Others would have to be computed twice.
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> bool {
-    let hardware = &options.hardware;
+    let hardware = &options.target.arithmetic;
     if !hardware.fuses_multiply_add || !hardware.has(AluOp::FFMA) {
         return false;
     }

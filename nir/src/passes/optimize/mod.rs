@@ -12,7 +12,6 @@ pub(super) mod expand;
 mod float_rules;
 mod fold;
 pub(super) mod fuse;
-pub(super) mod hardware;
 mod loops;
 pub(super) mod memory;
 pub(super) mod select;
@@ -55,7 +54,8 @@ pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
     Ok(progress)
 }
 
-fn to_fixed_point(runner: &mut Runner<'_>) -> Result<bool, Error> {
+/// Repeats the round until no pass makes progress.
+pub(super) fn to_fixed_point(runner: &mut Runner<'_>) -> Result<bool, Error> {
     let (mut progress, mut idle) = (false, 0);
     for pass in ROUND.iter().cycle().take(ROUND.len() * MAX_ROUNDS) {
         let changed = runner.run_pass(pass)?;

@@ -15,7 +15,7 @@ const MAX_COST: usize = 8;
 pub(in crate::passes) fn run(b: &mut Builder<'_>, options: &Options) -> bool {
     let mut progress = false;
     let mut instr = b.next(Instr::START);
-    while instr != Instr::END && options.hardware.has(AluOp::BCSEL) {
+    while instr != Instr::END && options.target.arithmetic.has(AluOp::BCSEL) {
         if b.as_marker(instr) == Some(Marker::EndIf)
             && let Some(node) = b.as_if(instr).filter(|&node| is_small(b, node))
         {

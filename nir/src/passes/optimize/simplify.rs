@@ -35,7 +35,8 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
         copy_prop::run_with(b, |b, instr| {
             let rewritten = b.at(instr).class() == Class::Alu
                 && (folds && fold::instr(b, &rules, instr)
-                    || b.bound() < rules_end && algebraic::apply(b, &rules, &options.hardware, instr));
+                    || b.bound() < rules_end
+                        && algebraic::apply(b, &rules, &options.target.arithmetic, instr));
             rewritten || steps.contains(Steps::CSE) && subexpressions.visit(b, instr)
         })
     })

@@ -26,25 +26,23 @@ use super::float_rules::FloatRules;
 use super::fold;
 use super::loops::{self, LoopSummary};
 use crate::passes::phis;
+use crate::passes::target::Unrolling;
 use crate::passes::walk::for_each_function;
 use crate::{Builder, Cursor, If, Instr, Literal, Loop, Shader, Value};
 
-const MAX_TRIPS: usize = 32;
-/// The most instructions that one loop may become.
-const MAX_SIZE: usize = 512;
-/// The most values that its test may depend on.
+/// The most values that a loop's test may depend on.
 const MAX_COUNTER_SIZE: usize = 24;
 
 /// Linear in the size of the result. A loop around one that is unrolled waits for the next run.
-pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
+pub(in crate::passes) fn run(shader: &mut Shader, limits: Unrolling) -> bool {
     let rules = FloatRules::new(shader);
     for_each_function(shader, |b| {
         let (mut last_unrolled, mut map) = (None, Vec::new());
         for (position, summary) in loops::summarize(b).iter().enumerate() {
             let holds_unrolled = last_unrolled.is_some_and(|inner| inner + summary.inner_loops >= position);
             // Unrolling is optional, so it leaves half of the instruction limit to the passes that are not.
-            let has_room = b.bound() + MAX_SIZE < b.shader.instruction_limit() as usize / 2;
-            if !holds_unrolled && has_room && unroll(b, &rules, summary, &mut map).is_some() {
+            let has_room = b.bound().saturating_add(limits.size) < b.shader.instruction_limit() as usize / 2;
+            if !holds_unrolled && has_room && unroll(b, &rules, limits, summary, &mut map).is_some() {
                 last_unrolled = Some(position);
             }
         }
@@ -56,6 +54,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
 fn unroll(
     b: &mut Builder<'_>,
     rules: &FloatRules,
+    limits: Unrolling,
     summary: &LoopSummary,
     map: &mut Vec<Instr>,
 ) -> Option<()> {
@@ -70,12 +69,12 @@ fn unroll(
         && node.continuing.into_iter().chain([test.end]).all(|marker| b.phis_after(marker).next().is_none());
     if !is_plain
         || !summary.continues.is_empty()
-        || summary.size > MAX_SIZE
+        || summary.size > limits.size
         || b.as_const(b.condition(test)).is_some()
     {
         return None;
     }
-    let trips = count_trips(b, rules, node, test, breaks_if, MAX_TRIPS.min(MAX_SIZE / summary.size))?;
+    let trips = count_trips(b, rules, node, test, breaks_if, limits.trips.min(limits.size / summary.size))?;
     let trip = instrs_of_trip(b, node, test, breaks_if);
     peel(b, node, &trip, trips, map);
     let leaves = b.imm_bool(breaks_if);

@@ -31,7 +31,7 @@ pub(super) struct Address {
 impl Address {
     /// The start of a buffer, or of the memory of a mode.
     pub(super) fn start(plan: &Plan<'_>, mode: Mode, buffer: Option<Buffer>) -> Self {
-        let multiple = plan.options.buffer_alignment;
+        let multiple = plan.options.target.memory.buffer_alignment;
         Self { mode, buffer, is_packed: false, dynamic: None, constant: 0, multiple }
     }
 

@@ -27,7 +27,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
     all_or_nothing(shader, |shader| {
         let retyped = store_pointers_as_integers(shader, options)?;
         let uses = shader.record_uses(&[Mode::Ubo, Mode::Ssbo]);
-        let mut plan = Plan::new(shader, &options.lower)?;
+        let mut plan = Plan::new(shader, options)?;
         plan.place_variables(shader, &uses)?;
         let lowered = try_grow_each_function(shader, |b| {
             Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
@@ -42,7 +42,7 @@ fn store_pointers_as_integers(shader: &mut Shader, options: &Options) -> Result<
     if Containing::new(shader, |kind| matches!(kind, TypeKind::Pointer(..))).is_empty() {
         return Ok(false);
     }
-    let plan = Plan::new(shader, &options.lower)?;
+    let plan = Plan::new(shader, options)?;
     let as_integers = |kind| match kind {
         TypeKind::Pointer(mode, _) if plan.lowers(kind.shape()?) => Some(match mode {
             Mode::Ubo | Mode::Ssbo => TypeKind::Vector(VectorType::new(BaseType::Uint32, 2)),

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use crate::analysis::PartUsages;
-use crate::passes::lower::options::LowerOptions;
 use crate::passes::lower::types::Containing;
 use crate::passes::lower::unsupported;
-use crate::passes::{AddressFormat, Error};
+use crate::passes::{AddressFormat, Error, Options};
 use crate::{
     ConstantKind, Layouts, Mode, Properties, Shader, Shape, Stage, StageFlags, TypeKind, Variable, VariableId,
 };
@@ -18,7 +17,7 @@ pub(super) const TAG_BITS: u8 = 2;
 const MEMORY_SIZE_LIMIT: u64 = 1 << (32 - TAG_BITS);
 
 pub(super) struct Plan<'a> {
-    pub(super) options: &'a LowerOptions,
+    pub(super) options: &'a Options,
     pub(super) layouts: Layouts,
     /// The size of every pointer, in a kernel.
     kernel_bits: Option<u8>,
@@ -31,7 +30,7 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(shader: &Shader, options: &'a LowerOptions) -> Result<Self, Error> {
+    pub(super) fn new(shader: &Shader, options: &'a Options) -> Result<Self, Error> {
         use TypeKind::{Array, Matrix, Pointer, Scalar, Struct, Vector, Void};
         let properties = *shader.properties();
         let mut plan = Self {
@@ -87,7 +86,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn format(&self, mode: Mode) -> AddressFormat {
-        self.options.format(mode).unwrap_or(match (mode, self.kernel_bits) {
+        self.options.target.memory.format(mode).unwrap_or(match (mode, self.kernel_bits) {
             (Mode::Ubo | Mode::Ssbo, _) => AddressFormat::IndexOffset,
             (Mode::PushConstant | Mode::Shared, _) | (Mode::Function, Some(_)) => AddressFormat::Offset32,
             (Mode::Global | Mode::Constant | Mode::Generic, Some(32)) => AddressFormat::Offset32,
@@ -137,8 +136,8 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn checks_bounds(&self, mode: Mode) -> bool {
-        mode == Mode::Ubo && self.options.checks_ubo_bounds
-            || mode == Mode::Ssbo && self.options.checks_ssbo_bounds
+        mode == Mode::Ubo && self.options.lower.checks_ubo_bounds
+            || mode == Mode::Ssbo && self.options.lower.checks_ssbo_bounds
     }
 
     pub(super) fn offset(&self, variable: VariableId) -> u32 {

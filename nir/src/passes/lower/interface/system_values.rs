@@ -19,7 +19,7 @@ const MAX_SUBGROUP_SIZE: u32 = 128;
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     let properties = shader.properties();
     let known = Known {
-        subgroup_size: options.lower.subgroup_size.or(properties.subgroup_size()),
+        subgroup_size: options.target.subgroups.size.or(properties.subgroup_size()),
         // A kernel's last workgroup may be smaller, and its ids have an offset.
         workgroup_size: properties.workgroup_size().filter(|_| shader.stage() != Stage::Kernel),
     };

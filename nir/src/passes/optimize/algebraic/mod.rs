@@ -7,7 +7,7 @@ use filter::{CHAINS, END, WANTED, features};
 use table::RULES;
 
 use super::float_rules::{FloatDemands, FloatRules};
-use super::hardware::Hardware;
+use crate::passes::target::arithmetic::Arithmetic;
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluProperties, AluSrc, Builder, Cursor, Instr, Literal, Shape, Swizzle,
     Value,
@@ -56,7 +56,7 @@ const F64_FRACTION: u64 = (1 << (f64::MANTISSA_DIGITS - 1)) - 1;
 const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
 
 /// Rewrites an ALU instruction by the first rule that fits.
-pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Hardware, instr: Instr) -> bool {
+pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Arithmetic, instr: Instr) -> bool {
     let Some(alu) = b.as_alu(instr) else { return false };
     let (shape, mut index) = (alu.shape(), CHAINS.0[usize::from(alu.op().0)]);
     if index == END {
@@ -84,7 +84,7 @@ pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Hardware
     false
 }
 
-fn is_available(hardware: &Hardware, pattern: &Pattern) -> bool {
+fn is_available(hardware: &Arithmetic, pattern: &Pattern) -> bool {
     let Pattern::Op(op, operands) = *pattern else { return true };
     hardware.has(op) && operands.iter().all(|operand| is_available(hardware, operand))
 }

@@ -40,7 +40,7 @@ mod integer;
 mod packing;
 mod transcendental;
 
-use super::hardware::Hardware;
+use crate::passes::target::arithmetic::Arithmetic;
 use crate::passes::walk::{check_limit, operands, try_grow_each_function};
 use crate::passes::{Error, ErrorKind, Options};
 use crate::{AluClass, AluFlags, AluOp, Builder, Cursor, FloatControls, Instr, Shader, Value};
@@ -49,7 +49,7 @@ use crate::{AluClass, AluFlags, AluOp, Builder, Cursor, FloatControls, Instr, Sh
 const MAX_DEPTH: u32 = 8;
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-    expand_all(shader, &options.hardware)
+    expand_all(shader, &options.target.arithmetic)
 }
 
 /// Runs a lowering, and expands the missing operations that it brings in. Those that the shader had before are left to
@@ -59,14 +59,14 @@ pub(in crate::passes) fn after(
     options: &Options,
     lower: impl FnOnce(&mut Shader, &Options) -> Result<bool, Error>,
 ) -> Result<bool, Error> {
-    if options.hardware.has_every_op() {
+    if options.target.arithmetic.has_every_op() {
         return lower(shader, options);
     }
-    let hardware = options.hardware.with_ops_of(shader);
+    let hardware = options.target.arithmetic.with_ops_of(shader);
     Ok(lower(shader, options)? && (expand_all(shader, &hardware)? | true))
 }
 
-fn expand_all(shader: &mut Shader, hardware: &Hardware) -> Result<bool, Error> {
+fn expand_all(shader: &mut Shader, hardware: &Arithmetic) -> Result<bool, Error> {
     if hardware.has_every_op() {
         return Ok(false);
     }
@@ -75,7 +75,7 @@ fn expand_all(shader: &mut Shader, hardware: &Hardware) -> Result<bool, Error> {
 
 fn expand_between(
     b: &mut Builder<'_>,
-    hardware: &Hardware,
+    hardware: &Arithmetic,
     after: Instr,
     before: Instr,
     depth: u32,

@@ -1,17 +1,66 @@
-//! The table of passes and pipelines. A new pass is one row here, which gives it its name in the API and in the tool.
+//! The table of passes and pipelines. A new pass is one row, which gives it its name in the API and in the tool. The
+//! lowerings have a file for each part of the [target](super::Target).
 
-use std::ops::ControlFlow;
+mod arithmetic;
+mod interface;
+mod memory;
+mod subgroups;
+mod textures;
+mod variables;
+
+use std::sync::LazyLock;
 
 use super::lower;
-use super::optimize::{self, memory, simplify};
+use super::optimize::memory::{Steps as MemorySteps, run as simplify_memory};
+use super::optimize::{self, simplify};
 use super::propagate::invariance;
 use super::runner::Runner;
-use super::walk::{for_each_function, grow_each_function, try_grow_each_function};
-use super::{Error, Options, ssa};
+use super::walk::for_each_function;
+use super::{Error, Hooks, Options, finalize, ssa};
 use crate::Shader;
 
-/// One row for each pass and pipeline, in the order in which they are listed.
-static PASSES: &[Pass] = &[
+/// The rows in the order in which they are listed.
+const GROUPS: [&[Pass]; 7] = [
+    GENERAL,
+    arithmetic::PASSES,
+    variables::PASSES,
+    memory::PASSES,
+    interface::PASSES,
+    textures::PASSES,
+    subgroups::PASSES,
+];
+
+static PASSES: LazyLock<Vec<Pass>> = LazyLock::new(|| GROUPS.concat());
+
+/// What `finalize` runs of one group in each of its phases, as comma-separated lists.
+pub(super) struct Schedule {
+    /// On optimised SSA form with derefs.
+    pub(super) on_derefs: &'static str,
+    /// The passes that replace the derefs.
+    pub(super) to_offsets: &'static str,
+    /// Without derefs, after the offsets are optimised.
+    pub(super) on_offsets: &'static str,
+    /// Makes the arithmetic legal. The optimisation loop follows.
+    pub(super) arithmetic: &'static str,
+    /// After the last optimisation loop. Only `dead-code` follows.
+    pub(super) last: &'static str,
+}
+
+impl Schedule {
+    const EMPTY: Self = Self { on_derefs: "", to_offsets: "", on_offsets: "", arithmetic: "", last: "" };
+}
+
+/// Within a phase, the groups run in this order.
+pub(super) const SCHEDULES: [Schedule; 6] = [
+    textures::SCHEDULE,
+    interface::SCHEDULE,
+    variables::SCHEDULE,
+    memory::SCHEDULE,
+    subgroups::SCHEDULE,
+    arithmetic::SCHEDULE,
+];
+
+const GENERAL: &[Pass] = &[
     SSA,
     Pass::pipeline(
         "optimize",
@@ -26,6 +75,8 @@ static PASSES: &[Pass] = &[
         "Runs ssa, then each lowering that a scalar 32-bit machine needs",
         |runner| runner.run(lower::ALL),
     ),
+    FINALIZE,
+    CHECK_TARGET,
     Pass::single("link", "Gives imported functions their bodies from libraries", |shader, options| {
         super::link(shader, &options.libraries.iter().map(|library| &**library).collect::<Vec<_>>())
     }),
@@ -49,10 +100,10 @@ static PASSES: &[Pass] = &[
     }),
     SIMPLIFY_MEMORY,
     Pass::single("copy-prop-vars", "Removes loads whose results are known", |shader, options| {
-        Ok(memory::run(shader, options, memory::Steps::LOADS))
+        Ok(simplify_memory(shader, options, MemorySteps::LOADS))
     }),
     Pass::single("dead-stores", "Removes stores that are overwritten unseen", |shader, options| {
-        Ok(memory::run(shader, options, memory::Steps::STORES))
+        Ok(simplify_memory(shader, options, MemorySteps::STORES))
     }),
     DEAD_VARIABLES,
     DEAD_FLOW,
@@ -66,92 +117,24 @@ static PASSES: &[Pass] = &[
     }),
     COMPACT,
     Pass::lowering(
-        "lower-explicit-io",
-        "Reaches buffers, push constants and shared memory by byte offset",
-        lower::explicit_io::run,
-    ),
-    Pass::lowering(
-        "lower-descriptors",
-        "Names textures, samplers and images by set, binding and index",
-        |shader, _| lower::descriptors::run(shader),
-    ),
-    Pass::lowering(
-        "lower-non-uniform",
-        "Loops over the descriptors that differ within a subgroup",
-        |shader, _| grow_each_function(shader, lower::non_uniform::run),
-    ),
-    Pass::lowering(
-        "lower-partitions",
-        "Loops over the parts of a partitioned subgroup operation",
-        |shader, _| grow_each_function(shader, lower::partitions::run),
-    ),
-    Pass::single("combine-samplers", "Joins a texture and a sampler at one binding", |shader, _| {
-        Ok(lower::samplers::combine(shader))
-    }),
-    Pass::lowering(
-        "split-samplers",
-        "Splits each combined sampler into a texture and a sampler",
-        |shader, _| lower::samplers::split(shader),
-    ),
-    Pass::lowering(
-        "readonly-images-to-tex",
-        "Makes textures of the storage images that are only read",
-        |shader, _| Ok(lower::images::readonly_to_tex(shader)),
-    ),
-    Pass::lowering(
-        "lower-input-attachments",
-        "Makes input attachments textures, fetched at the fragment",
-        lower::images::lower_input_attachments,
-    ),
-    Pass::lowering(
-        "lower-system-values",
-        "Loads built-in inputs by intrinsics, and computes those that follow from others",
-        lower::interface::system_values::run,
-    ),
-    Pass::single(
-        "remove-unread-varyings",
-        "Removes the outputs that the next stage never reads",
-        lower::interface::varyings::run,
-    ),
-    Pass::lowering("lower-io", "Reaches inputs and outputs by location and component", |shader, _| {
-        lower::interface::io::run(shader)
-    }),
-    Pass::lowering(
         "kernel-to-compute",
         "Makes a Vulkan compute shader of a linked kernel",
         lower::kernel::run,
     ),
-    Pass::lowering("scalarize-alu", "Splits vector arithmetic into scalars", |shader, _| {
-        grow_each_function(shader, lower::scalar::alu)
-    }),
-    Pass::single("scalarize-phis", "Splits vector phis into scalars", |shader, _| {
-        try_grow_each_function(shader, lower::scalar::phis)
-    }),
-    Pass::lowering("lower-small-ints", "Does 8- and 16-bit integer arithmetic in 32 bits", |shader, _| {
-        grow_each_function(shader, lower::small_ints::run)
-    }),
-    Pass::lowering("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
-        try_grow_each_function(shader, lower::int64::run)
-    }),
-    Pass::lowering(
-        "lower-tex-projection",
-        "Divides projective texture coordinates before sampling",
-        |shader, _| {
-            // A division that feeds an invariant output must be exact, and a tex instruction has no flag to hand on.
-            let progress = grow_each_function(shader, lower::projection::run)?;
-            if progress {
-                invariance::run(shader);
-            }
-            Ok(progress)
-        },
-    ),
-    Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
-        grow_each_function(shader, lower::registers::run)
-    }),
 ];
 
 pub(super) const SSA: Pass =
     Pass::pipeline("ssa", "Gives one function, with its locals in SSA form and no dead code", ssa::pipeline);
+pub(super) const FINALIZE: Pass = Pass::pipeline(
+    "finalize",
+    "Runs every lowering and optimisation that the target needs",
+    finalize::pipeline,
+);
+pub(super) const CHECK_TARGET: Pass = Pass::single(
+    "check-target",
+    "Fails if the shader holds something that the target lacks",
+    |shader, options| options.target.check(shader).map(|()| false),
+);
 pub(super) const INLINE: Pass =
     Pass::single("inline", "Inlines every call of a function that has code", |shader, _| {
         ssa::inline::run(shader)
@@ -186,7 +169,7 @@ pub(super) const SIMPLIFY: Pass = Pass::single(
 );
 pub(super) const SIMPLIFY_MEMORY: Pass =
     Pass::single("simplify-memory", "Does copy-prop-vars and dead-stores in one walk", |shader, options| {
-        Ok(memory::run(shader, options, memory::Steps::all()))
+        Ok(simplify_memory(shader, options, MemorySteps::all()))
     });
 pub(super) const DEAD_VARIABLES: Pass =
     Pass::single("dead-variables", "Removes variables that nothing reads, with their stores", |shader, _| {
@@ -205,10 +188,11 @@ pub(super) const IF_TO_SELECT: Pass =
     Pass::single("if-to-select", "Turns small ifs into selects", |shader, options| {
         Ok(for_each_function(shader, |b| optimize::select::run(b, options)))
     });
-pub(super) const UNROLL_LOOPS: Pass =
-    Pass::single("unroll-loops", "Unrolls short loops that make a constant number of trips", |shader, _| {
-        Ok(optimize::unroll::run(shader))
-    });
+pub(super) const UNROLL_LOOPS: Pass = Pass::single(
+    "unroll-loops",
+    "Unrolls short loops that make a constant number of trips",
+    |shader, options| Ok(optimize::unroll::run(shader, options.target.unrolling)),
+);
 pub(super) const EXPAND_OPS: Pass =
     Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", optimize::expand::run);
 pub(super) const FUSE_MULTIPLY_ADD: Pass = Pass::single(
@@ -228,6 +212,7 @@ pub(super) const COMPACT: Pass = Pass::single(
 );
 
 type PassFn = fn(&mut Shader, &Options) -> Result<bool, Error>;
+type HookedFn = fn(&mut Shader, &Options, &mut dyn Hooks) -> Result<bool, Error>;
 type PipelineFn = fn(&mut Runner<'_>) -> Result<bool, Error>;
 
 #[derive(Clone, Copy, Debug)]
@@ -235,6 +220,8 @@ pub(super) enum Action {
     Single(PassFn),
     /// A pass that may build any ALU op. The runner then expands those that the hardware lacks.
     Lowering(PassFn),
+    /// A lowering that also asks the driver.
+    Hooked(HookedFn),
     /// Runs other rows through the runner, so that its observer sees each.
     Pipeline(PipelineFn),
 }
@@ -254,6 +241,11 @@ impl Pass {
 
     const fn lowering(name: &'static str, summary: &'static str, run: PassFn) -> Self {
         Self { name, summary, action: Action::Lowering(run) }
+    }
+
+    #[allow(dead_code)]
+    const fn hooked(name: &'static str, summary: &'static str, run: HookedFn) -> Self {
+        Self { name, summary, action: Action::Hooked(run) }
     }
 
     const fn pipeline(name: &'static str, summary: &'static str, run: PipelineFn) -> Self {
@@ -280,7 +272,7 @@ impl Pass {
     /// # Errors
     /// If the result would pass a limit, or cannot be expressed.
     pub fn run(&self, shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-        Runner::new(shader, options, &mut |_| ControlFlow::Continue(())).run_pass(self)
+        Runner::new(shader, options, &mut ()).run_pass(self)
     }
 }
 

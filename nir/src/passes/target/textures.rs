@@ -1,0 +1,24 @@
+//! What the target has for textures and samplers.
+
+use crate::passes::Setting;
+use crate::{Body, Instr, Shader};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(in crate::passes) struct Textures {}
+
+impl Textures {
+    pub(super) fn minimal() -> Self {
+        Self::default()
+    }
+
+    pub(super) fn desktop() -> Self {
+        Self::default()
+    }
+
+    /// What the target lacks to run an instruction, if anything, such as "64-bit iadd".
+    pub(super) fn lacks(&self, _shader: &Shader, _body: &Body, _instr: Instr) -> Option<String> {
+        None
+    }
+}
+
+pub(super) const SETTINGS: &[Setting] = &[];
