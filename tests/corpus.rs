@@ -89,6 +89,54 @@ fn corpus() {
     );
 }
 
+/// Whatever translates is lowered to each preset, and what `minimal` gives is valid SPIR-V again.
+#[test]
+#[ignore = "needs SPIRV2NIR_CORPUS"]
+fn finalize_reaches_each_preset() {
+    let rows = testkit::corpus::rows();
+    let results = testkit::parallel_map(&rows, |row| {
+        // The first test judges whether an entry point may be refused.
+        let Some(shader) = translate(row).ok().filter(|_| !is_broken(row)) else { return Ok(false) };
+        let panicked = |_| Err(failure(Cause::Bug, "panic")("see the messages above"));
+        catch_unwind(|| check_presets(row, &shader)).unwrap_or_else(panicked).map(|()| true)
+    });
+    let failures: Vec<_> =
+        rows.iter().zip(&results).filter_map(|(row, result)| Some((row, result.as_ref().err()?))).collect();
+    print_by_cause("FAILED", &failures);
+    let lowered = results.iter().flatten().filter(|&&is_lowered| is_lowered).count();
+    println!("{lowered} of {} entry points translate and reach both presets", rows.len());
+    assert!(failures.is_empty() && lowered > 0, "{} entry points failed", failures.len());
+}
+
+fn check_presets(row: &Row, translated: &Shader) -> Result<(), Failure> {
+    for preset in ["minimal", "desktop"] {
+        // `finalize` ends with the target's check, and no later run may bring back what the target lacks.
+        let shader = lower(translated.clone(), &format!("target={preset},finalize"))?;
+        lower(shader.clone(), &format!("target={preset},optimize,check-target"))?;
+        let body = shader.entry_body().unwrap();
+        if body.instrs().any(|instr| body.as_deref(instr).is_some()) && !may_keep_derefs(&row.words()) {
+            return Err(failure(Cause::Bug, preset)("a deref is left"));
+        }
+        testkit::check_print_and_parse(&shader).map_err(failure(Cause::Bug, preset))?;
+        if preset == "minimal" && row.validity == Validity::Vulkan && row.mesa_accepts {
+            let words = spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new());
+            let valid = words.map_err(|error| error.to_string()).and_then(|words| testkit::validate(&words));
+            valid.map_err(failure(Cause::NoValidOutput, "back end at minimal"))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the module declares ray queries, cooperative matrices or descriptor heaps.
+fn may_keep_derefs(words: &[u32]) -> bool {
+    use spirv::Capability::{CooperativeMatrixKHR, DescriptorHeapEXT, RayQueryKHR};
+    let capabilities =
+        words[5..].chunks_exact(2).take_while(|pair| pair[0] == 2 << 16 | spirv::Op::Capability as u32);
+    let mut capabilities = capabilities.filter_map(|pair| spirv::Capability::from_u32(pair[1]));
+    capabilities
+        .any(|capability| [RayQueryKHR, CooperativeMatrixKHR, DescriptorHeapEXT].contains(&capability))
+}
+
 /// The parser of the test kit reads back all that the printer writes.
 #[test]
 #[ignore = "needs SPIRV2NIR_CORPUS"]
@@ -120,9 +168,12 @@ fn translate(row: &Row) -> Result<Shader, spirv2nir::Error> {
     spirv2nir::translate(&row.words(), &options)
 }
 
+fn is_broken(row: &Row) -> bool {
+    BROKEN_MODULES.iter().any(|&(file, _)| file == row.file)
+}
+
 fn is_excused(row: &Row, cause: Cause, is_shipped: bool) -> bool {
-    let is_broken = BROKEN_MODULES.iter().any(|&(file, _)| file == row.file);
-    let is_required = row.mesa_accepts && row.validity == Validity::Vulkan && !is_broken;
+    let is_required = row.mesa_accepts && row.validity == Validity::Vulkan && !is_broken(row);
     match cause {
         Cause::Capability if !is_shipped => true,
         Cause::Capability | Cause::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),

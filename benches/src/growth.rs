@@ -1,4 +1,4 @@
-//! What ten times the size costs, from translation through `optimize` and through `lower-all`.
+//! What ten times the size costs, from translation through `optimize`, `lower-all` and `finalize`.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -15,7 +15,9 @@ const FACTOR: usize = 10;
 
 pub fn report(repeats: usize) {
     let filter = std::env::var("SPIRV2NIR_FILTER").unwrap_or_default();
-    for (pipeline, depth) in [("optimize", Depth::Optimize), ("lower-all", Depth::LowerAll)] {
+    for (pipeline, depth) in
+        [("optimize", Depth::Optimize), ("lower-all", Depth::LowerAll), ("finalize", Depth::Finalize)]
+    {
         println!("growth, from translation through {pipeline}, at a size and at ten times that");
         println!("  {:<28}{:>7}{:>26}{:>30}", "shape", "size", "ms", "peak MiB");
         let shapes = shapes::all().map(|shape| (shape, main_only as Compile));

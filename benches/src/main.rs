@@ -31,7 +31,7 @@ Relative paths start at the root of the repository.
   --repeats N    Take the best of N runs [default: 7]
   --worst N      List the N entry points with the lowest ratios
   --chart FILE   Draw the ratios as SVG
-  --loop DEPTH   Measure nothing: run translate, ssa, optimize or lower-all on each entry point
+  --loop DEPTH   Measure nothing: run translate, ssa, optimize, lower-all or finalize on each entry point
                  as often as --repeats says, for perf and callgrind
 
 SPIRV2NIR_FILTER=a,b keeps the files and shapes whose name contains a or b; SPIRV2NIR_SAMPLE=N keeps every Nth file.";

@@ -14,6 +14,8 @@ pub enum Depth {
     Ssa,
     Optimize,
     LowerAll,
+    /// For the target `minimal`.
+    Finalize,
 }
 
 impl FromStr for Depth {
@@ -25,7 +27,8 @@ impl FromStr for Depth {
             "ssa" => Ok(Depth::Ssa),
             "optimize" => Ok(Depth::Optimize),
             "lower-all" => Ok(Depth::LowerAll),
-            _ => Err("choose translate, ssa, optimize or lower-all"),
+            "finalize" => Ok(Depth::Finalize),
+            _ => Err("choose translate, ssa, optimize, lower-all or finalize"),
         }
     }
 }
@@ -38,6 +41,7 @@ pub fn compile(job: &Job, depth: Depth) -> Result<Shader, Box<dyn Error>> {
         Depth::Ssa => drop(passes::to_ssa(&mut shader)?),
         Depth::Optimize => drop(passes::run(&mut shader, "optimize")?),
         Depth::LowerAll => drop(passes::run(&mut shader, "lower-all")?),
+        Depth::Finalize => drop(passes::run(&mut shader, "target=minimal,finalize")?),
     }
     Ok(shader)
 }

@@ -57,6 +57,11 @@ pub(crate) fn random_list(rng: &mut Rng, left_out: &[&str]) -> String {
     list.join(",")
 }
 
+/// The setting for one of the presets, or nothing. Most lowerings do nothing without one.
+pub(crate) fn random_target(rng: &mut Rng) -> String {
+    ["", "target=minimal", "target=minimal", "target=desktop"][rng.usize(..4)].to_owned()
+}
+
 pub(crate) fn assert_valid(shader: &Shader, after: &str) {
     if let Err(error) = shader.validate() {
         panic!("invalid IR after {after}: {error}");
@@ -99,7 +104,7 @@ pub fn check_pipelines(words: &[u32]) -> bool {
     let options =
         random_options(words, &mut rng).limit(Limit::Expansion, 1 << 12).limit(Limit::Instructions, 1 << 16);
     let Some(mut shader) = translate(words, &options) else { return false };
-    let list = random_list(&mut rng, &[]);
+    let list = [random_target(&mut rng), random_list(&mut rng, &[])].join(",");
     let mut observer = |step: passes::Step<'_>| {
         assert_valid(step.shader(), &format!("{} in {list}", step.name()));
         ControlFlow::Continue(())
