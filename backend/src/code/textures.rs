@@ -98,6 +98,9 @@ impl Emitter<'_, '_> {
         if tex.srcs().any(|(_, source)| self.is_undefined_pointer(source)) {
             return Ok(None);
         }
+        if tex.src(TexSrc::Plane).is_some() {
+            return Err(Error::unsupported("a sample of one plane of a Y'CbCr image"));
+        }
         let handle = if tex.op().needs_sampler() { self.sampled_texture(&tex)? } else { self.texture(&tex)? };
         let (image, shape) = (handle.kind.image().unwrap_or(tex.image()), self.body.shape(value));
         let result = match tex.op() {

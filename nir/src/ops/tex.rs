@@ -28,11 +28,13 @@ numbered_enum! {
         /// The sample or fragment to fetch.
         MsIndex = 11 "ms_index",
         MinLod = 12 "min_lod",
+        /// The plane of a Y'CbCr image that is sampled, from 0 to 2. `lower-ycbcr` gives it as a constant.
+        Plane = 13 "plane",
     }
 }
 
 /// The number of variants of [`TexSrc`].
-const SOURCE_KINDS: usize = 13;
+const SOURCE_KINDS: usize = 14;
 const _: () = assert!(TexSrc::from_number(SOURCE_KINDS as u32).is_none());
 
 // The first attribute word of an instruction holds a bit for each source in its low half, and then these fields.

@@ -13,15 +13,16 @@ enum_table! {
     pub enum TexOp {
         /// Samples at the level that the coordinate's derivatives give.
         Tex = 0 "tex" => (Sample, Implicit, Mipmapped, Texel,
-            &[Sampler, Coord], &[Projector, Comparator, Offset, MinLod]),
+            &[Sampler, Coord], &[Projector, Comparator, Offset, MinLod, Plane]),
         /// Like `tex`, with a bias.
         Txb = 1 "txb" => (Sample, Implicit, Mipmapped, Texel,
-            &[Sampler, Coord, Bias], &[Projector, Comparator, Offset, MinLod]),
+            &[Sampler, Coord, Bias], &[Projector, Comparator, Offset, MinLod, Plane]),
         /// Samples at an explicit level.
-        Txl = 2 "txl" => (Sample, Explicit, Mipmapped, Texel, &[Sampler, Coord, Lod], &[Projector, Comparator, Offset]),
+        Txl = 2 "txl" => (Sample, Explicit, Mipmapped, Texel,
+            &[Sampler, Coord, Lod], &[Projector, Comparator, Offset, Plane]),
         /// Samples with explicit derivatives.
         Txd = 3 "txd" => (Sample, Explicit, Mipmapped, Texel,
-            &[Sampler, Coord, Ddx, Ddy], &[Projector, Comparator, Offset, MinLod]),
+            &[Sampler, Coord, Ddx, Ddy], &[Projector, Comparator, Offset, MinLod, Plane]),
         /// Fetches one texel by integer coordinates.
         Txf = 4 "txf" => (Fetch, Explicit, SingleSampled, Texel, &[Coord], &[Lod, Offset]),
         /// Fetches one sample of a multisampled texel.
@@ -41,6 +42,12 @@ enum_table! {
         FragmentFetch = 11 "fragment_fetch" => (Fetch, Explicit, Multisampled, Texel, &[Coord, MsIndex], &[]),
         /// Fetches the map from samples to fragments.
         FragmentMaskFetch = 12 "fragment_mask_fetch" => (Fetch, Explicit, Multisampled, Fixed(1), &[Coord], &[]),
+        /// Like `txs`, but counts six layers for each cube of an array.
+        FaceSize = 13 "face_size" => (Query, Explicit, Any, Size, &[], &[Lod]),
+        /// Gives the sampler's `VkCompareOp`, and then 1 if the texture's depth is unsigned normalized, or else 0.
+        CompareState = 14 "compare_state" => (Query, Explicit, Mipmapped, Fixed(2), &[Sampler], &[]),
+        /// Gives the bias that the sampler adds to each level of detail.
+        SamplerBias = 15 "sampler_bias" => (Query, Explicit, Mipmapped, Fixed(1), &[Sampler], &[]),
     }
 
     struct Row {
@@ -66,7 +73,7 @@ numbered_enum! {
         Gather = 1 "gather",
         /// Reads at integer coordinates, without a sampler.
         Fetch = 2 "fetch",
-        /// Gives a property of the texture, and reads no texel.
+        /// Gives a property of the texture or the sampler, and reads no texel.
         Query = 3 "query",
     }
 }
@@ -135,6 +142,11 @@ impl Tex {
     pub const fn has_implicit_derivatives(&self) -> bool {
         // A bias turns even a gather into an implicit-level operation.
         matches!(self.op().row().level, Implicit) || self.src(Bias).is_some()
+    }
+
+    /// Whether this is a gather that has no source for its level.
+    pub(crate) fn gathers_from_base_level(&self) -> bool {
+        self.op() == TexOp::Tg4 && [Bias, Lod, MinLod].into_iter().all(|role| self.src(role).is_none())
     }
 
     /// The number of components that the result must have, not counting a residency code.

@@ -104,11 +104,15 @@ impl Image {
         self.extent.map(|side| side.checked_shr(level).unwrap_or(0).max(1))
     }
 
-    /// The result of a size query: the sides of a level, then the length of the array. `None` if there is no such level.
-    pub(crate) fn query_size(&self, level: i64) -> Option<Vec<u32>> {
+    /// The result of a size query: the sides of a level, then the length of the array or its number of faces. `None` if
+    /// there is no such level.
+    pub(crate) fn query_size(&self, level: i64, counts_faces: bool) -> Option<Vec<u32>> {
         let level = u32::try_from(level).ok().filter(|&level| level < self.levels)?;
         let sides = if self.dim == ImageDim::Cube { 2 } else { self.dim.coordinates().into() };
-        Some([&self.extent(level)[..sides], &[self.array_length()]].concat())
+        Some(
+            [&self.extent(level)[..sides], &[if counts_faces { self.layers } else { self.array_length() }]]
+                .concat(),
+        )
     }
 
     /// The number of texels that precede this one in memory, or `None` if it lies outside the image.

@@ -43,7 +43,8 @@ impl AddressMode {
     }
 }
 
-/// When a depth comparison passes. The shader's reference is the left operand, and the texel the right.
+/// When a depth comparison passes. The shader's reference is the left operand, and the texel the right. The
+/// variants are in the order of `VkCompareOp`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -81,8 +82,8 @@ pub struct Sampler {
     pub(super) mip_filter: Filter,
     pub(super) address_modes: [AddressMode; 3],
     pub(super) border: [f32; 4],
-    pub(super) compare_op: CompareOp,
-    pub(super) lod_bias: f32,
+    pub(crate) compare_op: CompareOp,
+    pub(crate) lod_bias: f32,
     pub(super) min_lod: f32,
     pub(super) max_lod: f32,
     pub(super) is_normalized: bool,

@@ -31,6 +31,8 @@ pub(crate) struct Request {
     pub min_lod: f64,
     pub offset: [i64; 3],
     pub reference: Option<f64>,
+    /// Whether a linear filter blends the depths and then compares, which Vulkan allows in place of the reverse.
+    pub may_compare_last: bool,
 }
 
 /// One request on one image.
@@ -132,6 +134,8 @@ impl<'a> Sampling<'a> {
         let Some(lod) = self.lod() else { return Ok(None) };
         let (filter, level) =
             (if lod > 0.0 { self.sampler.min_filter } else { self.sampler.mag_filter }, self.level(lod));
+        let is_linear = [self.sampler.min_filter, self.sampler.mag_filter].contains(&Filter::Linear);
+        let last_reference = self.request.reference.take_if(|_| is_linear && self.request.may_compare_last);
         let mut weighted = Vec::new();
         for (level, level_weight) in [(level as u32, 1.0 - level.fract()), (level as u32 + 1, level.fract())]
         {
@@ -148,7 +152,7 @@ impl<'a> Sampling<'a> {
                 }
             }
         }
-        Ok(self.blend(&weighted))
+        Ok(self.blend(&weighted).map(|texel| self.compare(texel, last_reference)))
     }
 
     /// One channel of four texels: those of the bilinear footprint, or the footprint's first at each of four offsets.
@@ -181,16 +185,21 @@ impl<'a> Sampling<'a> {
         let last = f64::from(self.image.array_length().max(1) - 1);
         let layer = self.request.layer.round_ties_even().clamp(0.0, last) as i64;
         let at = TexelPosition { xyz, layer, level: level.into(), sample: 0 };
-        let mut texel = match self.face {
+        let texel = match self.face {
             Some(face) => self.cube_texel(face, at)?,
             None => self.wrapped_texel(at)?,
         };
-        if let Some(reference) = self.request.reference {
+        Ok(self.compare(texel, self.request.reference))
+    }
+
+    /// Replaces a texel's depth by the result of its comparison with the reference, if there is one.
+    fn compare(&self, mut texel: Texel, reference: Option<f64>) -> Texel {
+        if let Some(reference) = reference {
             let reference = if self.format.is_unorm() { reference.clamp(0.0, 1.0) } else { reference };
             let passes = self.sampler.compare_op.passes(reference, f64::from_bits(texel[0].bits));
             texel[0] = Scalar::float(u8::from(passes).into(), 64).defined_if(texel[0].is_defined(), 64);
         }
-        Ok(texel)
+        texel
     }
 
     fn wrapped_texel(&mut self, at: TexelPosition) -> Result<Texel> {

@@ -180,9 +180,9 @@ impl<'a> Machine<'a> {
         let bound = self.bound_image(handle, declared, texel_type)?;
         let word = |word: u32| Ok(Some(Vector::of(shape, [word])));
         match op {
-            Op::IMAGE_DEREF_SIZE => {
+            Op::IMAGE_DEREF_SIZE | Op::IMAGE_DEREF_FACE_SIZE => {
                 let level = level_of(lane, intrinsic);
-                let size = bound.image.query_size(level.int(0));
+                let size = bound.image.query_size(level.int(0), op == Op::IMAGE_DEREF_FACE_SIZE);
                 Ok(size.map(|size| Vector::of(shape, size).defined_if(level.is_defined())))
             }
             Op::IMAGE_DEREF_SAMPLES => word(bound.image.samples()),

@@ -4,12 +4,13 @@ use nir::{AluFlags, AluOp, Shape, Stage, StageFlags, Tex, TexFlags, TexOp, TexSr
 
 use super::access::READ_ONLY;
 use super::images::{UNCOMPRESSED, texel_to_value};
-use super::pointer::Root;
+use super::pointer::{Pointer, Root};
 use super::subgroup_ops::quad_neighbours;
-use super::{Lane, Machine};
+use super::{Lane, Machine, Purpose};
 use crate::Sampler;
 use crate::error::Result;
 use crate::image::{Lod, Request, Sampling, Texel};
+use crate::random::Random;
 use crate::resources::BoundImage;
 use crate::value::{Scalar, Vector};
 
@@ -24,6 +25,7 @@ impl<'a> Machine<'a> {
         };
         let reads_texels =
             tex.src(TexSrc::Coord).is_some() && !matches!(tex.op(), TexOp::Lod | TexOp::FragmentMaskFetch);
+        let Some(handle) = self.plane(lane, tex, handle)? else { return Ok(None) };
         let bound = self.bound_image(handle, tex.image(), reads_texels.then_some(tex.result_type()))?;
         let mut operands = tex.srcs().filter(|(role, _)| !matches!(role, TexSrc::Texture | TexSrc::Sampler));
         if !operands.all(|(_, source)| lane.get(source).is_defined()) {
@@ -31,13 +33,20 @@ impl<'a> Machine<'a> {
         }
         let word = |word: u32| Ok(Some(Vector::of(shape, [word])));
         let texel = match (tex.op(), tex.src(TexSrc::Sampler), tex.src(TexSrc::Coord)) {
-            (TexOp::Txs, ..) => {
-                let size = bound.image.query_size(integer(lane, tex, TexSrc::Lod, 0));
+            (op @ (TexOp::Txs | TexOp::FaceSize), ..) => {
+                let size = bound.image.query_size(integer(lane, tex, TexSrc::Lod, 0), op == TexOp::FaceSize);
                 return Ok(size.map(|size| Vector::of(shape, size)));
             }
             (TexOp::QueryLevels, ..) => return word(bound.image.levels()),
             (TexOp::TextureSamples, ..) => return word(bound.image.samples()),
             (TexOp::FragmentMaskFetch, ..) => return word(UNCOMPRESSED),
+            (TexOp::CompareState, Some(sampler), _) => {
+                let state = |it: Sampler| [it.compare_op as u32, bound.format.is_unorm().into()];
+                return Ok(self.sampler(lane, tex, sampler, bound)?.map(|it| Vector::of(shape, state(it))));
+            }
+            (TexOp::SamplerBias, Some(sampler), _) => {
+                self.sampler(lane, tex, sampler, bound)?.map(|it| [Scalar::float(it.lod_bias.into(), 64); 4])
+            }
             (TexOp::Txf | TexOp::TxfMs | TexOp::FragmentFetch, _, Some(coordinates)) => {
                 self.fetch(lane, tex, bound, coordinates)?
             }
@@ -51,6 +60,18 @@ impl<'a> Machine<'a> {
         };
         let channels = shape.components() - u8::from(flags.contains(TexFlags::SPARSE));
         Ok(texel.map(|texel| texel_to_value(texel, tex.result_type().is_float(), shape, channels)))
+    }
+
+    /// The handle of the plane that an instruction names, or `None` if that is undefined.
+    fn plane(&self, lane: &Lane<'_, 'a>, tex: &Tex, handle: Pointer) -> Result<Option<Pointer>> {
+        let Some((plane, descriptor)) = tex.src(TexSrc::Plane).zip(handle.descriptor()) else {
+            return Ok(Some(handle));
+        };
+        if self.resources.generator().is_some() {
+            return Err(error!(Unsupported, "the planes of a Y'CbCr image cannot be generated"));
+        }
+        let plane = lane.scalar(plane);
+        Ok(plane.is_defined().then(|| Pointer::new(Root::of(descriptor.plane(plane.bits as u32)))))
     }
 
     /// Reads one texel by its integer coordinates, without a sampler.
@@ -83,6 +104,7 @@ impl<'a> Machine<'a> {
     ) -> Result<Option<Sampler>> {
         let is_non_uniform = tex.flags().contains(TexFlags::SAMPLER_NON_UNIFORM);
         let Some(handle) = self.checked_handle(lane, (1, source), is_non_uniform)? else { return Ok(None) };
+        let Some(handle) = self.plane(lane, tex, handle)? else { return Ok(None) };
         let sampler = match (handle.root, handle.descriptor()) {
             (Root::Sampler(literal), _) => Sampler::of_literal(literal),
             (_, Some(descriptor)) => self.resources.sampler(descriptor, bound.format)?,
@@ -105,7 +127,7 @@ impl<'a> Machine<'a> {
     ) -> Result<Option<Texel>> {
         let operand = |role| tex.src(role).map(|source| lane.get(source));
         let (unprojected, projector) = (lane.get(coordinates), operand(TexSrc::Projector));
-        let request = Request {
+        let mut request = Request {
             coordinates: floats(&self.project(unprojected.clone(), projector.as_ref()), tex),
             layer: unprojected.float(tex.image().dim().coordinates()),
             lod: self.lod(lane, tex, coordinates),
@@ -114,7 +136,11 @@ impl<'a> Machine<'a> {
             offset: [0, 1, 2].map(|axis| integer(lane, tex, TexSrc::Offset, axis)),
             reference: operand(TexSrc::Comparator)
                 .map(|reference| self.project(reference, projector.as_ref()).float(0)),
+            may_compare_last: matches!(self.purpose, Purpose::Variation(seed) if seed % 2 == 1),
         };
+        if let Some(random) = &mut self.choices {
+            disturb(random, tex, &mut request);
+        }
         // A texel that is filtered takes several times as long as an instruction.
         self.charge(8)?;
         let reader = self.reader(lane.invocation(), READ_ONLY, false);
@@ -182,6 +208,20 @@ impl<'a> Machine<'a> {
         let far = self.project(far, projectors.as_ref().map(|both| &both[1]));
         let (from, to) = (floats(&near, tex), floats(&far, tex));
         (near.is_defined() && far.is_defined()).then(|| [0, 1, 2].map(|at| to[at] - from[at]))
+    }
+}
+
+/// Moves what a lowering computes in 32-bit floats, and the interpreter exactly: a level from gradients, and the
+/// position of a gather with offsets. Vulkan asks for far less precision of both.
+fn disturb(random: &mut Random, tex: &Tex, request: &mut Request) {
+    const LEVEL_ERROR: f64 = 1.0 / (1 << 14) as f64;
+    const COORDINATE_ERROR: f64 = 4.0 * f32::EPSILON as f64;
+    if tex.op() == TexOp::Txd {
+        request.bias += random.pick([-LEVEL_ERROR, LEVEL_ERROR]);
+    } else if tex.op() == TexOp::Tg4 && tex.src(TexSrc::Offset).or(tex.src(TexSrc::GatherOffsets)).is_some() {
+        for coordinate in &mut request.coordinates {
+            *coordinate += coordinate.abs().max(1.0) * random.pick([-COORDINATE_ERROR, COORDINATE_ERROR]);
+        }
     }
 }
 

@@ -89,8 +89,8 @@ impl Uses {
     fn note_tex(&mut self, body: &Body, instr: nir::Instr) {
         let Some(tex) = body.as_tex(instr) else { return };
         for (role, source) in tex.srcs() {
-            let is_float =
-                tex.op().needs_sampler() && !matches!(role, TexSrc::Offset | TexSrc::GatherOffsets);
+            let is_float = tex.op().needs_sampler()
+                && !matches!(role, TexSrc::Offset | TexSrc::GatherOffsets | TexSrc::Plane);
             self.note(source, if is_float { Use::Float } else { Use::Integer });
         }
     }

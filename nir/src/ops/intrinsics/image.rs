@@ -64,4 +64,7 @@ intrinsics! {
     LOAD_TILE_STENCIL: Image = load_tile_stencil(sample: WORD) [] -> WORD, CAN_ELIMINATE | DIVERGENT;
     /// Whether all texels of the sparse access that gave this residency code are backed by memory.
     IS_SPARSE_TEXELS_RESIDENT: Image = is_sparse_texels_resident(code: WORD) [] -> BOOL, CAN_ELIMINATE | CAN_REORDER;
+    /// Like `image_deref_size`, but counts six layers for each cube of an array.
+    IMAGE_DEREF_FACE_SIZE: Image = image_deref_face_size(image: Any, lod: WORD) [image_type: Image, access: Access]
+        -> Bits(32, 0), CAN_ELIMINATE | CAN_REORDER;
 }

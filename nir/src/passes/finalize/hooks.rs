@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::Shader;
-use crate::passes::{Error, Step};
+use crate::passes::{Error, ImmutableSampler, Step, YcbcrConversion};
 
 numbered_enum! {
     /// A point in `finalize` at which the driver runs passes of its own. The shader is one function in SSA form, and
@@ -26,6 +26,12 @@ pub trait Hooks {
     /// Any, such as one from [`Error::from_driver`]. It ends `finalize`.
     fn run_passes(&mut self, phase: Phase, shader: &mut Shader) -> Result<bool, Error> {
         Ok(false)
+    }
+
+    /// The Y'CbCr conversion of a combined sampler, if the pipeline layout gives it one. See
+    /// [`lower_ycbcr`](crate::passes::lower_ycbcr).
+    fn ycbcr_conversion(&mut self, sampler: ImmutableSampler) -> Option<YcbcrConversion> {
+        None
     }
 
     /// Is called after each single pass. A break ends `finalize` with [`ErrorKind::Stopped`](crate::passes::ErrorKind).

@@ -13,10 +13,11 @@ use crate::{
 };
 
 /// What each image intrinsic becomes, and the roles of its sources after the image.
-const AS_TEX: [(IntrinsicOp, TexOp, &[TexSrc]); 7] = [
+const AS_TEX: [(IntrinsicOp, TexOp, &[TexSrc]); 8] = [
     (IntrinsicOp::IMAGE_DEREF_LOAD, TexOp::Txf, &[TexSrc::Coord, TexSrc::MsIndex, TexSrc::Lod]),
     (IntrinsicOp::IMAGE_DEREF_SPARSE_LOAD, TexOp::Txf, &[TexSrc::Coord, TexSrc::MsIndex, TexSrc::Lod]),
     (IntrinsicOp::IMAGE_DEREF_SIZE, TexOp::Txs, &[TexSrc::Lod]),
+    (IntrinsicOp::IMAGE_DEREF_FACE_SIZE, TexOp::FaceSize, &[TexSrc::Lod]),
     (IntrinsicOp::IMAGE_DEREF_SAMPLES, TexOp::TextureSamples, &[]),
     (IntrinsicOp::IMAGE_DEREF_LEVELS, TexOp::QueryLevels, &[]),
     (IntrinsicOp::IMAGE_DEREF_FRAGMENT_MASK_LOAD_AMD, TexOp::FragmentMaskFetch, &[TexSrc::Coord]),

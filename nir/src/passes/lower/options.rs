@@ -1,6 +1,7 @@
 //! What a driver tells the lowerings about the pipeline that a shader is part of.
 
 use super::interface::varyings::Locations;
+use super::textures::ycbcr::setting::Conversions;
 use crate::Shader;
 use crate::passes::Options;
 
@@ -12,6 +13,7 @@ pub(in crate::passes) struct LowerOptions {
     pub(super) local_memory: u32,
     pub(super) is_multiview: bool,
     pub(super) next_stage_reads: Option<Locations>,
+    pub(super) conversions: Conversions,
 }
 
 /// The settings of the lowerings.

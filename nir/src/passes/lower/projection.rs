@@ -1,13 +1,20 @@
 //! Lowering projective texturing: the coordinates and the comparator are divided by the projector before sampling.
 
-use crate::{AluSrc, Builder, Instr, TexSrc, Value};
+use super::textures;
+use crate::passes::Error;
+use crate::{AluSrc, Builder, Shader, Tex, TexSrc};
 
-pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    b.rewrite(divide)
+/// Lowers every projector, whatever the target.
+pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    textures::rewrite(shader, |b, instr| {
+        let mut tex = b.as_tex(instr)?;
+        divide(b, &mut tex)?;
+        Some(b.tex(b.shape(b.result(instr)?), &tex))
+    })
 }
 
-fn divide(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
-    let mut tex = b.as_tex(instr)?;
+/// Takes the projector out of an operation. Gives `None` if it has none.
+pub(super) fn divide(b: &mut Builder<'_>, tex: &mut Tex) -> Option<()> {
     let (projector, coord) = (tex.take_src(TexSrc::Projector)?, tex.src(TexSrc::Coord)?);
     let project = |b: &mut Builder<'_>, value| {
         let divisor = b.f2f(projector, b.shape(value).bit_size());
@@ -21,5 +28,5 @@ fn divide(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
     if let Some(comparator) = tex.src(TexSrc::Comparator) {
         tex.set_src(TexSrc::Comparator, project(b, comparator));
     }
-    Some(b.tex(b.shape(b.result(instr)?), &tex))
+    Some(())
 }

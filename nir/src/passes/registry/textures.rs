@@ -1,9 +1,7 @@
 //! The lowerings of textures and samplers.
 
 use super::{Pass, Schedule};
-use crate::passes::lower;
-use crate::passes::propagate::invariance;
-use crate::passes::walk::grow_each_function;
+use crate::passes::lower::{self, textures};
 
 pub(super) const PASSES: &[Pass] = &[
     Pass::single("combine-samplers", "Joins a texture and a sampler at one binding", |shader, _| {
@@ -27,15 +25,36 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::lowering(
         "lower-tex-projection",
         "Divides projective texture coordinates before sampling",
-        |shader, _| {
-            // A division that feeds an invariant output must be exact, and a tex instruction has no flag to hand on.
-            let progress = grow_each_function(shader, lower::projection::run)?;
-            if progress {
-                invariance::run(shader);
-            }
-            Ok(progress)
-        },
+        |shader, _| lower::projection::run(shader),
+    ),
+    Pass::hooked(
+        "lower-ycbcr",
+        "Samples the planes of Y'CbCr images, and converts their colour",
+        textures::ycbcr::run,
+    ),
+    Pass::lowering(
+        "lower-tex-comparison",
+        "Compares depth in the shader, if the target cannot",
+        textures::comparison::run,
+    ),
+    Pass::lowering(
+        "lower-tex-levels",
+        "Makes explicit the levels that the target cannot find from gradients, or without derivatives",
+        textures::levels::run,
+    ),
+    Pass::lowering(
+        "lower-tex-coordinates",
+        "Folds the projectors and offsets that the target lacks into the coordinates",
+        textures::coordinates::run,
+    ),
+    Pass::lowering(
+        "lower-tex-sizes",
+        "Computes the sizes of mip levels and cube arrays that the target cannot query",
+        textures::sizes::run,
     ),
 ];
 
-pub(super) const SCHEDULE: Schedule = Schedule { ..Schedule::EMPTY };
+pub(super) const SCHEDULE: Schedule = Schedule {
+    on_derefs: "lower-ycbcr,lower-tex-comparison,lower-tex-levels,lower-tex-coordinates,lower-tex-sizes",
+    ..Schedule::EMPTY
+};
