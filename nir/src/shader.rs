@@ -39,6 +39,7 @@ pub struct Shader {
     pub(crate) variables: Vec<Option<Variable>>,
     pub(crate) functions: Vec<Function>,
     spec_constants: Vec<SpecConstant>,
+    pub(crate) constant_data: Vec<u8>,
     pub(crate) custom_intrinsics: DeclaredIntrinsics,
     /// What the shader used before a lowering removed the derefs that showed it. Reflection reads this.
     pub(crate) earlier_uses: Option<Box<EarlierUses>>,
@@ -75,6 +76,7 @@ impl Shader {
             variables: Vec::with_capacity(variables),
             functions: Vec::with_capacity(variables.min(USUAL_FUNCTIONS)),
             spec_constants: Vec::new(),
+            constant_data: Vec::new(),
             custom_intrinsics: DeclaredIntrinsics::default(),
             earlier_uses: None,
         }
@@ -122,6 +124,20 @@ impl Shader {
     /// wherever the source uses it.
     pub fn add_spec_constant(&mut self, constant: SpecConstant) {
         self.spec_constants.push(constant);
+    }
+
+    /// The bytes that `load_constant` reads, with scalars in little-endian order. The driver keeps them with the code.
+    pub fn constant_data(&self) -> impl ExactSizeIterator<Item = u8> + Clone + '_ {
+        self.constant_data.iter().copied()
+    }
+
+    /// Appends to the [`constant_data`](Self::constant_data), and gives the offset of the new bytes. Zeros pad the data
+    /// to a multiple of 16 bytes, so that a load may be widened to its aligned vector.
+    pub fn add_constant_data(&mut self, bytes: &[u8]) -> usize {
+        let start = self.constant_data.len();
+        self.constant_data.extend_from_slice(bytes);
+        self.constant_data.resize(self.constant_data.len().next_multiple_of(16), 0);
+        start
     }
 
     /// Declares an intrinsic of the driver's own, which the validator, the printer and the passes then

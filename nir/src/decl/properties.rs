@@ -1,5 +1,7 @@
 //! What a shader declares about how its stage runs.
 
+use super::Mode;
+
 numbered_enum! {
     /// A kind of primitive that a stage reads or writes.
     pub enum Primitive {
@@ -159,10 +161,40 @@ record! {
         push_constant_size / with_push_constant_size: u32,
         /// The start of the push constants that are reached by offset. Offsets still count from 0.
         push_constant_start / with_push_constant_start: u32,
+        /// The bytes of the task payload, if reached by offset.
+        task_payload_size / with_task_payload_size: u32,
+        /// The bytes of the largest payload that is passed to a ray, if reached by offset.
+        ray_payload_size / with_ray_payload_size: u32,
+        /// The bytes of the incoming ray payload, if reached by offset.
+        incoming_ray_payload_size / with_incoming_ray_payload_size: u32,
+        /// The bytes of the largest data that is passed to a callable shader, if reached by offset.
+        callable_data_size / with_callable_data_size: u32,
+        /// The bytes of the incoming callable data, if reached by offset.
+        incoming_callable_data_size / with_incoming_callable_data_size: u32,
+        /// The bytes of the hit attributes, if reached by offset.
+        hit_attribute_size / with_hit_attribute_size: u32,
     }
 }
 
 impl Properties {
+    /// The bytes that are reached by offset in the payload or the hit attributes of this mode. Other modes give `None`.
+    pub const fn payload_size(&self, mode: Mode) -> Option<u32> {
+        let mut copy = *self;
+        copy.payload_size_mut(mode).copied()
+    }
+
+    pub(crate) const fn payload_size_mut(&mut self, mode: Mode) -> Option<&mut u32> {
+        Some(match mode {
+            Mode::TaskPayload => &mut self.task_payload_size,
+            Mode::RayPayload => &mut self.ray_payload_size,
+            Mode::IncomingRayPayload => &mut self.incoming_ray_payload_size,
+            Mode::CallableData => &mut self.callable_data_size,
+            Mode::IncomingCallableData => &mut self.incoming_callable_data_size,
+            Mode::HitAttribute => &mut self.hit_attribute_size,
+            _ => return None,
+        })
+    }
+
     /// The controls of floats of this size.
     pub const fn float_controls(&self, bit_size: u8) -> FloatControls {
         match bit_size {

@@ -45,6 +45,8 @@ numbered_enum! {
         TileImage = 19 "tile_image",
         /// OpenGL's atomic counters.
         AtomicCounter = 20 "atomic_counter",
+        /// The shader's [constant data](Shader::constant_data), which is reached by offset.
+        ConstantData = 21 "constant_data",
     }
 }
 
@@ -165,7 +167,8 @@ decorations! {
     binding / with_binding: u32,
     /// The first location of an input, an output or a loose uniform, or a kernel argument's position.
     location / with_location: u32,
-    /// The byte offset in the parent struct, a transform-feedback buffer or an atomic-counter buffer.
+    /// The byte offset in the parent struct, a transform-feedback buffer, an atomic-counter buffer, or the memory that
+    /// `load_uniform` reads.
     offset / with_offset: u32,
     /// The index of an input attachment.
     input_attachment / with_input_attachment: u32,

@@ -16,6 +16,7 @@ impl Printer<'_> {
         writeln!(f, "shader: {}", self.shader.stage())?;
         self.write_properties(f)?;
         self.write_spec_constants(f)?;
+        self.write_constant_data(f)?;
         self.write_types(f)?;
         self.write_long_texts(f)?;
         self.write_shared_constants(f, &sharing)?;
@@ -73,7 +74,9 @@ impl Printer<'_> {
             subgroup_size subgroups_per_workgroup input_primitive output_primitive output_vertices output_primitives
             invocations tess_spacing depth_layout stencil_front_layout stencil_back_layout pointer_bits
                 => std::convert::identity;
-            shared_size scratch_size push_constant_start push_constant_size => std::num::NonZeroU32::new;
+            shared_size scratch_size push_constant_start push_constant_size task_payload_size ray_payload_size
+            incoming_ray_payload_size callable_data_size incoming_callable_data_size hit_attribute_size
+                => std::num::NonZeroU32::new;
         }
         Ok(())
     }
@@ -88,6 +91,17 @@ impl Printer<'_> {
                 ty if ty.is_integer() => writeln!(f, "{}", value.bits(0)),
                 _ => writeln!(f, "{}", guess(value, 0)),
             }?;
+        }
+        Ok(())
+    }
+
+    /// Writes the constant data as words, eight to a line.
+    fn write_constant_data(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (words, _) = self.shader.constant_data.as_chunks();
+        for line in words.chunks(8) {
+            let line =
+                line.iter().map(|&word| show(move |f| write!(f, "{:#010x}", u32::from_le_bytes(word))));
+            writeln!(f, "decl_constant_data {}", show(|f| join(f, " ", line.clone())))?;
         }
         Ok(())
     }

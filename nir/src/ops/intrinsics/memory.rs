@@ -129,8 +129,10 @@ impl IntrinsicOp {
     /// The op that does this access through a deref by address instead, in memory of this mode. For `load_deref` and
     /// [`Mode::Ssbo`] that is `load_ssbo`. Scratch memory is [`Mode::Function`].
     pub fn by_address(self, mode: Mode) -> Option<Self> {
-        let position = ROWS.iter().position(|row| row.by_deref == Some((self, mode)))?;
-        Some(Self::new(GROUP, position as u8))
+        (GROUP..).zip(&super::GROUPS[GROUP.into()..]).find_map(|(group, rows)| {
+            let position = rows.iter().position(|row| row.by_deref == Some((self, mode)))?;
+            Some(Self::new(group, position as u8))
+        })
     }
 
     /// The inverse of [`by_address`](Self::by_address): the deref form and the mode of the memory.

@@ -16,6 +16,7 @@ mod sync;
 mod system;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 /// The rows of each group, indexed by the number that its file states.
 pub(super) static GROUPS: &[&[crate::IntrinsicInfo]] = &[
@@ -30,4 +31,5 @@ pub(super) static GROUPS: &[&[crate::IntrinsicInfo]] = &[
     &system::ROWS,
     &memory::ROWS,
     &interface::ROWS,
+    &variables::ROWS,
 ];

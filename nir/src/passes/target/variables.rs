@@ -15,6 +15,10 @@ impl Variables {
         Self::default()
     }
 
+    pub(in crate::passes) fn lowers_locals(&self) -> bool {
+        false
+    }
+
     /// What the target lacks to run an instruction, if anything, such as "64-bit iadd".
     pub(super) fn lacks(&self, _shader: &Shader, _body: &Body, _instr: Instr) -> Option<String> {
         None

@@ -156,6 +156,7 @@ impl<'t> Declarations<'t> {
                 return Ok(());
             }
             "decl_spec_const" => self.spec_constant(&mut line)?,
+            "decl_constant_data" => self.constant_data(&mut line),
             "decl_text" => self.text(&mut line)?,
             "decl_function" => drop(self.signature(&mut line)?),
             "impl" => self.implementation(&mut line)?,
@@ -166,6 +167,13 @@ impl<'t> Declarations<'t> {
             other => return Err(line.error(format!("`{other}` starts no declaration"))),
         }
         line.expect_end()
+    }
+
+    /// Reads the words of `0x3f800000 0x40000000`.
+    fn constant_data(&mut self, line: &mut Line<'t>) {
+        let word = |text: &str| u32::from_str_radix(text.strip_prefix("0x")?, 16).ok();
+        let words = std::iter::from_fn(|| line.eat_number_as(word));
+        self.shader.add_constant_data(&Vec::from_iter(words.flat_map(u32::to_le_bytes)));
     }
 
     /// Reads `uint count#3 = 16`.
@@ -427,6 +435,12 @@ fn property(old: Properties, name: &str, line: &mut Line<'_>) -> Parsed<Properti
         "scratch_size" => old.with_scratch_size(line.integer()?),
         "push_constant_start" => old.with_push_constant_start(line.integer()?),
         "push_constant_size" => old.with_push_constant_size(line.integer()?),
+        "task_payload_size" => old.with_task_payload_size(line.integer()?),
+        "ray_payload_size" => old.with_ray_payload_size(line.integer()?),
+        "incoming_ray_payload_size" => old.with_incoming_ray_payload_size(line.integer()?),
+        "callable_data_size" => old.with_callable_data_size(line.integer()?),
+        "incoming_callable_data_size" => old.with_incoming_callable_data_size(line.integer()?),
+        "hit_attribute_size" => old.with_hit_attribute_size(line.integer()?),
         _ => return Err(line.error(format!("there is no property `{name}`"))),
     })
 }

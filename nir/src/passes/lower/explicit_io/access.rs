@@ -161,6 +161,7 @@ impl Operation {
         offset: Value,
     ) -> Result<Option<Value>, Error> {
         let memory = match (mode, plan.format(mode)) {
+            _ if plan.only.is_some() => mode,
             (Mode::Shared, AddressFormat::Address64) => Mode::Global,
             (Mode::PushConstant, AddressFormat::Address64) | (Mode::ShaderRecord, _) => Mode::Constant,
             _ => mode,

@@ -170,6 +170,9 @@ impl PointerLowering<'_> {
         let start = Address::start(plan, mode, Binding::of(b, variable).map(Buffer::Bound));
         let start = match mode {
             Mode::Ubo | Mode::Ssbo => start,
+            _ if plan.only.is_some() => {
+                start.plus(plan, b.shader().variable(variable).decorations().offset().unwrap_or(0).into())
+            }
             // The driver finds room for a kernel's global variables, and replaces these two instructions.
             Mode::Global | Mode::Constant => {
                 let whole = b.deref_var(variable);

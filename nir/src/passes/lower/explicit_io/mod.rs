@@ -25,24 +25,41 @@ use crate::{BaseType, Mode, Shader, TypeKind, VectorType};
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     all_or_nothing(shader, |shader| {
-        let retyped = store_pointers_as_integers(shader, options)?;
+        let retyped = store_pointers_as_integers(shader, options, None)?;
         let uses = shader.record_uses(&[Mode::Ubo, Mode::Ssbo]);
-        let mut plan = Plan::new(shader, options)?;
+        let mut plan = Plan::new(shader, options, None)?;
         plan.place_variables(shader, &uses)?;
-        let lowered = try_grow_each_function(shader, |b| {
-            Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
-        })?;
+        let lowered = lower_accesses(shader, &plan)?;
         Ok(remove_dead_code(shader) | plan.finish(shader) | retyped | lowered)
+    })
+}
+
+/// Lowers only these modes, each to its own ops by offset, for a pass that lays their memory out itself. A variable lies
+/// at its `offset` decoration, or else at 0, and stays declared. The shader is not valid after a failure.
+#[allow(dead_code)]
+pub(super) fn lower_by_offset(shader: &mut Shader, options: &Options, modes: &[Mode]) -> Result<bool, Error> {
+    let retyped = store_pointers_as_integers(shader, options, Some(modes))?;
+    let lowered = lower_accesses(shader, &Plan::new(shader, options, Some(modes))?)?;
+    Ok(remove_dead_code(shader) | retyped | lowered)
+}
+
+fn lower_accesses(shader: &mut Shader, plan: &Plan<'_>) -> Result<bool, Error> {
+    try_grow_each_function(shader, |b| {
+        Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, plan)?)
     })
 }
 
 /// Retypes every place that holds a lowered pointer, be it a variable, null or undefined, to hold the pointer's parts.
 /// The main walk updates its loads and stores.
-fn store_pointers_as_integers(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
+fn store_pointers_as_integers(
+    shader: &mut Shader,
+    options: &Options,
+    only: Option<&[Mode]>,
+) -> Result<bool, Error> {
     if Containing::new(shader, |kind| matches!(kind, TypeKind::Pointer(..))).is_empty() {
         return Ok(false);
     }
-    let plan = Plan::new(shader, options)?;
+    let plan = Plan::new(shader, options, only)?;
     let as_integers = |kind| match kind {
         TypeKind::Pointer(mode, _) if plan.lowers(kind.shape()?) => Some(match mode {
             Mode::Ubo | Mode::Ssbo => TypeKind::Vector(VectorType::new(BaseType::Uint32, 2)),

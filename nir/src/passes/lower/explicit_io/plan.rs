@@ -18,6 +18,8 @@ const MEMORY_SIZE_LIMIT: u64 = 1 << (32 - TAG_BITS);
 
 pub(super) struct Plan<'a> {
     pub(super) options: &'a Options,
+    /// The modes of [`lower_by_offset`](super::lower_by_offset), which take the place of the target's formats.
+    pub(super) only: Option<&'a [Mode]>,
     pub(super) layouts: Layouts,
     /// The size of every pointer, in a kernel.
     kernel_bits: Option<u8>,
@@ -30,18 +32,23 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(shader: &Shader, options: &'a Options) -> Result<Self, Error> {
+    pub(super) fn new(
+        shader: &Shader,
+        options: &'a Options,
+        only: Option<&'a [Mode]>,
+    ) -> Result<Self, Error> {
         use TypeKind::{Array, Matrix, Pointer, Scalar, Struct, Vector, Void};
         let properties = *shader.properties();
         let mut plan = Self {
             options,
+            only,
             layouts: Layouts::new(shader),
             kernel_bits: properties.pointer_bits().or((shader.stage() == Stage::Kernel).then_some(64)),
             opaque: Containing::default(),
             offsets: vec![None; shader.variable_bound()],
             properties,
         };
-        if let Some(mode) = Mode::all().find(|&mode| !admits(mode, plan.format(mode))) {
+        if let Some(mode) = Mode::all().find(|&mode| only.is_none() && !admits(mode, plan.format(mode))) {
             return Err(unsupported(format!("{mode} memory cannot have the format {:?}", plan.format(mode))));
         }
         plan.opaque = Containing::by_induction(shader, |opaque, ty| match shader.type_kind(ty) {
@@ -86,11 +93,15 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn format(&self, mode: Mode) -> AddressFormat {
+        if let Some(only) = self.only {
+            return if only.contains(&mode) { AddressFormat::Offset32 } else { AddressFormat::Deref };
+        }
         self.options.target.memory.format(mode).unwrap_or(match (mode, self.kernel_bits) {
             (Mode::Ubo | Mode::Ssbo, _) => AddressFormat::IndexOffset,
             (Mode::PushConstant | Mode::Shared, _) | (Mode::Function, Some(_)) => AddressFormat::Offset32,
             (Mode::Global | Mode::Constant | Mode::Generic, Some(32)) => AddressFormat::Offset32,
             (Mode::Global | Mode::Constant | Mode::Generic, _) => AddressFormat::Address64,
+            (Mode::Function, _) if self.options.target.variables.lowers_locals() => AddressFormat::Offset32,
             _ => AddressFormat::Deref,
         })
     }
@@ -101,7 +112,8 @@ impl<'a> Plan<'a> {
     }
 
     fn addresses(&self, mode: Mode, is_opaque: bool) -> bool {
-        self.format(mode) != AddressFormat::Deref && !(mode == Mode::Function && is_opaque)
+        self.format(mode) != AddressFormat::Deref
+            && !(matches!(mode, Mode::Function | Mode::Uniform) && is_opaque)
     }
 
     /// The size of a device address in this mode's format.
