@@ -21,6 +21,8 @@ pub(super) enum Selection {
     QuadSwap(u32),
     /// A reduction or a scan, whose instruction follows from the intrinsic's ALU op.
     Reduction(Group, Capability),
+    /// A ballot, of which only the low bits are kept.
+    BallotWord,
     /// An instruction of `SPV_AMD_shader_ballot`.
     Amd(AmdOp),
 }
@@ -36,6 +38,7 @@ pub(super) fn select(op: I) -> Option<Selection> {
         I::READ_FIRST_INVOCATION => Scoped(Op::GroupNonUniformBroadcastFirst, GroupNonUniformBallot),
 
         I::BALLOT => Scoped(Op::GroupNonUniformBallot, GroupNonUniformBallot),
+        I::BALLOT_WORD => BallotWord,
         I::INVERSE_BALLOT => Scoped(Op::GroupNonUniformInverseBallot, GroupNonUniformBallot),
         I::BALLOT_BITFIELD_EXTRACT => Scoped(Op::GroupNonUniformBallotBitExtract, GroupNonUniformBallot),
         I::BALLOT_BIT_COUNT_REDUCE => BitCount(Group::Reduce),
@@ -127,6 +130,7 @@ impl Emitter<'_, '_> {
                 let op = intrinsic.get(index::AluOp).ok_or_else(|| self.unsupported(intrinsic))?;
                 (reduction(op, shape.bit_size() == 1)?, capability)
             }
+            Selection::BallotWord => return Ok(self.ballot_word(intrinsic)),
             Selection::Amd(op) => return Ok(self.amd_subgroup(value, intrinsic, op)),
         };
         self.require(capability);
@@ -159,6 +163,19 @@ impl Emitter<'_, '_> {
         let result = self.compute(op, base, shape.components(), &operands);
         self.decorate_intrinsic(result.id, intrinsic, data.map_or(base, |(_, base)| base));
         Ok(result)
+    }
+
+    fn ballot_word(&mut self, intrinsic: Intrinsic<'_>) -> Typed {
+        self.require(GroupNonUniformBallot);
+        let operands = [self.scope(Scope::Subgroup), self.get_uint(intrinsic.src(0))];
+        let ballot = self.compute(Op::GroupNonUniformBallot, BaseType::Uint32, 4, &operands).id;
+        let bit_size = intrinsic.shape().bit_size();
+        if bit_size == 64 {
+            let halves = self.compute(Op::VectorShuffle, BaseType::Uint32, 2, &[ballot, ballot, 0, 1]);
+            return self.compute(Op::Bitcast, BaseType::Uint64, 1, &[halves.id]);
+        }
+        let word = self.compute(Op::CompositeExtract, BaseType::Uint32, 1, &[ballot, 0]);
+        if bit_size == 32 { word } else { self.compute(Op::UConvert, uint(bit_size), 1, &[word.id]) }
     }
 
     /// The type in which an operation reads its first source.

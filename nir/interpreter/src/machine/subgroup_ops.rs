@@ -112,9 +112,8 @@ impl<'a> Machine<'a> {
         let (op, value) = (intrinsic.op(), intrinsic.srcs().next()?);
         let among = match op {
             Op::QUAD_VOTE_ALL | Op::QUAD_VOTE_ANY => lane.subgroup.active() & cluster(lane.index, 4),
-            Op::VOTE_ALL | Op::VOTE_ANY | Op::VOTE_IEQ | Op::VOTE_FEQ | Op::BALLOT | Op::PARTITION => {
-                lane.subgroup.active()
-            }
+            Op::VOTE_ALL | Op::VOTE_ANY | Op::VOTE_IEQ | Op::VOTE_FEQ => lane.subgroup.active(),
+            Op::BALLOT | Op::BALLOT_WORD | Op::PARTITION => lane.subgroup.active(),
             _ => return None,
         };
         let own = lane.get(value);
@@ -137,6 +136,7 @@ impl<'a> Machine<'a> {
         }
         let result = match op {
             Op::BALLOT | Op::PARTITION => to_ballot(passed),
+            Op::BALLOT_WORD => Vector::of(intrinsic.shape(), [passed as u64]),
             Op::VOTE_ANY | Op::QUAD_VOTE_ANY => Vector::of(Shape::BOOL, [passed != 0]),
             _ => Vector::of(Shape::BOOL, [passed == among]),
         };

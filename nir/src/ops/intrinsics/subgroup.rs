@@ -104,4 +104,7 @@ intrinsics! {
     /// `written` in one invocation and `value` in the others. `written` and `invocation` must be uniform.
     WRITE_INVOCATION_AMD: Subgroup = write_invocation_amd(value: Bits(0, 0), written: Like(0), invocation: WORD) []
         -> Like(0), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+
+    /// The low bits of `ballot` as one scalar, for a machine whose subgroups fit in that.
+    BALLOT_WORD: Subgroup = ballot_word(condition: BOOL) [] -> SCALAR, CAN_ELIMINATE | CONVERGENT | UNIFORM;
 }

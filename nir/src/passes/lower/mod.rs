@@ -13,6 +13,7 @@ pub(super) mod images;
 pub(super) mod int64;
 pub(super) mod interface;
 pub(super) mod kernel;
+pub(super) mod lcssa;
 pub(super) mod non_uniform;
 pub(super) mod options;
 pub(super) mod partitions;
@@ -23,6 +24,7 @@ pub(super) mod samplers;
 pub(super) mod scalar;
 pub(super) mod small_ints;
 pub(super) mod textures;
+pub(super) mod subgroups;
 mod types;
 
 use super::ssa::dead_code::run as remove_dead_code;

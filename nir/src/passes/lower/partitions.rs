@@ -2,7 +2,8 @@
 //!
 //! In its iteration a partition is all that is active, so the plain subgroup operation does the work.
 
-use crate::{AluFlags, Builder, Instr, IntrinsicOp, Jump, Shape, Value, index};
+use super::subgroups::all_equal;
+use crate::{Builder, Instr, IntrinsicOp, Jump, Shape, Value, index};
 
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     b.rewrite(lower)
@@ -35,24 +36,18 @@ fn active_invocations(b: &mut Builder<'_>) -> Value {
 }
 
 /// Runs `operation` once among each set of invocations with equal keys.
-fn for_each_part<'s>(
+pub(super) fn for_each_part<'s>(
     b: &mut Builder<'s>,
     key: Value,
     is_float: bool,
     operation: impl FnOnce(&mut Builder<'s>) -> Value,
 ) -> Value {
-    let (shape, rounds, own_flags) = (b.shape(key), b.push_loop(), b.alu_flags());
-    let first = b.read_first_invocation(shape, key);
-    b.set_alu_flags(own_flags | AluFlags::PRESERVE_NAN);
-    let equal = if is_float { b.feq(key, first) } else { b.ieq(key, first) };
-    b.set_alu_flags(own_flags);
-    let all_equal = (1..shape.components()).fold(b.channel(equal, 0), |so_far, component| {
-        let next = b.channel(equal, component);
-        b.iand(so_far, next)
-    });
+    let rounds = b.push_loop();
+    let first = b.read_first_invocation(b.shape(key), key);
+    let is_equal = all_equal(b, key, first, is_float);
     // A NaN equals nothing, and is a part by itself.
     let is_first = b.elect(Shape::BOOL);
-    let takes_part = b.ior(all_equal, is_first);
+    let takes_part = b.ior(is_equal, is_first);
     let round = b.push_if(takes_part);
     let result = operation(b);
     b.jump(Jump::Break);

@@ -122,6 +122,11 @@ impl Subexpressions {
     }
 }
 
+/// Whether an instruction gives the same result anywhere after its sources, whichever invocations run it there.
+pub(in crate::passes) fn can_move(b: &Builder<'_>, instr: Instr) -> bool {
+    b.as_phi(instr).is_none() && matches!(validity(b, instr), Validity::Everywhere | Validity::Dominated)
+}
+
 #[inline]
 fn validity(b: &Builder<'_>, instr: Instr) -> Validity {
     let this = b.at(instr);

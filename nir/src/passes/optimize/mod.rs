@@ -5,7 +5,7 @@
 mod aggressive_dce;
 mod algebraic;
 pub(super) mod continues;
-mod cse;
+pub(super) mod cse;
 pub(super) mod dead_flow;
 pub(super) mod dead_variables;
 pub(super) mod expand;

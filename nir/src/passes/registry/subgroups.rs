@@ -1,23 +1,43 @@
-//! The lowerings of subgroups.
+//! The lowerings of subgroups, and the passes that give the final form.
 
 use super::{Pass, Schedule};
-use crate::passes::lower;
+use crate::passes::lower::{self, non_uniform, partitions, subgroups};
 use crate::passes::walk::grow_each_function;
 
 pub(super) const PASSES: &[Pass] = &[
     Pass::lowering(
         "lower-non-uniform",
         "Loops over the descriptors that differ within a subgroup",
-        |shader, _| grow_each_function(shader, lower::non_uniform::run),
+        |shader, options| {
+            subgroups::after(shader, options, |shader| grow_each_function(shader, non_uniform::each_access))
+        },
+    ),
+    Pass::lowering(
+        "lower-divergent-descriptors",
+        "Does lower-non-uniform only where the target needs it, with one loop for neighbouring accesses",
+        |shader, options| subgroups::after(shader, options, |shader| non_uniform::for_target(shader, options)),
     ),
     Pass::lowering(
         "lower-partitions",
         "Loops over the parts of a partitioned subgroup operation",
-        |shader, _| grow_each_function(shader, lower::partitions::run),
+        |shader, options| subgroups::after(shader, options, |shader| grow_each_function(shader, partitions::run)),
     ),
+    Pass::lowering(
+        "lower-subgroups",
+        "Builds the subgroup operations that the target lacks from ballots and shuffles",
+        subgroups::run,
+    ),
+    Pass::single("lcssa", "Lets values leave a loop only through phis", |shader, _| lower::lcssa::run(shader)),
     Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
         grow_each_function(shader, lower::registers::run)
     }),
 ];
 
-pub(super) const SCHEDULE: Schedule = Schedule { on_offsets: "lower-non-uniform", ..Schedule::EMPTY };
+/// Descriptors are served while they are derefs, where accesses to several bindings still show their common index. Those
+/// that a phi or a select chooses have to wait until they are resources.
+pub(super) const SCHEDULE: Schedule = Schedule {
+    on_derefs: "lower-divergent-descriptors",
+    on_offsets: "lower-divergent-descriptors,lower-subgroups",
+    last: "lcssa",
+    ..Schedule::EMPTY
+};

@@ -18,17 +18,25 @@
 //! x = i * 2                   divergent, by the edge from the exit
 //! ```
 //!
-//! What an intrinsic does follows from the `UNIFORM` and `DIVERGENT` effects in its table row.
+//! What an intrinsic does follows from the `UNIFORM` and `DIVERGENT` effects in its table row. `repacking` adds the
+//! seeds for ray-tracing stages, whose subgroups change as they run.
+
+mod repacking;
 
 use super::reachable;
 use crate::{
-    Access, Body, BuiltIn, DerefKind, Effects, FunctionId, ImageDim, Instr, InstrKind, Intrinsic,
+    Access, BaseType, Body, BuiltIn, DerefKind, Effects, FunctionId, ImageDim, Instr, InstrKind, Intrinsic,
     IntrinsicOp, Jump, Loop, Marker, Mode, Shader, Value, index,
 };
 
 /// What may differ between the invocations of a subgroup that run an instruction together. All else is uniform.
 ///
-/// It looks at one function and not into memory, so it tells most after [`to_ssa`](crate::passes::to_ssa).
+/// It looks at one function and not into memory, so it tells most after [`to_ssa`](crate::passes::to_ssa). After the
+/// pass `lcssa`, with which `finalize` ends, a value that is uniform where it is defined is so at all its uses. A load
+/// of a register counts as divergent.
+///
+/// It assumes that a subgroup belongs to one draw or dispatch, and that the shader has no data race. It does not
+/// assume that a subgroup belongs to one primitive, patch, view or shader record.
 #[derive(Clone, Debug)]
 pub struct Divergence(Vec<bool>);
 
@@ -39,6 +47,9 @@ impl Divergence {
         let mut graph = Graph::new(shader, body);
         for instr in body.instrs() {
             graph.add(instr);
+        }
+        if shader.stage().is_ray_tracing() {
+            graph.seeds.extend(repacking::seeds(body));
         }
         Self(reachable(body.bound() * 2, &graph.edges, graph.seeds))
     }
@@ -51,6 +62,11 @@ impl Divergence {
     #[inline]
     pub fn is_divergent(&self, instr: impl Into<Instr>) -> bool {
         self.0[instr.into().index()]
+    }
+
+    /// Whether some instruction reads a value after a loop with a divergent exit that holds its definition.
+    pub(crate) fn outlives_divergent_loop(&self, value: Value) -> bool {
+        self.0[self.0.len() / 2 + value.index()]
     }
 
     /// Whether some invocations may continue while others go on in the loop's body.
@@ -68,7 +84,8 @@ impl Divergence {
 ///
 /// Each instruction is a node. A loop's first marker stands for its continues, and its last for its exit. Each loop has
 /// one more node, [`outer_exits`](Self::outer_exits), for the exits of all the loops around it. A reader that is
-/// several loops away from its value gets one edge from that node, which keeps the graph linear in size.
+/// several loops away from its value gets one edge from that node, which keeps the graph linear in size. Each
+/// value has a second node too, which stands for its reads after its loop.
 struct Graph<'a> {
     shader: &'a Shader,
     body: &'a Body,
@@ -140,12 +157,17 @@ impl<'a> Graph<'a> {
             InstrKind::Intrinsic(intrinsic) if self.body.result(instr).is_some() => {
                 let info = self.shader.intrinsic_info(intrinsic.op());
                 let effects = info.map_or(Effects::DIVERGENT, |info| info.effects);
-                if effects.contains(Effects::UNIFORM) {
-                    return;
-                }
                 if self.diverges(intrinsic, effects) {
                     self.seeds.push(instr.0);
+                } else if effects.contains(Effects::UNIFORM) {
+                    return;
+                } else if intrinsic.op() == IntrinsicOp::SHUFFLE {
+                    // All who name the same invocation get the same value.
+                    return self.add_source(instr, intrinsic.src(1));
                 }
+            }
+            InstrKind::Tex if self.body.as_tex(instr).is_some_and(|tex| tex.image().dim == ImageDim::Subpass) => {
+                self.seeds.push(instr.0);
             }
             _ => {}
         }
@@ -160,9 +182,10 @@ impl<'a> Graph<'a> {
         let closed = |node: &Loop| self.is_closed[node.start.index()];
         if let Some(home) = self.loop_of[value.index()].filter(closed) {
             let leaves_more = self.loop_of[home.start.index()].filter(closed).is_some();
-            self.edges.push((home.end.0, reader.0));
+            let after_loop = self.body.bound() as u32 + value.0;
+            self.edges.extend([(home.end.0, reader.0), (home.end.0, after_loop)]);
             if leaves_more {
-                self.edges.push((self.outer_exits(home), reader.0));
+                self.edges.extend([reader.0, after_loop].map(|to| (self.outer_exits(home), to)));
             }
         }
     }
@@ -228,8 +251,14 @@ impl<'a> Graph<'a> {
 
     /// Whether an intrinsic's result may differ although its sources do not.
     fn diverges(&self, intrinsic: Intrinsic<'_>, effects: Effects) -> bool {
-        if intrinsic.op() == IntrinsicOp::LOAD_SYSTEM_VALUE {
-            return !intrinsic.get(index::BuiltIn).is_some_and(BuiltIn::is_uniform);
+        match intrinsic.op() {
+            IntrinsicOp::LOAD_SYSTEM_VALUE => return !intrinsic.get(index::BuiltIn).is_some_and(BuiltIn::is_uniform),
+            // One shader may run with several records.
+            IntrinsicOp::LOAD_BASE_ADDRESS => return !intrinsic.get(index::Mode).is_some_and(is_common),
+            // Each invocation with a NaN is a part by itself.
+            IntrinsicOp::PARTITION => return intrinsic.get(index::SourceType).is_some_and(BaseType::is_float),
+            _ if effects.contains(Effects::UNIFORM) => return false,
+            _ => {}
         }
         let is_private = |pointer: Value| {
             self.body.shape(pointer).mode().is_some_and(|mode| !is_common(mode))
