@@ -166,7 +166,9 @@ impl<'a> Graph<'a> {
                     return self.add_source(instr, intrinsic.src(1));
                 }
             }
-            InstrKind::Tex if self.body.as_tex(instr).is_some_and(|tex| tex.image().dim == ImageDim::Subpass) => {
+            InstrKind::Tex
+                if self.body.as_tex(instr).is_some_and(|tex| tex.image().dim == ImageDim::Subpass) =>
+            {
                 self.seeds.push(instr.0);
             }
             _ => {}
@@ -252,11 +254,15 @@ impl<'a> Graph<'a> {
     /// Whether an intrinsic's result may differ although its sources do not.
     fn diverges(&self, intrinsic: Intrinsic<'_>, effects: Effects) -> bool {
         match intrinsic.op() {
-            IntrinsicOp::LOAD_SYSTEM_VALUE => return !intrinsic.get(index::BuiltIn).is_some_and(BuiltIn::is_uniform),
+            IntrinsicOp::LOAD_SYSTEM_VALUE => {
+                return !intrinsic.get(index::BuiltIn).is_some_and(BuiltIn::is_uniform);
+            }
             // One shader may run with several records.
             IntrinsicOp::LOAD_BASE_ADDRESS => return !intrinsic.get(index::Mode).is_some_and(is_common),
             // Each invocation with a NaN is a part by itself.
-            IntrinsicOp::PARTITION => return intrinsic.get(index::SourceType).is_some_and(BaseType::is_float),
+            IntrinsicOp::PARTITION => {
+                return intrinsic.get(index::SourceType).is_some_and(BaseType::is_float);
+            }
             _ if effects.contains(Effects::UNIFORM) => return false,
             _ => {}
         }

@@ -90,8 +90,11 @@ impl Nest {
     fn escaping_uses(&self, body: &Body) -> Vec<Use> {
         let uses_by = |reader| {
             let phi = body.as_phi(reader);
-            body.sources(reader).enumerate().map(move |(source, value)| {
-                Use { reader, source, point: phi.and_then(|phi| phi.edge(source)).unwrap_or(reader), value }
+            body.sources(reader).enumerate().map(move |(source, value)| Use {
+                reader,
+                source,
+                point: phi.and_then(|phi| phi.edge(source)).unwrap_or(reader),
+                value,
             })
         };
         body.instrs().flat_map(uses_by).filter(|found| self.escapes(body, found)).collect()
@@ -117,7 +120,12 @@ impl Closer<'_> {
             } else if depth < MAX_REBUILT_DEPTH && is_rebuilt(b, found.value) {
                 b.set_cursor(Cursor::Before(if depth == 0 { found.point } else { found.reader }));
                 let reader = b.duplicate(found.value.instr());
-                let uses = b.sources(reader).enumerate().map(|(source, value)| Use { reader, source, value, ..found });
+                let uses = b.sources(reader).enumerate().map(|(source, value)| Use {
+                    reader,
+                    source,
+                    value,
+                    ..found
+                });
                 pending.extend(uses.filter(|it| self.nest.escapes(b, it)).map(|it| (it, depth + 1)));
                 Value(reader.0)
             } else {
@@ -131,7 +139,8 @@ impl Closer<'_> {
     /// Takes a value out of each loop that ends before its use.
     fn through_phis(&mut self, b: &mut Builder<'_>, found: Use) -> Result<Value, Error> {
         let known = self.outermost.get(found.value);
-        let (mut value, mut inner) = known.map_or((found.value, found.value.instr()), |it| (it.0, it.1.start()));
+        let (mut value, mut inner) =
+            known.map_or((found.value, found.value.instr()), |it| (it.0, it.1.start()));
         while let Some(node) = self.nest.loop_left(inner, found.point) {
             let breaks = self.cfg.predecessors(self.cfg.block_after(node.end()));
             self.budget.spend(breaks.len() as u64);

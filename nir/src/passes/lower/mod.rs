@@ -23,8 +23,8 @@ pub(super) mod registers;
 pub(super) mod samplers;
 pub(super) mod scalar;
 pub(super) mod small_ints;
-pub(super) mod textures;
 pub(super) mod subgroups;
+pub(super) mod textures;
 mod types;
 
 use super::ssa::dead_code::run as remove_dead_code;

@@ -15,19 +15,25 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::lowering(
         "lower-divergent-descriptors",
         "Does lower-non-uniform only where the target needs it, with one loop for neighbouring accesses",
-        |shader, options| subgroups::after(shader, options, |shader| non_uniform::for_target(shader, options)),
+        |shader, options| {
+            subgroups::after(shader, options, |shader| non_uniform::for_target(shader, options))
+        },
     ),
     Pass::lowering(
         "lower-partitions",
         "Loops over the parts of a partitioned subgroup operation",
-        |shader, options| subgroups::after(shader, options, |shader| grow_each_function(shader, partitions::run)),
+        |shader, options| {
+            subgroups::after(shader, options, |shader| grow_each_function(shader, partitions::run))
+        },
     ),
     Pass::lowering(
         "lower-subgroups",
         "Builds the subgroup operations that the target lacks from ballots and shuffles",
         subgroups::run,
     ),
-    Pass::single("lcssa", "Lets values leave a loop only through phis", |shader, _| lower::lcssa::run(shader)),
+    Pass::single("lcssa", "Lets values leave a loop only through phis", |shader, _| {
+        lower::lcssa::run(shader)
+    }),
     Pass::single("from-ssa", "Replaces phis with registers", |shader, _| {
         grow_each_function(shader, lower::registers::run)
     }),

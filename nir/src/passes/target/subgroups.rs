@@ -2,7 +2,9 @@
 
 use crate::passes::lower::non_uniform;
 use crate::passes::{Options, Setting, Target};
-use crate::{Body, BuiltIn, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Operand, Shader, Shape, index};
+use crate::{
+    Body, BuiltIn, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Operand, Shader, Shape, index,
+};
 
 flags! {
     /// What a machine can do across a subgroup. Every machine has a ballot, and a `shuffle` of one 32-bit word.
@@ -84,7 +86,12 @@ const OPS: &[(Has, &[Op])] = &[
     (Has::CLUSTERED, &[Op::CLUSTERED_REDUCE]),
     (
         Has::PARTITION,
-        &[Op::PARTITION, Op::PARTITIONED_REDUCE, Op::PARTITIONED_INCLUSIVE_SCAN, Op::PARTITIONED_EXCLUSIVE_SCAN],
+        &[
+            Op::PARTITION,
+            Op::PARTITIONED_REDUCE,
+            Op::PARTITIONED_INCLUSIVE_SCAN,
+            Op::PARTITIONED_EXCLUSIVE_SCAN,
+        ],
     ),
     (Has::SWIZZLE, &[Op::QUAD_SWIZZLE_AMD, Op::MASKED_SWIZZLE_AMD, Op::WRITE_INVOCATION_AMD]),
 ];
@@ -103,7 +110,12 @@ pub(in crate::passes) struct Subgroups {
 
 impl Default for Subgroups {
     fn default() -> Self {
-        Self { size: None, ballot_bits: FULL_BALLOT_BITS, features: Has::all(), has_quad_divergent_lod: false }
+        Self {
+            size: None,
+            ballot_bits: FULL_BALLOT_BITS,
+            features: Has::all(),
+            has_quad_divergent_lod: false,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use super::barycentric::Barycentric;
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
 use crate::passes::lower::copies::expand_copies;
+use crate::passes::lower::subgroups::mask_of_known_size;
 use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported, unsupported_use};
 use crate::passes::walk::try_grow_each_function;
 use crate::passes::{Error, Options};
@@ -123,20 +124,7 @@ impl Known {
             | BuiltIn::SubgroupGeMask
             | BuiltIn::SubgroupGtMask
             | BuiltIn::SubgroupLeMask
-            | BuiltIn::SubgroupLtMask => {
-                let (size, id) =
-                    (b.imm_u32(self.subgroup_size?), load(b, BuiltIn::SubgroupLocalInvocationId, 1));
-                let (zero, next) = (b.imm_u32(0), b.iadd_imm(id, 1));
-                let (start, end) = match built_in {
-                    BuiltIn::SubgroupEqMask => (id, next),
-                    BuiltIn::SubgroupGeMask => (id, size),
-                    BuiltIn::SubgroupGtMask => (next, size),
-                    BuiltIn::SubgroupLeMask => (zero, next),
-                    _ => (zero, id),
-                };
-                let (below_start, below_end) = (ballot_below(b, start), ballot_below(b, end));
-                b.ixor(below_start, below_end)
-            }
+            | BuiltIn::SubgroupLtMask => mask_of_known_size(b, built_in, self.subgroup_size?),
             _ => return None,
         })
     }
@@ -145,14 +133,4 @@ impl Known {
 /// Whether `Centroid` and `Sample` move the place at which a built-in is read. Vulkan ignores them on `FragCoord`.
 const fn obeys_qualifiers(built_in: BuiltIn) -> bool {
     matches!(built_in, BuiltIn::BaryCoord | BuiltIn::BaryCoordNoPersp | BuiltIn::PointCoord)
-}
-
-/// The ballot of the invocations whose number is less than `end`.
-fn ballot_below(b: &mut Builder<'_>, end: Value) -> Value {
-    let word_starts = b.constant(&Literal::new(Shape::new(32, 4), [0, 32, 64, 96]));
-    let (count, ones) = (b.usub_sat(end, word_starts), b.imm_u32(u32::MAX));
-    let (is_full, shift) = (b.uge_imm(count, 32), b.iand_imm(count, 31));
-    let above = b.ishl(ones, shift);
-    let partial = b.inot(above);
-    b.bcsel(is_full, ones, partial)
 }

@@ -78,7 +78,8 @@ impl Choice {
 
     /// Moves an access to the cursor, after copies of the steps that read `firsts` in place of the keys.
     pub(super) fn serve(&self, b: &mut Builder<'_>, access: Instr, firsts: &[Value]) {
-        let mut uniform: Vec<(Value, Value)> = self.keys.iter().copied().zip(firsts.iter().copied()).collect();
+        let mut uniform: Vec<(Value, Value)> =
+            self.keys.iter().copied().zip(firsts.iter().copied()).collect();
         let read_uniform = |b: &mut Builder<'_>, instr, uniform: &[(Value, Value)]| {
             b.map_sources(instr, |_, source| {
                 uniform.iter().find(|pair| pair.0 == source).map_or(source, |pair| pair.1)

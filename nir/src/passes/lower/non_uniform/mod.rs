@@ -50,7 +50,9 @@ pub(in crate::passes) fn for_target(shader: &mut Shader, options: &Options) -> R
         })
         .collect();
     grow_each_function(shader, |b| {
-        divergences[b.function().index()].as_ref().is_some_and(|divergence| share_loops(b, target, divergence))
+        divergences[b.function().index()]
+            .as_ref()
+            .is_some_and(|divergence| share_loops(b, target, divergence))
     })
 }
 
@@ -70,8 +72,8 @@ fn share_loops(b: &mut Builder<'_>, target: &Subgroups, divergence: &Divergence)
             is_open = open.is_some_and(|open| open.pass_over(b, instr));
             continue;
         }
-        let keeps_quads =
-            target.has_quad_divergent_lod && b.as_tex(instr).is_some_and(|tex| tex.has_implicit_derivatives());
+        let keeps_quads = target.has_quad_divergent_lod
+            && b.as_tex(instr).is_some_and(|tex| tex.has_implicit_derivatives());
         match open.filter(|open| open.admits(b, instr, &choice, keeps_quads)) {
             Some(open) => open.add(b, instr, choice),
             None => loops.push(Waterfall::new(instr, choice, keeps_quads)),
@@ -110,9 +112,11 @@ fn divergent_handles(body: &Body, instr: Instr, features: Has) -> Vec<Value> {
         let handles = body.tex_handles(instr).into_iter().zip(TEX_HANDLES);
         return handles.filter(is_chosen).filter_map(|(handle, _)| handle).collect();
     }
-    let is_flagged =
-        |access: &Intrinsic<'_>| access.get(index::Access).is_some_and(|flags| flags.contains(Access::NON_UNIFORM));
-    let Some((intrinsic, info)) = body.as_intrinsic(instr).filter(is_flagged).and_then(|it| Some((it, it.info()?)))
+    let is_flagged = |access: &Intrinsic<'_>| {
+        access.get(index::Access).is_some_and(|flags| flags.contains(Access::NON_UNIFORM))
+    };
+    let Some((intrinsic, info)) =
+        body.as_intrinsic(instr).filter(is_flagged).and_then(|it| Some((it, it.info()?)))
     else {
         return Vec::new();
     };
@@ -120,11 +124,13 @@ fn divergent_handles(body: &Body, instr: Instr, features: Has) -> Vec<Value> {
     if info.effects().contains(Effects::CONVERGENT) {
         return Vec::new();
     }
-    let is_handle = |&(position, (source, operand)): &(usize, (Value, Operand))| match body.shape(source).mode() {
-        Some(mode) => matches!(mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo),
-        None => operand == Operand::Any || info.source_name(position) == Some("buffer"),
-    };
-    let handles = intrinsic.srcs().zip(info.sources()).enumerate().filter(is_handle).map(|(_, (source, _))| source);
+    let is_handle =
+        |&(position, (source, operand)): &(usize, (Value, Operand))| match body.shape(source).mode() {
+            Some(mode) => matches!(mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo),
+            None => operand == Operand::Any || info.source_name(position) == Some("buffer"),
+        };
+    let handles =
+        intrinsic.srcs().zip(info.sources()).enumerate().filter(is_handle).map(|(_, (source, _))| source);
     let handles: Vec<Value> = handles.collect();
     // One flag stands for all handles, so they are served together.
     let is_native = handles.iter().all(|&handle| features.contains(feature_for(body, intrinsic, handle)));

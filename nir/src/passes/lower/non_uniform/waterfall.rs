@@ -66,11 +66,17 @@ impl Waterfall {
         self.run.truncate(count);
         let Some(&(last, _)) = self.run.last() else { return };
         // An earlier loop may have replaced the result that is a key here.
-        for keys in self.run.iter_mut().filter_map(|entry| Some(&mut entry.1.as_mut()?.keys)).chain([&mut self.keys]) {
+        for keys in
+            self.run.iter_mut().filter_map(|entry| Some(&mut entry.1.as_mut()?.keys)).chain([&mut self.keys])
+        {
             keys.iter_mut().for_each(|key| *key = b.current(*key));
         }
         b.set_cursor(Cursor::Before(last));
-        if self.keeps_quads { self.serve_quads(b) } else { self.serve_invocations(b) }
+        if self.keeps_quads {
+            self.serve_quads(b)
+        } else {
+            self.serve_invocations(b)
+        }
         for (instr, _) in self.run[self.inside..].iter().filter(|entry| entry.1.is_none()) {
             b.move_here(*instr, *instr);
         }
@@ -78,14 +84,16 @@ impl Waterfall {
 
     /// Whether this invocation's keys are these.
     fn agrees(&self, b: &mut Builder<'_>, firsts: &[Value]) -> Value {
-        let each: Vec<Value> = self.keys.iter().zip(firsts).map(|(&key, &first)| all_equal(b, key, first, false)).collect();
+        let each: Vec<Value> =
+            self.keys.iter().zip(firsts).map(|(&key, &first)| all_equal(b, key, first, false)).collect();
         each.into_iter().reduce(|so_far, next| b.iand(so_far, next)).unwrap_or_else(|| b.imm_bool(true))
     }
 
     /// The accesses precede the only break, so their results still dominate their uses.
     fn serve_invocations(&self, b: &mut Builder<'_>) {
         let node = b.push_loop();
-        let firsts: Vec<Value> = self.keys.iter().map(|&key| b.read_first_invocation(b.shape(key), key)).collect();
+        let firsts: Vec<Value> =
+            self.keys.iter().map(|&key| b.read_first_invocation(b.shape(key), key)).collect();
         let agrees = self.agrees(b, &firsts);
         b.push_if(agrees);
         for (position, (instr, choice)) in self.run.iter().enumerate() {
@@ -118,7 +126,8 @@ impl Waterfall {
         let waits = b.phi(node.start(), Shape::BOOL, &[]);
         let waiting = b.ballot(Shape::new(32, 4), waits);
         let leader = b.ballot_find_lsb(Shape::WORD, waiting);
-        let firsts: Vec<Value> = self.keys.iter().map(|&key| b.read_invocation(b.shape(key), key, leader)).collect();
+        let firsts: Vec<Value> =
+            self.keys.iter().map(|&key| b.read_invocation(b.shape(key), key, leader)).collect();
         let agrees = self.agrees(b, &firsts);
         let quad_agrees = b.quad_vote_any(Shape::BOOL, agrees);
         let round = b.push_if(quad_agrees);

@@ -49,7 +49,11 @@ impl Lowering {
             _ => (!self.narrow_ballots.contains_key(&ballot)).then(|| self.lanes.all(b)),
         };
         let mask = range.map_or(mask, |range| b.iand(mask, range));
-        Some(if operation.op == Op::BALLOT_FIND_MSB { lanes::highest(b, mask) } else { lanes::count(b, mask) })
+        Some(if operation.op == Op::BALLOT_FIND_MSB {
+            lanes::highest(b, mask)
+        } else {
+            lanes::count(b, mask)
+        })
     }
 
     /// The bits of a ballot of four words that a subgroup may have.
@@ -63,7 +67,13 @@ impl Lowering {
     }
 
     /// Whether a condition holds in all, or else in any, of the active invocations of a mask or of the subgroup.
-    pub(super) fn vote(&self, b: &mut Builder<'_>, condition: Value, is_all: bool, among: Option<Value>) -> Value {
+    pub(super) fn vote(
+        &self,
+        b: &mut Builder<'_>,
+        condition: Value,
+        is_all: bool,
+        among: Option<Value>,
+    ) -> Value {
         // An inactive invocation has no bit in a ballot, so "all" looks for one in which the condition fails.
         let sought = if is_all { b.inot(condition) } else { condition };
         let found = self.ballot_among(b, sought, among);

@@ -34,7 +34,8 @@ impl Lanes {
     }
 
     fn load(&self, b: &mut Builder<'_>, built_in: BuiltIn) -> Value {
-        let load = if self.is_volatile { Builder::load_volatile_system_value } else { Builder::load_system_value };
+        let load =
+            if self.is_volatile { Builder::load_volatile_system_value } else { Builder::load_system_value };
         load(b, Shape::WORD, built_in, 0, BaseType::Uint32)
     }
 
@@ -125,7 +126,11 @@ impl Lanes {
 }
 
 /// One of the five built-in masks as four words, in a subgroup whose size is a power of two up to 128.
-pub(in crate::passes::lower) fn mask_of_known_size(b: &mut Builder<'_>, built_in: BuiltIn, size: u32) -> Value {
+pub(in crate::passes::lower) fn mask_of_known_size(
+    b: &mut Builder<'_>,
+    built_in: BuiltIn,
+    size: u32,
+) -> Value {
     let lanes = Lanes::new(b.shader(), &Subgroups { size: Some(size), ..Subgroups::default() });
     let mask = lanes.built_in_mask(b, built_in);
     resize(b, mask, FULL_BALLOT)

@@ -23,7 +23,10 @@ use crate::passes::hash::WordMap;
 use crate::passes::target::subgroups::{Subgroups, is_mask};
 use crate::passes::walk::{grow_each_function, has_room};
 use crate::passes::{Error, Options, SubgroupFeatures};
-use crate::{AluFlags, AluOp, Builder, BuiltIn, Cursor, Instr, IntrinsicFamily, IntrinsicOp, Shader, Shape, Value, index};
+use crate::{
+    AluFlags, AluOp, Builder, BuiltIn, Cursor, Instr, IntrinsicFamily, IntrinsicOp, Shader, Shape, Value,
+    index,
+};
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
     let mut target = options.target.subgroups;
@@ -36,8 +39,9 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         return Err(unsupported(format!("the subgroup size {size} is no power of two up to {most}")));
     }
     let lanes = Lanes::new(shader, &target);
-    let progress =
-        grow_each_function(shader, |b| Lowering { target, lanes, narrow_ballots: WordMap::default() }.run(b))?;
+    let progress = grow_each_function(shader, |b| {
+        Lowering { target, lanes, narrow_ballots: WordMap::default() }.run(b)
+    })?;
     if progress {
         remove_dead_code(shader);
     }
@@ -149,7 +153,11 @@ impl Lowering {
 
 /// Builds with the flags of a float operation. All else is built without any: an invocation's number, for one, must not
 /// take on relaxed precision.
-fn with_flags<'s>(b: &mut Builder<'s>, flags: AluFlags, build: impl FnOnce(&mut Builder<'s>) -> Value) -> Value {
+fn with_flags<'s>(
+    b: &mut Builder<'s>,
+    flags: AluFlags,
+    build: impl FnOnce(&mut Builder<'s>) -> Value,
+) -> Value {
     let saved = b.alu_flags();
     b.set_alu_flags(flags);
     let value = build(b);

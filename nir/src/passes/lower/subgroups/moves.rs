@@ -74,7 +74,8 @@ impl Lowering {
         let active = self.lanes.active(b);
         let is_active = lanes::contains(b, active, other);
         let source = b.bcsel(is_active, other, own);
-        let (found, zero) = (b.shuffle(operation.shape, operation.sources[0], source), b.imm_splat(operation.shape, 0));
+        let (found, zero) =
+            (b.shuffle(operation.shape, operation.sources[0], source), b.imm_splat(operation.shape, 0));
         Some(b.bcsel(is_active, found, zero))
     }
 }
@@ -88,7 +89,9 @@ fn swap(b: &mut Builder<'_>, value: Value, flipped_bits: u32) -> Value {
 fn by_parts(b: &mut Builder<'_>, operation: &Operation) -> Value {
     let value = operation.sources[0];
     match operation.shape.bit_size() {
-        _ if operation.shape.components() > 1 => map_components(b, value, |b, scalar| operation.on(b, scalar)),
+        _ if operation.shape.components() > 1 => {
+            map_components(b, value, |b, scalar| operation.on(b, scalar))
+        }
         64 => by_halves(b, operation),
         1 => {
             let word = b.b2i(value, 32);

@@ -42,14 +42,24 @@ impl Operation {
 
 impl Lowering {
     /// `has_op` says that the machine only lacks the shape of the data.
-    pub(super) fn reduction(&self, b: &mut Builder<'_>, operation: &Operation, op: AluOp, has_op: bool) -> Option<Value> {
+    pub(super) fn reduction(
+        &self,
+        b: &mut Builder<'_>,
+        operation: &Operation,
+        op: AluOp,
+        has_op: bool,
+    ) -> Option<Value> {
         let (value, shape) = (operation.sources[0], operation.shape);
         let identity_bits = identity(op, shape.bit_size())?;
         let is_bitwise = matches!(op, AluOp::IAND | AluOp::IOR | AluOp::IXOR);
         Some(match shape.bit_size() {
-            _ if self.span(operation) == 1 && operation.extent() == Extent::Exclusive => b.imm_splat(shape, identity_bits),
+            _ if self.span(operation) == 1 && operation.extent() == Extent::Exclusive => {
+                b.imm_splat(shape, identity_bits)
+            }
             _ if self.span(operation) == 1 => value,
-            _ if has_op && shape.components() > 1 => map_components(b, value, |b, part| operation.on(b, part)),
+            _ if has_op && shape.components() > 1 => {
+                map_components(b, value, |b, part| operation.on(b, part))
+            }
             1 => self.by_ballots(b, operation, op),
             8 | 16 if has_op => in_a_word(b, operation, op),
             64 if has_op && is_bitwise => by_halves(b, operation),
@@ -100,7 +110,8 @@ impl Lowering {
         let members = group.map_or(active, |group| b.iand(active, group));
         // SPIR-V's group minimum and maximum pass over NaNs, whatever the float controls are.
         let mut flags = operation.flags;
-        flags |= if matches!(op, AluOp::FMIN | AluOp::FMAX) { AluFlags::PRESERVE_NAN } else { AluFlags::empty() };
+        flags |=
+            if matches!(op, AluOp::FMIN | AluOp::FMAX) { AluFlags::PRESERVE_NAN } else { AluFlags::empty() };
         // A partial sum may overflow where the whole does not.
         flags -= AluFlags::NO_SIGNED_WRAP | AluFlags::NO_UNSIGNED_WRAP;
 
@@ -120,14 +131,25 @@ impl Lowering {
             }
             Extent::All => {
                 let last = lanes::highest(b, members);
-                if group.is_some() { b.shuffle(shape, scan, last) } else { b.read_invocation(shape, scan, last) }
+                if group.is_some() {
+                    b.shuffle(shape, scan, last)
+                } else {
+                    b.read_invocation(shape, scan, last)
+                }
             }
         }
     }
 
     /// Reads a value in the last member before `end`. Also gives whether there is one in this invocation's aligned
     /// block of `span`. If not, the value is its own.
-    fn read_before(&self, b: &mut Builder<'_>, value: Value, members: Value, end: Value, span: u32) -> (Value, Value) {
+    fn read_before(
+        &self,
+        b: &mut Builder<'_>,
+        value: Value,
+        members: Value,
+        end: Value,
+        span: u32,
+    ) -> (Value, Value) {
         let (own, before) = (self.lanes.own(b), self.lanes.below(b, end));
         let candidates = b.iand(members, before);
         let last = lanes::highest(b, candidates);
