@@ -1,5 +1,8 @@
 //! Lowerings whose result needs further work by a driver. These tests do that work themselves.
 
+#[path = "lowering/subgroups.rs"]
+mod subgroups;
+
 use anyhow::{Error, Result};
 use ash::vk::{DescriptorType, Filter, Format, ShaderStageFlags};
 use nir::{IntrinsicOp, Shader, index, passes};
