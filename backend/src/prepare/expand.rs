@@ -1,17 +1,18 @@
 //! Expands the ALU operations that Vulkan lacks into those that it has.
 //!
-//! The IR's `expand-ops` pass does not serve here. It removes an op at every bit size, where Vulkan lacks some only at
-//! a few.
+//! The IR's `expand-ops` pass serves only for Booleans as words. Its other expansions work in 32 bits or with 64-bit integers,
+//! where SPIR-V has shorter ones that need no further capability.
 
 use nir::{AluFamily, AluOp, Body, Builder, Instr, Shader, Value};
 
 use crate::declare::MAX_VECTOR;
+use crate::lowered::run_passes;
 use crate::{Error, Result};
 
 /// Whether Vulkan lacks an op at every bit size.
 pub(crate) fn is_always_expanded(op: AluOp) -> bool {
     match op.family() {
-        AluFamily::Saturating => true,
+        AluFamily::Saturating | AluFamily::WordBoolean => true,
         AluFamily::BitPacking => op.is_per_component(),
         AluFamily::Dot => op.source(0).is_some_and(|source| source.components() > MAX_VECTOR),
         _ => false,
@@ -26,6 +27,8 @@ pub(super) fn is_lacking(body: &Body, instr: Instr) -> bool {
 }
 
 pub(super) fn expand_lacking_ops(shader: &mut Shader) -> Result<()> {
+    let on_words = AluOp::all().filter(|op| op.family() == AluFamily::WordBoolean).map(AluOp::name);
+    run_passes(shader, &format!("without={},expand-ops", Vec::from_iter(on_words).join("+")))?;
     for function in shader.function_ids() {
         shader.builder(function).try_for_each(|b, instr| {
             let Some(alu) = b.as_alu(instr).filter(|_| is_lacking(b, instr)) else { return Ok(false) };
@@ -217,7 +220,11 @@ fn every_lacking_op_has_an_expansion() {
     let mut shader = Shader::new(nir::Stage::Compute);
     let main = shader.add_function(nir::Function::new(&[]));
     let b = &mut shader.builder(main);
-    for op in AluOp::all().filter(|&op| is_always_expanded(op) || op.family() == AluFamily::BitField) {
+    let is_expanded_here = |op: &AluOp| match op.family() {
+        AluFamily::WordBoolean => false,
+        family => is_always_expanded(*op) || family == AluFamily::BitField,
+    };
+    for op in AluOp::all().filter(is_expanded_here) {
         let shape = |ty: nir::AluType| {
             nir::Shape::new(if ty.bit_size() == 0 { 64 } else { ty.bit_size() }, ty.components().max(1))
         };

@@ -54,7 +54,7 @@ fn inherited(op: AluOp, sources: &[Vector], moved: Option<&Literal>, at: u8) -> 
     };
     match (op, moved) {
         (_, Some(moved)) if !sources[moved_sources(op)..].iter().any(spoils) => moved.bits(at),
-        (AluOp::BCSEL, _) if operand(0).is_defined() => {
+        (AluOp::BCSEL | AluOp::B32CSEL, _) if operand(0).is_defined() => {
             operand(if operand(0).bits != 0 { 1 } else { 2 }).undefined
         }
         (AluOp::INOT, _) => operand(0).undefined,
@@ -84,6 +84,7 @@ fn is_outside_domain(op: AluOp, sources: &[Vector], at: u8, result_size: u8) -> 
         (_, AluOp::BITFIELD_INSERT) => bits(2) + bits(3) > size,
         (_, AluOp::F2I) => !is_within(-half_range(), half_range()),
         (_, AluOp::F2U) => !is_within(0.0, 2.0 * half_range()),
+        (_, AluOp::B2B1 | AluOp::B32CSEL) => bits(0) != 0 && bits(0) != mask(32),
         (_, AluOp::FPOW) => sources[0].float(at) < 0.0,
         _ => false,
     }

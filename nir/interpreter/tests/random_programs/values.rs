@@ -111,7 +111,7 @@ impl FunctionBuilder<'_> {
         let is_approximate = APPROXIMATE.contains(&op)
             || matches!(op.family(), AluFamily::Transcendental | AluFamily::Dot | AluFamily::FloatPacking);
         let encodes_floats = op.sources().any(|ty| ty.class() == AluClass::Float)
-            && op.family() != AluFamily::Comparison
+            && !matches!(op.family(), AluFamily::Comparison | AluFamily::WordBoolean)
             && !matches!(op, AluOp::F2I | AluOp::F2U);
         match gives_floats {
             true => (value, if is_exact && !is_approximate { kind } else { Kind::Inexact }),
@@ -144,6 +144,7 @@ impl FunctionBuilder<'_> {
             | (_, AluOp::UBITFIELD_EXTRACT | AluOp::IBITFIELD_EXTRACT, 1..) => {
                 self.b.iand_imm(operand, (bit_size / 2 - 1).into())
             }
+            (_, AluOp::B2B1 | AluOp::B32CSEL, 0) => self.b.ishr_imm(operand, 31),
             (_, AluOp::F2I | AluOp::F2U, _) => {
                 self.b.set_alu_flags(AluFlags::EXACT);
                 self.clamp_for_conversion(operand)

@@ -40,6 +40,8 @@ numbered_enum! {
         BitPacking = 14 "bit_packing",
         /// Converts between floats and a word of smaller encodings, such as `pack_unorm_4x8`.
         FloatPacking = 15 "float_packing",
+        /// Gives or takes a Boolean as a 32-bit word of all ones or all zeros, such as `flt32` and `b32csel`.
+        WordBoolean = 16 "word_boolean",
     }
 }
 

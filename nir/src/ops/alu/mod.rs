@@ -92,7 +92,30 @@ struct Row {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AluOp(pub(crate) u8);
 
+/// Each op on one-bit Booleans that has a form for words, and that form.
+const WORD_FORMS: [(AluOp, AluOp); 17] = [
+    (AluOp::BCSEL, AluOp::B32CSEL),
+    (AluOp::IEQ, AluOp::IEQ32),
+    (AluOp::INE, AluOp::INE32),
+    (AluOp::ILT, AluOp::ILT32),
+    (AluOp::IGE, AluOp::IGE32),
+    (AluOp::ULT, AluOp::ULT32),
+    (AluOp::UGE, AluOp::UGE32),
+    (AluOp::FEQ, AluOp::FEQ32),
+    (AluOp::FNEU, AluOp::FNEU32),
+    (AluOp::FLT, AluOp::FLT32),
+    (AluOp::FGE, AluOp::FGE32),
+    (AluOp::FEQU, AluOp::FEQU32),
+    (AluOp::FNEO, AluOp::FNEO32),
+    (AluOp::FLTU, AluOp::FLTU32),
+    (AluOp::FGEU, AluOp::FGEU32),
+    (AluOp::FISNAN, AluOp::FISNAN32),
+    (AluOp::FISINF, AluOp::FISINF32),
+];
+
 impl AluOp {
+    pub(crate) const COUNT: usize = table::ROWS.len();
+
     #[inline]
     fn row(self) -> &'static Row {
         &table::ROWS[usize::from(self.0)]
@@ -162,6 +185,20 @@ impl AluOp {
     #[inline]
     pub(crate) fn is_copy(self) -> bool {
         self.0 < table::COPIES
+    }
+
+    /// The form of a comparison or a select for Booleans that are words. Any other op is its own.
+    pub(crate) fn on_words(self) -> Self {
+        WORD_FORMS.iter().find(|forms| forms.0 == self).map_or(self, |forms| forms.1)
+    }
+
+    /// The inverse of [`on_words`](Self::on_words).
+    #[inline]
+    pub(crate) fn on_booleans(self) -> Self {
+        if self.family() != AluFamily::WordBoolean {
+            return self;
+        }
+        WORD_FORMS.iter().find(|forms| forms.1 == self).map_or(self, |forms| forms.0)
     }
 
     /// Whether a pass may execute this on a path that did not: it cannot trap, and it is cheap.
@@ -288,7 +325,9 @@ mod tests {
     fn each_signature_agrees_with_its_family() {
         for op in AluOp::all() {
             let family = op.family();
-            assert_eq!(op.result().class == AluClass::Bool, family == AluFamily::Comparison, "{op}");
+            let compares = family == AluFamily::Comparison;
+            assert_eq!(op.result().class == AluClass::Bool, compares || op == AluOp::B2B1, "{op}");
+            assert_eq!(op.on_words().name() == format!("{op}32"), compares, "{op}");
             assert_eq!(AluOp::vec(op.sources().len()) == Some(op), family == AluFamily::Copy, "{op}");
             let dot = AluOp::fdot(op.row().sources[0].components);
             assert_eq!(dot == Some(op), family == AluFamily::Dot, "{op}");

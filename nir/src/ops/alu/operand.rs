@@ -42,6 +42,7 @@ classes! {
     I: Int, false, i64, Literal::sign_extend, |value, _| value as u64;
     U: Uint, false, u64, |bits, _| bits, |bits, _| bits;
     B: Bool, false, bool, |bits, _| bits != 0, |value, _| u64::from(value);
+    WordB: Uint, false, bool, |bits, _| bits != 0, |value, _| if value { u64::MAX } else { 0 };
     X: Bits, false, u64, |bits, _| bits, |bits, _| bits;
 }
 
@@ -99,6 +100,8 @@ pub(super) type Int = Each<I, 0>;
 pub(super) type Uint = Each<U, 0>;
 pub(super) type Bits = Each<X, 0>;
 pub(super) type Bool = Each<B, 1>;
+/// A Boolean as a word of all ones or all zeros.
+pub(super) type Bool32 = Each<WordB, 32>;
 pub(super) type F32 = Each<F, 32>;
 pub(super) type I32 = Each<I, 32>;
 pub(super) type U8 = Each<U, 8>;

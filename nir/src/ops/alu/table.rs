@@ -466,4 +466,45 @@ alu_ops! {
     PACK_SNORM_2X16: FloatPacking = pack_snorm_2x16(a: All<F, 32, 2>) -> Word [Cheap] = pack_norm(a, true);
     /// The inverse of `pack_snorm_2x16`.
     UNPACK_SNORM_2X16: FloatPacking = unpack_snorm_2x16(a: Word) -> All<F, 32, 2> [Cheap] = unpack_norm(a, true);
+
+    /// A Boolean as a word: all ones for true, and 0 for false.
+    B2B32: WordBoolean = b2b32(a: Bool) -> Bool32 [Cheap] = a;
+    /// The Boolean that a word stands for. Any word but 0 and all ones gives an undefined value.
+    B2B1: WordBoolean = b2b1(a: Bool32) -> Bool [Cheap] = a;
+    /// `bcsel` with a word as its condition, which is as for `b2b1`.
+    B32CSEL: WordBoolean = b32csel(condition: Bool32, a: Uint, b: Uint) -> Uint [Cheap] = if condition { a } else { b };
+    /// `ieq` as a word.
+    IEQ32: WordBoolean = ieq32(a: Uint, b: Uint) -> Bool32 [Cheap, COMMUTATIVE] = a == b;
+    /// `ine` as a word.
+    INE32: WordBoolean = ine32(a: Uint, b: Uint) -> Bool32 [Cheap, COMMUTATIVE] = a != b;
+    /// `ilt` as a word.
+    ILT32: WordBoolean = ilt32(a: Int, b: Int) -> Bool32 [Cheap] = a < b;
+    /// `ige` as a word.
+    IGE32: WordBoolean = ige32(a: Int, b: Int) -> Bool32 [Cheap] = a >= b;
+    /// `ult` as a word.
+    ULT32: WordBoolean = ult32(a: Uint, b: Uint) -> Bool32 [Cheap] = a < b;
+    /// `uge` as a word.
+    UGE32: WordBoolean = uge32(a: Uint, b: Uint) -> Bool32 [Cheap] = a >= b;
+    /// `feq` as a word.
+    FEQ32: WordBoolean = feq32(a: Float, b: Float) -> Bool32 [Cheap, COMMUTATIVE] = a == b;
+    /// `fneu` as a word.
+    FNEU32: WordBoolean = fneu32(a: Float, b: Float) -> Bool32 [Cheap, COMMUTATIVE] = a != b;
+    /// `flt` as a word.
+    FLT32: WordBoolean = flt32(a: Float, b: Float) -> Bool32 [Cheap] = a < b;
+    /// `fge` as a word.
+    FGE32: WordBoolean = fge32(a: Float, b: Float) -> Bool32 [Cheap] = a >= b;
+    /// `fequ` as a word.
+    FEQU32: WordBoolean = fequ32(a: Float, b: Float) -> Bool32 [Cheap, COMMUTATIVE]
+        = a == b || a.is_nan() || b.is_nan();
+    /// `fneo` as a word.
+    FNEO32: WordBoolean = fneo32(a: Float, b: Float) -> Bool32 [Cheap, COMMUTATIVE]
+        = a != b && !a.is_nan() && !b.is_nan();
+    /// `fltu` as a word.
+    FLTU32: WordBoolean = fltu32(a: Float, b: Float) -> Bool32 [Cheap] = a < b || a.is_nan() || b.is_nan();
+    /// `fgeu` as a word.
+    FGEU32: WordBoolean = fgeu32(a: Float, b: Float) -> Bool32 [Cheap] = a >= b || a.is_nan() || b.is_nan();
+    /// `fisnan` as a word.
+    FISNAN32: WordBoolean = fisnan32(a: Float) -> Bool32 [Cheap] = a.is_nan();
+    /// `fisinf` as a word.
+    FISINF32: WordBoolean = fisinf32(a: Float) -> Bool32 [Cheap] = a.is_infinite();
 }

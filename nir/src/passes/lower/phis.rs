@@ -32,10 +32,14 @@ impl DerivedPhi {
 }
 
 /// How the values of some phis are taken apart.
-pub(super) struct Parts {
+pub(super) struct Parts<S, E>
+where
+    S: Fn(Shape) -> Option<(Shape, u8)>,
+    E: Fn(&mut Builder<'_>, Value, u8) -> Value,
+{
     /// The shape and the number of the parts, for the phis that are to be split.
-    pub(super) of_shape: fn(Shape) -> Option<(Shape, u8)>,
-    pub(super) extract: fn(&mut Builder<'_>, Value, u8) -> Value,
+    pub(super) of_shape: S,
+    pub(super) extract: E,
     pub(super) join: fn(&mut Builder<'_>, &[Value]) -> Value,
 }
 
@@ -47,7 +51,11 @@ pub(super) fn after_phis(b: &Builder<'_>, marker: Instr) -> Cursor {
 /// Takes values apart on each edge, and joins the new phis after the last of them.
 ///
 /// It fails, with the later phis left whole, once the new ones have more edges than the instruction limit allows.
-pub(super) fn split_phis(b: &mut Builder<'_>, parts: &Parts) -> Result<bool, Error> {
+pub(super) fn split_phis<S, E>(b: &mut Builder<'_>, parts: &Parts<S, E>) -> Result<bool, Error>
+where
+    S: Fn(Shape) -> Option<(Shape, u8)>,
+    E: Fn(&mut Builder<'_>, Value, u8) -> Value,
+{
     let (mut pending, mut budget) = (Vec::new(), PhiBudget::new(b.shader()));
     b.for_each(|b, marker| {
         if b.as_marker(marker).is_none() {

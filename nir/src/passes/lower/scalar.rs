@@ -1,48 +1,73 @@
-//! Scalarization: splitting vector arithmetic and phis into one instruction for each component.
+//! Scalarization: splitting vector arithmetic and phis into scalars, or into the narrower vectors that a target has.
+
+use std::ops::Range;
 
 use super::expand;
 use super::phis::{Parts, split_phis};
 use crate::passes::Error;
-use crate::{AluFamily, AluOp, AluSrc, Builder, Instr, Shape, Value};
+use crate::{AluFamily, AluOp, AluSrc, Builder, Instr, Shape, Swizzle, Value};
 
 /// Leaves vectors only to `mov`, `vec` and the ops that pack or unpack them.
 pub(in crate::passes) fn alu(b: &mut Builder<'_>) -> bool {
-    expand(b, scalarize)
+    expand(b, |b, instr| narrow(b, instr, 1))
 }
 
-pub(in crate::passes) fn phis(b: &mut Builder<'_>) -> Result<bool, Error> {
+/// Splits each phi that is wider than `width` gives for its bit size, into the widest equal parts that fit.
+pub(in crate::passes) fn narrow_phis(b: &mut Builder<'_>, width: impl Fn(u8) -> u8) -> Result<bool, Error> {
+    let part_width = |shape: Shape| {
+        (1..=width(shape.bit_size())).rev().find(|&part| shape.components().is_multiple_of(part)).unwrap_or(1)
+    };
     let components = Parts {
-        of_shape: |shape| (shape.components() > 1).then(|| (shape.with_components(1), shape.components())),
-        extract: |b, vector, at| {
-            let src = component(b, vector.into(), at);
-            b.swizzled(src, 1)
+        of_shape: |shape| {
+            let part = (shape.components() > width(shape.bit_size())).then(|| part_width(shape))?;
+            Some((shape.with_components(part), shape.components() / part))
         },
-        join: |b, scalars| b.vec(scalars),
+        extract: |b, vector, at| {
+            let part = part_width(b.shape(vector));
+            let src = positions(b, vector.into(), at * part..(at + 1) * part);
+            b.swizzled(src, part)
+        },
+        join: |b, parts| b.vec(parts),
     };
     split_phis(b, &components)
 }
 
-fn scalarize(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
+/// Makes each phi of one-bit Booleans a phi of words.
+pub(in crate::passes) fn word_phis(b: &mut Builder<'_>) -> Result<bool, Error> {
+    let words = Parts {
+        of_shape: |shape| (!shape.is_pointer() && shape.bit_size() == 1).then(|| (shape.with_bit_size(32), 1)),
+        extract: |b, value, _| b.b2b32(value),
+        join: |b, words| b.b2b1(words[0]),
+    };
+    split_phis(b, &words)
+}
+
+/// Rebuilds an instruction of more than `width` components in parts. A dot product always becomes scalars.
+pub(in crate::passes) fn narrow(b: &mut Builder<'_>, instr: Instr, width: u8) -> Option<Value> {
     let alu = b.as_alu(instr)?;
-    let (op, shape, width) = (alu.op(), alu.shape(), alu.src_components(0));
+    let (op, shape, components) = (alu.op(), alu.shape(), alu.src_components(0));
     let is_dot = op.family() == AluFamily::Dot;
-    if width == 1 || op == AluOp::MOV || !(op.is_per_component() || is_dot) {
+    if components <= width || op == AluOp::MOV || !(op.is_per_component() || is_dot) {
         return None;
     }
     let srcs: Vec<AluSrc> = alu.srcs().collect();
-    let lane_op = if is_dot { AluOp::FMUL } else { op };
-    let lanes: Vec<Value> = (0..width).map(|at| lane(b, lane_op, shape, &srcs, at)).collect();
-    if is_dot { lanes.into_iter().reduce(|sum, product| b.fadd(sum, product)) } else { Some(b.vec(&lanes)) }
+    let (op, width) = if is_dot { (AluOp::FMUL, 1) } else { (op, width) };
+    let ranges = (0..components).step_by(width.into()).map(|first| first..components.min(first + width));
+    let parts: Vec<Value> = ranges.map(|range| part(b, op, shape, &srcs, range)).collect();
+    if is_dot { parts.into_iter().reduce(|sum, product| b.fadd(sum, product)) } else { Some(b.vec(&parts)) }
 }
 
-fn lane(b: &mut Builder<'_>, op: AluOp, shape: Shape, srcs: &[AluSrc], at: u8) -> Value {
-    let srcs: Vec<AluSrc> = srcs.iter().map(|&src| component(b, src, at)).collect();
-    b.alu_with(op, shape.with_components(1), &srcs)
+fn part(b: &mut Builder<'_>, op: AluOp, shape: Shape, srcs: &[AluSrc], range: Range<u8>) -> Value {
+    let srcs: Vec<AluSrc> = srcs.iter().map(|&src| positions(b, src, range.clone())).collect();
+    b.alu_with(op, shape.with_components(range.len() as u8), &srcs)
 }
 
-/// One position of an operand. It looks through a `vec`, so that lowered instructions read each other directly.
-fn component(b: &Builder<'_>, src: AluSrc, position: u8) -> AluSrc {
-    let at = src.swizzle().get(position);
+/// Some positions of an operand. A single one looks through a `vec`, so that lowered instructions read each other directly.
+fn positions(b: &Builder<'_>, src: AluSrc, range: Range<u8>) -> AluSrc {
+    if range.len() > 1 {
+        return src.with_swizzle(Swizzle::new(range.map(|position| src.swizzle().get(position))));
+    }
+    let at = src.swizzle().get(range.start);
     match b.as_alu(src.value()) {
         Some(vec) if vec.op().is_vec() => vec.src(at.into()),
         _ => AluSrc::component(src.value(), at),

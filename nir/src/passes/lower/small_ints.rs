@@ -6,14 +6,23 @@ use crate::{AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluType, Builde
 
 /// Leaves small integers only to moves, packing, and conversions from and to 32-bit integers.
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    expand(b, widen)
+    expand(b, |b, instr| widen(b, instr, usize::MAX))
 }
+
+/// The ops for which each bit of the result depends on no higher bit of an operand.
+const IGNORE_HIGH_BITS: [AluOp; 10] = [
+    AluOp::BCSEL, AluOp::INOT, AluOp::IAND, AluOp::IOR, AluOp::IXOR, AluOp::ISHL, AluOp::INEG, AluOp::IADD, AluOp::ISUB, AluOp::IMUL,
+];
 
 fn is_small(ty: AluType, bit_size: u8) -> bool {
     ty.bit_size() == 0 && ty.class() != AluClass::Float && matches!(bit_size, 8 | 16)
 }
 
-fn widen(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
+/// Rebuilds an instruction in 32 bits, if it takes or gives small integers.
+///
+/// The instructions from number `first_new` on are earlier results of this function. An op that ignores the high bits of its
+/// operands reads those from before their truncation.
+pub(in crate::passes) fn widen(b: &mut Builder<'_>, instr: Instr, first_new: usize) -> Option<Value> {
     let alu = b.as_alu(instr).filter(|alu| alu.op().is_per_component() && alu.op() != AluOp::MOV)?;
     let (op, result_bits) = (alu.op(), alu.shape().bit_size());
     let source_bits = b.shape(alu.src(0).value()).bit_size();
@@ -27,7 +36,12 @@ fn widen(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
     let mut sources = operands(b, instr);
     for (source, ty) in sources.iter_mut().zip(op.sources()) {
         if is_small(ty, b.shape(*source).bit_size()) {
-            *source = if ty.class() == AluClass::Int { b.i2i(*source, 32) } else { b.u2u(*source, 32) };
+            let can_reuse = source.index() >= first_new && IGNORE_HIGH_BITS.contains(&op);
+            *source = match can_reuse.then(|| untruncated(b, *source)).flatten() {
+                Some(word) => word,
+                None if ty.class() == AluClass::Int => b.i2i(*source, 32),
+                None => b.u2u(*source, 32),
+            };
         }
     }
     let wide = if op.properties().contains(AluProperties::CONVERSION) {
@@ -36,6 +50,13 @@ fn widen(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
         compute(b, op, &sources, source_bits.into())
     };
     Some(if narrows { b.u2u(wide, result_bits) } else { wide })
+}
+
+/// The 32-bit value that a small one was cut from.
+fn untruncated(b: &mut Builder<'_>, value: Value) -> Option<Value> {
+    let cut = b.as_alu(value).filter(|alu| alu.op() == AluOp::U2U)?;
+    let (src, components) = (cut.src(0), cut.shape().components());
+    (b.shape(src.value()).bit_size() == 32).then(|| b.swizzled(src, components))
 }
 
 /// A value whose low bits are the result of `op` at `bits` bits. Most ops give that as they are.

@@ -1,14 +1,15 @@
 //! Fusing a multiplication and an addition into `ffma`, where neither is exact and the driver asks for it.
 
 use super::float_rules::{FloatDemands, FloatRules};
-use crate::passes::Options;
+use crate::passes::{AluFeatures, Options};
+use crate::passes::target::arithmetic::Form;
 use crate::passes::walk::for_each_function;
 use crate::{AluFlags, AluOp, AluSrc, Builder, Instr, Shader, Value};
 
 /// Fuses each product that only additions read. Others would have to be computed twice.
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> bool {
     let hardware = &options.target.arithmetic;
-    if !hardware.fuses_multiply_add || !hardware.has(AluOp::FFMA) {
+    if !hardware.has_feature(AluFeatures::FAST_MULTIPLY_ADD) || !hardware.has(AluOp::FFMA) {
         return false;
     }
     let rules = FloatRules::new(shader);
@@ -18,7 +19,9 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> bool {
         })
     };
     let is_sum = |b: &Builder<'_>, instr| {
-        is_inexact(b, instr, AluOp::FADD) || hardware.has(AluOp::FNEG) && is_inexact(b, instr, AluOp::FSUB)
+        let has = |op| b.as_alu(instr).is_some_and(|alu| hardware.admits(Form { op, ..Form::of(b, alu) }));
+        (is_inexact(b, instr, AluOp::FADD) || is_inexact(b, instr, AluOp::FSUB) && has(AluOp::FNEG))
+            && has(AluOp::FFMA)
     };
     for_each_function(shader, |b| {
         let mut is_needed = vec![false; b.bound()];

@@ -10,6 +10,8 @@ mod variables;
 
 use std::sync::LazyLock;
 
+pub(super) use arithmetic::{LEGALIZE_ALU, SPLIT_VECTORS};
+
 use super::lower;
 use super::optimize::memory::{Steps as MemorySteps, run as simplify_memory};
 use super::optimize::{self, simplify};
@@ -181,20 +183,20 @@ pub(super) const DEAD_FLOW: Pass = Pass::single(
     |shader, _| Ok(optimize::dead_flow::run(shader)),
 );
 pub(super) const UNWRAP_LOOPS: Pass =
-    Pass::single("unwrap-loops", "Turns loops of one trip into plain code and ifs", |shader, _| {
+    Pass::lowering("unwrap-loops", "Turns loops of one trip into plain code and ifs", |shader, _| {
         Ok(for_each_function(shader, optimize::unwrap::run))
     });
 pub(super) const IF_TO_SELECT: Pass =
-    Pass::single("if-to-select", "Turns small ifs into selects", |shader, options| {
+    Pass::lowering("if-to-select", "Turns small ifs into selects", |shader, options| {
         Ok(for_each_function(shader, |b| optimize::select::run(b, options)))
     });
-pub(super) const UNROLL_LOOPS: Pass = Pass::single(
+pub(super) const UNROLL_LOOPS: Pass = Pass::lowering(
     "unroll-loops",
     "Unrolls short loops that make a constant number of trips",
     |shader, options| Ok(optimize::unroll::run(shader, options.target.unrolling)),
 );
 pub(super) const EXPAND_OPS: Pass =
-    Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", optimize::expand::run);
+    Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", |shader, options| optimize::expand::run(shader, options, optimize::expand::Steps::OPS));
 pub(super) const FUSE_MULTIPLY_ADD: Pass = Pass::single(
     "fuse-multiply-add",
     "Joins multiplications and additions into ffma, if the options ask for it",

@@ -14,19 +14,24 @@ use crate::{AluClass, AluFlags, AluOp, AluType, Builder, Instr, Value};
 
 /// Leaves 64-bit integers only to constants, moves, packing and intrinsics.
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> Result<bool, Error> {
+    Ok(expand(b, lower) | split_wide_phis(b)?)
+}
+
+pub(in crate::passes) fn split_wide_phis(b: &mut Builder<'_>) -> Result<bool, Error> {
     let halves = Parts {
         of_shape: |shape| (shape.bit_size() == 64).then(|| (shape.with_bit_size(32), 2)),
         extract: pair::half,
         join: |b, halves| Pair { low: halves[0], high: halves[1] }.join(b),
     };
-    Ok(expand(b, lower) | split_phis(b, &halves)?)
+    split_phis(b, &halves)
 }
 
 fn is_wide(ty: AluType, bit_size: u8) -> bool {
     ty.bit_size() == 0 && ty.class() != AluClass::Float && bit_size == 64
 }
 
-fn lower(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
+/// Rebuilds an instruction on pairs, if it takes or gives 64-bit integers.
+pub(in crate::passes) fn lower(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
     let alu = b.as_alu(instr).filter(|alu| alu.op().is_per_component() && alu.op() != AluOp::MOV)?;
     let (op, result_bits) = (alu.op(), alu.shape().bit_size());
     let reads_wide = is_wide(op.source(0)?, b.shape(alu.src(0).value()).bit_size());
@@ -60,9 +65,9 @@ fn lower(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
 /// The ops whose first source is no 64-bit integer.
 fn widening(b: &mut Builder<'_>, op: AluOp, sources: &[Value]) -> Option<Pair> {
     Some(match (op, sources) {
-        (AluOp::BCSEL, &[condition, x, y]) => {
+        (AluOp::BCSEL | AluOp::B32CSEL, &[condition, x, y]) => {
             let (x, y) = (Pair::split(b, x), Pair::split(b, y));
-            Pair::select(b, condition, x, y)
+            x.zip(y, |x, y| b.alu(op, &[condition, x, y]))
         }
         (AluOp::I2I, &[x]) => {
             let low = b.i2i(x, 32);
@@ -108,6 +113,9 @@ fn unary(b: &mut Builder<'_>, op: AluOp, x: Pair, result_bits: u8) -> Option<Val
 }
 
 fn comparison(b: &mut Builder<'_>, op: AluOp, x: Pair, y: Pair) -> Option<Value> {
+    if op != op.on_booleans() {
+        return comparison(b, op.on_booleans(), x, y).map(|holds| b.b2b32(holds));
+    }
     let (holds, is_inverted) = match op {
         AluOp::INE | AluOp::IEQ => (x.zip(y, |x, y| b.ixor(x, y)).is_nonzero(b), op == AluOp::IEQ),
         AluOp::ILT | AluOp::IGE => (x.less(b, AluOp::ILT, y), op == AluOp::IGE),

@@ -7,7 +7,7 @@ use filter::{CHAINS, END, WANTED, features};
 use table::RULES;
 
 use super::float_rules::{FloatDemands, FloatRules};
-use crate::passes::target::arithmetic::Arithmetic;
+use crate::passes::target::arithmetic::{Arithmetic, Form};
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluProperties, AluSrc, Builder, Cursor, Instr, Literal, Shape, Swizzle,
     Value,
@@ -71,7 +71,7 @@ pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Arithmet
         }
         let flags = alu.flags() & AluFlags::RELAXED_PRECISION;
         let mut found = Match { shape, changes: rule.changes, bound: [None; MAX_BINDINGS], flags };
-        if found.fits(b, rules, &rule.from, Value(instr.0).into()) && is_available(hardware, &rule.to) {
+        if found.fits(b, rules, &rule.from, Value(instr.0).into()) && found.is_allowed(b, hardware, alu, &rule.to) {
             b.set_cursor(Cursor::Before(instr));
             let outer_flags = std::mem::replace(&mut b.alu_flags, found.flags);
             let result = found.build(b, &rule.to, shape.bit_size());
@@ -82,11 +82,6 @@ pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Arithmet
         }
     }
     false
-}
-
-fn is_available(hardware: &Arithmetic, pattern: &Pattern) -> bool {
-    let Pattern::Op(op, operands) = *pattern else { return true };
-    hardware.has(op) && operands.iter().all(|operand| is_available(hardware, operand))
 }
 
 /// A rule that is being tried. Recursion goes only as deep as the rule.
@@ -188,6 +183,26 @@ impl Match {
             .zip(operands)
             .filter(|(ty, _)| ty.bit_size == 0)
             .find_map(|(_, operand)| self.bit_size(b, operand))
+    }
+
+    /// Whether the target has the ops of a replacement. If the instruction itself has yet to be made legal, their sizes and
+    /// widths do not matter.
+    fn is_allowed(&self, b: &Builder<'_>, target: &Arithmetic, alu: Alu<'_>, replacement: &Pattern) -> bool {
+        target.has_everything() || {
+            let is_legal = target.admits(Form::of(b, alu));
+            let has = |form: Form| if is_legal { target.admits(form) } else { target.has(form.op) };
+            self.all_forms(b, replacement, self.shape.bit_size(), &has)
+        }
+    }
+
+    /// Tests each instruction that [`build`](Self::build) would make.
+    fn all_forms(&self, b: &Builder<'_>, pattern: &Pattern, bit_size: u8, test: &dyn Fn(Form) -> bool) -> bool {
+        let Pattern::Op(op, operands) = *pattern else { return true };
+        let shared = self.operand_size(b, op, operands).unwrap_or(bit_size);
+        test(Form::new(op, shared, bit_size, self.shape.components()))
+            && op.sources().zip(operands).all(|(ty, operand)| {
+                self.all_forms(b, operand, if ty.bit_size == 0 { shared } else { ty.bit_size }, test)
+            })
     }
 
     fn build(&self, b: &mut Builder<'_>, pattern: &Pattern, bit_size: u8) -> AluSrc {

@@ -1,6 +1,6 @@
 //! Expansions of float arithmetic, rounding and comparisons.
 
-use super::{Expander, SIGN, fraction_bits};
+use super::{Expander, FloatDemands, SIGN, fraction_bits};
 use crate::{AluOp, FloatControls, Value};
 
 expansions! {
@@ -10,6 +10,8 @@ expansions! {
     FABS(a) = abs(e, a);
     FSIGN(a) = sign(e, a);
     FSAT(a) => (FMIN (FMAX a [0.0]) [1.0]);
+    FMIN(a, b) = extreme(e, a, b, false);
+    FMAX(a, b) = extreme(e, a, b, true);
     FSUB(a, b) => (FADD a (FNEG b));
     FDIV(a, b) => (FMUL a (FRCP b));
     FRCP(a) => (FDIV [1.0] a);
@@ -45,7 +47,9 @@ expansions! {
 }
 
 /// The operations whose expansions handle the bits of a float, which they do only at 32 and 64 bits.
-pub(super) const ON_BITS: [AluOp; 9] = [
+pub(super) const ON_BITS: [AluOp; 11] = [
+    AluOp::FMIN,
+    AluOp::FMAX,
     AluOp::FABS,
     AluOp::FSIGN,
     AluOp::FTRUNC,
@@ -73,6 +77,21 @@ fn sign(e: &mut Expander<'_, '_>, a: Value) -> Value {
     let zero = build!(e, [0.0]);
     let signed_zero = e.copy_sign(zero, a);
     build!(e, (BCSEL (FLT zero a) [1.0] (BCSEL (FLT a zero) [-1.0] signed_zero)))
+}
+
+/// The minimum or the maximum. NaNs and the order of the two zeros cost more, and count only where they are demanded.
+fn extreme(e: &mut Expander<'_, '_>, a: Value, b: Value, is_maximum: bool) -> Value {
+    let (lower, upper) = if is_maximum { (b, a) } else { (a, b) };
+    let mut takes_a = build!(e, (FLT lower upper));
+    if e.demands.contains(FloatDemands::NAN) {
+        takes_a = build!(e, (IOR takes_a (FISNAN b)));
+    }
+    if e.demands.contains(FloatDemands::SIGNED_ZERO) {
+        let high = e.high_word(lower);
+        takes_a = build!(e, (IOR takes_a (IAND (FEQ a b) (ILT high (word 0)))));
+    }
+    let chosen = build!(e, (BCSEL takes_a a b));
+    if flushes(e) { build!(e, (FMUL chosen [1.0])) } else { chosen }
 }
 
 /// Compares infinity with the magnitude, as integers. One bit stands for the low word of a double.

@@ -22,7 +22,7 @@ expansions! {
     IDIV(a, b) = { let size = build!(e, (UDIV (IABS a) (IABS b))); build!(e, (BCSEL (ILT (IXOR a b) {0}) (INEG size) size)) };
     UMOD(a, b) => (ISUB a (IMUL (UDIV a b) b));
     IREM(a, b) => (ISUB a (IMUL (IDIV a b) b));
-    IMOD(a, b) = { let rest = build!(e, (IREM a b)); build!(e, (BCSEL (IAND (INE rest {0}) (ILT (IXOR rest b) {0})) (IADD rest b) rest)) };
+    IMOD(a, b) = { let rest = build!(e, (IREM a b)); to_modulo(e, rest, b) };
     UMUL_HIGH(a, b) = high_product(e, a, b);
     IMUL_HIGH(a, b) => (ISUB (ISUB (UMUL_HIGH a b) (BCSEL (ILT a {0}) b {0})) (BCSEL (ILT b {0}) a {0}));
     UADD_CARRY(a, b) => (B2I: e.bits, (ULT (IADD a b) a));
@@ -46,6 +46,11 @@ expansions! {
         let smeared = widths(e).fold(a, |bits, width| build!(e, (IOR bits (USHR bits (word width)))));
         build!(e, (IADD (BIT_COUNT smeared) (word u32::MAX)))
     };
+}
+
+/// Makes a remainder with the sign of the dividend one with the sign of the divisor.
+pub(super) fn to_modulo(e: &mut Expander<'_, '_>, rest: Value, divisor: Value) -> Value {
+    build!(e, (BCSEL (IAND (INE rest {0}) (ILT (IXOR rest divisor) {0})) (IADD rest divisor) rest))
 }
 
 /// 1, 2, 4 and so on, up to half the bit size.

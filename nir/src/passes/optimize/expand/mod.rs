@@ -1,7 +1,8 @@
-//! Expanding the ALU operations that the hardware lacks into those that it has.
+//! Expanding the ALU operations that the hardware lacks into those that it has. `legalize` chooses the expansions and
+//! repeats them.
 //!
 //! Each expansion is within the precision that Vulkan demands of its operation, given that of the ones it uses, and
-//! follows the shader's float controls. None needs a type that its operation did not: the bits of a 16- or 64-bit float
+//! follows the shader's float controls. None needs a type other than of 32 bits that its operation did not: the bits of a 16- or 64-bit float
 //! are handled in 32-bit words, because a device may have such floats without integers of their size.
 
 /// Builds an expression. `(OP x y)` is an operation and `(OP: 32, x)` a conversion. `[1.0]` is a float and `{1}` an
@@ -34,110 +35,70 @@ macro_rules! expansions {
     };
 }
 
+mod booleans;
+mod constant_division;
+mod division;
+mod doubles;
 mod float;
+mod float16;
 mod halves;
 mod integer;
+mod legalize;
 mod packing;
 mod transcendental;
 
+pub(in crate::passes) use legalize::{Steps, after, divide_by_constants, run};
+
+use super::float_rules::{FloatDemands, FloatRules};
 use crate::passes::target::arithmetic::Arithmetic;
-use crate::passes::walk::{check_limit, operands, try_grow_each_function};
-use crate::passes::{Error, ErrorKind, Options};
-use crate::{AluClass, AluFlags, AluOp, Builder, Cursor, FloatControls, Instr, Shader, Value};
+use crate::passes::walk::operands;
+use crate::{AluFamily, AluFlags, Builder, FloatControls, Instr, Value};
 
-/// Expansions use each other. A depth beyond this means that they form a cycle.
-const MAX_DEPTH: u32 = 8;
-
-pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-    expand_all(shader, &options.target.arithmetic)
-}
-
-/// Runs a lowering, and expands the missing operations that it brings in. Those that the shader had before are left to
-/// `expand-ops`.
-pub(in crate::passes) fn after(
-    shader: &mut Shader,
-    options: &Options,
-    lower: impl FnOnce(&mut Shader, &Options) -> Result<bool, Error>,
-) -> Result<bool, Error> {
-    if options.target.arithmetic.has_every_op() {
-        return lower(shader, options);
-    }
-    let hardware = options.target.arithmetic.with_ops_of(shader);
-    Ok(lower(shader, options)? && (expand_all(shader, &hardware)? | true))
-}
-
-fn expand_all(shader: &mut Shader, hardware: &Arithmetic) -> Result<bool, Error> {
-    if hardware.has_every_op() {
-        return Ok(false);
-    }
-    try_grow_each_function(shader, |b| expand_between(b, hardware, Instr::START, Instr::END, 0))
-}
-
-fn expand_between(
-    b: &mut Builder<'_>,
-    hardware: &Arithmetic,
-    after: Instr,
-    before: Instr,
-    depth: u32,
-) -> Result<bool, Error> {
-    let (mut previous, mut progress) = (after, false);
-    while let Some(instr) = b.instrs_between(previous, before).next() {
-        let next = b.next(instr);
-        if let Some(op) = b.as_alu(instr).map(|alu| alu.op()).filter(|&op| !hardware.has(op)) {
-            check_limit(b)?;
-            let bits = b.sources(instr).next().map_or(0, |source| b.shape(source).bit_size());
-            let value = (depth < MAX_DEPTH).then(|| expand(b, instr)).flatten().ok_or_else(|| {
-                let message = format!(
-                    "the hardware lacks {op}, which its other operations cannot express at {bits} bits"
-                );
-                Error::new(ErrorKind::Unsupported, message)
-            })?;
-            b.replace(Value(instr.0), value);
-            expand_between(b, hardware, previous, next, depth + 1)?;
-            progress = true;
-        }
-        previous = b.prev(next);
-    }
-    Ok(progress)
-}
-
-fn expand(b: &mut Builder<'_>, instr: Instr) -> Option<Value> {
-    let alu = b.as_alu(instr)?;
-    let (op, shape, flags) = (alu.op(), alu.shape(), alu.flags());
-    b.set_cursor(Cursor::Before(instr));
-    b.set_alu_flags(
-        flags - AluFlags::NO_SIGNED_WRAP - AluFlags::NO_UNSIGNED_WRAP - AluFlags::RELAXED_PRECISION,
-    );
-    let operands = operands(b, instr);
-    let bits = Some(b.shape(operands[0]).bit_size()).filter(|&bits| bits != 1).unwrap_or(shape.bit_size());
-    let mut expander = Expander { b, bits };
-    if bits == 16 && (float::ON_BITS.contains(&op) || transcendental::expands(op)) {
-        return Some(expander.widened(op, &operands));
-    }
-    let families = [float::expand, transcendental::expand, halves::expand, integer::expand, packing::expand];
-    families.into_iter().find_map(|family| family(&mut expander, op, &operands))
-}
-
+/// The state in which one instruction is expanded.
 struct Expander<'a, 'b> {
     b: &'a mut Builder<'b>,
+    target: &'a Arithmetic,
     /// The size of the first operand, or of the result if that operand is a Boolean.
     bits: u8,
+    /// What the instruction must keep, if it works on floats.
+    demands: FloatDemands,
 }
 
 impl Expander<'_, '_> {
+    /// Builds what a step makes of an instruction, if that step has a way.
+    fn expand(b: &mut Builder<'_>, target: &Arithmetic, step: Steps, instr: Instr) -> Option<Value> {
+        let alu = b.as_alu(instr)?;
+        let (op, result_bits, first_bits) = (alu.op(), alu.shape().bit_size(), b.shape(alu.src(0).value).bit_size());
+        let bits = if first_bits == 1 { result_bits } else { first_bits };
+        let demands = FloatRules::new(b.shader()).demands(alu, bits);
+        let divisors = (op.family() == AluFamily::IntDivision).then(|| constant_division::divisors(b, alu));
+        b.alu_flags -= AluFlags::NO_SIGNED_WRAP | AluFlags::NO_UNSIGNED_WRAP | AluFlags::RELAXED_PRECISION;
+        let operands = operands(b, instr);
+        let e = &mut Expander { b, target, bits, demands };
+        let needs_words = bits == 16 && (float::ON_BITS.contains(&op) || transcendental::expands(op));
+        match step {
+            Steps::CONSTANT_DIVISION => Some(constant_division::expand(e, op, operands[0], &divisors??)),
+            Steps::DIVISION => division::expand(e, op, &operands),
+            Steps::DOUBLES => doubles::expand(e, op, &operands),
+            _ if step == Steps::FLOAT16 || needs_words => Some(float16::expand(e, op, &operands, result_bits)),
+            _ => {
+                let tables =
+                    [float::expand, transcendental::expand, halves::expand, integer::expand, packing::expand, booleans::expand];
+                tables.into_iter().find_map(|table| table(e, op, &operands))
+            }
+        }
+    }
+
     fn has_control(&self, bit_size: u8, control: FloatControls) -> bool {
         self.b.shader().properties().float_controls(bit_size).contains(control)
     }
 
-    /// Does an operation on 16-bit floats in 32 bits, where it is then expanded in turn.
-    fn widened(&mut self, op: AluOp, operands: &[Value]) -> Value {
-        let widen = |(ty, &operand): (crate::AluType, &Value)| match ty.class {
-            AluClass::Float => self.b.f2f(operand, 32),
-            _ => operand,
-        };
-        let operands: Vec<Value> = op.sources().zip(operands).map(widen).collect();
-        let result = self.b.alu(op, &operands);
-        if op.result().class == AluClass::Float { self.b.f2f(result, 16) } else { result }
+    /// Makes the 32-bit ops that follow keep NaNs, infinities and signed zeros, if the shader keeps them at this size.
+    fn carry_special_values(&mut self, bit_size: u8) {
+        let preserves = |bit_size| self.has_control(bit_size, FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE);
+        if preserves(bit_size) && !preserves(32) {
+            self.b.alu_flags |= AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF | AluFlags::PRESERVE_SIGNED_ZERO;
+        }
     }
 
     /// Makes what follows round as it is written.

@@ -2,7 +2,7 @@
 
 use crate::passes::{self, ErrorKind, Options};
 use crate::{
-    AluClass, AluFamily, AluOp, AluProperties, AluSrc, AluType, Function, Literal, Shader, Shape, Stage,
+    AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluSrc, AluType, Function, Literal, Shader, Shape, Stage,
     Value,
 };
 
@@ -39,7 +39,7 @@ fn arithmetic_types(shader: &Shader, counts_moves: bool) -> Vec<(bool, u8)> {
         let op = alu.op();
         let sizes = alu.srcs().map(|src| body.shape(src.value).bit_size()).chain([alu.shape().bit_size()]);
         let only_moves =
-            matches!(op.family(), AluFamily::Copy | AluFamily::Select) || op.name().contains("64_2x32");
+            matches!(op.family(), AluFamily::Copy | AluFamily::Select) || op == AluOp::B32CSEL || op.name().contains("64_2x32");
         if counts_moves || !only_moves {
             let classes = op.sources().chain([op.result()]).map(|ty| ty.class == AluClass::Float);
             types.extend(classes.zip(sizes).filter(|&(_, size)| size != 1));
@@ -59,11 +59,13 @@ fn expanded(
     let main = shader.add_function(Function::new(&[]));
     let mut b = shader.builder(main);
     let srcs: Vec<AluSrc> = operands.iter().map(|operand| b.constant(operand).into()).collect();
+    // Exact, so that a minimum keeps NaNs and signed zeros as the folder does.
+    b.set_alu_flags(if matches!(op, AluOp::FMIN | AluOp::FMAX) { AluFlags::EXACT } else { AluFlags::empty() });
     let result = b.alu_with(op, shape, &srcs);
     let sink = b.read_first_invocation(shape, result);
     drop(b);
     let before = arithmetic_types(&shader, true);
-    super::run(&mut shader, options)?;
+    super::run(&mut shader, options, super::Steps::OPS)?;
     let is_new = |ty: &&(bool, u8)| ty.1 != 32 && !before.contains(ty);
     assert_eq!(arithmetic_types(&shader, false).iter().find(is_new), None, "{op} brings in a type");
     shader.validate().unwrap_or_else(|error| panic!("{op}: {error}"));
@@ -104,6 +106,7 @@ fn is_defined(op: AluOp, operands: &[Literal], result: &Literal) -> bool {
         }
         AluOp::FFMA if result.float(0).abs() < operands[2].float(0).abs() => false,
         AluOp::FDIV | AluOp::FFMA => operands.iter().chain([result]).all(|x| is_ordinary(x.float(0))),
+        AluOp::B2B1 | AluOp::B32CSEL => [0, u32::MAX.into()].contains(&operands[0].bits(0)),
         AluOp::FACOSH => operands[0].float(0) >= 1.0,
         AluOp::FSIGN => !operands[0].float(0).is_nan(),
         _ => true,
