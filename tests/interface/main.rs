@@ -4,9 +4,11 @@
 
 mod code;
 mod decorations;
+mod feedback;
 mod lowered;
 mod modes;
 mod resources;
+mod target;
 
 use spirv2nir::nir::{Intrinsic, Shader, passes};
 

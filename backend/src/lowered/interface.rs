@@ -40,11 +40,12 @@ pub(super) fn is_io(op: I) -> bool {
 }
 
 pub(super) fn raise(b: &mut Builder<'_>) -> Result<()> {
-    let operations: Vec<_> = b.instrs().filter_map(|instr| Operation::of(b, instr)).collect::<Result<_>>()?;
-    if operations.is_empty() {
+    if !b.instrs().filter_map(|instr| b.as_intrinsic(instr)).any(|intrinsic| is_io(intrinsic.op())) {
         return Ok(());
     }
     let mut interface = Interface::new(b.shader())?;
+    join_pairs(b, &interface)?;
+    let operations: Vec<_> = b.instrs().filter_map(|instr| Operation::of(b, instr)).collect::<Result<_>>()?;
     remove_contradicted(b, &interface, &operations)?;
     // Variables that are made on the way must not narrow the cases of later accesses.
     let cases: Vec<_> = operations.iter().map(|operation| operation.cases(b.shader(), &interface)).collect();
@@ -52,6 +53,24 @@ pub(super) fn raise(b: &mut Builder<'_>) -> Result<()> {
     replace_each(b, |b, instr| {
         let (operation, cases) = (Operation::of(b, instr)?, cases.next()?);
         Some(operation.and_then(|operation| operation.build(b, &mut interface, &cases)))
+    })
+}
+
+/// Makes each access to pairs of words an access to the 64-bit numbers that are declared there.
+fn join_pairs(b: &mut Builder<'_>, interface: &Interface) -> Result<()> {
+    replace_each(b, |b, instr| {
+        let words = Operation::of(b, instr)?.ok()?;
+        let wide = words.as_pairs(b.shader(), interface)?;
+        let joined = wide.data.map(|data| b.bitcast(data, 64));
+        let copy = b.duplicate(instr);
+        let last = b.sources(copy).len() - 1;
+        match joined {
+            Some(data) => b.set_source(copy, last, data),
+            None => b.set_shape(b.result(copy)?, Shape::new(64, wide.components)),
+        }
+        b.set_index(copy, index::SourceType, wide.base);
+        b.set_index(copy, index::DestType, wide.base);
+        Some(Ok(b.result(copy).map(|loaded| b.bitcast(loaded, 32))))
     })
 }
 
@@ -92,6 +111,7 @@ enum Offset {
 }
 
 /// A lowered load or store, decoded.
+#[derive(Clone, Copy)]
 struct Operation {
     mode: Mode,
     slot: Slot,
@@ -135,7 +155,41 @@ impl Operation {
             data,
             interpolation: None,
         };
-        Some(operation.with_interpolation(b, op))
+        Some(operation.unmerged(b.shader()).and_then(|operation| operation.with_interpolation(b, op)))
+    }
+
+    /// Tells the cull distances from the clip distances again.
+    fn unmerged(self, shader: &Shader) -> Result<Self> {
+        let unmerged = |element| shader.properties().unmerged(self.mode, self.slot, element);
+        let (last_slot, last) = unmerged(self.range - 1);
+        match self.offset {
+            _ if last_slot == self.slot => Ok(self),
+            Offset::Dynamic(_) => Err(Error::unsupported("a run-time offset into merged distances")),
+            Offset::Constant(element) => {
+                let (slot, element) = unmerged(element);
+                let range = if slot == self.slot { self.range - last - 1 } else { last + 1 };
+                Ok(Self { slot, range, offset: Offset::Constant(element), ..self })
+            }
+        }
+    }
+
+    /// The access to 64-bit numbers that this stands for, if it reaches them as pairs of words.
+    fn as_pairs(&self, shader: &Shader, interface: &Interface) -> Option<Self> {
+        let is_even = self.base == BaseType::Uint32 && self.components.is_multiple_of(2);
+        if !is_even || matches!(self.slot, Slot::BuiltIn(_)) {
+            return None;
+        }
+        let wide = [BaseType::Float64, BaseType::Int64, BaseType::Uint64].map(|base| Self {
+            base,
+            components: self.components / 2,
+            ..*self
+        });
+        // A constant offset comes first, and so decides. Words that are declared as such stay.
+        let candidates = || [*self].into_iter().chain(wide);
+        let declared = self
+            .offsets()
+            .find_map(|offset| candidates().find(|it| it.is_declared(shader, interface, offset)));
+        declared.filter(|found| found.base != self.base)
     }
 
     /// Moves the first source to `interpolation` unless it indexes the variable.

@@ -1,6 +1,6 @@
 //! What a shader declares about how its stage runs.
 
-use super::Mode;
+use crate::{BuiltIn, Mode, Slot};
 
 numbered_enum! {
     /// A kind of primitive that a stage reads or writes.
@@ -173,6 +173,12 @@ record! {
         incoming_callable_data_size / with_incoming_callable_data_size: u32,
         /// The bytes of the hit attributes, if reached by offset.
         hit_attribute_size / with_hit_attribute_size: u32,
+        /// If the input cull distances are merged into the clip distances, the element at which they start.
+        input_cull_start / with_input_cull_start: Option<u32>,
+        /// The same for the outputs.
+        output_cull_start / with_output_cull_start: Option<u32>,
+        /// The views for which `lower-multiview` has made the shader, or 0.
+        view_mask / with_view_mask: u32,
     }
 }
 
@@ -193,6 +199,21 @@ impl Properties {
             Mode::HitAttribute => &mut self.hit_attribute_size,
             _ => return None,
         })
+    }
+
+    /// Where the merged cull distances start among the inputs or the outputs.
+    pub(crate) const fn cull_start(&self, mode: Mode) -> Option<u32> {
+        if matches!(mode, Mode::ShaderIn) { self.input_cull_start } else { self.output_cull_start }
+    }
+
+    /// What the variables call an element of a lowered input or output. It differs only for a merged cull distance.
+    pub fn unmerged(&self, mode: Mode, slot: Slot, element: u32) -> (Slot, u32) {
+        match (slot, self.cull_start(mode).and_then(|start| element.checked_sub(start))) {
+            (Slot::BuiltIn(BuiltIn::ClipDistance), Some(cull)) => {
+                (Slot::BuiltIn(BuiltIn::CullDistance), cull)
+            }
+            _ => (slot, element),
+        }
     }
 
     /// The controls of floats of this size.

@@ -73,9 +73,10 @@ impl Printer<'_> {
             workgroup_size workgroup_size_hint => |size: Option<[u32; 3]>| size.map(|size| show(move |f| join(f, ", ", size)));
             subgroup_size subgroups_per_workgroup input_primitive output_primitive output_vertices output_primitives
             invocations tess_spacing depth_layout stencil_front_layout stencil_back_layout pointer_bits
+            input_cull_start output_cull_start
                 => std::convert::identity;
             shared_size scratch_size push_constant_start push_constant_size task_payload_size ray_payload_size
-            incoming_ray_payload_size callable_data_size incoming_callable_data_size hit_attribute_size
+            incoming_ray_payload_size callable_data_size incoming_callable_data_size hit_attribute_size view_mask
                 => std::num::NonZeroU32::new;
         }
         Ok(())

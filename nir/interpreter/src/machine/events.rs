@@ -28,7 +28,9 @@ impl<'a> Machine<'a> {
         let mut operands = self.event_operands(lane, intrinsic.srcs())?;
         operands.extend(intrinsic.get(index::Base).map(word));
         if op == Op::EMIT_VERTEX {
-            operands.push(word(self.emit_vertex(lane)?));
+            operands.push(word(self.emit_vertex(lane, intrinsic.get(index::Base).unwrap_or(0))?));
+        } else if op == Op::SET_MESH_OUTPUTS && lane.invocation().position == 0 {
+            self.initialize_mesh(lane.invocation(), [0, 1].map(|position| operands[position].at(0).bits))?;
         } else if let Some(format) = intrinsic.get(index::Format) {
             let message = printf::format(self.shader.text(format), &operands);
             self.charge(message.len() as u64)?;
@@ -41,7 +43,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives the number of the vertex. Each invocation has as many numbers as it may emit vertices.
-    fn emit_vertex(&mut self, lane: &mut Lane<'_, 'a>) -> Result<u32> {
+    fn emit_vertex(&mut self, lane: &mut Lane<'_, 'a>, stream: u32) -> Result<u32> {
         let (invocation, most) = (lane.invocation(), self.shader.properties().output_vertices().unwrap_or(0));
         if invocation.vertices_emitted >= most {
             return Err(error!(
@@ -51,7 +53,7 @@ impl<'a> Machine<'a> {
         }
         let vertex = invocation.number.wrapping_mul(most).wrapping_add(invocation.vertices_emitted);
         lane.invocation_mut().vertices_emitted += 1;
-        self.emit_outputs(invocation, vertex);
+        self.emit_outputs(invocation, stream, vertex)?;
         Ok(vertex)
     }
 

@@ -5,8 +5,8 @@
 //! that a comparison checks that pass.
 
 use nir::{
-    BaseType, BuiltIn, Constant, ConstantKind, Decorations, Intrinsic, IntrinsicFamily, IntrinsicOp as Op,
-    Mode, Qualifiers, Shader, Shape, Slot, Stage, Type, TypeKind, VariableId, index,
+    BaseType, BuiltIn, Decorations, Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Mode, Qualifiers, Shader,
+    Shape, Slot, Stage, Type, TypeKind, VariableId, index,
 };
 
 use super::access::{Target, as_boolean};
@@ -23,7 +23,7 @@ use crate::resources::MemoryId;
 use crate::value::{Scalar, Vector, float_value};
 
 /// A geometry shader builds each vertex in the region with this bit and its invocation's number, until it emits it.
-const UNEMITTED: u32 = 1 << 31;
+pub(super) const UNEMITTED: u32 = 1 << 31;
 
 /// The root of a pointer to an input or output. Indices go into the pointer's offset, and all else is here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -208,6 +208,8 @@ impl<'a> Machine<'a> {
         };
         let slot = intrinsic.get(index::Slot).or(intrinsic.get(index::BuiltIn).map(Slot::BuiltIn));
         let slot = slot.ok_or_else(|| unsupported(self.shader, intrinsic))?;
+        let mode = if is_output { Mode::ShaderOut } else { Mode::ShaderIn };
+        let (slot, position) = self.shader.properties().unmerged(mode, slot, element.at(0).bits as u32);
         let mut varying =
             Varying::new(is_output, slot, if vertex.is_some() { Vertex::Chosen } else { Vertex::Implied });
         varying.component = intrinsic.get(index::Component).unwrap_or(0);
@@ -215,7 +217,7 @@ impl<'a> Machine<'a> {
         varying.qualifiers.set(Qualifiers::FLAT, at.is_none());
 
         let offset = region(vertex.map_or(0, |vertex| vertex.at(0).bits as u32))
-            .wrapping_add(element.at(0).bits * SLOT_SIZE);
+            .wrapping_add(u64::from(position) * SLOT_SIZE);
         let pointer = Pointer {
             root: Root::Varying(varying),
             offset: Scalar::new(offset)
@@ -388,47 +390,6 @@ impl<'a> Machine<'a> {
             self.write(invocation, memory, (offset.wrapping_add(at * stride), size), component, false)?;
         }
         Ok(())
-    }
-
-    /// Stores the initializers of outputs, before any of these invocations runs.
-    pub(super) fn initialize_outputs(&mut self, invocations: &[Invocation]) -> Result {
-        let are_shared = matches!(self.shader.stage(), Stage::TessControl | Stage::Mesh);
-        for &id in &self.program.initialized_outputs {
-            let (variable, start) = (self.shader.variable(id), self.variable(id)?);
-            let initializer = variable.initializer().unwrap_or(Constant::NULL);
-            for &invocation in invocations.iter().take(if are_shared { 1 } else { usize::MAX }) {
-                // They are ordered before all else, as if by a barrier.
-                let invocation = Invocation { barriers_passed: u16::MAX, ..invocation };
-                self.for_each_constant_leaf(
-                    start,
-                    variable.ty(),
-                    initializer,
-                    |machine, pointer, ty, constant| {
-                        let value = match (constant, machine.shader.type_shape(ty)) {
-                            (ConstantKind::Literal(literal), _) => Vector::from(&literal),
-                            (_, Some(shape)) => Vector::new(shape, []),
-                            (_, None) => return Ok(()),
-                        };
-                        machine.store(invocation, Target::new(pointer, ty), &value)
-                    },
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes the outputs that a geometry shader has written a vertex with this number, and leaves them undefined.
-    pub(super) fn emit_outputs(&mut self, invocation: Invocation, vertex: u32) {
-        self.resources.move_outputs(UNEMITTED | invocation.number, Some(vertex));
-    }
-
-    /// Drops the outputs that go nowhere when an invocation ends.
-    pub(super) fn finish_outputs(&mut self, invocation: Invocation) {
-        match self.shader.stage() {
-            Stage::Geometry => self.resources.move_outputs(UNEMITTED | invocation.number, None),
-            _ if invocation.is_helper => self.resources.move_outputs(invocation.number, None),
-            _ => {}
-        }
     }
 }
 

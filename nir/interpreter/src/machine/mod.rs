@@ -13,6 +13,7 @@ mod events;
 mod images;
 mod interface;
 mod launch;
+mod output_lifetime;
 mod pointer;
 mod program;
 mod promises;

@@ -194,28 +194,37 @@ impl Scan {
         self.features |= features(intrinsic, effects);
         match intrinsic.op().family() {
             Family::SystemValue => self.system_values.extend(intrinsic.get(index::BuiltIn)),
-            Family::Io => self.lowered_varying(body, intrinsic, effects),
+            Family::Io => self.lowered_varying(shader, body, intrinsic, effects),
             _ => {}
         }
     }
 
     /// Notes an access to a lowered input or output.
-    fn lowered_varying(&mut self, body: &Body, intrinsic: Intrinsic<'_>, effects: Effects) {
-        let Some((slot, varying)) = accessed_varying(body, intrinsic) else { return };
+    fn lowered_varying(&mut self, shader: &Shader, body: &Body, intrinsic: Intrinsic<'_>, effects: Effects) {
         // Inputs are constant, so only accesses to outputs have memory effects.
         let is_output = effects.intersects(Effects::READS_MEMORY | Effects::WRITES_MEMORY);
+        let mode = if is_output { Mode::ShaderOut } else { Mode::ShaderIn };
+        let Some((slot, varying)) = accessed_varying(shader, body, intrinsic, mode) else { return };
         let varyings = if is_output { &mut self.lowered_outputs } else { &mut self.lowered_inputs };
         varyings.entry((varying.component, slot)).or_insert(varying).usage |= varying.usage;
     }
 }
 
 /// Describes the input or output that an intrinsic of the `Io` family accesses.
-fn accessed_varying(body: &Body, intrinsic: Intrinsic<'_>) -> Option<(Slot, Varying)> {
+fn accessed_varying(
+    shader: &Shader,
+    body: &Body,
+    intrinsic: Intrinsic<'_>,
+    mode: Mode,
+) -> Option<(Slot, Varying)> {
     let (slot, component) = (intrinsic.get(index::Slot)?, intrinsic.get(index::Component)?);
     let (usage, base, shape) = match intrinsic.get(index::DestType) {
         Some(base) => (Usage::READ, base, intrinsic.shape()),
         None => (Usage::WRITE, intrinsic.get(index::SourceType)?, body.shape(intrinsic.srcs().last()?)),
     };
+    // The offset is the last source but for the value of a store.
+    let offset = intrinsic.src(intrinsic.srcs().len().checked_sub(1 + usize::from(usage == Usage::WRITE))?);
+    let (slot, _) = shader.properties().unmerged(mode, slot, body.const_bits(offset).unwrap_or(0) as u32);
     let (ty, qualifiers) = (Type::vector(base, shape.components()), intrinsic.get(index::Qualifiers)?);
     Some((
         slot,

@@ -41,10 +41,15 @@ pub(super) fn expand_initializers(
     b.set_cursor(Cursor::After(Instr::START));
     for &(id, variable, constant) in &chosen {
         let target = b.deref_var(id);
-        fill(&mut b, target, Access::empty(), Source::Constant(constant))?;
+        store_constant(&mut b, target, constant)?;
         b.shader_mut().set_variable(id, variable.with_initializer(None));
     }
     Ok(!chosen.is_empty())
+}
+
+/// Stores a constant of any type.
+pub(super) fn store_constant(b: &mut Builder<'_>, target: Value, constant: Constant) -> Result<(), Error> {
+    fill(b, target, Access::empty(), Source::Constant(constant))
 }
 
 /// Where the stored values come from.

@@ -12,6 +12,8 @@ pub(in crate::passes) struct LowerOptions {
     pub(super) workgroup_size: Option<[u32; 3]>,
     pub(super) local_memory: u32,
     pub(super) is_multiview: bool,
+    pub(super) view_mask: u32,
+    pub(super) input_clip_distances: Option<u32>,
     pub(super) next_stage_reads: Option<Locations>,
     pub(super) conversions: Conversions,
 }
@@ -52,6 +54,22 @@ impl Options {
     #[must_use]
     pub fn multiview(mut self, is_multiview: bool) -> Self {
         self.lower.is_multiview = is_multiview;
+        self
+    }
+
+    /// The views of the subpass, with a bit for each, for `lower-multiview`. It also turns
+    /// [`multiview`](Self::multiview) on, or off for the default of 0.
+    #[must_use]
+    pub fn view_mask(mut self, mask: u32) -> Self {
+        self.lower.view_mask = mask;
+        self.multiview(mask != 0)
+    }
+
+    /// The number of clip distances that the stage before writes, after which `merge-distances` looks for the input
+    /// cull distances. The default is the number that this shader's own input has, if it reads that.
+    #[must_use]
+    pub fn input_clip_distances(mut self, count: u32) -> Self {
+        self.lower.input_clip_distances = Some(count);
         self
     }
 

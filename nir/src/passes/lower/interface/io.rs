@@ -1,9 +1,10 @@
 //! Lowering derefs of inputs and outputs to intrinsics that name a slot and a component, like `nir_lower_io`.
 
+use super::access::IoAccess;
 use super::barycentric::Barycentric;
+use super::mesh;
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
-use crate::index::{self, Index};
 use crate::passes::Error;
 use crate::passes::lower::copies::{expand_copies, expand_initializers};
 use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported_use};
@@ -20,6 +21,9 @@ const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
 
 /// Lowers all but the system values. The variables stay, for reflection.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    if !shader.variables().any(|(_, variable)| MODES.contains(&variable.mode())) {
+        return Ok(false);
+    }
     all_or_nothing(shader, |shader| {
         // A depth that only an initializer gives need not be declared as written, but a stored one must.
         if shader.variables().any(|(_, output)| {
@@ -29,7 +33,10 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
             shader.set_properties(properties.with_flags(properties.flags() | StageFlags::DEPTH_REPLACING));
         }
         wait_for_initializers(shader);
-        let initialized = expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?;
+        let initialized = match shader.stage() {
+            Stage::Mesh => mesh::expand_initializers(shader)?,
+            _ => expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?,
+        };
         shader.record_uses(&MODES);
         let slots = Slots::new(shader);
         let lowered = try_grow_each_function(shader, |b| {
@@ -143,14 +150,19 @@ impl Vector {
                 None => b.imm_u32(constant),
             };
             let part = data.map(|data| b.channels(data, start - lanes.start..start - lanes.start + count));
-            let sources: Vec<Value> = self.first.into_iter().chain([offset]).chain(part).collect();
-            let shape = if data.is_some() { Shape::NONE } else { Shape::new(bit_size, count) };
-            let (slot, qualifiers) =
-                (index::Slot::to_word(self.slot), index::Qualifiers::to_word(place.qualifiers));
-            let indices =
-                [slot, position(start) % SLOT_COMPONENTS, place.range, self.base.number(), qualifiers];
-            let instr = b.intrinsic(self.op, shape, &sources, &indices);
-            loaded.extend(b.result(instr));
+            let access = IoAccess {
+                op: self.op,
+                first: self.first,
+                offset,
+                data: part,
+                shape: Shape::new(bit_size, count),
+                slot: self.slot,
+                component: position(start) % SLOT_COMPONENTS,
+                range: place.range,
+                base: self.base,
+                qualifiers: place.qualifiers,
+            };
+            loaded.extend(access.build(b));
         }
         (!loaded.is_empty()).then(|| b.vec(&loaded))
     }

@@ -63,7 +63,7 @@ impl Place {
         }
     }
 
-    fn of_variable(shader: &Shader, slots: &Slots, id: VariableId) -> Self {
+    pub(super) fn of_variable(shader: &Shader, slots: &Slots, id: VariableId) -> Self {
         let variable = shader.variable(id);
         let (mode, ty, decorations) = (variable.mode(), variable.ty(), variable.decorations());
         let mut place = Self {

@@ -3,11 +3,12 @@
 use super::barycentric::Barycentric;
 use super::place::{Place, for_each_access};
 use super::slots::Slots;
+use super::workgroup::index_from_id;
 use crate::passes::lower::copies::expand_copies;
 use crate::passes::lower::subgroups::mask_of_known_size;
 use crate::passes::lower::{all_or_nothing, remove_dead_code, unsupported, unsupported_use};
 use crate::passes::walk::try_grow_each_function;
-use crate::passes::{Error, Options};
+use crate::passes::{Error, IoFeatures, Options};
 use crate::{
     Access, BaseType, Builder, BuiltIn, Instr, IntrinsicOp, Literal, Mode, Shader, Shape, Stage, Value, index,
 };
@@ -23,6 +24,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         subgroup_size: options.target.subgroups.size.or(properties.subgroup_size()),
         // A kernel's last workgroup may be smaller, and its ids have an offset.
         workgroup_size: properties.workgroup_size().filter(|_| shader.stage() != Stage::Kernel),
+        has_local_id: options.target.interface.has(IoFeatures::LOCAL_ID),
     };
     if let Some(size) =
         known.subgroup_size.filter(|&size| !size.is_power_of_two() || size > MAX_SUBGROUP_SIZE)
@@ -30,6 +32,9 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         return Err(unsupported(format!(
             "the subgroup size {size} is no power of two up to {MAX_SUBGROUP_SIZE}"
         )));
+    }
+    if !shader.variables().any(|(_, variable)| variable.mode() == Mode::ShaderIn) {
+        return Ok(false);
     }
     all_or_nothing(shader, |shader| {
         let slots = Slots::new(shader);
@@ -47,6 +52,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
 struct Known {
     subgroup_size: Option<u32>,
     workgroup_size: Option<[u32; 3]>,
+    has_local_id: bool,
 }
 
 impl Known {
@@ -112,13 +118,9 @@ impl Known {
                 let (first, local) = (b.imul(group, size), load(b, BuiltIn::LocalInvocationId, 3));
                 b.iadd(first, local)
             }
-            BuiltIn::LocalInvocationIndex => {
-                let (size, id) = (self.workgroup_size?, load(b, BuiltIn::LocalInvocationId, 3));
-                [1, 0].into_iter().fold(b.channel(id, 2), |outer, axis| {
-                    let (skipped, inner) =
-                        (b.imul_imm(outer, size[usize::from(axis)].into()), b.channel(id, axis));
-                    b.iadd(skipped, inner)
-                })
+            BuiltIn::LocalInvocationIndex if self.has_local_id => {
+                let sides = self.workgroup_size?.map(|side| b.imm_u32(side));
+                index_from_id(b, sides, 32)
             }
             BuiltIn::SubgroupEqMask
             | BuiltIn::SubgroupGeMask
