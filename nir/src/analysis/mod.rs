@@ -24,6 +24,8 @@
 //! assert!(Divergence::new(&shader, main).is_divergent(node.start()));
 //! ```
 
+mod access;
+mod alignment;
 mod cfg;
 mod divergence;
 mod dominance;
@@ -36,6 +38,8 @@ mod reachable;
 mod regions;
 mod uses;
 
+pub(crate) use access::{MemoryAccess, bytes_of};
+pub use alignment::{Alignment, Alignments};
 pub use cfg::{BlockId, Cfg};
 pub use divergence::Divergence;
 pub use dominance::Dominance;

@@ -83,6 +83,9 @@ flags! {
         const SHADER_CALL_COHERENT = 1 << 13;
         /// The access must be robust, even where the driver does not check the bounds of others.
         const BOUNDS_CHECKED = 1 << 14;
+        /// The access stands for a narrower one. Some of its bytes may lie beyond the memory's end or belong to other
+        /// invocations, but it neither uses nor changes those.
+        const WIDENED = 1 << 15;
     }
 }
 

@@ -45,11 +45,20 @@ pub use error::{Error, ErrorKind};
 pub use finalize::{Hooks, Phase, finalize};
 pub use lower::descriptors::{Descriptor, lower_descriptors};
 pub use lower::kernel::{KernelLayout, kernel_to_compute};
+pub use lower::layout::{DescriptorPart, PipelineLayout};
+pub use lower::textures::ycbcr::conversion::{
+    ChromaFilter, ChromaLocation, ChromaSubsampling, ComponentSwizzle, YcbcrConversion, YcbcrModel,
+    YcbcrPlanes, YcbcrRange,
+};
+pub use lower::textures::ycbcr::{ImmutableSampler, lower_ycbcr};
 pub use options::Options;
 pub use registry::{Pass, all, find};
 pub use runner::Step;
 pub use settings::{Setting, settings};
-pub use target::*;
+pub use target::{
+    AddressFormat, AluFeatures, IoFeatures, MemoryFeatures, SubgroupFeatures, Target, TextureFeatures,
+    VariableFeatures,
+};
 
 use crate::Shader;
 

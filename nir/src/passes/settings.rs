@@ -82,6 +82,23 @@ pub fn settings() -> impl ExactSizeIterator<Item = Setting> + Clone {
     SETTINGS.iter().copied()
 }
 
+impl Options {
+    /// Applies a comma-separated list of [`settings`], such as `target=minimal,robust=ssbo`.
+    ///
+    /// # Errors
+    /// [`ErrorKind::UnknownPass`], if an item is no setting or has a wrong value.
+    pub fn settings(self, list: &str) -> Result<Self, Error> {
+        let (options, others) = split(list, &self)?;
+        match others.split(',').map(str::trim).find(|item| !item.is_empty()) {
+            Some(item) => Err(Error::new(
+                ErrorKind::UnknownPass,
+                format!("{item:?} is no setting of the form name=value"),
+            )),
+            None => Ok(options),
+        }
+    }
+}
+
 /// The options with the settings of a list applied, and the list's other items.
 pub(super) fn split(list: &str, options: &Options) -> Result<(Options, String), Error> {
     let (mut options, mut passes) = (options.clone(), Vec::new());

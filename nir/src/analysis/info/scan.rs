@@ -67,6 +67,8 @@ pub(super) struct Scan {
     pub(super) features: Features,
     /// The origin of each value of the current function.
     origins: Vec<Origin>,
+    /// The variables that a lowered instruction may name by their mode and location.
+    located: BTreeMap<(Mode, u32), VariableId>,
 }
 
 /// The usage of memory whose pointer goes where the scan cannot follow.
@@ -75,6 +77,12 @@ const ESCAPE: Usage = Usage::ESCAPES.union(Usage::READ).union(Usage::WRITE);
 impl Scan {
     pub(super) fn new(shader: &Shader) -> Self {
         let mut scan = Self::default();
+        if shader.earlier_uses.is_some() {
+            let others =
+                shader.variables().filter(|(_, it)| !matches!(it.mode(), Mode::ShaderIn | Mode::ShaderOut));
+            scan.located =
+                others.filter_map(|(id, it)| Some(((it.mode(), it.decorations().location()?), id))).collect();
+        }
         for variable in shader.constants.addresses() {
             scan.parts.add((variable, None), ESCAPE);
         }
@@ -112,8 +120,12 @@ impl Scan {
         }
     }
 
-    /// If this is a `resource_index`, notes its binding and returns it.
+    /// What a lowered resource stands for. It also notes the binding of a `resource_index`.
     fn resource_origin(&mut self, intrinsic: Intrinsic<'_>) -> Option<Origin> {
+        if matches!(intrinsic.op(), IntrinsicOp::VARIABLE_RESOURCE | IntrinsicOp::VARIABLE_ADDRESS) {
+            let place = (intrinsic.get(index::Mode)?, intrinsic.get(index::Base)?);
+            return self.located.get(&place).map(|&variable| Origin::Cast((variable, None)));
+        }
         let unused = Binding {
             set: intrinsic.get(index::DescriptorSet)?,
             binding: intrinsic.get(index::Binding)?,

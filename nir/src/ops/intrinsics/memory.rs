@@ -123,6 +123,12 @@ intrinsics! {
         -> SCALAR, CAN_ELIMINATE | CAN_REORDER;
     /// The device address at which the driver keeps the push constants, the shader record or the workgroup's memory.
     LOAD_BASE_ADDRESS: Address = load_base_address() [mode: Mode] -> SCALAR, CAN_ELIMINATE | CAN_REORDER | UNIFORM;
+    /// An offset or address plus a constant. Only accesses use it, and a back end puts the constant in their
+    /// instructions. A 32-bit sum does not wrap, unless the target says that its offsets do.
+    ADD_BASE: Address = add_base(offset: SCALAR) [base: Base] -> Like(0), CAN_ELIMINATE | CAN_REORDER;
+    /// The resource that stands for a buffer's descriptor of any width. Only accesses and queries use it, and a back end
+    /// gives them the descriptor itself.
+    WIDE_RESOURCE: Descriptor = wide_resource(descriptor: Number(0)) [] -> WORD, CAN_ELIMINATE | CAN_REORDER;
 }
 
 impl IntrinsicOp {

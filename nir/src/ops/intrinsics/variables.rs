@@ -89,14 +89,12 @@ intrinsics! {
     STORE_HIT_ATTRIBUTE: Memory(STORE_DEREF in HitAttribute) = store_hit_attribute(offset: WORD, value: Number(0))
         [access: Access, alignment: Alignment], WRITES_MEMORY;
 
-    /// The resource of a tile image, at `index` in an array of them that starts at a location.
-    TILE_IMAGE_RESOURCE: Descriptor = tile_image_resource(index: WORD) [location: Base]
+    /// The resource of a variable that has no place in a descriptor set, or of the element at `index` of an array of
+    /// them. For an atomic counter it is the buffer, which is accessed like a storage buffer.
+    VARIABLE_RESOURCE: Descriptor = variable_resource(index: WORD) [mode: Mode, location: Base]
         -> WORD, CAN_ELIMINATE | CAN_REORDER;
-    /// The resource of OpenGL's atomic-counter buffer at a binding, which is accessed like a storage buffer.
-    ATOMIC_COUNTER_RESOURCE: Descriptor = atomic_counter_resource() [binding: Base]
-        -> WORD, CAN_ELIMINATE | CAN_REORDER;
-    /// The device address of the kernel's global or constant variable that has this location.
-    LOAD_VARIABLE_ADDRESS: Address = load_variable_address() [location: Base]
+    /// The device address of a kernel's global or constant variable.
+    VARIABLE_ADDRESS: Address = variable_address() [mode: Mode, location: Base]
         -> SCALAR, CAN_ELIMINATE | CAN_REORDER | UNIFORM;
 }
 

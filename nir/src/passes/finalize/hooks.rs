@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use crate::Shader;
-use crate::passes::{Error, ImmutableSampler, Step, YcbcrConversion};
+use crate::passes::{Error, ImmutableSampler, PipelineLayout, Step, YcbcrConversion};
 
 numbered_enum! {
     /// A point in `finalize` at which the driver runs passes of its own. The shader is one function in SSA form, and
@@ -26,6 +26,12 @@ pub trait Hooks {
     /// Any, such as one from [`Error::from_driver`]. It ends `finalize`.
     fn run_passes(&mut self, phase: Phase, shader: &mut Shader) -> Result<bool, Error> {
         Ok(false)
+    }
+
+    /// The pipeline layout, which `apply-pipeline-layout` asks for each descriptor. Without one, each `resource_index`
+    /// stays for the back end.
+    fn pipeline_layout(&mut self) -> Option<&mut dyn PipelineLayout> {
+        None
     }
 
     /// The Y'CbCr conversion of a combined sampler, if the pipeline layout gives it one. See

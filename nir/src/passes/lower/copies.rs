@@ -11,13 +11,16 @@ use crate::{
 /// Longer arrays are copied by a loop, so that the code does not grow with a length that the input merely claims.
 const LONGEST_UNROLLED: u32 = 32;
 
-/// Expands each `copy_deref` of which either side has a pointer shape that `is_chosen`.
-pub(super) fn expand_copies(b: &mut Builder<'_>, is_chosen: impl Fn(Shape) -> bool) -> Result<bool, Error> {
+/// Expands each `copy_deref` of which either side `is_chosen`, by its deref or that deref's shape.
+pub(super) fn expand_copies(
+    b: &mut Builder<'_>,
+    is_chosen: impl Fn(Value, Shape) -> bool,
+) -> Result<bool, Error> {
     b.try_for_each(|b, instr| {
         let Some(copy) = b.as_intrinsic(instr).filter(|copy| copy.op() == IntrinsicOp::COPY_DEREF) else {
             return Ok(false);
         };
-        if !copy.srcs().any(|pointer| is_chosen(b.shape(pointer))) {
+        if !copy.srcs().any(|pointer| is_chosen(pointer, b.shape(pointer))) {
             return Ok(false);
         }
         let source = Source::Memory(copy.src(1), copy.get(index::SourceAccess).unwrap_or_default());

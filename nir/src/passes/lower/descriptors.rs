@@ -9,8 +9,8 @@ use super::{ByValue, all_or_nothing, remove_dead_code, unsupported};
 use crate::passes::Error;
 use crate::passes::walk::{grow_each_function, try_grow_each_function};
 use crate::{
-    Builder, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Operand, ResourceType, Shader,
-    Shape, Value, index,
+    Body, Builder, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode, Operand, ResourceType,
+    Shader, Shape, Value, index,
 };
 
 record! {
@@ -88,7 +88,7 @@ pub fn lower_descriptors(
     })
 }
 
-fn describe(b: &Builder<'_>, instr: Instr) -> Option<Descriptor> {
+pub(super) fn describe(b: &Body, instr: Instr) -> Option<Descriptor> {
     let resource = b.as_intrinsic(instr).filter(|intrinsic| intrinsic.op() == IntrinsicOp::RESOURCE_INDEX)?;
     Some(Descriptor {
         set: resource.get(index::DescriptorSet)?,

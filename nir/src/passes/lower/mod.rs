@@ -2,7 +2,7 @@
 //!
 //! Each takes time linear in the size of the shader. Those that follow pointers walk the list once, keep what they have
 //! worked out about each deref in a [`ByValue`] table, and rebuild the accesses from that. The derefs are then dead.
-//! `binding`, `copies`, `flow`, `phis` and `types` hold what several lowerings share.
+//! `binding`, `copies`, `flow`, `initializers`, `phis` and `types` hold what several lowerings share.
 
 mod binding;
 mod copies;
@@ -10,10 +10,13 @@ pub(super) mod descriptors;
 pub(super) mod explicit_io;
 mod flow;
 pub(super) mod images;
+mod initializers;
 pub(super) mod int64;
 pub(super) mod interface;
 pub(super) mod kernel;
+pub(super) mod layout;
 pub(super) mod lcssa;
+pub(super) mod memory;
 pub(super) mod non_uniform;
 pub(super) mod options;
 pub(super) mod partitions;
@@ -25,7 +28,8 @@ pub(super) mod scalar;
 pub(super) mod small_ints;
 pub(super) mod subgroups;
 pub(super) mod textures;
-mod types;
+pub(super) mod types;
+pub(super) mod variables;
 
 use super::ssa::dead_code::run as remove_dead_code;
 use super::walk::has_room;

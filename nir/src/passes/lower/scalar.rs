@@ -35,7 +35,9 @@ pub(in crate::passes) fn narrow_phis(b: &mut Builder<'_>, width: impl Fn(u8) -> 
 /// Makes each phi of one-bit Booleans a phi of words.
 pub(in crate::passes) fn word_phis(b: &mut Builder<'_>) -> Result<bool, Error> {
     let words = Parts {
-        of_shape: |shape| (!shape.is_pointer() && shape.bit_size() == 1).then(|| (shape.with_bit_size(32), 1)),
+        of_shape: |shape| {
+            (!shape.is_pointer() && shape.bit_size() == 1).then(|| (shape.with_bit_size(32), 1))
+        },
         extract: |b, value, _| b.b2b32(value),
         join: |b, words| b.b2b1(words[0]),
     };

@@ -11,7 +11,16 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
 
 /// The ops for which each bit of the result depends on no higher bit of an operand.
 const IGNORE_HIGH_BITS: [AluOp; 10] = [
-    AluOp::BCSEL, AluOp::INOT, AluOp::IAND, AluOp::IOR, AluOp::IXOR, AluOp::ISHL, AluOp::INEG, AluOp::IADD, AluOp::ISUB, AluOp::IMUL,
+    AluOp::BCSEL,
+    AluOp::INOT,
+    AluOp::IAND,
+    AluOp::IOR,
+    AluOp::IXOR,
+    AluOp::ISHL,
+    AluOp::INEG,
+    AluOp::IADD,
+    AluOp::ISUB,
+    AluOp::IMUL,
 ];
 
 fn is_small(ty: AluType, bit_size: u8) -> bool {

@@ -2,10 +2,10 @@
 //!
 //! A type's parts have smaller handles than the type, so one walk in order needs no recursion.
 
-use super::crosses_call;
+use super::{crosses_call, unsupported};
 use crate::passes::Error;
-use crate::passes::walk::grow_each_function;
-use crate::{Builder, DerefKind, Shader, Shape, Type, TypeKind};
+use crate::passes::walk::{for_each_function, grow_each_function};
+use crate::{Builder, Decorations, DerefKind, Mode, Shader, Shape, Type, TypeKind};
 
 fn all(shader: &Shader) -> impl Iterator<Item = Type> + use<> {
     (0..shader.type_bound()).map(Type::from_index)
@@ -13,10 +13,10 @@ fn all(shader: &Shader) -> impl Iterator<Item = Type> + use<> {
 
 /// The types that are, or have among their elements and members, one of some kind.
 #[derive(Default)]
-pub(super) struct Containing(Vec<bool>);
+pub(in crate::passes) struct Containing(Vec<bool>);
 
 impl Containing {
-    pub(super) fn new(shader: &Shader, is_of_kind: impl Fn(TypeKind) -> bool) -> Self {
+    pub(in crate::passes) fn new(shader: &Shader, is_of_kind: impl Fn(TypeKind) -> bool) -> Self {
         Self::by_induction(shader, |_, ty| is_of_kind(shader.type_kind(ty)))
     }
 
@@ -36,7 +36,7 @@ impl Containing {
         !self.0.contains(&true)
     }
 
-    pub(super) fn has(&self, ty: Type) -> bool {
+    pub(in crate::passes) fn has(&self, ty: Type) -> bool {
         self.0.get(ty.index()) == Some(&true)
     }
 }
@@ -103,6 +103,31 @@ impl Substitution {
         })?;
         Ok(reshaped || !variables.is_empty())
     }
+}
+
+/// Moves all variables and pointers of one mode to another. No such pointer may be held in memory.
+pub(super) fn change_mode(shader: &mut Shader, from: Mode, to: Mode) -> Result<(), Error> {
+    let holders = Containing::new(shader, |kind| matches!(kind, TypeKind::Pointer(mode, _) if mode == from));
+    let mut params = shader.function_ids().flat_map(|function| shader.function(function).params());
+    if params.any(|param| param.points_into(from)) {
+        return Err(crosses_call());
+    } else if shader.variables().any(|(_, variable)| holders.has(variable.ty())) {
+        return Err(unsupported(format!("a pointer to {from} memory is kept in a variable")));
+    }
+    drop(params);
+    for variable in shader.variables.iter_mut().flatten().filter(|variable| variable.mode() == from) {
+        *variable = variable.with_mode(to).with_decorations(Decorations::new());
+    }
+    for_each_function(shader, |b| {
+        b.for_each(|b, instr| {
+            let Some(pointer) = b.result(instr).filter(|&value| b.shape(value).points_into(from)) else {
+                return false;
+            };
+            b.set_shape(pointer, Shape::pointer(to, b.shape(pointer).pointee()));
+            true
+        })
+    });
+    Ok(())
 }
 
 /// Gives each chain of derefs the mode and the types that follow from its variable's, which have changed. Casts,

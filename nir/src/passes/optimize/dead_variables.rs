@@ -13,7 +13,8 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     for variable in shader.constants.addresses() {
         uses[variable.index()] = Use::Any;
     }
-    if shader.earlier_uses.is_some() {
+    let is_lowered = shader.earlier_uses.is_some();
+    if is_lowered {
         // A lowered access names no variable, but reflection still describes its binding by one.
         for (variable, _) in shader.used_bindings() {
             uses[variable.index()] = Use::Any;
@@ -49,9 +50,12 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     for (slot, used) in shader.variables.iter_mut().zip(uses) {
         progress |= slot
             .take_if(|variable| {
-                // Once descriptors are lowered, only its variable tells an input attachment's index.
-                let is_bound =
-                    is_descriptor(variable.mode) && variable.decorations.input_attachment().is_none();
+                // After lowering, only its variable tells an input attachment's index, or the place of a loose uniform.
+                let is_bound = is_descriptor(variable.mode)
+                    && variable.decorations.input_attachment().is_none()
+                    && !(is_lowered
+                        && variable.mode == Mode::Uniform
+                        && variable.decorations.binding().is_none());
                 used == Use::None && (is_unseen(variable.mode) || is_bound)
             })
             .is_some();

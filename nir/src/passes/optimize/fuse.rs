@@ -1,9 +1,9 @@
 //! Fusing a multiplication and an addition into `ffma`, where neither is exact and the driver asks for it.
 
 use super::float_rules::{FloatDemands, FloatRules};
-use crate::passes::{AluFeatures, Options};
 use crate::passes::target::arithmetic::Form;
 use crate::passes::walk::for_each_function;
+use crate::passes::{AluFeatures, Options};
 use crate::{AluFlags, AluOp, AluSrc, Builder, Instr, Shader, Value};
 
 /// Fuses each product that only additions read. Others would have to be computed twice.

@@ -1,6 +1,6 @@
 //! The lowerings of ALU operations.
 
-use super::{Pass, Schedule};
+use super::Pass;
 use crate::passes::lower;
 use crate::passes::optimize::expand::{self, Steps};
 use crate::passes::walk::{grow_each_function, try_grow_each_function};
@@ -18,41 +18,49 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::lowering("lower-int64", "Does 64-bit integer arithmetic on pairs of 32-bit halves", |shader, _| {
         try_grow_each_function(shader, lower::int64::run)
     }),
-    SPLIT_VECTORS,
-    Pass::lowering("lower-constant-division", "Turns integer divisions by constants into products", expand::divide_by_constants),
-    Pass::lowering("lower-division", "Does the integer divisions that the target lacks with a float reciprocal", |shader, options| {
-        expand::run(shader, options, Steps::DIVISION | Steps::CONSTANT_DIVISION)
-    }),
-    Pass::lowering("lower-doubles", "Builds the divisions, roots and truncations of doubles that the target lacks", |shader, options| {
-        expand::run(shader, options, Steps::DOUBLES)
-    }),
-    Pass::lowering("split-int64", "Does the 64-bit integer operations and phis that the target lacks on halves", |shader, options| {
-        expand::run(shader, options, Steps::INT64 | Steps::WIDE_PHIS)
-    }),
-    Pass::lowering("widen-small-ints", "Does the 8- and 16-bit integer operations that the target lacks in 32 bits", |shader, options| {
-        expand::run(shader, options, Steps::SMALL_INTS)
-    }),
-    Pass::lowering("widen-float16", "Does the 16-bit float operations that the target lacks in 32 bits", |shader, options| {
-        expand::run(shader, options, Steps::FLOAT16)
-    }),
-    Pass::lowering("lower-booleans", "Makes Booleans 32-bit words, if the target has none of one bit", |shader, options| {
-        expand::run(shader, options, Steps::BOOLEANS)
-    }),
-    LEGALIZE_ALU,
+    Pass::lowering(
+        "split-vectors",
+        "Splits vector arithmetic and phis to the target's widths",
+        |shader, options| expand::run(shader, options, Steps::VECTORS),
+    ),
+    Pass::lowering(
+        "lower-constant-division",
+        "Turns integer divisions by constants into products",
+        expand::divide_by_constants,
+    ),
+    Pass::lowering(
+        "lower-division",
+        "Does the integer divisions that the target lacks with a float reciprocal",
+        |shader, options| expand::run(shader, options, Steps::DIVISION | Steps::CONSTANT_DIVISION),
+    ),
+    Pass::lowering(
+        "lower-doubles",
+        "Builds the divisions, roots and truncations of doubles that the target lacks",
+        |shader, options| expand::run(shader, options, Steps::DOUBLES),
+    ),
+    Pass::lowering(
+        "split-int64",
+        "Does the 64-bit integer operations and phis that the target lacks on halves",
+        |shader, options| expand::run(shader, options, Steps::INT64 | Steps::WIDE_PHIS),
+    ),
+    Pass::lowering(
+        "widen-small-ints",
+        "Does the 8- and 16-bit integer operations that the target lacks in 32 bits",
+        |shader, options| expand::run(shader, options, Steps::SMALL_INTS),
+    ),
+    Pass::lowering(
+        "widen-float16",
+        "Does the 16-bit float operations that the target lacks in 32 bits",
+        |shader, options| expand::run(shader, options, Steps::FLOAT16),
+    ),
+    Pass::lowering(
+        "lower-booleans",
+        "Makes Booleans 32-bit words, if the target has none of one bit",
+        |shader, options| expand::run(shader, options, Steps::BOOLEANS),
+    ),
+    Pass::single(
+        "legalize-alu",
+        "Rewrites all arithmetic and phis that the target lacks",
+        |shader, options| expand::run(shader, options, Steps::all()),
+    ),
 ];
-
-pub(in crate::passes) const SPLIT_VECTORS: Pass =
-    Pass::lowering("split-vectors", "Splits vector arithmetic and phis to the target's widths", |shader, options| {
-        expand::run(shader, options, Steps::VECTORS)
-    });
-pub(in crate::passes) const LEGALIZE_ALU: Pass =
-    Pass::single("legalize-alu", "Rewrites all arithmetic and phis that the target lacks", |shader, options| {
-        expand::run(shader, options, Steps::all())
-    });
-
-/// Booleans wait for the last phase, which also mends the selects and phis that the optimiser has made in between.
-pub(super) const SCHEDULE: Schedule = Schedule {
-    arithmetic: "split-vectors,lower-constant-division,split-int64,expand-ops",
-    last: "legalize-alu",
-    ..Schedule::EMPTY
-};

@@ -1,6 +1,6 @@
 //! The lowerings of inputs and outputs.
 
-use super::{Pass, Schedule};
+use super::Pass;
 use crate::passes::lower;
 
 pub(super) const PASSES: &[Pass] = &[
@@ -17,6 +17,11 @@ pub(super) const PASSES: &[Pass] = &[
     Pass::lowering("lower-io", "Reaches inputs and outputs by location and component", |shader, _| {
         lower::interface::io::run(shader)
     }),
+    Pass::lowering(
+        "lower-input-selects",
+        "Loads both sides of a select between pointers to inputs",
+        |shader, _| lower::interface::selects::run(shader),
+    ),
     Pass::lowering(
         "lower-workgroup-ids",
         "Computes the local id or index that the target lacks, and folds sides of 1",
@@ -48,11 +53,3 @@ pub(super) const PASSES: &[Pass] = &[
         lower::interface::pairs::run,
     ),
 ];
-
-pub(super) const SCHEDULE: Schedule = Schedule {
-    to_offsets: "lower-system-values,lower-io,lower-workgroup-ids",
-    on_offsets: "lower-multiview,merge-distances,write-outputs-once,lower-io-indexing,lower-io-64",
-    // The driver's passes and the other lowerings may have loaded the id or the index since.
-    arithmetic: "lower-workgroup-ids",
-    ..Schedule::EMPTY
-};

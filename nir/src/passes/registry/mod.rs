@@ -10,8 +10,6 @@ mod variables;
 
 use std::sync::LazyLock;
 
-pub(super) use arithmetic::{LEGALIZE_ALU, SPLIT_VECTORS};
-
 use super::lower;
 use super::optimize::memory::{Steps as MemorySteps, run as simplify_memory};
 use super::optimize::{self, simplify};
@@ -33,34 +31,6 @@ const GROUPS: [&[Pass]; 7] = [
 ];
 
 static PASSES: LazyLock<Vec<Pass>> = LazyLock::new(|| GROUPS.concat());
-
-/// What `finalize` runs of one group in each of its phases, as comma-separated lists.
-pub(super) struct Schedule {
-    /// On optimised SSA form with derefs.
-    pub(super) on_derefs: &'static str,
-    /// The passes that replace the derefs.
-    pub(super) to_offsets: &'static str,
-    /// Without derefs, after the offsets are optimised.
-    pub(super) on_offsets: &'static str,
-    /// Makes the arithmetic legal. The optimisation loop follows.
-    pub(super) arithmetic: &'static str,
-    /// After the last optimisation loop. Only `dead-code` follows.
-    pub(super) last: &'static str,
-}
-
-impl Schedule {
-    const EMPTY: Self = Self { on_derefs: "", to_offsets: "", on_offsets: "", arithmetic: "", last: "" };
-}
-
-/// Within a phase, the groups run in this order.
-pub(super) const SCHEDULES: [Schedule; 6] = [
-    textures::SCHEDULE,
-    interface::SCHEDULE,
-    variables::SCHEDULE,
-    memory::SCHEDULE,
-    subgroups::SCHEDULE,
-    arithmetic::SCHEDULE,
-];
 
 const GENERAL: &[Pass] = &[
     SSA,
@@ -196,7 +166,9 @@ pub(super) const UNROLL_LOOPS: Pass = Pass::lowering(
     |shader, options| Ok(optimize::unroll::run(shader, options.target.unrolling)),
 );
 pub(super) const EXPAND_OPS: Pass =
-    Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", |shader, options| optimize::expand::run(shader, options, optimize::expand::Steps::OPS));
+    Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", |shader, options| {
+        optimize::expand::run(shader, options, optimize::expand::Steps::OPS)
+    });
 pub(super) const FUSE_MULTIPLY_ADD: Pass = Pass::single(
     "fuse-multiply-add",
     "Joins multiplications and additions into ffma, if the options ask for it",
@@ -245,7 +217,6 @@ impl Pass {
         Self { name, summary, action: Action::Lowering(run) }
     }
 
-    #[allow(dead_code)]
     const fn hooked(name: &'static str, summary: &'static str, run: HookedFn) -> Self {
         Self { name, summary, action: Action::Hooked(run) }
     }

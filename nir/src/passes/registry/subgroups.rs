@@ -1,6 +1,6 @@
 //! The lowerings of subgroups, and the passes that give the final form.
 
-use super::{Pass, Schedule};
+use super::Pass;
 use crate::passes::lower::{self, non_uniform, partitions, subgroups};
 use crate::passes::walk::grow_each_function;
 
@@ -38,12 +38,3 @@ pub(super) const PASSES: &[Pass] = &[
         grow_each_function(shader, lower::registers::run)
     }),
 ];
-
-/// Descriptors are served while they are derefs, where accesses to several bindings still show their common index. Those
-/// that a phi or a select chooses have to wait until they are resources.
-pub(super) const SCHEDULE: Schedule = Schedule {
-    on_derefs: "lower-divergent-descriptors",
-    on_offsets: "lower-divergent-descriptors,lower-subgroups",
-    last: "lcssa",
-    ..Schedule::EMPTY
-};

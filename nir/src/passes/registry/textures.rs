@@ -1,6 +1,6 @@
 //! The lowerings of textures and samplers.
 
-use super::{Pass, Schedule};
+use super::Pass;
 use crate::passes::lower::{self, textures};
 
 pub(super) const PASSES: &[Pass] = &[
@@ -53,8 +53,3 @@ pub(super) const PASSES: &[Pass] = &[
         textures::sizes::run,
     ),
 ];
-
-pub(super) const SCHEDULE: Schedule = Schedule {
-    on_derefs: "lower-ycbcr,lower-tex-comparison,lower-tex-levels,lower-tex-coordinates,lower-tex-sizes",
-    ..Schedule::EMPTY
-};

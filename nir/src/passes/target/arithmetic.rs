@@ -135,7 +135,7 @@ impl Arithmetic {
     }
 
     /// What the target lacks to run an instruction, if anything, such as "64-bit iadd".
-    pub(super) fn lacks(&self, _: &Shader, body: &Body, instr: Instr) -> Option<String> {
+    pub(super) fn lacks(&self, body: &Body, instr: Instr) -> Option<String> {
         if self.has_everything() {
             return None;
         }
@@ -145,7 +145,9 @@ impl Arithmetic {
         let form = Form::of(body, body.as_alu(instr)?);
         match self.lacking_type(form) {
             Some((_, bit_size)) => Some(format!("{bit_size}-bit {}", form.op)),
-            None if form.width > self.width(form) => Some(format!("{} on {} components", form.op, form.width)),
+            None if form.width > self.width(form) => {
+                Some(format!("{} on {} components", form.op, form.width))
+            }
             None => self.lacks_booleans_of(form).then(|| "one-bit Booleans".into()),
         }
     }
@@ -157,7 +159,8 @@ impl Arithmetic {
             Some(format!("{}-bit phis", shape.bit_size()))
         } else {
             let components = shape.components();
-            (components > self.phi_width(shape.bit_size())).then(|| format!("phis of {components} components"))
+            (components > self.phi_width(shape.bit_size()))
+                .then(|| format!("phis of {components} components"))
         }
     }
 
@@ -214,10 +217,15 @@ impl Arithmetic {
     fn set_op(&mut self, op: AluOp, sizes: u8, has: bool) {
         // Between an integer and a float, a size names the integer.
         let is_conversion = op.properties().contains(AluProperties::CONVERSION);
-        let [from_float, to_float] = [Form::sizing_type(op), op.result()].map(|ty| ty.class == AluClass::Float);
+        let [from_float, to_float] =
+            [Form::sizing_type(op), op.result()].map(|ty| ty.class == AluClass::Float);
         let names_source = sizes == ALL_SIZES || !(is_conversion && from_float && !to_float);
         let names_result = is_conversion && (sizes == ALL_SIZES || from_float || !to_float);
-        self.set_sizes(op, [names_source, names_result].map(|is_named| if is_named { sizes } else { 0 }), has);
+        self.set_sizes(
+            op,
+            [names_source, names_result].map(|is_named| if is_named { sizes } else { 0 }),
+            has,
+        );
     }
 
     fn set_type(&mut self, class: AluClass, sizes: u8, has: bool) {
@@ -251,7 +259,8 @@ impl Arithmetic {
         match op {
             Some(op) => self.support_mut(op.on_booleans()).widths.update(sizes, |_| width),
             None => {
-                let all = self.ops.iter_mut().map(|support| &mut support.widths).chain([&mut self.phi_widths]);
+                let all =
+                    self.ops.iter_mut().map(|support| &mut support.widths).chain([&mut self.phi_widths]);
                 all.for_each(|widths| widths.update(sizes, |_| width));
             }
         }

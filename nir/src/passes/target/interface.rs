@@ -1,6 +1,7 @@
 //! What the target has for inputs and outputs.
 
 use super::Target;
+use super::features::features_setting;
 use crate::passes::Setting;
 use crate::passes::lower::interface::access::IoAccess;
 use crate::{Body, BuiltIn, Instr, IntrinsicOp, Mode, Shader, Slot, Stage, index};
@@ -75,9 +76,6 @@ impl Interface {
     pub(super) fn lacks(&self, shader: &Shader, body: &Body, instr: Instr) -> Option<String> {
         let lacking = match IoAccess::of(body, instr) {
             Some(access) => self.lacks_for_access(shader.stage(), body, &access)?,
-            None if matches!(body.at(instr).shape().mode(), Some(Mode::ShaderIn | Mode::ShaderOut)) => {
-                Some("derefs of inputs and outputs").filter(|_| *self != Self::default())?
-            }
             None => match body.as_intrinsic(instr)?.get(index::BuiltIn)? {
                 BuiltIn::LocalInvocationId if !self.has(IoFeatures::LOCAL_ID) => "the local invocation id",
                 BuiltIn::LocalInvocationIndex if !self.has(IoFeatures::LOCAL_INDEX) => {
@@ -119,18 +117,13 @@ impl Target {
 }
 
 pub(super) const SETTINGS: &[Setting] = &[
-    Setting {
-        name: "io-features",
-        summary: "All that the machine can do with inputs and outputs, such as index-shared+local-id+view-index",
-        apply: |options, value| {
-            let named = |name: &str| {
-                let mut flags = IoFeatures::all().iter_names();
-                flags.find(|flag| flag.0.eq_ignore_ascii_case(&name.replace('-', "_"))).map(|flag| flag.1)
-            };
-            let features = value.split_terminator('+').map(named).collect::<Option<_>>()?;
-            Some(options.with_target(|target| target.with_io_features(features)))
-        },
-    },
+    features_setting!(
+        "io-features",
+        "What the machine can do with inputs and outputs, such as index-shared+local-id+view-index",
+        IoFeatures,
+        io_features,
+        with_io_features
+    ),
     Setting {
         name: "view-mask",
         summary: "The views of the subpass, as a number with a bit for each, for lower-multiview",

@@ -3,24 +3,19 @@
 //! Each part has a file with its data, its share of the presets and of the check, its setters and its settings.
 
 pub(super) mod arithmetic;
+mod features;
 pub(super) mod interface;
 pub(super) mod memory;
 pub(super) mod subgroups;
 pub(super) mod textures;
 pub(super) mod variables;
 
-#[allow(unused_imports)]
-pub use arithmetic::*;
-#[allow(unused_imports)]
-pub use interface::*;
-#[allow(unused_imports)]
-pub use memory::*;
-#[allow(unused_imports)]
-pub use subgroups::*;
-#[allow(unused_imports)]
-pub use textures::*;
-#[allow(unused_imports)]
-pub use variables::*;
+pub use arithmetic::AluFeatures;
+pub use interface::IoFeatures;
+pub use memory::{AddressFormat, MemoryFeatures};
+pub use subgroups::SubgroupFeatures;
+pub use textures::TextureFeatures;
+pub use variables::VariableFeatures;
 
 use super::{Error, ErrorKind, Setting};
 use crate::print::Printer;
@@ -108,26 +103,28 @@ impl Target {
     /// # Errors
     /// [`ErrorKind::Unsupported`], with a message that quotes the first instruction which the machine cannot run.
     pub fn check(&self, shader: &Shader) -> Result<(), Error> {
+        let refuse = |what| Err(Error::new(ErrorKind::Unsupported, format!("the target lacks {what}")));
+        let opaque = variables::opaque_types(shader);
         for body in shader.function_ids().map(|function| shader.function(function).body()) {
             for instr in body.instrs() {
-                if let Some(lacking) = self.lacks(shader, body, instr) {
-                    let line = Printer::new(shader).code(body).line(instr).to_string();
-                    let message = format!("the target lacks {lacking}, at `{line}`");
-                    return Err(Error::new(ErrorKind::Unsupported, message));
+                let deref = || self.variables.lacks(&self.memory, &opaque, shader, body, instr);
+                if let Some(lacking) = self.lacks(shader, body, instr).or_else(deref) {
+                    return refuse(format!(
+                        "{lacking}, at `{}`",
+                        Printer::new(shader).code(body).line(instr)
+                    ));
                 }
             }
         }
-        Ok(())
+        self.variables.lacks_for(shader).map_or(Ok(()), refuse)
     }
 
     fn lacks(&self, shader: &Shader, body: &Body, instr: Instr) -> Option<String> {
-        self.arithmetic
-            .lacks(shader, body, instr)
-            .or_else(|| self.variables.lacks(shader, body, instr))
-            .or_else(|| self.memory.lacks(shader, body, instr))
+        (self.arithmetic.lacks(body, instr))
+            .or_else(|| self.memory.lacks(body, instr))
             .or_else(|| self.interface.lacks(shader, body, instr))
             .or_else(|| self.textures.lacks(shader, body, instr))
-            .or_else(|| self.subgroups.lacks(shader, body, instr))
+            .or_else(|| self.subgroups.lacks(body, instr))
     }
 }
 

@@ -1,10 +1,9 @@
 //! What the target has for subgroups.
 
+use super::features::features_setting;
 use crate::passes::lower::non_uniform;
 use crate::passes::{Options, Setting, Target};
-use crate::{
-    Body, BuiltIn, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Operand, Shader, Shape, index,
-};
+use crate::{Body, BuiltIn, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Operand, Shape, index};
 
 flags! {
     /// What a machine can do across a subgroup. Every machine has a ballot, and a `shuffle` of one 32-bit word.
@@ -171,8 +170,8 @@ impl Subgroups {
         (!self.features.contains(needed)).then_some(shape)
     }
 
-    /// What the target lacks to run an instruction, if anything, such as "64-bit iadd".
-    pub(super) fn lacks(&self, _shader: &Shader, body: &Body, instr: Instr) -> Option<String> {
+    /// What the target lacks to run an instruction, if anything.
+    pub(super) fn lacks(&self, body: &Body, instr: Instr) -> Option<String> {
         if non_uniform::needs_loop(body, instr, self.features) {
             return Some("accesses whose descriptor differs within a subgroup".into());
         }
@@ -259,14 +258,13 @@ pub(super) const SETTINGS: &[Setting] = &[
             Some(options.with_target(|target| target.ballot_bits(bits)))
         },
     },
-    Setting {
-        name: "subgroup-features",
-        summary: "What the machine can do across a subgroup, such as vote+reduce+bits64, or all, or none",
-        apply: |options, value| {
-            let features = parse_features(value)?;
-            Some(options.with_target(|target| target.with_subgroup_features(features)))
-        },
-    },
+    features_setting!(
+        "subgroup-features",
+        "What the machine can do across a subgroup, such as vote+reduce+bits64",
+        Has,
+        subgroup_features,
+        with_subgroup_features
+    ),
     Setting {
         name: "quad-divergent-lod",
         summary: "true or false: whether an implicit level must be right in a quad whose descriptors differ",
@@ -276,12 +274,3 @@ pub(super) const SETTINGS: &[Setting] = &[
         },
     },
 ];
-
-fn parse_features(list: &str) -> Option<Has> {
-    let named = |name: &str| match name.replace('-', "_").as_str() {
-        "all" => Some(Has::all()),
-        "none" => Some(Has::empty()),
-        name => Has::all().iter_names().find(|flag| flag.0.eq_ignore_ascii_case(name)).map(|flag| flag.1),
-    };
-    list.split('+').map(named).collect()
-}

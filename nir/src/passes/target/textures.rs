@@ -1,13 +1,9 @@
 //! What the target has for textures and samplers.
 
 use super::Target;
+use super::features::{features_setting, spelled};
 use crate::passes::Setting;
 use crate::passes::lower::textures::ycbcr;
-pub use crate::passes::lower::textures::ycbcr::conversion::{
-    ChromaFilter, ChromaLocation, ChromaSubsampling, ComponentSwizzle, YcbcrConversion, YcbcrModel,
-    YcbcrPlanes, YcbcrRange,
-};
-pub use crate::passes::lower::textures::ycbcr::{ImmutableSampler, lower_ycbcr};
 use crate::{
     Body, ImageDim, ImageType, Instr, IntrinsicOp, Shader, Stage, StageFlags, Tex, TexFamily, TexOp, TexSrc,
     Value, index,
@@ -85,11 +81,6 @@ impl TextureFeatures {
         needed.set(Self::CUBE_ARRAY_SIZE, counts_cubes && image.dim() == ImageDim::Cube && image.arrayed());
         needed
     }
-
-    /// The name of each feature in the setting and in messages, such as `cube-gradients`.
-    fn setting_names(self) -> impl Iterator<Item = (String, Self)> {
-        self.iter_names().map(|(name, feature)| (name.to_lowercase().replace('_', "-"), feature))
-    }
 }
 
 /// Whether the shader's invocations form quads.
@@ -134,7 +125,7 @@ impl Textures {
     /// What the target lacks to run an instruction, if anything.
     pub(super) fn lacks(&self, shader: &Shader, body: &Body, instr: Instr) -> Option<String> {
         let missing = Some(self.missing_for(shader, body, instr)).filter(|missing| !missing.is_empty())?;
-        missing.setting_names().next().map(|(name, _)| format!("the texture feature {name}"))
+        missing.iter_names().next().map(|(name, _)| format!("the texture feature {}", spelled(name)))
     }
 }
 
@@ -154,18 +145,13 @@ impl Target {
 }
 
 pub(super) const SETTINGS: &[Setting] = &[
-    Setting {
-        name: "textures",
-        summary: "Texture features to add, or with no- to remove, such as no-gradients+sampler-bias",
-        apply: |options, value| {
-            let mut features = options.target.texture_features();
-            for item in value.split('+') {
-                let (name, has) = item.strip_prefix("no-").map_or((item, true), |name| (name, false));
-                features.set(TextureFeatures::all().setting_names().find(|known| known.0 == name)?.1, has);
-            }
-            Some(options.with_target(|target| target.with_texture_features(features)))
-        },
-    },
+    features_setting!(
+        "texture-features",
+        "What the texture instructions can do, such as gradients+comparison, or +no-projection",
+        TextureFeatures,
+        texture_features,
+        with_texture_features
+    ),
     Setting {
         name: "ycbcr",
         summary: "SET.BINDING[.INDEX]:ITEMS, such as 0.1:bt709+narrow+two-planes+420: a sampler's conversion",

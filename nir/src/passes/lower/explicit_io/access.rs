@@ -5,6 +5,7 @@ use super::address::{Address, lowest_bit};
 use super::plan::TAG_BITS;
 use crate::index::{self, Index};
 use crate::passes::lower::flow::branch;
+use crate::passes::lower::memory::bounds::is_inside;
 use crate::passes::lower::{unsupported, unsupported_use};
 use crate::passes::{AddressFormat, Error};
 use crate::{Access, Builder, Instr, IntrinsicOp, Mode, Shape, Type, TypeKind, Value};
@@ -110,7 +111,7 @@ impl Operation {
     /// Builds the access at an address, under a bounds check if it needs one.
     fn at(&self, b: &mut Builder<'_>, plan: &Plan<'_>, address: Address) -> Result<Option<Value>, Error> {
         let (mode, offset) = (address.mode, address.offset(b, plan));
-        let this = Self { alignment: address.alignment(self.alignment), ..self.clone() };
+        let mut this = Self { alignment: address.alignment(self.alignment), ..self.clone() };
         let Some(resource) = address.resource(b) else {
             return match mode {
                 Mode::Generic => this.in_any(b, plan, &[Mode::Shared, Mode::Function], offset),
@@ -118,17 +119,16 @@ impl Operation {
             };
         };
         // Robust buffer access does not cover cooperative matrices.
-        if !(plan.checks_bounds(mode) || self.access.contains(Access::BOUNDS_CHECKED))
-            || self.is_cooperative()
-        {
+        let is_checked = (plan.checks_bounds(mode) || self.access.contains(Access::BOUNDS_CHECKED))
+            && !self.is_cooperative();
+        this.access.set(Access::BOUNDS_CHECKED, is_checked && plan.keeps_resources());
+        if !is_checked || plan.keeps_resources() {
             return this.in_buffer(b, plan, mode, resource, offset);
         }
         let bytes = self.size(b);
         let size =
             b.buffer_size(Shape::WORD, resource, mode, self.access, this.alignment.min(lowest_bit(bytes)));
-        let all_but_one = b.imm(bytes.saturating_sub(1), 32);
-        let first_outside = b.usub_sat(size, all_but_one);
-        let is_inside = b.ult(offset, first_outside);
+        let is_inside = is_inside(b, offset, bytes, size);
         branch(b, is_inside, |b, is_inside| match is_inside {
             true => this.in_buffer(b, plan, mode, resource, offset),
             false => Ok((self.shape != Shape::NONE).then(|| b.imm_splat(self.shape, 0))),
@@ -143,7 +143,7 @@ impl Operation {
         resource: Value,
         offset: Value,
     ) -> Result<Option<Value>, Error> {
-        if plan.format(mode) == AddressFormat::IndexOffset {
+        if plan.keeps_resources() || plan.format(mode) == AddressFormat::IndexOffset {
             return self.build(b, mode, &[resource, offset]);
         }
         let bits = plan.address_bits(mode);
@@ -161,7 +161,8 @@ impl Operation {
         offset: Value,
     ) -> Result<Option<Value>, Error> {
         let memory = match (mode, plan.format(mode)) {
-            _ if plan.only.is_some() => mode,
+            (Mode::Private, _) => Mode::Function,
+            _ if plan.only().is_some() => mode,
             (Mode::Shared, AddressFormat::Address64) => Mode::Global,
             (Mode::PushConstant, AddressFormat::Address64) | (Mode::ShaderRecord, _) => Mode::Constant,
             _ => mode,

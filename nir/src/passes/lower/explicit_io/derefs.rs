@@ -170,9 +170,12 @@ impl PointerLowering<'_> {
         let start = Address::start(plan, mode, Binding::of(b, variable).map(Buffer::Bound));
         let start = match mode {
             Mode::Ubo | Mode::Ssbo => start,
-            _ if plan.only.is_some() => {
-                start.plus(plan, b.shader().variable(variable).decorations().offset().unwrap_or(0).into())
+            Mode::AtomicCounter => {
+                let (place, zero) = (b.shader().variable(variable).decorations(), b.imm_u32(0));
+                let resource = b.variable_resource(Shape::WORD, zero, mode, place.location().unwrap_or(0));
+                Address::start(plan, Mode::Ssbo, Some(Buffer::Resource(resource)))
             }
+            _ if plan.only().is_some() => start,
             // The driver finds room for a kernel's global variables, and replaces these two instructions.
             Mode::Global | Mode::Constant => {
                 let whole = b.deref_var(variable);

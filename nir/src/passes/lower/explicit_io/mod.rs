@@ -14,39 +14,46 @@ mod address;
 mod derefs;
 mod plan;
 
-use plan::Plan;
+use plan::{Extent, Plan};
 
 use super::copies::{expand_copies, expand_initializers};
 use super::types::{Containing, Substitution};
 use super::{all_or_nothing, remove_dead_code};
 use crate::passes::walk::try_grow_each_function;
 use crate::passes::{Error, Options};
-use crate::{BaseType, Mode, Shader, TypeKind, VectorType};
+use crate::{BaseType, Mode, Shader, Shape, TypeKind, VectorType};
 
+/// The pass `lower-explicit-io`.
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-    all_or_nothing(shader, |shader| {
-        let retyped = store_pointers_as_integers(shader, options, None)?;
-        let uses = shader.record_uses(&[Mode::Ubo, Mode::Ssbo]);
-        let mut plan = Plan::new(shader, options, None)?;
-        plan.place_variables(shader, &uses)?;
-        let lowered = lower_accesses(shader, &plan)?;
-        Ok(remove_dead_code(shader) | plan.finish(shader) | retyped | lowered)
-    })
+    all_or_nothing(shader, |shader| lower(shader, options, Extent::Whole))
 }
 
-/// Lowers only these modes, each to its own ops by offset, for a pass that lays their memory out itself. A variable lies
-/// at its `offset` decoration, or else at 0, and stays declared. The shader is not valid after a failure.
-#[allow(dead_code)]
+/// The pass `lower-memory-derefs`.
+pub(in crate::passes) fn to_resources(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
+    all_or_nothing(shader, |shader| lower(shader, options, Extent::ToResources))
+}
+
+/// Lowers only these modes, each to its own ops by offset. The shader is not valid after a failure.
 pub(super) fn lower_by_offset(shader: &mut Shader, options: &Options, modes: &[Mode]) -> Result<bool, Error> {
-    let retyped = store_pointers_as_integers(shader, options, Some(modes))?;
-    let lowered = lower_accesses(shader, &Plan::new(shader, options, Some(modes))?)?;
-    Ok(remove_dead_code(shader) | retyped | lowered)
+    let extent = Extent::Only(modes);
+    if modes.contains(&Mode::Private) {
+        let plan = Plan::new(shader, options, extent)?;
+        expand_initializers(shader, |it| {
+            it.mode() == Mode::Private && plan.lowers(Shape::pointer(it.mode(), it.ty()))
+        })?;
+    }
+    lower(shader, options, extent)
 }
 
-fn lower_accesses(shader: &mut Shader, plan: &Plan<'_>) -> Result<bool, Error> {
-    try_grow_each_function(shader, |b| {
-        Ok(expand_copies(b, |shape| plan.lowers(shape))? | derefs::lower(b, plan)?)
-    })
+fn lower(shader: &mut Shader, options: &Options, extent: Extent<'_>) -> Result<bool, Error> {
+    let retyped = store_pointers_as_integers(shader, options, extent)?;
+    let uses = shader.record_uses(&[Mode::Ubo, Mode::Ssbo]);
+    let mut plan = Plan::new(shader, options, extent)?;
+    plan.place_variables(shader, &uses)?;
+    let lowered = try_grow_each_function(shader, |b| {
+        Ok(expand_copies(b, |_, shape| plan.lowers(shape))? | derefs::lower(b, &plan)?)
+    })?;
+    Ok(remove_dead_code(shader) | plan.finish(shader) | retyped | lowered)
 }
 
 /// Retypes every place that holds a lowered pointer, be it a variable, null or undefined, to hold the pointer's parts.
@@ -54,12 +61,12 @@ fn lower_accesses(shader: &mut Shader, plan: &Plan<'_>) -> Result<bool, Error> {
 fn store_pointers_as_integers(
     shader: &mut Shader,
     options: &Options,
-    only: Option<&[Mode]>,
+    extent: Extent<'_>,
 ) -> Result<bool, Error> {
     if Containing::new(shader, |kind| matches!(kind, TypeKind::Pointer(..))).is_empty() {
         return Ok(false);
     }
-    let plan = Plan::new(shader, options, only)?;
+    let plan = Plan::new(shader, options, extent)?;
     let as_integers = |kind| match kind {
         TypeKind::Pointer(mode, _) if plan.lowers(kind.shape()?) => Some(match mode {
             Mode::Ubo | Mode::Ssbo => TypeKind::Vector(VectorType::new(BaseType::Uint32, 2)),

@@ -16,39 +16,50 @@ pub(super) const TAG_BITS: u8 = 2;
 /// Every offset that is laid out here must leave room for a tag.
 const MEMORY_SIZE_LIMIT: u64 = 1 << (32 - TAG_BITS);
 
+/// How much one run lowers.
+#[derive(Clone, Copy)]
+pub(super) enum Extent<'a> {
+    /// Each mode to the target's format, with its bounds checks.
+    Whole,
+    /// The same, but buffers keep their resources, and their accesses only get the flag for a bounds check.
+    ToResources,
+    /// Only these modes, each to its own ops by offset.
+    Only(&'a [Mode]),
+}
+
 pub(super) struct Plan<'a> {
     pub(super) options: &'a Options,
-    /// The modes of [`lower_by_offset`](super::lower_by_offset), which take the place of the target's formats.
-    pub(super) only: Option<&'a [Mode]>,
+    extent: Extent<'a>,
     pub(super) layouts: Layouts,
     /// The size of every pointer, in a kernel.
     kernel_bits: Option<u8>,
     /// The types that have no bytes to address: ray queries and the like, and pointers that stay derefs.
     opaque: Containing,
-    /// By variable, for those in shared and scratch memory.
-    offsets: Vec<Option<u32>>,
+    /// By variable.
+    offsets: Vec<u32>,
+    /// The variables that are of no more use once their memory is laid out.
+    replaced: Vec<VariableId>,
     /// The shader's, with the sizes of what is laid out.
     properties: Properties,
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(
-        shader: &Shader,
-        options: &'a Options,
-        only: Option<&'a [Mode]>,
-    ) -> Result<Self, Error> {
+    pub(super) fn new(shader: &Shader, options: &'a Options, extent: Extent<'a>) -> Result<Self, Error> {
         use TypeKind::{Array, Matrix, Pointer, Scalar, Struct, Vector, Void};
         let properties = *shader.properties();
         let mut plan = Self {
             options,
-            only,
+            extent,
             layouts: Layouts::new(shader),
             kernel_bits: properties.pointer_bits().or((shader.stage() == Stage::Kernel).then_some(64)),
             opaque: Containing::default(),
-            offsets: vec![None; shader.variable_bound()],
+            offsets: vec![0; shader.variable_bound()],
+            replaced: Vec::new(),
             properties,
         };
-        if let Some(mode) = Mode::all().find(|&mode| only.is_none() && !admits(mode, plan.format(mode))) {
+        if plan.only().is_some() {
+            plan.kernel_bits = None;
+        } else if let Some(mode) = Mode::all().find(|&mode| !admits(mode, plan.format(mode))) {
             return Err(unsupported(format!("{mode} memory cannot have the format {:?}", plan.format(mode))));
         }
         plan.opaque = Containing::by_induction(shader, |opaque, ty| match shader.type_kind(ty) {
@@ -77,8 +88,9 @@ impl<'a> Plan<'a> {
         shader: &Shader,
         lowered: impl Iterator<Item = &'s Variable>,
     ) -> Result<(), Error> {
-        let mut own =
-            lowered.filter(|variable| matches!(variable.mode(), Mode::Function | Mode::Shared)).peekable();
+        let mut own = lowered
+            .filter(|variable| matches!(variable.mode(), Mode::Function | Mode::Private | Mode::Shared))
+            .peekable();
         if own.peek().is_none() {
             return Ok(());
         }
@@ -92,8 +104,17 @@ impl<'a> Plan<'a> {
         }
     }
 
+    pub(super) fn only(&self) -> Option<&'a [Mode]> {
+        if let Extent::Only(modes) = self.extent { Some(modes) } else { None }
+    }
+
+    /// Whether later passes check the bounds of buffers and find their addresses.
+    pub(super) fn keeps_resources(&self) -> bool {
+        !matches!(self.extent, Extent::Whole)
+    }
+
     pub(super) fn format(&self, mode: Mode) -> AddressFormat {
-        if let Some(only) = self.only {
+        if let Some(only) = self.only() {
             return if only.contains(&mode) { AddressFormat::Offset32 } else { AddressFormat::Deref };
         }
         self.options.target.memory.format(mode).unwrap_or(match (mode, self.kernel_bits) {
@@ -101,7 +122,6 @@ impl<'a> Plan<'a> {
             (Mode::PushConstant | Mode::Shared, _) | (Mode::Function, Some(_)) => AddressFormat::Offset32,
             (Mode::Global | Mode::Constant | Mode::Generic, Some(32)) => AddressFormat::Offset32,
             (Mode::Global | Mode::Constant | Mode::Generic, _) => AddressFormat::Address64,
-            (Mode::Function, _) if self.options.target.variables.lowers_locals() => AddressFormat::Offset32,
             _ => AddressFormat::Deref,
         })
     }
@@ -113,7 +133,7 @@ impl<'a> Plan<'a> {
 
     fn addresses(&self, mode: Mode, is_opaque: bool) -> bool {
         self.format(mode) != AddressFormat::Deref
-            && !(matches!(mode, Mode::Function | Mode::Uniform) && is_opaque)
+            && !(matches!(mode, Mode::Function | Mode::Private | Mode::Uniform) && is_opaque)
     }
 
     /// The size of a device address in this mode's format.
@@ -153,7 +173,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn offset(&self, variable: VariableId) -> u32 {
-        self.offsets[variable.index()].unwrap_or(0)
+        self.offsets[variable.index()]
     }
 
     fn place(
@@ -167,16 +187,18 @@ impl<'a> Plan<'a> {
         let (mode, ty) = (variable.mode(), variable.ty());
         let (used, resize): (u32, Resize) = match mode {
             Mode::Shared => (self.properties.shared_size(), Properties::with_shared_size),
-            Mode::Function => (self.properties.scratch_size(), Properties::with_scratch_size),
+            Mode::Function | Mode::Private => (self.properties.scratch_size(), Properties::with_scratch_size),
             Mode::PushConstant => {
-                return self.place_push_constants(id, uses.used_bytes(shader, &self.layouts, id));
+                self.replaced.push(id);
+                return self.place_push_constants(uses.used_bytes(shader, &self.layouts, id));
             }
+            _ if self.only().is_some() => return self.keep_place(id, variable),
             _ => return Ok(()),
         };
+        self.replaced.push(id);
         let declared = variable.decorations().alignment_log2().map_or(1, |log2| 1 << log2.min(31));
         let overlaps = shader.overlays_shared_memory(variable);
-        if mode == Mode::Shared && !overlaps && !uses.is_used(id) {
-            self.offsets[id.index()] = Some(0);
+        if (mode == Mode::Shared || self.only().is_some()) && !overlaps && !uses.is_used(id) {
             return Ok(());
         }
         let start = if overlaps {
@@ -186,7 +208,7 @@ impl<'a> Plan<'a> {
         };
         let end = start.saturating_add(self.layouts.size(ty));
         self.properties = resize(self.properties, used.max(checked_end(mode, end)?));
-        self.offsets[id.index()] = Some(start as u32);
+        self.offsets[id.index()] = start as u32;
         match variable.initializer().map(|constant| shader.constant_kind(constant)) {
             None => {}
             Some(ConstantKind::Null) if mode == Mode::Shared => {
@@ -200,9 +222,23 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// A payload starts its memory, and any other such variable lies at its `offset`. The driver still needs to know
+    /// the uniforms and the atomic counters.
+    fn keep_place(&mut self, id: VariableId, variable: &Variable) -> Result<(), Error> {
+        let (mode, size) = (variable.mode(), self.layouts.size(variable.ty()));
+        match self.properties.payload_size_mut(mode) {
+            Some(largest) => *largest = checked_end(mode, size)?.max(*largest),
+            None if mode == Mode::ShaderRecord => {}
+            None => self.offsets[id.index()] = variable.decorations().offset().unwrap_or(0),
+        }
+        if !matches!(mode, Mode::Uniform | Mode::AtomicCounter) {
+            self.replaced.push(id);
+        }
+        Ok(())
+    }
+
     /// A block of push constants starts at offset 0, but the pipeline layout need only cover the bytes that are used.
-    fn place_push_constants(&mut self, id: VariableId, used: Option<Range<u64>>) -> Result<(), Error> {
-        self.offsets[id.index()] = Some(0);
+    fn place_push_constants(&mut self, used: Option<Range<u64>>) -> Result<(), Error> {
         let Some(used) = used else { return Ok(()) };
         let (mut start, end) = (used.start as u32, checked_end(Mode::PushConstant, used.end)?);
         if self.properties.push_constant_size() != 0 {
@@ -216,12 +252,8 @@ impl<'a> Plan<'a> {
     /// Removes the variables that were laid out, and records the sizes of their memory. Returns whether there were any.
     pub(super) fn finish(self, shader: &mut Shader) -> bool {
         shader.set_properties(self.properties);
-        let mut progress = false;
-        for (index, _) in self.offsets.iter().enumerate().filter(|(_, offset)| offset.is_some()) {
-            shader.remove_variable(VariableId::from_index(index));
-            progress = true;
-        }
-        progress
+        self.replaced.iter().for_each(|&id| shader.remove_variable(id));
+        !self.replaced.is_empty()
     }
 }
 

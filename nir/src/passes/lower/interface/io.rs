@@ -40,7 +40,8 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
         shader.record_uses(&MODES);
         let slots = Slots::new(shader);
         let lowered = try_grow_each_function(shader, |b| {
-            let expanded = expand_copies(b, |shape| shape.mode().is_some_and(|mode| MODES.contains(&mode)))?;
+            let expanded =
+                expand_copies(b, |_, shape| shape.mode().is_some_and(|mode| MODES.contains(&mode)))?;
             Ok(for_each_access(b, &slots, &MODES, lower)? | expanded)
         })?;
         remove_dead_code(shader);

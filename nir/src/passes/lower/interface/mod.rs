@@ -15,6 +15,7 @@ pub(in crate::passes) mod multiview;
 pub(in crate::passes) mod outputs;
 pub(in crate::passes) mod pairs;
 mod place;
+pub(in crate::passes) mod selects;
 mod slots;
 pub(in crate::passes) mod system_values;
 pub(in crate::passes) mod varyings;

@@ -39,7 +39,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
     all_or_nothing(shader, |shader| {
         let slots = Slots::new(shader);
         let progress = try_grow_each_function(shader, |b| {
-            let expanded = expand_copies(b, |shape| shape.mode() == Some(Mode::ShaderIn))?;
+            let expanded = expand_copies(b, |_, shape| shape.mode() == Some(Mode::ShaderIn))?;
             Ok(for_each_access(b, &slots, &[Mode::ShaderIn], |b, instr, place| known.lower(b, instr, place))?
                 | expanded)
         })?;

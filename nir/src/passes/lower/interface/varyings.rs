@@ -83,7 +83,7 @@ fn demote_variables(shader: &mut Shader, read: Locations) -> Result<bool, Error>
     let outputs_are_shared = shader.stage().shares_outputs();
     let (slots, mut is_needed) = (Slots::new(shader), vec![None; shader.variable_bound()]);
     try_grow_each_function(shader, |b| {
-        expand_copies(b, |shape| shape.mode() == Some(Mode::ShaderOut))?;
+        expand_copies(b, |_, shape| shape.mode() == Some(Mode::ShaderOut))?;
         for_each_access(b, &slots, &[Mode::ShaderOut], |b, instr, place| {
             let is_store =
                 b.as_intrinsic(instr).is_some_and(|access| access.op() == IntrinsicOp::STORE_DEREF);

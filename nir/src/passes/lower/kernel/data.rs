@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::passes::Error;
+use crate::passes::lower::initializers::{component_size, for_each_leaf};
 use crate::passes::lower::unsupported;
-use crate::passes::{Error, ErrorKind};
-use crate::{Constant, ConstantKind, Layouts, Mode, Shader, Type, VariableId};
+use crate::{ConstantKind, Layouts, Mode, Shader, VariableId};
 
 /// The layout and the initial contents of the buffer.
 #[derive(Clone, Debug, Default)]
@@ -25,9 +26,6 @@ struct Scalar {
     is_address: bool,
 }
 
-/// A constant of a type, at an offset in the buffer.
-type Part = (u64, Type, Constant);
-
 impl Data {
     pub(super) fn new(shader: &Shader) -> Result<Self, Error> {
         let (layouts, mut data) = (Layouts::new(shader), Self { alignment: 1, ..Self::default() });
@@ -47,50 +45,29 @@ impl Data {
             data.places.insert(id, start);
             pending.extend(variable.initializer().map(|constant| (start, variable.ty(), constant)));
         }
-        data.expand(shader, &layouts, pending)?;
+        for_each_leaf(shader, &layouts, pending, |(offset, _), leaf| data.add(offset, leaf))?;
         Ok(data)
     }
 
-    /// Notes all scalars. Constants may be shared or repeated, so each part and each scalar counts against the limit.
-    fn expand(&mut self, shader: &Shader, layouts: &Layouts, mut pending: Vec<Part>) -> Result<(), Error> {
-        let mut parts = 0;
-        while let Some(part) = pending.pop() {
-            let count = self.add(shader, part)?;
-            parts += u64::from(count);
-            if parts.max(self.scalars.len() as u64) > shader.instruction_limit().into() {
-                let message = "the initializers have more parts than the instruction limit";
-                return Err(Error::new(ErrorKind::Limit, message));
-            }
-            pending.extend((0..count).filter_map(|index| part_of(shader, layouts, part, index)));
+    /// Notes the scalars of a literal or an address.
+    fn add(&mut self, offset: u64, leaf: ConstantKind) -> Result<(), Error> {
+        if let ConstantKind::Literal(literal) = leaf {
+            let bytes = component_size(&literal);
+            let scalar = |(offset, bits)| Scalar { offset, bytes, bits, is_address: false };
+            self.scalars.extend((offset..).step_by(bytes.into()).zip(literal.components()).map(scalar));
+        } else if let ConstantKind::Address(variable, distance) = leaf {
+            let start = self
+                .places
+                .get(&variable)
+                .ok_or_else(|| unsupported("an initializer points outside global memory"))?;
+            self.scalars.push(Scalar {
+                offset,
+                bytes: 8,
+                bits: start.wrapping_add_signed(distance.into()),
+                is_address: true,
+            });
         }
         Ok(())
-    }
-
-    /// Notes a leaf's scalars, or gives the number of an aggregate's parts.
-    fn add(&mut self, shader: &Shader, (offset, ty, constant): Part) -> Result<u32, Error> {
-        match shader.constant_kind(constant) {
-            ConstantKind::Null => {}
-            ConstantKind::Literal(literal) => {
-                let bytes = if literal.shape().bit_size() == 1 { 4 } else { literal.shape().bit_size() / 8 };
-                let offsets = (offset..).step_by(bytes.into());
-                let scalar = |(offset, bits)| Scalar { offset, bytes, bits, is_address: false };
-                self.scalars.extend(offsets.zip(literal.components()).map(scalar));
-            }
-            ConstantKind::Address(variable, distance) => {
-                let start = self
-                    .places
-                    .get(&variable)
-                    .ok_or_else(|| unsupported("an initializer points outside global memory"))?;
-                self.scalars.push(Scalar {
-                    offset,
-                    bytes: 8,
-                    bits: start.wrapping_add_signed(distance.into()),
-                    is_address: true,
-                });
-            }
-            _ => return Ok(shader.type_kind(ty).length().unwrap_or(0)),
-        }
-        Ok(0)
     }
 
     pub(super) fn write(&self, address: u64, buffer: &mut [u8]) {
@@ -104,12 +81,4 @@ impl Data {
             }
         }
     }
-}
-
-fn part_of(shader: &Shader, layouts: &Layouts, (start, ty, constant): Part, index: u32) -> Option<Part> {
-    let offset = match shader.element_type(ty) {
-        Some(_) => layouts.stride(ty) * u64::from(index),
-        None => layouts.member_offset(ty, index),
-    };
-    Some((start + offset, shader.part_type(ty, index)?, shader.constant_part(constant, index)?))
 }

@@ -71,7 +71,9 @@ pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Arithmet
         }
         let flags = alu.flags() & AluFlags::RELAXED_PRECISION;
         let mut found = Match { shape, changes: rule.changes, bound: [None; MAX_BINDINGS], flags };
-        if found.fits(b, rules, &rule.from, Value(instr.0).into()) && found.is_allowed(b, hardware, alu, &rule.to) {
+        if found.fits(b, rules, &rule.from, Value(instr.0).into())
+            && found.is_allowed(b, hardware, alu, &rule.to)
+        {
             b.set_cursor(Cursor::Before(instr));
             let outer_flags = std::mem::replace(&mut b.alu_flags, found.flags);
             let result = found.build(b, &rule.to, shape.bit_size());
@@ -196,7 +198,13 @@ impl Match {
     }
 
     /// Tests each instruction that [`build`](Self::build) would make.
-    fn all_forms(&self, b: &Builder<'_>, pattern: &Pattern, bit_size: u8, test: &dyn Fn(Form) -> bool) -> bool {
+    fn all_forms(
+        &self,
+        b: &Builder<'_>,
+        pattern: &Pattern,
+        bit_size: u8,
+        test: &dyn Fn(Form) -> bool,
+    ) -> bool {
         let Pattern::Op(op, operands) = *pattern else { return true };
         let shared = self.operand_size(b, op, operands).unwrap_or(bit_size);
         test(Form::new(op, shared, bit_size, self.shape.components()))

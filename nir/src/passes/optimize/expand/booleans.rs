@@ -64,7 +64,8 @@ fn word(b: &mut Builder<'_>, src: AluSrc, components: u8) -> AluSrc {
     if let Some(inner) = b.as_alu(src.value).filter(|alu| alu.op() == AluOp::B2B1).map(|alu| alu.src(0)) {
         return inner.with_swizzle(inner.swizzle.then(src.swizzle, components));
     }
-    let known = b.as_const(src.value).and_then(|it| AluOp::B2B32.fold(shape.with_bit_size(32), &[it.literal()]));
+    let known =
+        b.as_const(src.value).and_then(|it| AluOp::B2B32.fold(shape.with_bit_size(32), &[it.literal()]));
     src.with_value(match known {
         Some(words) => b.constant(&words),
         None => b.b2b32(src.value),

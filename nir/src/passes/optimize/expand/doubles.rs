@@ -81,7 +81,8 @@ fn root(e: &mut Expander<'_, '_>, a: Value, is_inverse: bool) -> Value {
     // `a` is `m * 4^power`, with `m` from 0.5 to 2.
     let (significand, exponent) = (build!(e, (FREXP_SIG a)), build!(e, (FREXP_EXP a)));
     let power = build!(e, (ISHR exponent (word 1)));
-    let high = build!(e, (IADD (UNPACK_64_2X32_SPLIT_Y significand) (ISHL (IAND exponent (word 1)) (word SHIFT))));
+    let high =
+        build!(e, (IADD (UNPACK_64_2X32_SPLIT_Y significand) (ISHL (IAND exponent (word 1)) (word SHIFT))));
     let m = e.with_high_word(significand, high);
 
     let rough = estimate(e, AluOp::FRSQ, m);

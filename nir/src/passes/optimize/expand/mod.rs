@@ -68,7 +68,8 @@ impl Expander<'_, '_> {
     /// Builds what a step makes of an instruction, if that step has a way.
     fn expand(b: &mut Builder<'_>, target: &Arithmetic, step: Steps, instr: Instr) -> Option<Value> {
         let alu = b.as_alu(instr)?;
-        let (op, result_bits, first_bits) = (alu.op(), alu.shape().bit_size(), b.shape(alu.src(0).value).bit_size());
+        let (op, result_bits, first_bits) =
+            (alu.op(), alu.shape().bit_size(), b.shape(alu.src(0).value).bit_size());
         let bits = if first_bits == 1 { result_bits } else { first_bits };
         let demands = FloatRules::new(b.shader()).demands(alu, bits);
         let divisors = (op.family() == AluFamily::IntDivision).then(|| constant_division::divisors(b, alu));
@@ -80,10 +81,18 @@ impl Expander<'_, '_> {
             Steps::CONSTANT_DIVISION => Some(constant_division::expand(e, op, operands[0], &divisors??)),
             Steps::DIVISION => division::expand(e, op, &operands),
             Steps::DOUBLES => doubles::expand(e, op, &operands),
-            _ if step == Steps::FLOAT16 || needs_words => Some(float16::expand(e, op, &operands, result_bits)),
+            _ if step == Steps::FLOAT16 || needs_words => {
+                Some(float16::expand(e, op, &operands, result_bits))
+            }
             _ => {
-                let tables =
-                    [float::expand, transcendental::expand, halves::expand, integer::expand, packing::expand, booleans::expand];
+                let tables = [
+                    float::expand,
+                    transcendental::expand,
+                    halves::expand,
+                    integer::expand,
+                    packing::expand,
+                    booleans::expand,
+                ];
                 tables.into_iter().find_map(|table| table(e, op, &operands))
             }
         }
@@ -97,7 +106,8 @@ impl Expander<'_, '_> {
     fn carry_special_values(&mut self, bit_size: u8) {
         let preserves = |bit_size| self.has_control(bit_size, FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE);
         if preserves(bit_size) && !preserves(32) {
-            self.b.alu_flags |= AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF | AluFlags::PRESERVE_SIGNED_ZERO;
+            self.b.alu_flags |=
+                AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF | AluFlags::PRESERVE_SIGNED_ZERO;
         }
     }
 

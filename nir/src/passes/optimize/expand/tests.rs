@@ -2,8 +2,8 @@
 
 use crate::passes::{self, ErrorKind, Options};
 use crate::{
-    AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluSrc, AluType, Function, Literal, Shader, Shape, Stage,
-    Value,
+    AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluSrc, AluType, Function, Literal, Shader, Shape,
+    Stage, Value,
 };
 
 const INTEGERS: [u64; 12] =
@@ -38,8 +38,9 @@ fn arithmetic_types(shader: &Shader, counts_moves: bool) -> Vec<(bool, u8)> {
     for alu in body.instrs().filter_map(|instr| body.as_alu(instr)) {
         let op = alu.op();
         let sizes = alu.srcs().map(|src| body.shape(src.value).bit_size()).chain([alu.shape().bit_size()]);
-        let only_moves =
-            matches!(op.family(), AluFamily::Copy | AluFamily::Select) || op == AluOp::B32CSEL || op.name().contains("64_2x32");
+        let only_moves = matches!(op.family(), AluFamily::Copy | AluFamily::Select)
+            || op == AluOp::B32CSEL
+            || op.name().contains("64_2x32");
         if counts_moves || !only_moves {
             let classes = op.sources().chain([op.result()]).map(|ty| ty.class == AluClass::Float);
             types.extend(classes.zip(sizes).filter(|&(_, size)| size != 1));
@@ -60,7 +61,11 @@ fn expanded(
     let mut b = shader.builder(main);
     let srcs: Vec<AluSrc> = operands.iter().map(|operand| b.constant(operand).into()).collect();
     // Exact, so that a minimum keeps NaNs and signed zeros as the folder does.
-    b.set_alu_flags(if matches!(op, AluOp::FMIN | AluOp::FMAX) { AluFlags::EXACT } else { AluFlags::empty() });
+    b.set_alu_flags(if matches!(op, AluOp::FMIN | AluOp::FMAX) {
+        AluFlags::EXACT
+    } else {
+        AluFlags::empty()
+    });
     let result = b.alu_with(op, shape, &srcs);
     let sink = b.read_first_invocation(shape, result);
     drop(b);

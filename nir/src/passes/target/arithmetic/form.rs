@@ -25,7 +25,9 @@ impl Form {
         };
         let width = match op.family() {
             AluFamily::Dot => Self::sizing_type(op).components,
-            _ if op.is_per_component() && !matches!(op, AluOp::MOV | AluOp::B2B1 | AluOp::B2B32) => components,
+            _ if op.is_per_component() && !matches!(op, AluOp::MOV | AluOp::B2B1 | AluOp::B2B32) => {
+                components
+            }
             _ => 1,
         };
         Self { op, source_bits, result_bits: if is_conversion { result_bits } else { source_bits }, width }
@@ -51,7 +53,8 @@ impl Form {
     /// The sizes that the machine must compute with. Changing a small number to 32 bits or back counts as 32-bit
     /// arithmetic, because that is how a machine without the small type handles it.
     pub(super) fn arithmetic_sizes(self) -> (u8, u8) {
-        let is_resize = matches!(self.op, AluOp::I2I | AluOp::U2U | AluOp::F2F | AluOp::F2F_RTNE | AluOp::F2F_RTZ);
+        let is_resize =
+            matches!(self.op, AluOp::I2I | AluOp::U2U | AluOp::F2F | AluOp::F2F_RTNE | AluOp::F2F_RTZ);
         match is_resize && self.source_bits.max(self.result_bits) == 32 {
             true => (32, 32),
             false => (self.source_bits, self.result_bits),

@@ -4,7 +4,8 @@ use super::{ALL_SIZES, AluFeatures, Arithmetic};
 use crate::{AluClass, AluFamily, AluOp, AluOp as Op};
 
 /// What `minimal` has of the arithmetic on doubles. It also compares and converts them.
-const BASIC_DOUBLE_OPS: &[AluOp] = &[Op::FNEG, Op::FABS, Op::FADD, Op::FSUB, Op::FMUL, Op::FFMA, Op::FFMA_FUSED];
+const BASIC_DOUBLE_OPS: &[AluOp] =
+    &[Op::FNEG, Op::FABS, Op::FADD, Op::FSUB, Op::FMUL, Op::FFMA, Op::FFMA_FUSED];
 
 /// The float ops that `desktop` builds from others at every size.
 const COMPOSED_OPS: &[AluOp] = &[Op::FDIV, Op::FMOD, Op::FREM, Op::FLRP, Op::FSIGN, Op::FQUANTIZE2F16];

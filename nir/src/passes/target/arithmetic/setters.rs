@@ -1,6 +1,7 @@
 //! The public setters and the settings of the target's arithmetic.
 
 use super::{ALL_SIZES, AluFeatures, Form};
+use crate::passes::target::features::features_setting;
 use crate::passes::{Options, Setting, Target};
 use crate::{AluClass, AluOp};
 
@@ -58,7 +59,7 @@ impl Target {
 
     /// Replaces the features of the arithmetic. The default has all but [`AluFeatures::FAST_MULTIPLY_ADD`].
     #[must_use]
-    pub fn alu_features(mut self, features: AluFeatures) -> Self {
+    pub fn with_alu_features(mut self, features: AluFeatures) -> Self {
         self.arithmetic.set_features(features);
         self
     }
@@ -73,9 +74,9 @@ impl Target {
         self.arithmetic.width(Form::new(op, bit_size, bit_size, 1))
     }
 
-    /// Whether the arithmetic has all these features.
-    pub fn has_alu_features(&self, features: AluFeatures) -> bool {
-        self.arithmetic.has_feature(features)
+    /// The features of the arithmetic.
+    pub fn alu_features(&self) -> AluFeatures {
+        self.arithmetic.features
     }
 }
 
@@ -115,14 +116,13 @@ pub(in crate::passes) const SETTINGS: &[Setting] = &[
         summary: "N, BITS:N or OP:BITS:N, or several, such as 1+16:2: the most components of ALU operations and phis",
         apply: |options, value| value.split('+').try_fold(options, set_width),
     },
-    Setting {
-        name: "alu-features",
-        summary: "Any of one-bit-booleans+wide-phis+fast-multiply-add, or nothing",
-        apply: |options, value| {
-            let features = value.split_terminator('+').map(feature_named).collect::<Option<_>>()?;
-            Some(options.with_target(|target| target.alu_features(features)))
-        },
-    },
+    features_setting!(
+        "alu-features",
+        "What the arithmetic has: one-bit-booleans+wide-phis+fast-multiply-add, or fewer",
+        AluFeatures,
+        alu_features,
+        with_alu_features
+    ),
     Setting {
         name: "fuse",
         summary: "true or false: whether optimize joins multiplications and additions into ffma",
@@ -168,9 +168,4 @@ fn type_named(name: &str) -> Option<(AluClass, u8)> {
         let bit_size = size_named(name.strip_prefix(class.name())?)?;
         class.admits(bit_size).then_some((class, bit_size))
     })
-}
-
-fn feature_named(name: &str) -> Option<AluFeatures> {
-    let mut features = AluFeatures::all().iter_names();
-    features.find(|(constant, _)| constant.to_lowercase().replace('_', "-") == name).map(|(_, flag)| flag)
 }
