@@ -214,3 +214,70 @@ fn pairs_keep_the_results_of_64_bit_integers() {
 fn scalars_keep_the_results_of_vectors() {
     check("scalarize-alu,lower-int64,scalarize-alu,scalarize-phis", 64, |op| op.name().contains("pack_64"));
 }
+
+#[test]
+fn a_minimal_target_keeps_the_results_at_every_size() {
+    for bits in [8, 16, 64] {
+        check("target=minimal,legalize-alu", bits, |op| {
+            matches!(op, AluOp::I2I | AluOp::U2U) && bits < 64 || op.name().contains("pack_")
+        });
+    }
+}
+
+/// Each power of two and its neighbours, in both signs, and some numbers whose multipliers are special.
+fn edge_values(bits: u8) -> Vec<u64> {
+    let near_powers = (0..bits).flat_map(|log| [(1 << log) - 1, 1 << log, (1 << log) + 1]);
+    let values =
+        near_powers.chain([6, 10, 11, 14, 25, 641, 6_700_417, 1_000_000_007, u64::MAX / 3, u64::MAX / 7]);
+    let values = values
+        .flat_map(|value: u64| [value, value.wrapping_neg()].map(|value| value & u64::MAX >> (64 - bits)));
+    Vec::from_iter(std::collections::BTreeSet::from_iter(values))
+}
+
+/// The result by Rust's arithmetic on wider numbers.
+fn divided(op: AluOp, [n, d]: [u64; 2], bits: u8) -> u64 {
+    let [a, b] = [n, d].map(|value| i128::from((value << (64 - bits)) as i64 >> (64 - bits)));
+    match op {
+        AluOp::UDIV => n / d,
+        AluOp::UMOD => n % d,
+        AluOp::IDIV => (a / b) as u64,
+        AluOp::IREM => (a % b) as u64,
+        _ => ((a % b + b) % b) as u64,
+    }
+}
+
+#[test]
+fn division_is_exact_on_edge_values_and_around_multiples() {
+    let ops = [AluOp::UDIV, AluOp::UMOD, AluOp::IDIV, AluOp::IREM, AluOp::IMOD];
+    for (op, bits) in ops.into_iter().flat_map(|op| [8, 16, 32, 64].map(|bits| (op, bits))) {
+        let (shape, values) = (Shape::scalar(bits), edge_values(bits));
+        let lowered = |constant: Option<u64>| {
+            let code = |b: &mut nir::Builder<'_>| {
+                let [n, d] = [0, 1].map(|at| {
+                    b.load_system_value(shape, nir::BuiltIn::SubgroupId, at, nir::BaseType::Uint32)
+                });
+                let d = constant.map_or(d, |d| b.imm(d, bits));
+                let (result, register) = (b.alu(op, &[n, d]), b.decl_reg(shape));
+                b.store_reg(register, result);
+            };
+            let mut shader = build_valid(Stage::Compute, code).0;
+            nir::passes::run(&mut shader, "target=minimal,legalize-alu").unwrap();
+            shader
+        };
+        let general = lowered(None);
+        for (turn, &d) in values.iter().enumerate().skip(1) {
+            // The largest multiples show an error in a multiplier first.
+            let tops = [0, 1].map(|sign_bits| (u64::MAX >> (64 - bits) >> sign_bits) / d * d);
+            let around =
+                tops.into_iter().chain([d]).flat_map(|top| [top.wrapping_sub(1), top, top.wrapping_add(1)]);
+            let dividends = around.chain(INTEGERS).chain(values.iter().copied().skip(turn % 16).step_by(16));
+            let by_constant = lowered(Some(d));
+            for input in dividends.map(|n| [n, d].map(|value| Literal::splat(shape, value))) {
+                let wanted = Literal::splat(shape, divided(op, input.map(|value| value.bits(0)), bits));
+                for shader in [&general, &by_constant] {
+                    assert_eq!(evaluate(shader.entry_body().unwrap(), &input), wanted, "{op} of {input:x?}");
+                }
+            }
+        }
+    }
+}

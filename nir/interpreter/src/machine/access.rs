@@ -5,6 +5,7 @@ use nir::{Access, AluOp, AtomicOp, Intrinsic, IntrinsicOp as Op, Mode, Shape, Ty
 use super::pointer::{Pointer, Root};
 use super::subgroup::Invocation;
 use super::uses::ComponentUses;
+use super::widened::overhangs;
 use super::{Lane, Machine, Purpose, unsupported};
 use crate::Descriptor;
 use crate::error::Result;
@@ -55,7 +56,10 @@ impl<'a> Machine<'a> {
             (Op::DEREF_ATOMIC | Op::DEREF_ATOMIC_SWAP, _) => {
                 let old = self.load(invocation, target, shape, atomic_uses(intrinsic))?;
                 let new = self.combine_atomically(intrinsic, &old, &data)?;
-                self.store(invocation, target, &new)?;
+                match intrinsic.get(index::AtomicOp).filter(|_| target.access.contains(Access::WIDENED)) {
+                    Some(op) => self.store_affected_bytes(invocation, target, &new, (op, &data[0]))?,
+                    None => self.store(invocation, target, &new)?,
+                }
                 Ok(Some(old.defined_if(!invocation.is_helper)))
             }
             _ => Err(unsupported(self.shader, intrinsic)),
@@ -82,6 +86,7 @@ impl<'a> Machine<'a> {
                 self.require_defined(buffer.offset, "the index of a descriptor")?;
                 (at(buffer.root, intrinsic.src(position + 1)), 2)
             }
+            Some(Mode::Uniform) => (self.uniform_at(lane.scalar(first))?, 1),
             Some(mode) => (at(Root::Memory(self.block(mode)), first), 1),
         };
         let shape = lane.shape(first);
@@ -89,8 +94,8 @@ impl<'a> Machine<'a> {
         self.check_alignment(pointer, shape, intrinsic.get(index::Alignment).unwrap_or(0))?;
         let op = intrinsic.op().by_deref().map_or(intrinsic.op(), |(op, _)| op);
         let mode = intrinsic.op().by_deref().map(|(_, mode)| mode).or(shape.mode());
-        let access =
-            if matches!(mode, Some(Mode::Ubo | Mode::Constant)) { access | READ_ONLY } else { access };
+        let is_constant = matches!(mode, Some(Mode::Ubo | Mode::Constant | Mode::ConstantData));
+        let access = if is_constant { access | READ_ONLY } else { access };
         let target = Target { access, ..Target::new(pointer, shape.pointee()) };
         Ok((op, target, intrinsic.srcs().skip(position + sources).collect()))
     }
@@ -204,6 +209,9 @@ impl<'a> Machine<'a> {
             return self.load_varying(invocation, varying, target.pointer, (shape, base), uses, None);
         }
         let (window, offset) = self.window(invocation, target.pointer)?;
+        if overhangs(window, offset, shape, target) {
+            return self.load_overhanging(invocation, target, shape, window.size.saturating_sub(offset));
+        }
         let (size, stride) = self.component_layout(target.ty, Vector::shape_for(shape));
         let is_argument =
             shape.is_pointer() && matches!(self.resources.memory(window.memory).space, Space::Uniform(_));
@@ -228,6 +236,9 @@ impl<'a> Machine<'a> {
             return self.store_varying(invocation, varying, target.pointer, value);
         }
         let (window, offset) = self.window(invocation, target.pointer)?;
+        if overhangs(window, offset, value.shape(), target) {
+            return self.store_bytes(invocation, target, value, |at| offset + at < window.size);
+        }
         let (size, stride) = self.component_layout(target.ty, value.shape());
         for (at, &component) in (0..).zip(value.components()) {
             if let Some(offset) = self.bounded(window, offset.wrapping_add(at * stride), size, target)? {

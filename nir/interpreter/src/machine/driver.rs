@@ -124,6 +124,16 @@ impl<'c> Call<'c> {
         Ok(self.context.load(pointer, checked(shape)?)?.literal())
     }
 
+    /// Writes such a memory, as a ray's shaders do with a payload that is passed by offset.
+    ///
+    /// # Errors
+    /// If the bytes are out of bounds.
+    pub fn store_block(&mut self, mode: Mode, offset: u64, value: &Literal) -> Result<(), Error> {
+        checked(value.shape())?;
+        let pointer = self.context.block(mode).plus(offset);
+        self.context.store(pointer, &value.into())
+    }
+
     /// Sets the result, which is otherwise undefined.
     pub fn set_result(&mut self, result: &Literal) {
         self.result = Some(result.into());

@@ -3,7 +3,7 @@
 use nir::{Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Shape, Value, index};
 
 use super::access::Target;
-use super::pointer::Pointer;
+use super::pointer::{Pointer, Root};
 use super::{Lane, Machine};
 use crate::error::Result;
 use crate::value::Vector;
@@ -11,6 +11,11 @@ use crate::{Event, printf};
 
 /// A bound on the host's memory, of which an operand takes about 300 bytes.
 const MOST_OPERANDS: usize = 1 << 20;
+
+/// A call leaves the same event however it passes its payload.
+pub(super) fn deref_form(op: Op) -> Op {
+    op.with_payload_deref().map_or(op, |(op, _)| op)
+}
 
 impl<'a> Machine<'a> {
     pub(super) fn event_op(
@@ -24,8 +29,8 @@ impl<'a> Machine<'a> {
         }
         // Every kind of discard leaves the same event. What ends a terminated invocation is the jump that follows.
         let is_discard = intrinsic.op().family() == IntrinsicFamily::Discard;
-        let op = if is_discard { Op::DEMOTE } else { intrinsic.op() };
-        let mut operands = self.event_operands(lane, intrinsic.srcs())?;
+        let op = if is_discard { Op::DEMOTE } else { deref_form(intrinsic.op()) };
+        let mut operands = self.event_operands(lane, intrinsic, 0)?;
         operands.extend(intrinsic.get(index::Base).map(word));
         if op == Op::EMIT_VERTEX {
             operands.push(word(self.emit_vertex(lane, intrinsic.get(index::Base).unwrap_or(0))?));
@@ -57,34 +62,61 @@ impl<'a> Machine<'a> {
         Ok(vertex)
     }
 
-    /// The values of these sources, with the contents of a payload in place of its pointer.
+    /// The values of the sources after the first `skipped`, with the contents of a payload in place of its pointer.
     pub(super) fn event_operands(
         &mut self,
         lane: &Lane<'_, 'a>,
-        sources: impl Iterator<Item = Value>,
+        intrinsic: Intrinsic<'a>,
+        skipped: usize,
     ) -> Result<Vec<Vector>> {
         let mut operands = Vec::new();
-        for source in sources {
-            let shape = lane.shape(source);
-            if !shape.is_pointer() {
+        for source in intrinsic.srcs().skip(skipped) {
+            if lane.shape(source).is_pointer() {
+                let payload = self.pointee_of(lane, source)?;
+                self.append_contents(lane, payload, &mut operands)?;
+            } else {
                 operands.push(lane.get(source));
-                continue;
             }
-            let part = |machine: &Self, whole: Pointer, ty, index: u32| machine.part(whole, ty, index.into());
-            let start = self.require_pointer(lane, source)?;
-            self.for_each_leaf(start, shape.pointee(), part, |machine, leaf, ty| {
-                if let Some(shape) = machine.shader.type_shape(ty).filter(|shape| shape.is_bits()) {
-                    operands.push(machine.load(
-                        lane.invocation(),
-                        Target::new(leaf, ty),
-                        shape,
-                        Default::default(),
-                    )?);
-                }
-                machine.check_events(operands.len())
-            })?;
+        }
+        if let Some(payload) = self.payload_by_offset(intrinsic) {
+            self.append_contents(lane, payload, &mut operands)?;
         }
         Ok(operands)
+    }
+
+    pub(super) fn pointee_of(&mut self, lane: &Lane<'_, 'a>, pointer: Value) -> Result<Target> {
+        Ok(Target::new(self.require_pointer(lane, pointer)?, lane.shape(pointer).pointee()))
+    }
+
+    /// The payload of a call that passes it at the start of its own memory.
+    pub(super) fn payload_by_offset(&mut self, call: Intrinsic<'a>) -> Option<Target> {
+        let (_, mode) = call.op().with_payload_deref()?;
+        Some(Target::new(Pointer::new(Root::Memory(self.block(mode))), call.get(index::Type)?))
+    }
+
+    /// Visits the scalars and vectors of a payload.
+    pub(super) fn for_each_number(
+        &mut self,
+        payload: Target,
+        mut visit: impl FnMut(&mut Self, Target, Shape) -> Result,
+    ) -> Result {
+        let part = |machine: &Self, whole: Pointer, ty, index: u32| machine.part(whole, ty, index.into());
+        self.for_each_leaf(payload.pointer, payload.ty, part, |machine, leaf, ty| {
+            let shape = machine.shader.type_shape(ty).filter(|shape| shape.is_bits());
+            shape.map_or(Ok(()), |shape| visit(machine, Target::new(leaf, ty), shape))
+        })
+    }
+
+    fn append_contents(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        payload: Target,
+        operands: &mut Vec<Vector>,
+    ) -> Result {
+        self.for_each_number(payload, |machine, leaf, shape| {
+            operands.push(machine.load(lane.invocation(), leaf, shape, Default::default())?);
+            machine.check_events(operands.len())
+        })
     }
 
     pub(super) fn add_event(&mut self, lane: &Lane<'_, 'a>, op: Op, operands: Vec<Vector>) -> Result {

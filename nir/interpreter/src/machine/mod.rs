@@ -26,6 +26,7 @@ mod system_values;
 mod texture;
 mod uses;
 mod variables;
+mod widened;
 
 use std::collections::HashMap;
 

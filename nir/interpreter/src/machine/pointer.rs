@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 
 use nir::{
-    Deref, DerefKind, Intrinsic, IntrinsicOp as Op, LiteralSampler, Mode, Shape, Stage, Type, TypeKind,
-    Value, index,
+    AluOp, Deref, DerefKind, Intrinsic, IntrinsicOp as Op, LiteralSampler, Mode, Shape, Stage, Type,
+    TypeKind, Value, index,
 };
 
 use super::interface::Varying;
@@ -211,7 +211,15 @@ impl<'a> Machine<'a> {
             (count, inner) = (count.wrapping_mul(nested.length()), nested.element());
         }
         let descriptor = first.at(first.index().wrapping_add(count.wrapping_mul(index as u32)));
-        Pointer { root: Root::Descriptor { descriptor, rest, is_element: true }, ..array }
+        // Robust access does not cover an index beyond the descriptors, so that leads to no defined place.
+        let is_beyond =
+            self.shader.type_kind(ty).length().is_some_and(|length| length != 0 && index >= length.into());
+        let offset = if is_beyond || index < 0 {
+            Scalar { undefined: u64::MAX, ..array.offset }
+        } else {
+            array.offset
+        };
+        Pointer { root: Root::Descriptor { descriptor, rest, is_element: true }, offset, ..array }
     }
 
     /// The `ty` that lies a number of strides from `first`. The neighbour of a block in an array is the next descriptor.
@@ -276,16 +284,49 @@ impl<'a> Machine<'a> {
         lane: &Lane<'_, 'a>,
         intrinsic: Intrinsic<'a>,
     ) -> Result<Option<Vector>> {
+        let (shape, base) = (intrinsic.shape(), intrinsic.get(index::Base).unwrap_or(0));
+        let mode = intrinsic.get(index::Mode).unwrap_or(Mode::PushConstant);
+        Ok(Some(match intrinsic.op() {
+            Op::RESOURCE_INDEX => {
+                let [set, binding] = [intrinsic.get(index::DescriptorSet), intrinsic.get(index::Binding)];
+                let first = Descriptor::new(set.unwrap_or(0), binding.unwrap_or(0));
+                self.element_word(Root::of(first), lane.scalar(intrinsic.src(0)))?
+            }
+            Op::VARIABLE_RESOURCE => {
+                let first = self.located_variable(mode, base)?;
+                self.element_word(first.root, lane.scalar(intrinsic.src(0)))?
+            }
+            // A driver tells its descriptors apart by their first word.
+            Op::WIDE_RESOURCE => {
+                let descriptor = lane.get(intrinsic.src(0));
+                Vector::from_fn(shape, |_| descriptor.at(0).truncated(32))
+            }
+            Op::VARIABLE_ADDRESS => {
+                let variable = self.located_variable(mode, base)?;
+                Vector::of(shape, [self.address(variable)?])
+            }
+            Op::LOAD_BASE_ADDRESS => {
+                let block = self.block(mode);
+                Vector::of(shape, [self.resources.address_of(block)])
+            }
+            Op::ADD_BASE => {
+                let sources = [lane.get(intrinsic.src(0)), Vector::of(shape, [base])];
+                self.arithmetic.apply(AluOp::IADD, intrinsic.flags(), &sources)
+            }
+            _ => return self.handle_query(lane, intrinsic),
+        }))
+    }
+
+    /// The resource of an element of the array of descriptors that starts at `first`.
+    fn element_word(&mut self, first: Root, element: Scalar) -> Result<Vector> {
+        let descriptor = Pointer::new(first).descriptor();
+        let root = descriptor.map_or(first, |first| Root::of(first.at(element.bits as u32)));
+        self.resource_word(root, element.is_defined())
+    }
+
+    /// Runs a query whose sources are all pointers or resources.
+    fn handle_query(&mut self, lane: &Lane<'_, 'a>, intrinsic: Intrinsic<'a>) -> Result<Option<Vector>> {
         let shape = intrinsic.shape();
-        if intrinsic.op() == Op::RESOURCE_INDEX {
-            let [set, binding] = [intrinsic.get(index::DescriptorSet), intrinsic.get(index::Binding)];
-            let element = lane.scalar(intrinsic.src(0));
-            let descriptor = Descriptor::new(set.unwrap_or(0), binding.unwrap_or(0)).at(element.bits as u32);
-            return self.resource_word(Root::of(descriptor), element.is_defined()).map(Some);
-        } else if intrinsic.op() == Op::LOAD_BASE_ADDRESS {
-            let block = self.block(intrinsic.get(index::Mode).unwrap_or(Mode::PushConstant));
-            return Ok(Some(Vector::of(shape, [self.resources.address_of(block)])));
-        }
         let handles =
             intrinsic.srcs().map(|source| self.handle(lane, source)).collect::<Result<Option<Vec<_>>>>()?;
         let Some(pointers) = handles else { return Ok(None) };

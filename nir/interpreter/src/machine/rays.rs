@@ -6,6 +6,7 @@
 use nir::{Access, Intrinsic, IntrinsicOp as Op, RayQueryValue, Shape, Type, index};
 
 use super::access::Target;
+use super::events::deref_form;
 use super::pointer::Pointer;
 use super::{Lane, Machine, unsupported};
 use crate::Descriptor;
@@ -20,7 +21,7 @@ impl<'a> Machine<'a> {
         lane: &mut Lane<'_, 'a>,
         intrinsic: Intrinsic<'a>,
     ) -> Result<Option<Vector>> {
-        let op = intrinsic.op();
+        let op = deref_form(intrinsic.op());
         let scene_position = match op {
             Op::TRACE_RAY => Some(0),
             Op::RQ_INITIALIZE => Some(1),
@@ -33,7 +34,7 @@ impl<'a> Machine<'a> {
         if op.family() == nir::IntrinsicFamily::RayTracing || op == Op::RQ_INITIALIZE {
             // The scene and the query come first, and have no contents to record.
             let skipped = scene_position.map_or(0, |position| position + 1);
-            let operands = self.event_operands(lane, intrinsic.srcs().skip(skipped))?;
+            let operands = self.event_operands(lane, intrinsic, skipped)?;
             self.add_event(lane, op, operands)?;
             lane.invocation_mut().rays += 1;
         }
@@ -75,19 +76,16 @@ impl<'a> Machine<'a> {
     ) -> Result<Option<Vector>> {
         let invocation = lane.invocation();
         let mut random = generator.random((invocation.number, invocation.rays, scene));
-        match (intrinsic.op(), intrinsic.srcs().last()) {
+        match (deref_form(intrinsic.op()), intrinsic.srcs().last()) {
             (Op::REPORT_RAY_INTERSECTION, _) => Ok(Some(Vector::of(Shape::BOOL, [random.coin()]))),
-            (Op::TRACE_RAY | Op::EXECUTE_CALLABLE, Some(payload)) => {
-                let part =
-                    |machine: &Self, whole: Pointer, ty, index: u32| machine.part(whole, ty, index.into());
-                let (start, ty) = (self.require_pointer(lane, payload)?, lane.shape(payload).pointee());
-                self.for_each_leaf(start, ty, part, |machine, leaf, ty| {
-                    let Some(shape) = machine.shader.type_shape(ty).filter(|shape| shape.is_bits()) else {
-                        return Ok(());
-                    };
-                    let value =
-                        draw(generator, &mut random, shape, Use::Unknown.or_type(machine.base_type(ty)));
-                    machine.store(invocation, Target::new(leaf, ty), &value)
+            (Op::TRACE_RAY | Op::EXECUTE_CALLABLE, Some(last)) => {
+                let payload = match self.payload_by_offset(intrinsic) {
+                    Some(payload) => payload,
+                    None => self.pointee_of(lane, last)?,
+                };
+                self.for_each_number(payload, |machine, leaf, shape| {
+                    let usage = Use::Unknown.or_type(machine.base_type(leaf.ty));
+                    machine.store(invocation, leaf, &draw(generator, &mut random, shape, usage))
                 })?;
                 Ok(None)
             }

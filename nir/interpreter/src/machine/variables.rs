@@ -13,7 +13,7 @@ use crate::Descriptor;
 use crate::error::Result;
 use crate::memory::{Fill, Owner, REGION_SIZE, Space};
 use crate::resources::MemoryId;
-use crate::value::Vector;
+use crate::value::{Scalar, Vector};
 
 /// The most bytes that are given to a payload that the caller did not set.
 const PAYLOAD_SIZE: u64 = 1 << 16;
@@ -35,6 +35,28 @@ impl Machine<'_> {
             self.initialize(next, &mut uninitialized)?;
         }
         Ok(pointer)
+    }
+
+    /// The start of the variable that has this location.
+    pub(super) fn located_variable(&mut self, mode: Mode, location: u32) -> Result<Pointer> {
+        self.charge(self.shader.variable_bound() as u64 / 16)?;
+        let is_there = |it: &Variable| it.mode() == mode && it.decorations().location() == Some(location);
+        let found = self.shader.variables().find(|(_, variable)| is_there(variable));
+        let missing = || error!(OutOfBounds, "no {mode} variable has the location {location}");
+        self.variable(found.ok_or_else(missing)?.0)
+    }
+
+    /// What lies at an offset of the memory that `load_uniform` reads.
+    pub(super) fn uniform_at(&mut self, offset: Scalar) -> Result<Pointer> {
+        self.charge(self.shader.variable_bound() as u64 / 16)?;
+        let offset = self.require_defined(offset, "the address of an access")?;
+        let uniforms = self.shader.variables().filter(|(_, variable)| variable.mode() == Mode::Uniform);
+        let starts = uniforms.filter_map(|(id, it)| Some((u64::from(it.decorations().offset()?), id)));
+        let (start, id) = starts
+            .filter(|&(start, _)| start <= offset)
+            .max_by_key(|&(start, _)| start)
+            .ok_or_else(|| error!(OutOfBounds, "no uniform lies at byte {offset}"))?;
+        Ok(self.variable(id)?.plus(offset - start))
     }
 
     fn place_variable(&mut self, id: VariableId, uninitialized: &mut Vec<VariableId>) -> Pointer {
@@ -132,12 +154,20 @@ impl Machine<'_> {
                 let fill = if is_zeroed { Fill::Zero } else { Fill::Undefined };
                 self.resources.memory_of(space, Owner::Workgroup, fill, size.min(REGION_SIZE - 1))
             }
-            Mode::Function => self.resources.memory_of(
-                space,
-                Owner::Invocation,
-                Fill::Undefined,
-                properties.scratch_size().into(),
-            ),
+            Mode::Function | Mode::RayPayload | Mode::CallableData => {
+                let size = properties.payload_size(mode).unwrap_or(properties.scratch_size());
+                self.resources.memory_of(space, Owner::Invocation, Fill::Undefined, size.into())
+            }
+            Mode::TaskPayload if self.shader.stage() == Stage::Task => {
+                let size = properties.task_payload_size().into();
+                self.resources.memory_of(space, Owner::Workgroup, Fill::Undefined, size)
+            }
+            Mode::ConstantData => {
+                let bytes: Vec<u8> = self.shader.constant_data().collect();
+                let memory = self.resources.memory_of(space, Owner::Run, Fill::Undefined, bytes.len() as u64);
+                self.resources.change(memory, |memory| memory.set_initial(0, &bytes));
+                memory
+            }
             Mode::PushConstant | Mode::ShaderRecord => self.resources.input_memory(space, Fill::Undefined, 0),
             _ => self.resources.input_memory(space, Fill::Undefined, PAYLOAD_SIZE),
         }

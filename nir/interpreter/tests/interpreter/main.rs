@@ -11,7 +11,9 @@ mod reports;
 mod stages;
 mod subgroups;
 mod table;
+mod targets;
 mod textures;
+mod ycbcr;
 
 use nir::Shader;
 use nir_interpreter::{Buffer, Descriptor, Inputs, Interpreter, Outputs};

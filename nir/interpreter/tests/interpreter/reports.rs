@@ -15,6 +15,22 @@ fn failure(shader: &Shader, inputs: &Inputs) -> Option<ErrorKind> {
         .map(|error| error.kind())
 }
 
+#[test]
+fn robust_access_does_not_cover_an_index_beyond_the_descriptors() {
+    let shader = compute(
+        1,
+        "",
+        "layout(binding = 1) buffer B { uint word; } pair[2];",
+        "words[0] = pair[words[0]].word;",
+    );
+    for (index, fails) in [(1, false), (2, true)] {
+        let (mut inputs, buffer) = with_words(&[index]);
+        inputs.bind_buffer(Descriptor::new(0, 1).at(index), buffer, ..);
+        inputs.set_robust_access(true);
+        assert_eq!(failure(&shader, &inputs).is_some(), fails);
+    }
+}
+
 /// One shader holds all the cases, and the last word of the buffer picks one.
 #[test]
 fn undefined_behaviour_and_limits_end_the_run() {

@@ -3,7 +3,7 @@
 use nir::{ImageDim, ImageFormat};
 use nir_interpreter::{Buffer, Descriptor, Image, Inputs, Outputs, Sampler};
 
-use crate::{assert_floats, bits, glsl, run_both, with_words, words};
+use crate::{after, assert_floats, bits, glsl, run, run_both, with_words, words};
 
 const MOST_CASES: usize = 64;
 const EXTENSIONS: &str = "ARB_sparse_texture2 ARB_sparse_texture_clamp EXT_samplerless_texture_functions \
@@ -68,7 +68,18 @@ impl Table {
         for (index, (expression, _)) in cases.iter().enumerate() {
             source += &format!("results[{index}] = pad(({}));\n", expression.as_ref());
         }
-        let runs = run_both(&glsl("frag", EXTENSIONS, &(source + "}")), &self.inputs);
+        let shader = glsl("frag", EXTENSIONS, &(source + "}"));
+        for preset in ["minimal", "desktop"] {
+            let outputs = run(&after(&format!("target={preset},finalize"), &shader), &self.inputs);
+            // A lowering may give an undefined result any value.
+            let results = words(&outputs, self.results);
+            for (found, (expression, expected)) in
+                results.chunks(4).zip(cases).filter(|(_, case)| !case.1[0].is_nan())
+            {
+                assert_floats(found, expected, &format!("{} at {preset}", expression.as_ref()));
+            }
+        }
+        let runs = run_both(&shader, &self.inputs);
         for outputs in &runs {
             for (found, (expression, expected)) in words(outputs, self.results).chunks(4).zip(cases) {
                 assert_floats(found, expected, expression.as_ref());

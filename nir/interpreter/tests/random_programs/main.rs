@@ -149,6 +149,17 @@ fn lowerings_keep_the_meaning() {
 }
 
 #[test]
+fn finalize_keeps_the_meaning_for_any_target() {
+    let targets = (select(&["minimal", "desktop"][..]), subsequence(&stress::TARGET_VARIATIONS[..], 0..=6));
+    // Only kernels have these at 64 bits, and nothing lowers them.
+    let transcendental = AluOp::all().filter(|op| op.family() == nir::AluFamily::Transcendental);
+    let kept = Vec::from_iter(transcendental.map(|op| format!("{op}:64"))).join("+");
+    for_all(2, program(), (settings(), targets), |original, (settings, (preset, variations))| {
+        original.run(&format!("target={preset},with={kept},{settings}{},finalize", variations.join(",")));
+    });
+}
+
+#[test]
 fn expansions_keep_the_meaning() {
     let ops = Just(Vec::from_iter(AluOp::all().map(AluOp::name))).prop_shuffle();
     for_all(2, program(), ops, |original, ops| {
