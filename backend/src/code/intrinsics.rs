@@ -80,7 +80,7 @@ mod tests {
     use crate::lowered::is_lowered;
 
     /// The ops that Vulkan's SPIR-V cannot express: those of kernels, and the addresses of bound memory.
-    const REFUSED: [I; 7] = [
+    const REFUSED: [I; 8] = [
         I::DEREF_MODE_IS,
         I::IMAGE_DEREF_LEVELS,
         I::IMAGE_DEREF_FORMAT,
@@ -88,6 +88,7 @@ mod tests {
         I::PRINTF,
         I::BUFFER_ADDRESS,
         I::LOAD_BASE_ADDRESS,
+        I::VARIABLE_ADDRESS,
     ];
 
     #[test]

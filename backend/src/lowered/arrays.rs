@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use nir::{
-    Access, ArrayType, BaseType, Builder, Constant, Decorations, Layouts, Member, Mode, Name, Shader,
-    StageFlags, StructFlags, Type, TypeKind, Value, Variable, VariableId,
+    Access, ArrayType, BaseType, Builder, Constant, Decorations, Layouts, Literal, Member, Mode, Name,
+    Shader, Shape, StageFlags, StructFlags, Type, TypeKind, Value, Variable, VariableId,
 };
 
 use super::resources::{Binding, Descriptor};
@@ -67,6 +67,8 @@ pub(super) struct Arrays {
     usage: HashMap<Binding, Usage>,
     /// The size of the largest uniform block that the shader declares at each set and binding.
     declared_sizes: HashMap<(u32, u32), u64>,
+    /// The size of the largest shader record that it declares.
+    record_size: u32,
     types: HashMap<(Mode, Element, Extent), Type>,
     variables: HashMap<(Mode, Option<Binding>, Element), VariableId>,
 }
@@ -86,7 +88,9 @@ impl Arrays {
             let largest = arrays.declared_sizes.entry(key).or_default();
             *largest = size.max(*largest);
         }
-        arrays
+        let records = shader.variables().filter(|(_, variable)| variable.mode() == Mode::ShaderRecord);
+        let record_size = records.map(|(_, record)| layouts.size(record.ty())).max();
+        Self { record_size: record_size.unwrap_or(0).try_into().unwrap_or(u32::MAX), ..arrays }
     }
 
     /// Notes an access that may reach a binding. `end` is the offset just past it, if that is a constant.
@@ -113,7 +117,10 @@ impl Arrays {
 
     /// Whether the array lies in a block. Shared memory needs that, and a device feature with it, only to alias.
     fn has_block(&self, mode: Mode) -> bool {
-        mode != Mode::Function && (mode != Mode::Shared || self.wanted(mode).nth(1).is_some())
+        match mode {
+            Mode::Shared => self.wanted(mode).nth(1).is_some(),
+            mode => matches!(mode, Mode::Ubo | Mode::Ssbo | Mode::PushConstant | Mode::ShaderRecord),
+        }
     }
 
     /// A deref of the array of these elements, in a buffer or in the only memory of its mode.
@@ -152,7 +159,9 @@ impl Arrays {
             Mode::PushConstant => shader.properties().push_constant_size().max(1),
             Mode::Shared => shader.properties().shared_size().max(1),
             Mode::Function => shader.properties().scratch_size().max(1),
-            _ => 0,
+            Mode::ShaderRecord => self.record_size.max(1),
+            Mode::ConstantData => (shader.constant_data().len() as u32).max(1),
+            _ => shader.properties().payload_size(mode).map_or(0, |size| size.max(1)),
         };
         // A stage without the feature for stores needs `NonWritable`. On the member, it leaves the resource type alone.
         Extent { bytes, is_read_only: mode == Mode::Ssbo && usage.is_some_and(|usage| !usage.is_written) }
@@ -202,6 +211,9 @@ impl Arrays {
                 && b.shader().properties().flags().contains(StageFlags::ZERO_SHARED_MEMORY);
             let variable = match binding {
                 Some(binding) => binding.variable(b, mode, ty, Decorations::new()),
+                None if mode == Mode::ConstantData => {
+                    Variable::new(Mode::Private, ty).with_initializer(Some(constant_words(b.shader_mut())))
+                }
                 None => Variable::new(mode, ty).with_initializer(is_zeroed.then_some(Constant::NULL)),
             };
             b.shader_mut().add_variable(variable)
@@ -217,4 +229,14 @@ impl Arrays {
         }
         id
     }
+}
+
+/// The shader's constant data, as an array of at least one word.
+fn constant_words(shader: &mut Shader) -> Constant {
+    let mut bytes: Vec<u8> = shader.constant_data().collect();
+    bytes.resize(bytes.len().max(1).next_multiple_of(4), 0);
+    let words =
+        bytes.as_chunks().0.iter().map(|&word| Literal::new(Shape::WORD, [u32::from_le_bytes(word).into()]));
+    let parts: Vec<Constant> = words.map(|word| shader.add_literal_constant(&word)).collect();
+    shader.add_aggregate_constant(&parts)
 }

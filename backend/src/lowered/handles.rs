@@ -32,6 +32,38 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
     })
 }
 
+/// Gives each access to a tile image its variable again.
+pub(super) fn raise_tile_images(b: &mut Builder<'_>) -> Result<()> {
+    let tiles = b.shader().variables().filter(|(_, variable)| variable.mode() == Mode::TileImage);
+    let by_location: HashMap<_, _> = tiles.map(|(id, tile)| (tile.decorations().location(), id)).collect();
+    b.try_for_each(|b, instr| {
+        let Some(resource) = b.as_intrinsic(instr).and_then(|access| b.as_intrinsic(access.srcs().next()?))
+        else {
+            return Ok(false);
+        };
+        if resource.op() != IntrinsicOp::VARIABLE_RESOURCE {
+            return Ok(false);
+        }
+        let (index, is_tile) = (resource.src(0), resource.get(index::Mode) == Some(Mode::TileImage));
+        let variable = by_location.get(&resource.get(index::Base)).filter(|_| is_tile);
+        let whole = b.deref_var(*variable.ok_or_else(|| Error::unsupported("a resource without a binding"))?);
+        let is_array = matches!(b.shader().type_kind(b.shape(whole).pointee()), TypeKind::Array(_));
+        let image = if is_array { b.deref_array(whole, index) } else { whole };
+        b.set_source(instr, 0, image);
+        Ok(true)
+    })?;
+    Ok(())
+}
+
+/// Which source of an op is an acceleration structure.
+pub(super) fn scene_position(op: IntrinsicOp) -> Option<usize> {
+    match op {
+        IntrinsicOp::TRACE_RAY => Some(0),
+        IntrinsicOp::RQ_INITIALIZE => Some(1),
+        _ => None,
+    }
+}
+
 /// The decorations of one variable that stands for two aliases: what either demands, and what both promise.
 fn merged(one: Decorations, other: Decorations) -> Decorations {
     let demands = (one.access() | other.access()) & (Access::COHERENT | Access::VOLATILE | Access::ALIASED);
@@ -79,10 +111,11 @@ fn uses(b: &Builder<'_>, instr: Instr) -> Vec<Use> {
             sampler if sampler == tex.src(TexSrc::Texture) => vec![([0, 1], Role::Texture(tex.image()))],
             _ => vec![([0, 0], Role::Texture(tex.image())), ([1, 1], Role::Sampler)],
         },
-        (_, Some(intrinsic)) => match intrinsic.op() {
-            IntrinsicOp::TRACE_RAY => vec![([0, 0], Role::Scene)],
-            IntrinsicOp::RQ_INITIALIZE => vec![([1, 1], Role::Scene)],
-            _ => intrinsic.get(index::Image).map(|image| ([0, 0], Role::Image(image))).into_iter().collect(),
+        (_, Some(intrinsic)) => match scene_position(intrinsic.op()) {
+            Some(position) => vec![([position; 2], Role::Scene)],
+            None => {
+                intrinsic.get(index::Image).map(|image| ([0, 0], Role::Image(image))).into_iter().collect()
+            }
         },
         _ => Vec::new(),
     };

@@ -6,6 +6,7 @@ use nir::{
 
 use super::arrays::{Arrays, Element};
 use super::resources::{Descriptor, Resources};
+use super::simplify::is_in_words;
 use super::{load_or_store, replace_each};
 use crate::{Error, Result};
 
@@ -20,7 +21,13 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
         }
     }
     replace_each(b, |b, instr| {
+        if let Some(call) = pass_payload(b, &mut arrays, instr) {
+            return Some(Ok(b.result(call)));
+        }
         let mut operation = Operation::of(b, instr)?;
+        if let Err(error) = operation.check() {
+            return Some(Err(error));
+        }
         operation.element = arrays.granted(operation.mode, operation.element);
         let Some(resource) = operation.resource else { return Some(operation.build(b, &mut arrays, None)) };
         let wanted = if operation.mode == Mode::Ubo {
@@ -36,6 +43,17 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
             build,
         ))
     })
+}
+
+/// Builds the deref form of a call that passes its payload by offset.
+fn pass_payload(b: &mut Builder<'_>, arrays: &mut Arrays, instr: Instr) -> Option<Instr> {
+    let call = b.as_intrinsic(instr)?;
+    let (op, mode) = call.op().with_payload_deref()?;
+    let (mut sources, indices): (Vec<Value>, Vec<u32>) =
+        (call.srcs().collect(), call.index_words().collect());
+    sources.push(arrays.deref(b, (mode, None), Element::uint(32), Access::empty()));
+    // The last two indices are the payload's size and type.
+    Some(b.intrinsic(op, Shape::NONE, &sources, &indices[..indices.len() - 2]))
 }
 
 /// An access by address, decoded.
@@ -65,6 +83,7 @@ impl Operation {
         let data = sources.get(1).map_or(intrinsic.shape(), |&data| b.shape(data));
         let aligned_bits = intrinsic.get(index::Alignment).map_or(32, |bytes| bytes.clamp(1, 4) as u8 * 8);
         let element = match (op, intrinsic.get(index::AtomicOp)) {
+            (I::LOAD_DEREF | I::STORE_DEREF, _) if is_in_words(mode) => Element::uint(32),
             (I::LOAD_DEREF | I::STORE_DEREF, _) => Element::uint(data.bit_size().min(aligned_bits)),
             (I::DEREF_ARRAY_LENGTH, _) => Element::uint(aligned_bits),
             (I::CMAT_LOAD | I::CMAT_STORE, _) => {
@@ -82,6 +101,16 @@ impl Operation {
         let (shape, indices, access) =
             (intrinsic.shape(), intrinsic.index_words().collect(), intrinsic.get(index::Access)?);
         Some(Self { op, mode, shape, resource, sources, indices, access, element })
+    }
+
+    fn check(&self) -> Result<()> {
+        match self.mode {
+            Mode::Uniform => Err(Error::unsupported("a uniform outside a buffer")),
+            mode if is_in_words(mode) && self.element != Element::uint(32) => {
+                Err(Error::unsupported("an atomic on a lowered payload that is not on an integer word"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Whether it writes to the memory at its address.

@@ -9,6 +9,7 @@ mod handles;
 mod interface;
 mod memory;
 mod resources;
+mod simplify;
 mod variables;
 
 use std::collections::HashMap;
@@ -25,7 +26,11 @@ pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
     match op.family() {
         Family::Descriptor | Family::Barycentric | Family::Register => true,
         Family::Io | Family::SystemValue => interface::is_io(op),
-        _ => op.by_deref().is_some() || op == IntrinsicOp::BUFFER_SIZE,
+        _ => {
+            op.by_deref().is_some()
+                || op.with_payload_deref().is_some()
+                || matches!(op, IntrinsicOp::BUFFER_SIZE | IntrinsicOp::ADD_BASE)
+        }
     }
 }
 
@@ -33,11 +38,15 @@ pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
 pub(crate) fn raise(shader: &mut Shader) -> Result<()> {
     run_passes(shader, "inline")?;
     let entry = shader.entry_point().ok_or_else(|| Error::unsupported("a shader without an entry point"))?;
+    simplify::add_bases(&mut shader.builder(entry))?;
+    simplify::legalize_accesses(shader)?;
     let mut b = shader.builder(entry);
     raise_registers(&mut b);
     interface::raise(&mut b)?;
     let resources = resources::Resources::new(&b);
     memory::raise(&mut b, &resources)?;
+    simplify::convert_scene_addresses(&mut b);
+    handles::raise_tile_images(&mut b)?;
     handles::raise(&mut b, &resources)?;
     resources.number(&mut b)?;
     drop(b);

@@ -190,7 +190,11 @@ fn classify(body: &Body) -> Vec<usize> {
             InstrKind::Alu(alu) => (moves_bits(alu.op()), false),
             InstrKind::Intrinsic(intrinsic) => match intrinsic.op() {
                 IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF => (true, true),
-                op => (op == IntrinsicOp::READ_FIRST_INVOCATION, false),
+                IntrinsicOp::LOAD_SCRATCH | IntrinsicOp::STORE_SCRATCH => (true, true),
+                IntrinsicOp::READ_FIRST_INVOCATION | IntrinsicOp::READ_INVOCATION | IntrinsicOp::SHUFFLE => {
+                    (true, false)
+                }
+                _ => (false, false),
             },
             _ => (false, false),
         };
