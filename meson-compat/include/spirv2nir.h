@@ -43,6 +43,7 @@ enum { SPIRV2NIR_SLOT_LOCATION = 0, SPIRV2NIR_SLOT_SECOND_SOURCE = 1, SPIRV2NIR_
 
 typedef struct spirv2nir_options spirv2nir_options;
 typedef struct spirv2nir_shader spirv2nir_shader;
+typedef struct spirv2nir_target spirv2nir_target;
 typedef struct spirv2nir_diagnostic spirv2nir_diagnostic;
 typedef uint64_t spirv2nir_handle;
 
@@ -315,6 +316,148 @@ spirv2nir_result spirv2nir_shader_lower_descriptors(
    bool *progress,
    spirv2nir_diagnostic **error);
 
+/* The machine that a target starts as. */
+typedef enum spirv2nir_preset {
+   /* It has everything. */
+   SPIRV2NIR_PRESET_EVERYTHING = 0,
+   /* A scalar 32-bit machine with as little as the lowerings can do with. */
+   SPIRV2NIR_PRESET_MINIMAL = 1,
+   /* A machine like a current desktop GPU. */
+   SPIRV2NIR_PRESET_DESKTOP = 2,
+} spirv2nir_preset;
+
+/* A set of features. The flags of SPIRV2NIR_AREA_ALU are spirv2nir_alu_features, and so on. */
+typedef enum spirv2nir_area {
+   SPIRV2NIR_AREA_ALU = 0,
+   SPIRV2NIR_AREA_VARIABLE = 1,
+   SPIRV2NIR_AREA_MEMORY = 2,
+   SPIRV2NIR_AREA_IO = 3,
+   SPIRV2NIR_AREA_TEXTURE = 4,
+   SPIRV2NIR_AREA_SUBGROUP = 5,
+} spirv2nir_area;
+
+/* How a kind of memory is addressed. */
+typedef enum spirv2nir_address_format {
+   /* The derefs stay. */
+   SPIRV2NIR_ADDRESS_FORMAT_DEREF = 0,
+   /* A resource and a 32-bit offset. Only uniform and storage buffers have resources. */
+   SPIRV2NIR_ADDRESS_FORMAT_INDEX_OFFSET = 1,
+   /* One 32-bit offset. */
+   SPIRV2NIR_ADDRESS_FORMAT_OFFSET_32 = 2,
+   /* A 64-bit device address. */
+   SPIRV2NIR_ADDRESS_FORMAT_ADDRESS_64 = 3,
+} spirv2nir_address_format;
+
+/* Creates a target from a spirv2nir_preset. docs/target.md explains what its setters set. */
+spirv2nir_result spirv2nir_target_create(uint32_t preset, spirv2nir_target **target);
+
+/* Frees a target. Null is allowed. */
+spirv2nir_result spirv2nir_target_destroy(spirv2nir_target *target);
+
+/* Says whether the machine has some features of a spirv2nir_area. The others stay as they are. */
+spirv2nir_result spirv2nir_target_set_features(spirv2nir_target *target, uint32_t area, uint32_t flags, bool has);
+
+/* Says whether the machine has a spirv2nir_alu_op at a bit size, or at every size for 0. */
+spirv2nir_result spirv2nir_target_set_alu_op(spirv2nir_target *target, uint32_t op, uint32_t bits, bool has);
+
+/* The same for all ops of a spirv2nir_alu_class. */
+spirv2nir_result spirv2nir_target_set_alu_type(
+   spirv2nir_target *target,
+   uint32_t alu_class,
+   uint32_t bits,
+   bool has);
+
+/* Sets the most components of a spirv2nir_alu_op at a bit size, or of all ops and phis for SPIRV2NIR_NONE. */
+spirv2nir_result spirv2nir_target_set_vector_width(
+   spirv2nir_target *target,
+   uint32_t op,
+   uint32_t bits,
+   uint32_t components);
+
+/* Sets the spirv2nir_address_format of a spirv2nir_mode. Scratch memory is SPIRV2NIR_MODE_FUNCTION_TEMP. */
+spirv2nir_result spirv2nir_target_set_address_format(spirv2nir_target *target, uint32_t mode, uint32_t format);
+
+/* Sets the loads and stores of a mode: the union of their bit sizes, the size of the largest, and the most
+ * alignment that one needs. */
+spirv2nir_result spirv2nir_target_set_access_sizes(
+   spirv2nir_target *target,
+   uint32_t mode,
+   uint32_t bit_sizes,
+   uint32_t max_bytes,
+   uint32_t max_alignment);
+
+/* Sets the largest constant that an access to a mode can add to its offset. */
+spirv2nir_result spirv2nir_target_set_max_constant_offset(spirv2nir_target *target, uint32_t mode, uint32_t bytes);
+
+/* Sets what the start of every bound buffer range is a multiple of. */
+spirv2nir_result spirv2nir_target_set_buffer_alignment(spirv2nir_target *target, uint32_t bytes);
+
+/* Sets the invocations in a subgroup, or 0 if that varies, and the width of a ballot: 32, 64 or 128. */
+spirv2nir_result spirv2nir_target_set_subgroup_size(spirv2nir_target *target, uint32_t size, uint32_t ballot_bits);
+
+/* Says whether the driver reports Vulkan's quadDivergentImplicitLod. */
+spirv2nir_result spirv2nir_target_set_quad_divergent_lod(spirv2nir_target *target, bool is_reported);
+
+/* Sets the most trips of a loop that is unrolled, and the most instructions that it may become. */
+spirv2nir_result spirv2nir_target_set_unroll_limits(
+   spirv2nir_target *target,
+   uint32_t trips,
+   uint32_t instructions);
+
+/* Sets the most bytes of an indexed local that becomes selects, and the scratch memory of an invocation. */
+spirv2nir_result spirv2nir_target_set_scratch_limits(spirv2nir_target *target, uint32_t threshold, uint32_t most);
+
+/* Gives SPIRV2NIR_UNSUPPORTED, and names the instruction, if the shader holds what the machine lacks. */
+spirv2nir_result spirv2nir_target_check(
+   const spirv2nir_target *target,
+   const spirv2nir_shader *shader,
+   spirv2nir_diagnostic **error);
+
+/* A VkSamplerYcbcrConversion, with what its format implies. */
+typedef struct spirv2nir_ycbcr_desc {
+   /* 1, 2 or 3, or 0 if the sampler has no conversion. Of two planes, the second has Cb and then Cr. */
+   uint32_t planes;
+   /* 0 for 4:4:4, 1 for 4:2:2 and 2 for 4:2:0. */
+   uint32_t subsampled_axes;
+   /* The bit depths of R, G and B after the swizzle. */
+   uint32_t bits[3];
+   /* A VkSamplerYcbcrModelConversion. */
+   uint32_t model;
+   /* A VkSamplerYcbcrRange. */
+   uint32_t range;
+   /* Each a VkComponentSwizzle. */
+   uint32_t swizzle[4];
+   /* The VkChromaLocation along x and y. */
+   uint32_t chroma_locations[2];
+   /* A VkFilter. */
+   uint32_t chroma_filter;
+   /* The sampler's own VkFilter, which only explicit reconstruction reads. */
+   uint32_t filter;
+   /* Whether chroma is reconstructed explicitly. */
+   bool is_explicit;
+} spirv2nir_ycbcr_desc;
+
+/* Fills in the conversion of a combined sampler, if it has one. The struct starts as zeros. `index` is the
+ * element of the binding, or SPIRV2NIR_NONE if that is chosen at run time. */
+typedef void (*spirv2nir_ycbcr_callback)(
+   void *user_data,
+   uint32_t set,
+   uint32_t binding,
+   uint32_t index,
+   spirv2nir_ycbcr_desc *conversion);
+
+/* Takes a translated shader through all lowerings and optimisations, to what the target has. `settings` is a
+ * list such as "robust=ssbo,registers=true", or empty. Either callback may be null. Without a layout, each
+ * resource_index stays, and the back end gives it a descriptor of any width. */
+spirv2nir_result spirv2nir_shader_finalize(
+   spirv2nir_shader *shader,
+   const spirv2nir_target *target,
+   const char *settings,
+   spirv2nir_layout_callback layout,
+   spirv2nir_ycbcr_callback ycbcr,
+   void *user_data,
+   spirv2nir_diagnostic **error);
+
 /* A shader's execution modes, and what its code uses. That is most precise after the "ssa" pipeline. */
 typedef struct spirv2nir_shader_desc {
    /* The function that the pipeline runs, or 0 in a library. */
@@ -360,7 +503,31 @@ typedef struct spirv2nir_shader_desc {
    uint32_t stencil_back_layout;
    /* The size of a kernel's pointers. */
    uint32_t pointer_bits;
+   /* The outputs that transform feedback captures. It is SPIRV2NIR_NONE only for more than any device allows. */
+   uint32_t captured_output_count;
+   /* Where the cull distances start among the clip distances, if they are merged. */
+   uint32_t input_cull_start;
+   uint32_t output_cull_start;
+   /* The views that multiview has been lowered for, or 0. */
+   uint32_t view_mask;
+   /* The bytes that load_constant reads from. */
+   uint32_t constant_data_size;
 } spirv2nir_shader_desc;
+
+/* Consecutive 32-bit components of one output slot, and where transform feedback records them. */
+typedef struct spirv2nir_captured_output_desc {
+   uint32_t buffer;
+   /* The byte offset in a vertex's record, and the bytes from one record to the next. */
+   uint32_t offset;
+   uint32_t stride;
+   uint32_t stream;
+   /* The location or the built-in (see SPIRV2NIR_SLOT_KIND), and the element of a built-in array. */
+   uint32_t slot;
+   uint32_t element;
+   /* The first component, and their number. */
+   uint32_t component;
+   uint32_t components;
+} spirv2nir_captured_output_desc;
 
 /* An input or an output: a variable, a member of a block, or the lowered accesses to a slot that has neither. */
 typedef struct spirv2nir_varying_desc {
@@ -425,6 +592,19 @@ spirv2nir_result spirv2nir_get_output(
 
 /* Gives the spirv2nir_built_in at an index below `system_value_count`. */
 spirv2nir_result spirv2nir_system_value_at(const spirv2nir_shader *shader, uint32_t index, uint32_t *built_in);
+
+/* Describes the captured output at an index below `captured_output_count`. */
+spirv2nir_result spirv2nir_get_captured_output(
+   const spirv2nir_shader *shader,
+   uint32_t index,
+   spirv2nir_captured_output_desc *desc,
+   size_t desc_size);
+
+/* Copies the constant data to `size` bytes, which must be at least `constant_data_size`. */
+spirv2nir_result spirv2nir_copy_constant_data(const spirv2nir_shader *shader, uint8_t *bytes, size_t size);
+
+/* Gives the bytes that are reached by offset in a payload or the hit attributes, by their spirv2nir_mode. */
+spirv2nir_result spirv2nir_payload_size(const spirv2nir_shader *shader, uint32_t mode, uint32_t *size);
 
 /* Describes the binding at an index below `binding_count`. */
 spirv2nir_result spirv2nir_get_binding(

@@ -6,6 +6,7 @@
 mod declare;
 
 mod diagnostic;
+mod finalize;
 #[cfg(test)]
 mod header;
 mod options;
@@ -13,4 +14,5 @@ mod passes;
 mod pointers;
 mod shader;
 mod status;
+mod target;
 mod walk;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use spirv2nir::nir::{self, passes};
+use spirv2nir::nir::{self, Builder, Value, passes};
 
 use crate::diagnostic::{ErrorOut, Text, reporting};
 use crate::pointers::{Char, In, Object, Out, UserData};
@@ -11,16 +11,17 @@ use crate::status::{Result, Status};
 
 type Outcome = std::result::Result<bool, passes::Error>;
 
-fn run(
+pub(crate) fn run(
     shader: Object<Shader>,
-    progress: &Out<bool>,
+    progress: Option<&Out<bool>>,
     error: &ErrorOut,
     pass: impl FnOnce(&mut nir::Shader) -> Result<Outcome>,
 ) -> Result {
+    let report = |changed| progress.map_or(Ok(()), |progress| progress.set_optional(|| changed));
     reporting(error, || {
-        progress.set_optional(|| false)?;
+        report(false)?;
         let changed = shader.with(|shader| shader.change(pass)?)??;
-        Ok(progress.set_optional(|| changed)?)
+        Ok(report(changed)?)
     })
 }
 
@@ -29,13 +30,18 @@ fn other<'a>(shader: &Object<Shader>, other: &'a In<Shader>) -> Result<&'a nir::
     if shader.is(other) { Err(Status::InvalidHandle) } else { other.get()?.get() }
 }
 
-fn lower_descriptors(
-    shader: &mut nir::Shader,
-    callback: LayoutCallback,
-    user_data: UserData,
-) -> Result<Outcome> {
-    callback.0.ok_or(Status::NullPointer)?;
-    Ok(passes::lower_descriptors(shader, |b, descriptor| {
+impl LayoutCallback {
+    pub(crate) fn is_given(self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Builds the number that the pipeline layout gives a descriptor.
+    pub(crate) fn number(
+        self,
+        b: &mut Builder<'_>,
+        descriptor: passes::Descriptor,
+        user_data: UserData,
+    ) -> Value {
         let desc = DescriptorDesc {
             set: descriptor.set(),
             binding: descriptor.binding(),
@@ -44,12 +50,11 @@ fn lower_descriptors(
             resource_type: descriptor.resource_type().number(),
         };
         let (mut base, mut stride) = (0, 1);
-        let mut ask =
-            |desc, base| Out::lend(&mut stride, |stride| callback.call(user_data, desc, base, stride));
+        let mut ask = |desc, base| Out::lend(&mut stride, |stride| self.call(user_data, desc, base, stride));
         In::lend(&desc, |desc| Out::lend(&mut base, |base| ask(desc, base))).ok();
         let offset = b.imul_imm(descriptor.index(), stride.into());
         b.iadd_imm(offset, base.into())
-    }))
+    }
 }
 
 c_api! {
@@ -94,7 +99,7 @@ c_api! {
         /// Runs a comma-separated list, such as "optimize,explicit-io,without=fdiv,robust=ssbo". `progress` may be
         /// null. If a pass fails, the shader stays valid and keeps its meaning.
         fn spirv2nir_shader_run_passes(shader: Object<Shader>, list: In<Char>, progress: Out<bool>, error: ErrorOut) {
-            run(shader, &progress, &error, |shader| Ok(passes::run(shader, list.text()?)))
+            run(shader, Some(&progress), &error, |shader| Ok(passes::run(shader, list.text()?)))
         }
 
         /// Removes the outputs that the next stage, which is another shader, does not read.
@@ -105,7 +110,7 @@ c_api! {
             error: ErrorOut,
         ) {
             let options = other(&shader, &next_stage).map(|next| passes::Options::new().next_stage(next));
-            run(shader, &progress, &error, |shader| {
+            run(shader, Some(&progress), &error, |shader| {
                 Ok(passes::run_with(shader, "remove-unread-varyings", &options?, &mut |_| ControlFlow::Continue(())))
             })
         }
@@ -113,7 +118,7 @@ c_api! {
         /// Gives the shader's imports their code from a library, which is another shader.
         fn spirv2nir_shader_link(shader: Object<Shader>, library: In<Shader>, progress: Out<bool>, error: ErrorOut) {
             let library = other(&shader, &library);
-            run(shader, &progress, &error, |shader| Ok(passes::link(shader, &[library?])))
+            run(shader, Some(&progress), &error, |shader| Ok(passes::link(shader, &[library?])))
         }
 
         /// Runs "lower-descriptors", and replaces each descriptor with the number that the pipeline layout gives it.
@@ -124,7 +129,10 @@ c_api! {
             progress: Out<bool>,
             error: ErrorOut,
         ) {
-            run(shader, &progress, &error, |shader| lower_descriptors(shader, callback, user_data))
+            run(shader, Some(&progress), &error, |shader| {
+                callback.0.ok_or(Status::NullPointer)?;
+                Ok(passes::lower_descriptors(shader, |b, descriptor| callback.number(b, descriptor, user_data)))
+            })
         }
     }
 }

@@ -137,6 +137,19 @@ impl<T: Copy> Out<T> {
     }
 }
 
+impl Out<u8> {
+    /// Copies bytes to the start of an array of `size`.
+    pub(crate) fn copy(&self, size: usize, bytes: &[u8]) -> Result {
+        check(self.0)?;
+        if size < bytes.len() {
+            return Err(Status::OutOfRange);
+        }
+        // SAFETY: the caller promised `size` bytes.
+        unsafe { self.0.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Ok(())
+    }
+}
+
 /// `void *`, which is only handed back to a callback.
 #[derive(Clone, Copy)]
 #[repr(transparent)]

@@ -90,6 +90,38 @@ static void callbacks_get_descriptions(void)
    spirv2nir_shader_destroy(shader);
 }
 
+static void note_sampler(void *data, uint32_t set, uint32_t binding, uint32_t index, spirv2nir_ycbcr_desc *conversion)
+{
+   (void)data, (void)set, (void)binding, (void)index, (void)conversion;
+   CHECK(!"the shader has no combined sampler");
+}
+
+static void finalize_reaches_the_target(void)
+{
+   spirv2nir_target *target;
+   CHECK(spirv2nir_target_create(99, &target) == SPIRV2NIR_OUT_OF_RANGE && !target);
+   CHECK(!spirv2nir_target_create(SPIRV2NIR_PRESET_MINIMAL, &target));
+   CHECK(!spirv2nir_target_set_alu_op(target, SPIRV2NIR_ALU_FDIV, 32, false));
+   CHECK(spirv2nir_target_set_alu_op(target, SPIRV2NIR_ALU_FDIV, 31, false) == SPIRV2NIR_OUT_OF_RANGE);
+   CHECK(spirv2nir_target_set_features(target, SPIRV2NIR_AREA_MEMORY, 1u << 31, true) == SPIRV2NIR_OUT_OF_RANGE);
+   CHECK(!spirv2nir_target_set_features(target, SPIRV2NIR_AREA_MEMORY, SPIRV2NIR_MEMORY_FEATURE_BOUNDED_ACCESS, true));
+
+   spirv2nir_shader *shader = translated();
+   spirv2nir_diagnostic *error;
+   spirv2nir_diagnostic_desc why;
+   CHECK(spirv2nir_target_check(target, shader, &error) == SPIRV2NIR_UNSUPPORTED);
+   CHECK(!spirv2nir_get_diagnostic(error, &why, sizeof why) && strstr(why.text, "the target lacks"));
+   spirv2nir_diagnostic_destroy(error);
+
+   uint32_t types[2] = {SPIRV2NIR_NONE, SPIRV2NIR_NONE};
+   CHECK(spirv2nir_shader_finalize(shader, target, "optimize", NULL, NULL, NULL, NULL) == SPIRV2NIR_UNKNOWN_PASS);
+   CHECK(!spirv2nir_shader_finalize(shader, target, "robust=ssbo", note_descriptor, note_sampler, types, NULL));
+   CHECK(types[0] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLED_IMAGE && types[1] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLER);
+   CHECK(!spirv2nir_target_check(target, shader, NULL) && !spirv2nir_shader_validate(shader, NULL));
+   spirv2nir_shader_destroy(shader);
+   spirv2nir_target_destroy(target);
+}
+
 static void a_failed_pass_leaves_a_usable_shader(void)
 {
    spirv2nir_options *options;
@@ -178,6 +210,7 @@ int main(int argc, char **argv)
    options_take_effect();
    callbacks_get_descriptions();
    a_failed_pass_leaves_a_usable_shader();
+   finalize_reaches_the_target();
    handles_are_checked();
    structs_of_other_versions_are_filled();
    threads_do_not_meet();

@@ -40,6 +40,7 @@ spellings! {
     crate::walk::Handle => "spirv2nir_handle",
     crate::options::Options => "spirv2nir_options",
     crate::shader::Shader => "spirv2nir_shader",
+    crate::target::Target => "spirv2nir_target",
     crate::diagnostic::Diagnostic => "spirv2nir_diagnostic",
     Object<T> where T => pointer_to::<T>(),
     In<T> where T => format!("const {} *", T::spelling()),
@@ -149,11 +150,11 @@ impl Header {
 }
 
 fn main_header() -> String {
-    use crate::{diagnostic, options, passes, shader, status, walk};
+    use crate::{diagnostic, finalize, options, passes, shader, status, target, walk};
     let mut header = Header(include_str!("preamble.h").into());
     let modules = [status::declare, diagnostic::declare, options::declare, shader::declare, passes::declare];
     let walking = [walk::info::declare, walk::declarations::declare, walk::code::declare];
-    for declare in modules.iter().chain(&walking) {
+    for declare in modules.iter().chain(&[target::declare, finalize::declare]).chain(&walking) {
         declare(&mut header);
     }
     header.0 + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n"

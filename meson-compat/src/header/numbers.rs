@@ -44,7 +44,7 @@ pub(super) fn header() -> String {
         DescriptorType => "descriptor_type", SamplerAddressing => "sampler_addressing", ImageAccess => "image_access",
         Marker => "marker", Jump => "jump", AluOp => "alu_op", TexOp => "tex_op", TexSrc => "tex_src",
         index::Kind => "index", AtomicOp => "atomic_op", RayQueryValue => "ray_query_value",
-        ResourceType => "resource_type",
+        ResourceType => "resource_type", AluClass => "alu_class",
     }
     let name_of = |op: IntrinsicOp| op.info().map_or("", IntrinsicInfo::name).into();
     header.numbers("intrinsic_op", IntrinsicOp::all().map(|op| (name_of(op), op.number().to_string())));
@@ -52,7 +52,10 @@ pub(super) fn header() -> String {
         StageFlags => "stage_flags", FloatControls => "float_controls", Features => "features", Usage => "usage",
         StructFlags => "struct_flags", Access => "access", Qualifiers => "qualifiers", AluFlags => "alu_flags",
         TexFlags => "tex_flags", Effects => "effects", MemorySemantics => "memory_semantics",
-        MulAddFlags => "mul_add_flags",
+        MulAddFlags => "mul_add_flags", passes::AluFeatures => "alu_features",
+        passes::VariableFeatures => "variable_features", passes::MemoryFeatures => "memory_features",
+        passes::IoFeatures => "io_features", passes::TextureFeatures => "texture_features",
+        passes::SubgroupFeatures => "subgroup_features",
     }
     header.0 + "\n#endif\n"
 }

@@ -43,6 +43,7 @@ enum { SPIRV2NIR_SLOT_LOCATION = 0, SPIRV2NIR_SLOT_SECOND_SOURCE = 1, SPIRV2NIR_
 
 typedef struct spirv2nir_options spirv2nir_options;
 typedef struct spirv2nir_shader spirv2nir_shader;
+typedef struct spirv2nir_target spirv2nir_target;
 typedef struct spirv2nir_diagnostic spirv2nir_diagnostic;
 typedef uint64_t spirv2nir_handle;
 

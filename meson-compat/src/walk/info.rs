@@ -2,12 +2,13 @@
 
 use spirv2nir::nir::analysis::Varying;
 use spirv2nir::nir::index::{self, Index};
-use spirv2nir::nir::{DepthLayout, Primitive, TessSpacing};
+use spirv2nir::nir::{DepthLayout, Mode, Primitive, TessSpacing};
 
 use super::{Handle, View, get, nth, or_none};
 use crate::diagnostic::Text;
 use crate::pointers::{In, Out};
 use crate::shader::Shader;
+use crate::status::Status;
 
 fn describe_shader(view: View<'_>) -> ShaderDesc {
     let (shader, info, modes) = (view.shader, &view.tables.info, view.shader.properties());
@@ -44,6 +45,11 @@ fn describe_shader(view: View<'_>) -> ShaderDesc {
         stencil_front_layout: layout(modes.stencil_front_layout()),
         stencil_back_layout: layout(modes.stencil_back_layout()),
         pointer_bits: or_none(modes.pointer_bits()),
+        captured_output_count: or_none(view.tables.captured.as_ref().map(|outputs| outputs.len() as u32)),
+        input_cull_start: or_none(modes.input_cull_start()),
+        output_cull_start: or_none(modes.output_cull_start()),
+        view_mask: modes.view_mask(),
+        constant_data_size: view.tables.constant_data.len() as u32,
     }
 }
 
@@ -106,6 +112,30 @@ c_api! {
             stencil_back_layout: u32,
             /// The size of a kernel's pointers.
             pointer_bits: u32,
+            /// The outputs that transform feedback captures. It is SPIRV2NIR_NONE only for more than any device allows.
+            captured_output_count: u32,
+            /// Where the cull distances start among the clip distances, if they are merged.
+            input_cull_start: u32,
+            output_cull_start: u32,
+            /// The views that multiview has been lowered for, or 0.
+            view_mask: u32,
+            /// The bytes that load_constant reads from.
+            constant_data_size: u32,
+        }
+
+        /// Consecutive 32-bit components of one output slot, and where transform feedback records them.
+        CapturedOutputDesc "spirv2nir_captured_output_desc" {
+            buffer: u32,
+            /// The byte offset in a vertex's record, and the bytes from one record to the next.
+            offset: u32,
+            stride: u32,
+            stream: u32,
+            /// The location or the built-in (see SPIRV2NIR_SLOT_KIND), and the element of a built-in array.
+            slot: u32,
+            element: u32,
+            /// The first component, and their number.
+            component: u32,
+            components: u32,
         }
 
         /// An input or an output: a variable, a member of a block, or the lowered accesses to a slot that has neither.
@@ -168,6 +198,34 @@ c_api! {
         /// Gives the spirv2nir_built_in at an index below `system_value_count`.
         fn spirv2nir_system_value_at(shader: In<Shader>, index: u32, built_in: Out<u32>) {
             built_in.set(nth(shader.get()?.view()?.tables.info.system_values(), index)?.number())
+        }
+
+        /// Describes the captured output at an index below `captured_output_count`.
+        fn spirv2nir_get_captured_output(shader: In<Shader>, index: u32, desc: Out<CapturedOutputDesc>, desc_size: usize) {
+            get(&shader, &desc, desc_size, |view| {
+                let found = *view.tables.captured.iter().flatten().nth(index as usize).ok_or(Status::OutOfRange)?;
+                Ok(CapturedOutputDesc {
+                    buffer: found.buffer(),
+                    offset: found.offset(),
+                    stride: found.stride(),
+                    stream: found.stream(),
+                    slot: index::Slot::to_word(found.slot()),
+                    element: found.element(),
+                    component: found.component(),
+                    components: found.components(),
+                })
+            })
+        }
+
+        /// Copies the constant data to `size` bytes, which must be at least `constant_data_size`.
+        fn spirv2nir_copy_constant_data(shader: In<Shader>, bytes: Out<u8>, size: usize) {
+            bytes.copy(size, &shader.get()?.view()?.tables.constant_data)
+        }
+
+        /// Gives the bytes that are reached by offset in a payload or the hit attributes, by their spirv2nir_mode.
+        fn spirv2nir_payload_size(shader: In<Shader>, mode: u32, size: Out<u32>) {
+            let modes = shader.get()?.get()?.properties();
+            size.set(Mode::from_number(mode).and_then(|mode| modes.payload_size(mode)).ok_or(Status::OutOfRange)?)
         }
 
         /// Describes the binding at an index below `binding_count`.

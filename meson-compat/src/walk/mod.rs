@@ -7,7 +7,7 @@ pub(crate) mod code;
 pub(crate) mod declarations;
 pub(crate) mod info;
 
-use spirv2nir::nir::analysis::ShaderInfo;
+use spirv2nir::nir::analysis::{CapturedOutput, ShaderInfo, TransformFeedback};
 use spirv2nir::nir::{self, Body, Constant, FunctionId, Instr, Layouts, Name, Type, VariableId};
 
 use crate::diagnostic::Text;
@@ -38,6 +38,9 @@ pub(crate) struct Tables {
     /// The constants that initializers reach, in order.
     constants: Vec<Constant>,
     info: ShaderInfo,
+    /// `None` if the outputs have too many parts to list.
+    captured: Option<Vec<CapturedOutput>>,
+    constant_data: Vec<u8>,
     layouts: Layouts,
 }
 
@@ -53,6 +56,8 @@ impl Tables {
             variables: shader.variables().map(|(id, _)| id).collect(),
             constants: reachable_constants(shader),
             info: ShaderInfo::new(shader),
+            captured: TransformFeedback::new(shader).map(|table| table.outputs().collect()),
+            constant_data: shader.constant_data().collect(),
             layouts: Layouts::new(shader),
         }
     }

@@ -1,0 +1,123 @@
+//! Runs `finalize` for a target, with the driver's callbacks as its hooks.
+
+use spirv2nir::nir::passes::{
+    self, ChromaFilter, ChromaLocation, ChromaSubsampling, ComponentSwizzle, Descriptor, DescriptorPart,
+    Hooks, ImmutableSampler, PipelineLayout, YcbcrConversion, YcbcrModel, YcbcrPlanes, YcbcrRange,
+};
+use spirv2nir::nir::{Builder, Value};
+
+use crate::diagnostic::ErrorOut;
+use crate::passes::{LayoutCallback, run};
+use crate::pointers::{Char, In, Object, Out, UserData};
+use crate::shader::Shader;
+use crate::status::Status;
+use crate::target::Target;
+
+struct Callbacks {
+    layout: LayoutCallback,
+    ycbcr: YcbcrCallback,
+    user_data: UserData,
+    /// Whether a callback has given a number that its enum lacks.
+    is_out_of_range: bool,
+}
+
+impl Hooks for Callbacks {
+    fn pipeline_layout(&mut self) -> Option<&mut dyn PipelineLayout> {
+        if self.layout.is_given() { Some(self) } else { None }
+    }
+
+    fn ycbcr_conversion(&mut self, sampler: ImmutableSampler) -> Option<YcbcrConversion> {
+        let (mut desc, index) = (YcbcrDesc::default(), sampler.index().unwrap_or(u32::MAX));
+        let ask = |desc| self.ycbcr.call(self.user_data, sampler.set(), sampler.binding(), index, desc);
+        Out::lend(&mut desc, ask).ok().filter(|()| desc.planes != 0)?;
+        let conversion = desc.conversion();
+        self.is_out_of_range |= conversion.is_none();
+        conversion
+    }
+}
+
+impl PipelineLayout for Callbacks {
+    fn build(
+        &mut self,
+        b: &mut Builder<'_>,
+        descriptor: Descriptor,
+        part: DescriptorPart,
+    ) -> Result<Option<Value>, passes::Error> {
+        Ok((part == DescriptorPart::Handle).then(|| self.layout.number(b, descriptor, self.user_data)))
+    }
+}
+
+impl YcbcrDesc {
+    fn conversion(&self) -> Option<YcbcrConversion> {
+        let [r, g, b, a] = self.swizzle.map(ComponentSwizzle::from_number);
+        let [x, y] = self.chroma_locations.map(ChromaLocation::from_number);
+        let explicit_filter =
+            if self.is_explicit { Some(ChromaFilter::from_number(self.filter)?) } else { None };
+        let conversion =
+            YcbcrConversion::new(YcbcrModel::from_number(self.model)?, YcbcrRange::from_number(self.range)?)
+                .with_planes(YcbcrPlanes::from_number(self.planes)?)
+                .with_subsampling(ChromaSubsampling::from_number(self.subsampled_axes)?)
+                .with_bits(self.bits.map(|bits| bits.min(32) as u8))
+                .with_swizzle([r?, g?, b?, a?])
+                .with_locations([x?, y?])
+                .with_chroma_filter(ChromaFilter::from_number(self.chroma_filter)?)
+                .with_explicit_filter(explicit_filter);
+        Some(conversion)
+    }
+}
+
+c_api! {
+    structs {
+        /// A VkSamplerYcbcrConversion, with what its format implies.
+        YcbcrDesc "spirv2nir_ycbcr_desc" {
+            /// 1, 2 or 3, or 0 if the sampler has no conversion. Of two planes, the second has Cb and then Cr.
+            planes: u32,
+            /// 0 for 4:4:4, 1 for 4:2:2 and 2 for 4:2:0.
+            subsampled_axes: u32,
+            /// The bit depths of R, G and B after the swizzle.
+            bits: [u32; 3],
+            /// A VkSamplerYcbcrModelConversion.
+            model: u32,
+            /// A VkSamplerYcbcrRange.
+            range: u32,
+            /// Each a VkComponentSwizzle.
+            swizzle: [u32; 4],
+            /// The VkChromaLocation along x and y.
+            chroma_locations: [u32; 2],
+            /// A VkFilter.
+            chroma_filter: u32,
+            /// The sampler's own VkFilter, which only explicit reconstruction reads.
+            filter: u32,
+            /// Whether chroma is reconstructed explicitly.
+            is_explicit: bool,
+        }
+    }
+    callbacks {
+        /// Fills in the conversion of a combined sampler, if it has one. The struct starts as zeros. `index` is the
+        /// element of the binding, or SPIRV2NIR_NONE if that is chosen at run time.
+        YcbcrCallback "spirv2nir_ycbcr_callback" (
+            user_data: UserData, set: u32, binding: u32, index: u32, conversion: Out<YcbcrDesc>
+        );
+    }
+    functions {
+        /// Takes a translated shader through all lowerings and optimisations, to what the target has. `settings` is a
+        /// list such as "robust=ssbo,registers=true", or empty. Either callback may be null. Without a layout, each
+        /// resource_index stays, and the back end gives it a descriptor of any width.
+        fn spirv2nir_shader_finalize(
+            shader: Object<Shader>,
+            target: In<Target>,
+            settings: In<Char>,
+            layout: LayoutCallback,
+            ycbcr: YcbcrCallback,
+            user_data: UserData,
+            error: ErrorOut,
+        ) {
+            run(shader, None, &error, |shader| {
+                let options = passes::Options::new().target(target.get()?.0.clone()).settings(settings.text()?);
+                let mut hooks = Callbacks { layout, ycbcr, user_data, is_out_of_range: false };
+                let outcome = options.and_then(|options| passes::finalize(shader, &options, &mut hooks));
+                if hooks.is_out_of_range { Err(Status::OutOfRange) } else { Ok(outcome.map(|()| true)) }
+            })
+        }
+    }
+}
