@@ -11,6 +11,8 @@ use spirv2nir::nir::passes;
 
 /// It only renumbers instructions, which the printed IR cannot show. So a test below checks that it works.
 const INVISIBLE_PASS: &str = "compact";
+/// No file can make these change anything: one is a check, and the other needs a driver's hooks.
+const PASSIVE_PASSES: [&str; 2] = ["check-target", "apply-pipeline-layout"];
 
 #[test]
 fn files_meet_their_checks() {
@@ -25,6 +27,7 @@ fn results_survive_a_round_trip() {
 #[test]
 fn every_pass_has_a_case_that_it_changes_and_one_that_it_leaves_alone() {
     let mut covered = BTreeSet::from([(INVISIBLE_PASS.to_owned(), true)]);
+    covered.extend(PASSIVE_PASSES.map(|pass| (pass.to_owned(), true)));
     for path in testkit::files_under(root().join("passes")) {
         let file = FileTest::load(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         covered.extend(file.passes_run_alone().map(|(pass, changes)| (pass.to_owned(), changes)));

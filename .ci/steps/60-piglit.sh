@@ -6,6 +6,6 @@ cargo build --locked --workspace --lib --test layer
 export SPIRV2NIR_LAYER_DIR=${CARGO_TARGET_DIR:-target}/debug
 
 # Each level is PASSES/N, and runs every Nth test.
-for level in optimize/1 /23 ssa/29 explicit-io/13; do
+for level in optimize/1 /23 ssa/29 explicit-io/13 target=minimal,finalize/7; do
     backend/layer/checks/logged "${level%/*}" "$SPIRV2NIR_SHARED/tools/piglit" --every "${level#*/}"
 done

@@ -65,7 +65,8 @@ fn a_block_captures_the_members_that_have_offsets() {
 
 #[test]
 fn each_block_of_an_array_has_its_own_buffer() {
-    let source = "layout(location = 0, xfb_buffer = 1, xfb_offset = 0) out Block { float x; vec2 y; } blocks[2];
+    let source =
+        "layout(location = 0, xfb_buffer = 1, xfb_offset = 0) out Block { float x; vec2 y; } blocks[2];
         void main() { blocks[1].x = 1; }";
     let expected = [
         "1+0/12 0 location0[0].0:1",

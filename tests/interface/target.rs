@@ -67,7 +67,10 @@ fn vertex_outputs_are_indexed_and_read_back() {
             if (i > 2) return;
             gl_Position.y = -gl_Position.y;
         }";
-    check(&compile("vert", source), &["write-outputs-once", "lower-io-indexing", "lower-io-64", "merge-distances"]);
+    check(
+        &compile("vert", source),
+        &["write-outputs-once", "lower-io-indexing", "lower-io-64", "merge-distances"],
+    );
 }
 
 #[test]
@@ -83,7 +86,10 @@ fn fragments_interpolate_indexed_inputs() {
             if (i == 3) discard;
             gl_SampleMask[0] = int(i);
         }";
-    check(&compile("frag", source), &["write-outputs-once", "lower-io-indexing", "lower-io-64", "merge-distances"]);
+    check(
+        &compile("frag", source),
+        &["write-outputs-once", "lower-io-indexing", "lower-io-64", "merge-distances"],
+    );
 }
 
 #[test]
@@ -178,8 +184,10 @@ fn instanced(stage: &str, source: &str) -> Shader {
 
 #[test]
 fn each_instance_is_drawn_once_for_each_view() {
-    let shader =
-        instanced("vert", "layout(location = 0) out ivec2 o; void main() { o = ivec2(gl_InstanceIndex, gl_ViewIndex); }");
+    let shader = instanced(
+        "vert",
+        "layout(location = 0) out ivec2 o; void main() { o = ivec2(gl_InstanceIndex, gl_ViewIndex); }",
+    );
     let expected = [(10, 1), (10, 2), (10, 5), (11, 1), (11, 2), (11, 5), (12, 1)];
     for (drawn, (instance, view)) in (10..).zip(expected) {
         let mut inputs = Inputs::new();
@@ -194,7 +202,11 @@ fn each_instance_is_drawn_once_for_each_view() {
 #[test]
 fn later_stages_pass_the_view_on() {
     let stages = [
-        ("tesc", "layout(vertices = 2) out; layout(location = 0) out int o[];", "o[gl_InvocationID] = gl_ViewIndex;"),
+        (
+            "tesc",
+            "layout(vertices = 2) out; layout(location = 0) out int o[];",
+            "o[gl_InvocationID] = gl_ViewIndex;",
+        ),
         ("tese", "layout(quads) in; layout(location = 0) out int o;", "o = gl_ViewIndex;"),
         (
             "geom",

@@ -57,9 +57,33 @@ pub(crate) fn random_list(rng: &mut Rng, left_out: &[&str]) -> String {
     list.join(",")
 }
 
-/// The setting for one of the presets, or nothing. Most lowerings do nothing without one.
+/// Settings that each make a preset into another machine, in any combination.
+pub const TARGET_VARIATIONS: [&str; 16] = [
+    "alu-features=none",
+    "vector-width=32:2",
+    "scratch=0",
+    "unroll=0:0",
+    "registers=true",
+    "memory-features=+wrapping-offsets",
+    "max-constant-offset=ssbo:255",
+    "max-constant-offset=shared:4095",
+    "access-sizes=ssbo:32:4:4",
+    "access-sizes=shared:16+32+64:16:16",
+    "access-sizes=function_temp:8+32:8:8",
+    "io-features=local-index+multiview+view-index",
+    "texture-features=comparison+sampler-bias",
+    "ballot-bits=128",
+    "subgroup-features=vectors+booleans+bits64+read-first+scan",
+    "quad-divergent-lod=true",
+];
+
+/// The settings for a variation of one of the presets, or nothing. Most lowerings do nothing without one.
 pub(crate) fn random_target(rng: &mut Rng) -> String {
-    ["", "target=minimal", "target=minimal", "target=desktop"][rng.usize(..4)].to_owned()
+    let Some(preset) = [None, Some("target=minimal"), Some("target=desktop")][rng.usize(..3)] else {
+        return String::new();
+    };
+    let variations = TARGET_VARIATIONS.into_iter().filter(|_| rng.u8(..6) == 0);
+    Vec::from_iter(std::iter::once(preset).chain(variations)).join(",")
 }
 
 pub(crate) fn assert_valid(shader: &Shader, after: &str) {

@@ -7,6 +7,6 @@ mod meaning;
 mod module;
 mod mutate;
 
-pub use invariants::{check_frontend, check_pipelines, choices};
+pub use invariants::{TARGET_VARIATIONS, check_frontend, check_pipelines, choices};
 pub use meaning::check_meaning;
 pub use mutate::{mutate, mutate_meaning};

@@ -7,7 +7,7 @@ use nir_interpreter::{Baseline, Comparison, Verdict};
 use spirv2nir::Limit;
 use spirv2nir::nir::{AluFamily, AluOp, Shader, passes};
 
-use crate::invariants::{assert_valid, choices, random_list, random_options, translate};
+use crate::invariants::{assert_valid, choices, random_list, random_options, random_target, translate};
 
 /// A fuzzer gains more from many modules than from many trials of one.
 const TRIALS: u32 = 2;
@@ -55,7 +55,16 @@ pub fn check_meaning(words: &[u32]) -> bool {
     let Ok(baseline) = comparison.baseline(&shader) else { return false };
     for _ in 0..LISTS {
         let mut items = random_settings(&mut rng, subgroup_size);
-        items.push(random_list(&mut rng, &CHANGE_THE_INTERFACE));
+        let target = random_target(&mut rng);
+        let is_finalized = !target.is_empty() && rng.bool();
+        items.push(target);
+        // A ballot must hold the subgroup that the shader runs in.
+        items.extend((subgroup_size > 32).then(|| format!("ballot-bits={subgroup_size}")));
+        items.push(if is_finalized {
+            "finalize".into()
+        } else {
+            random_list(&mut rng, &CHANGE_THE_INTERFACE)
+        });
         check_list(&shader, &baseline, &items.join(","));
     }
     true

@@ -36,7 +36,12 @@ const DATA: [Data; 10] = [
     ("bvec2", "bvec2(h % 5, h % 3 / 2)", "uint(r.x) + 2 * uint(r.y)", "And Or Xor"),
     ("float", "float[](-0.0, -1, 2, 0.5)[h % 4]", "floatBitsToUint(r == 0 ? 0 : r)", FLOAT),
     ("float16_t", "float[](1, -1, 2, 0.5)[h % 4]", "floatBitsToUint(float(r))", FLOAT),
-    ("dvec2", "dvec2(h % 2 + 1, -0.5)", "floatBitsToUint(float(r.x)) + 3 * floatBitsToUint(float(r.y))", FLOAT),
+    (
+        "dvec2",
+        "dvec2(h % 2 + 1, -0.5)",
+        "floatBitsToUint(float(r.x)) + 3 * floatBitsToUint(float(r.y))",
+        FLOAT,
+    ),
 ];
 
 /// Expressions that read the value `v` of another invocation, each with that invocation. This one is `i` of `n`.
@@ -98,10 +103,14 @@ const ROUNDS: u32 = 3;
 /// Statements that each set the word `result`.
 fn cases((ty, _, word, ops): Data) -> Vec<String> {
     let read = |(text, lane)| {
-        format!("{ty} r = {text}; uint at = {lane}; if (at < n && subgroupBallotBitExtract(live, at)) result = uint({word});")
+        format!(
+            "{ty} r = {text}; uint at = {lane}; if (at < n && subgroupBallotBitExtract(live, at)) result = uint({word});"
+        )
     };
-    let combine = |op| COMBINATIONS.map(|text| format!("{ty} r = {}; result = uint({word});", text.replace('#', op)));
-    let votes = ["v", "subgroupBroadcastFirst(v)"].map(|value| format!("result = uint(subgroupAllEqual({value}));"));
+    let combine =
+        |op| COMBINATIONS.map(|text| format!("{ty} r = {}; result = uint({word});", text.replace('#', op)));
+    let votes =
+        ["v", "subgroupBroadcastFirst(v)"].map(|value| format!("result = uint(subgroupAllEqual({value}));"));
     MOVES.map(read).into_iter().chain(ops.split(' ').flat_map(combine)).chain(votes).collect()
 }
 
@@ -133,10 +142,13 @@ fn check(cases: &[String], (ty, value, ..): Data, size: u32, levels: &[String]) 
     );
     let words = compile("comp", &source)?;
     let run = |level: &Level| {
-        let results = Device::shared().buffer_of_words(&vec![0; cases.len() * (invocations * ROUNDS) as usize]);
+        let results =
+            Device::shared().buffer_of_words(&vec![0; cases.len() * (invocations * ROUNDS) as usize]);
         let dispatch = Dispatch::new(&words).storage(0, &results).groups([ROUNDS, 1, 1]);
         let is_interpreted = matches!(level, Level::Interpreted(_));
-        if is_interpreted { dispatch.subgroup_size(size) } else { dispatch }.run(level).map(|()| results.words())
+        if is_interpreted { dispatch.subgroup_size(size) } else { dispatch }
+            .run(level)
+            .map(|()| results.words())
     };
     let expected = run(&Level::named("interpret:none"))?;
     at_each(&Vec::from_iter(levels.iter().map(|name| Level::named(name))), |level| {
@@ -151,26 +163,37 @@ fn check(cases: &[String], (ty, value, ..): Data, size: u32, levels: &[String]) 
 #[test]
 fn every_operation_on_every_type() {
     // The device has neither partitions nor AMD's swizzles, so all these targets lower those.
-    let by_parts = "ballot-bits=64,subgroup-features=vote_equal+shuffle_relative+rotate+quad+reduce+scan+clustered";
+    let by_parts =
+        "ballot-bits=64,subgroup-features=vote-equal+shuffle-relative+rotate+quad+reduce+scan+clustered";
     let levels = ["target=minimal,finalize".into(), format!("interpret:{by_parts},ssa,lower-subgroups")];
     check_all(DATA.into(), |data| data.0.into(), |&data| check(&cases(data), data, 8, &levels));
 }
 
 #[test]
 fn ballots_on_the_device() -> Result<()> {
-    let levels = ["target=minimal,finalize", "target=minimal,subgroup-size=8,finalize", "ballot-bits=64,subgroup-features=none,ssa,lower-system-values,lower-subgroups"];
+    let levels = [
+        "target=minimal,finalize",
+        "target=minimal,subgroup-size=8,finalize",
+        "ballot-bits=64,subgroup-features=none,ssa,lower-system-values,lower-subgroups",
+    ];
     check(&ballot_cases(), WORD, 8, &levels.map(str::to_owned))
 }
 
 #[test]
 fn every_width_of_ballot_and_size_of_subgroup() {
     let widths = [(1, 32), (1, 128), (4, 64), (16, 128), (32, 32), (64, 64), (128, 128)];
-    check_all(widths.into(), |(size, bits)| format!("{size} of {bits}"), |&(size, bits)| {
-        let lower = format!("ballot-bits={bits},subgroup-features=none,ssa,lower-system-values,lower-subgroups");
-        let known = format!("interpret:subgroup-size={size},{lower},check-target");
-        let levels = if size == 1 { vec![known] } else { vec![known, format!("interpret:{lower},check-target")] };
-        check(&[cases(WORD), ballot_cases()].concat(), WORD, size, &levels)
-    });
+    check_all(
+        widths.into(),
+        |(size, bits)| format!("{size} of {bits}"),
+        |&(size, bits)| {
+            let lower =
+                format!("ballot-bits={bits},subgroup-features=none,ssa,lower-system-values,lower-subgroups");
+            let known = format!("interpret:subgroup-size={size},{lower},check-target");
+            let levels =
+                if size == 1 { vec![known] } else { vec![known, format!("interpret:{lower},check-target")] };
+            check(&[cases(WORD), ballot_cases()].concat(), WORD, size, &levels)
+        },
+    );
 }
 
 #[test]
@@ -212,7 +235,10 @@ fn check_pixels(program: &Program, levels: &[&str], expected: impl Fn(u8, u8) ->
 }
 
 fn stages(fragment: &str) -> Result<[(ShaderStageFlags, Vec<u32>); 2]> {
-    Ok([(ShaderStageFlags::VERTEX, compile("vert", HALF_SCREEN)?), (ShaderStageFlags::FRAGMENT, compile("frag", fragment)?)])
+    Ok([
+        (ShaderStageFlags::VERTEX, compile("vert", HALF_SCREEN)?),
+        (ShaderStageFlags::FRAGMENT, compile("frag", fragment)?),
+    ])
 }
 
 #[test]
@@ -235,7 +261,8 @@ fn quad_operations_see_helper_invocations() -> Result<()> {
 /// The level of detail is `log2` of the texels that a pixel spans, so it shows whether the derivatives survive.
 #[test]
 fn samples_in_a_waterfall_loop_keep_their_derivatives() -> Result<()> {
-    let images = [10, 20, 30].map(|red| Device::shared().image(Format::R8G8B8A8_UNORM, [4, 4], &[red; 16], Filter::NEAREST));
+    let images = [10, 20, 30]
+        .map(|red| Device::shared().image(Format::R8G8B8A8_UNORM, [4, 4], &[red; 16], Filter::NEAREST));
     let images: Vec<_> = images.into_iter().collect::<Result<_>>()?;
     // With a step of 2 each quad has one texture, and with 1 it has three.
     for (step, setting) in [(2, "false"), (1, "true")] {
@@ -250,7 +277,9 @@ fn samples_in_a_waterfall_loop_keep_their_derivatives() -> Result<()> {
                 color = vec4(red, round(level) / 255, 0, 0);
             }}"
         ))?;
-        let bind = |program, image| Program::bind(program, 0, DescriptorType::COMBINED_IMAGE_SAMPLER, Resource::Image(image));
+        let bind = |program, image| {
+            Program::bind(program, 0, DescriptorType::COMBINED_IMAGE_SAMPLER, Resource::Image(image))
+        };
         let program = images.iter().fold(Program::new(Device::shared(), &stages), bind);
         let level = format!("target=minimal,quad-divergent-lod={setting},finalize");
         check_pixels(&program, &[&level, &format!("interpret:{level}")], |x, y| {
@@ -274,10 +303,15 @@ fn shared_waterfall_loops_keep_the_order_of_accesses() -> Result<()> {
             data[nonuniformEXT(j)].own[id] = later + again;
         }";
     let words = compile("comp", source)?;
-    let levels = ["target=minimal,finalize", "interpret:target=minimal,finalize", "interpret:target=desktop,finalize"];
+    let levels =
+        ["target=minimal,finalize", "interpret:target=minimal,finalize", "interpret:target=desktop,finalize"];
     at_each(&levels.map(Level::named), |level| {
-        let buffers = [1, 2, 3].map(|first| Device::shared().buffer_of_words(&[&[first; 8][..], &[10 * first]].concat()));
-        buffers.iter().fold(Dispatch::new(&words), |dispatch, buffer| dispatch.storage(0, buffer)).run(level)?;
+        let buffers = [1, 2, 3]
+            .map(|first| Device::shared().buffer_of_words(&[&[first; 8][..], &[10 * first]].concat()));
+        buffers
+            .iter()
+            .fold(Dispatch::new(&words), |dispatch, buffer| dispatch.storage(0, buffer))
+            .run(level)?;
         for id in 0..8 {
             let (found, first) = ([0, 1].map(|next| buffers[(id + next) % 3].words()[id]), id as u32 % 3 + 1);
             ensure!(found == [11 * first, 1011 * first], "invocation {id} wrote {found:?}");
