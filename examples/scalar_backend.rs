@@ -1,4 +1,4 @@
-//! A back end for a made-up scalar machine: lower everything, then write assembly in one walk.
+//! A back end for a made-up scalar machine: describe it, run `finalize`, then write assembly in one walk.
 //!
 //! The machine has as many 32-bit registers as it needs, labels and branches, and one table of descriptors.
 //!
@@ -8,9 +8,10 @@ mod common;
 
 use std::error::Error;
 
+use spirv2nir::nir::passes::{self, Descriptor, DescriptorPart, Hooks, Options, PipelineLayout, Target};
 use spirv2nir::nir::{
-    Alu, AluFamily, AluSrc, Body, Instr, InstrKind, Intrinsic, IntrinsicOp, Jump, Loop, Marker, Shader,
-    Value, index, passes,
+    Alu, AluFamily, AluOp, AluSrc, Body, Builder, Instr, InstrKind, Intrinsic, IntrinsicOp, Jump, Loop,
+    Marker, Shader, Value, index,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -20,22 +21,30 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// The pipeline layout: each set has 256 entries of the table, and each binding 16.
+struct Table;
+
+impl Hooks for Table {
+    fn pipeline_layout(&mut self) -> Option<&mut dyn PipelineLayout> {
+        Some(self)
+    }
+}
+
+impl PipelineLayout for Table {
+    fn build(
+        &mut self,
+        b: &mut Builder<'_>,
+        descriptor: Descriptor,
+        part: DescriptorPart,
+    ) -> std::result::Result<Option<Value>, passes::Error> {
+        let first = u64::from(descriptor.set()) * 256 + u64::from(descriptor.binding()) * 16;
+        Ok((part == DescriptorPart::Handle).then(|| b.iadd_imm(descriptor.index(), first)))
+    }
+}
+
 fn compile(mut shader: Shader) -> Result<Vec<String>> {
-    // First lower variables and derefs, which needs their types.
-    passes::run(
-        &mut shader,
-        "optimize,lower-input-attachments,subgroup-size=32,lower-system-values,lower-io",
-    )?;
-    passes::run(&mut shader, "address-format=function_temp:offset32,lower-explicit-io")?;
-    passes::lower_descriptors(&mut shader, |b, descriptor| {
-        b.iadd_imm(
-            descriptor.index(),
-            u64::from(descriptor.set()) * 256 + u64::from(descriptor.binding()) * 16,
-        )
-    })?;
-    // Then the arithmetic, which by now includes that of offsets. Leaving SSA comes last, as no pass follows registers.
-    passes::run(&mut shader, "lower-non-uniform,lower-tex-projection,optimize,lower-int64,lower-small-ints")?;
-    passes::run(&mut shader, "scalarize-alu,scalarize-phis,optimize,from-ssa")?;
+    let target = Target::minimal().subgroup_size(32).alu_op(AluOp::FDIV, 32, false);
+    passes::finalize(&mut shader, &Options::new().target(target).registers(true), &mut Table)?;
 
     let body = shader.entry_body().ok_or("the shader has no entry point")?;
     let mut writer = Writer {
@@ -113,7 +122,9 @@ impl Writer<'_> {
                 }
                 _ => self.line("end", &[]),
             },
-            _ => return Err("this machine has no pointers: a variable of some kind is left".into()),
+            _ => {
+                return Err("this machine has no ray queries, cooperative matrices or descriptor heaps".into());
+            }
         }
         Ok(())
     }
