@@ -123,7 +123,9 @@ impl Writer<'_> {
                 _ => self.line("end", &[]),
             },
             _ => {
-                return Err("this machine has no ray queries, cooperative matrices or descriptor heaps".into());
+                return Err(
+                    "this machine has no ray queries, cooperative matrices or descriptor heaps".into()
+                );
             }
         }
         Ok(())

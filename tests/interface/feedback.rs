@@ -80,7 +80,7 @@ fn each_block_of_an_array_has_its_own_buffer() {
 #[test]
 fn built_ins_are_captured_by_element_and_with_their_stream() {
     let source = "layout(points) in; layout(points, max_vertices = 1) out;
-        layout(xfb_buffer = 0, xfb_stride = 32) out gl_PerVertex {
+        layout(xfb_buffer = 0) out gl_PerVertex {
             layout(xfb_offset = 0) vec4 gl_Position;
             layout(xfb_offset = 16) float gl_ClipDistance[2];
             layout(xfb_offset = 24) float gl_CullDistance[1];
@@ -88,14 +88,14 @@ fn built_ins_are_captured_by_element_and_with_their_stream() {
         layout(location = 0, stream = 2, xfb_buffer = 3, xfb_offset = 0) out int id;
         void main() { gl_ClipDistance[1] = 1; gl_CullDistance[0] = 2; EmitStreamVertex(0); }";
     let mut expected = [
-        "0+0/32 0 position[0].0:4",
-        "0+16/32 0 clip_distance[0].0:1",
-        "0+20/32 0 clip_distance[1].0:1",
-        "0+24/32 0 cull_distance[0].0:1",
+        "0+0/28 0 position[0].0:4",
+        "0+16/28 0 clip_distance[0].0:1",
+        "0+20/28 0 clip_distance[1].0:1",
+        "0+24/28 0 cull_distance[0].0:1",
         "3+0/4 2 location0[0].0:1",
     ];
     check("geom", source, &expected);
-    expected[3] = "0+24/32 0 clip_distance[2].0:1";
+    expected[3] = "0+24/28 0 clip_distance[2].0:1";
     assert_eq!(table(&after("target=desktop,finalize", &translate(&compile("geom", source)))), expected);
 }
 

@@ -79,9 +79,10 @@ mod tests {
     use super::*;
     use crate::lowered::is_lowered;
 
-    /// The ops that Vulkan's SPIR-V cannot express: those of kernels, and the addresses of bound memory.
-    const REFUSED: [I; 8] = [
+    /// The ops that Vulkan's SPIR-V cannot express: those of kernels, a size in faces, and the addresses of bound memory.
+    const REFUSED: [I; 9] = [
         I::DEREF_MODE_IS,
+        I::IMAGE_DEREF_FACE_SIZE,
         I::IMAGE_DEREF_LEVELS,
         I::IMAGE_DEREF_FORMAT,
         I::IMAGE_DEREF_ORDER,

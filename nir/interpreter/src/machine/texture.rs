@@ -28,7 +28,7 @@ impl<'a> Machine<'a> {
         let Some(handle) = self.plane(lane, tex, handle)? else { return Ok(None) };
         let bound = self.bound_image(handle, tex.image(), reads_texels.then_some(tex.result_type()))?;
         let mut operands = tex.srcs().filter(|(role, _)| !matches!(role, TexSrc::Texture | TexSrc::Sampler));
-        if !operands.all(|(_, source)| lane.get(source).is_defined()) {
+        if !operands.all(|(role, source)| is_usable(role, &lane.get(source))) {
             return Ok(None);
         }
         let word = |word: u32| Ok(Some(Vector::of(shape, [word])));
@@ -223,6 +223,13 @@ fn disturb(random: &mut Random, tex: &Tex, request: &mut Request) {
             *coordinate += coordinate.abs().max(1.0) * random.pick([-COORDINATE_ERROR, COORDINATE_ERROR]);
         }
     }
+}
+
+/// Whether an operand is defined. Each device limits the offsets of texels, and this one to a signed byte.
+fn is_usable(role: TexSrc, operand: &Vector) -> bool {
+    let is_offset = matches!(role, TexSrc::Offset | TexSrc::GatherOffsets);
+    let fits = || (0..operand.shape().components()).all(|at| i8::try_from(operand.int(at)).is_ok());
+    operand.is_defined() && (!is_offset || fits())
 }
 
 /// One component of an integer source. It is 0 if the instruction lacks that source.
