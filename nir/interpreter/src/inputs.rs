@@ -179,7 +179,8 @@ impl Inputs {
         self.launch.viewport = [width, height];
     }
 
-    /// Sets the size of a subgroup, which is a power of two from 4 to 128. A kernel's own requirement takes precedence.
+    /// Sets the size of a subgroup, which is a power of two up to 128, and at least 4 where there are derivatives.
+    /// A kernel's own requirement takes precedence.
     pub fn set_subgroup_size(&mut self, size: u32) {
         self.launch.subgroup_size = size;
     }

@@ -96,10 +96,14 @@ pub(crate) fn run<'a>(
 ) -> Result<Outputs> {
     let (shader, mut launch) = (program.shader, inputs.launch);
     launch.subgroup_size = shader.properties().subgroup_size().unwrap_or(launch.subgroup_size);
-    if !launch.subgroup_size.is_power_of_two() || !(4..=128).contains(&launch.subgroup_size) {
+    let derivatives = nir::StageFlags::DERIVATIVE_QUADS | nir::StageFlags::DERIVATIVE_LINEAR;
+    let has_quads =
+        shader.stage() == nir::Stage::Fragment || shader.properties().flags().intersects(derivatives);
+    let least = if has_quads { 4 } else { 1 };
+    if !launch.subgroup_size.is_power_of_two() || !(least..=128).contains(&launch.subgroup_size) {
         return Err(error!(
             InvalidInputs,
-            "the subgroup size {} is no power of two from 4 to 128", launch.subgroup_size
+            "the subgroup size {} is no power of two from {least} to 128", launch.subgroup_size
         ));
     }
     let random = |stream: u32| match purpose {

@@ -188,6 +188,11 @@ impl Subgroups {
     }
 }
 
+/// Whether an op works within a quad.
+pub(in crate::passes) fn is_quad_op(op: Op) -> bool {
+    OPS.iter().any(|(feature, ops)| feature.intersects(Has::QUAD | Has::QUAD_VOTE) && ops.contains(&op))
+}
+
 /// Whether a built-in is one of the five subgroup masks.
 pub(in crate::passes) const fn is_mask(built_in: BuiltIn) -> bool {
     use BuiltIn::*;

@@ -20,12 +20,12 @@ use self::lanes::Lanes;
 pub(super) use self::lanes::mask_of_known_size;
 use super::{remove_dead_code, unsupported};
 use crate::passes::hash::WordMap;
-use crate::passes::target::subgroups::{Subgroups, is_mask};
+use crate::passes::target::subgroups::{Subgroups, is_mask, is_quad_op};
 use crate::passes::walk::{grow_each_function, has_room};
 use crate::passes::{Error, Options, SubgroupFeatures};
 use crate::{
-    AluFlags, AluOp, Builder, BuiltIn, Cursor, Instr, IntrinsicFamily, IntrinsicOp, Shader, Shape, Value,
-    index,
+    AluFlags, AluOp, Builder, BuiltIn, Cursor, Instr, IntrinsicFamily, IntrinsicOp, Shader, Shape, Stage,
+    StageFlags, Value, index,
 };
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
@@ -38,14 +38,32 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         let most = target.ballot_bits;
         return Err(unsupported(format!("the subgroup size {size} is no power of two up to {most}")));
     }
-    let lanes = Lanes::new(shader, &target);
+    let (lanes, quad_ops) = (Lanes::new(shader, &target), count_quad_ops(shader));
     let progress = grow_each_function(shader, |b| {
         Lowering { target, lanes, narrow_ballots: WordMap::default() }.run(b)
     })?;
     if progress {
+        if count_quad_ops(shader) < quad_ops {
+            keep_helpers_active(shader);
+        }
         remove_dead_code(shader);
     }
     Ok(progress)
+}
+
+/// The operations of a fragment shader that helper invocations must take part in.
+fn count_quad_ops(shader: &Shader) -> usize {
+    let bodies = shader.function_ids().map(|function| shader.function(function).body());
+    let intrinsics = bodies.flat_map(|body| body.instrs().filter_map(|instr| body.as_intrinsic(instr)));
+    let is_fragment = shader.stage() == Stage::Fragment;
+    if is_fragment { intrinsics.filter(|it| is_quad_op(it.op())).count() } else { 0 }
+}
+
+/// Unlike a quad operation, a ballot or a shuffle neither brings helper invocations about nor keeps them active.
+fn keep_helpers_active(shader: &mut Shader) {
+    let properties = *shader.properties();
+    let needed = StageFlags::FULL_QUADS | StageFlags::MAXIMAL_RECONVERGENCE;
+    shader.set_properties(properties.with_flags(properties.flags() | needed));
 }
 
 /// Runs a lowering that builds subgroup operations, and then lowers those that the target lacks.
