@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::panic::catch_unwind;
 
-use spirv2nir::nir::{Shader, passes};
+use spirv2nir::nir::{AluFamily, AluOp, Shader, passes};
 use spirv2nir::{ErrorKind, Options};
 use testkit::corpus::{Row, Validity};
 
@@ -109,10 +109,14 @@ fn finalize_reaches_each_preset() {
 }
 
 fn check_presets(row: &Row, translated: &Shader) -> Result<(), Failure> {
+    // Nothing lowers these at 64 bits, which only invalid modules and kernels have. The machine must then have them.
+    let transcendental = AluOp::all().filter(|op| op.family() == AluFamily::Transcendental);
+    let wide = Vec::from_iter(transcendental.map(|op| format!("{op}:64"))).join("+");
+    let extra = if row.validity == Validity::Invalid { format!(",with={wide}") } else { String::new() };
     for preset in ["minimal", "desktop"] {
         // `finalize` ends with the target's check, and no later run may bring back what the target lacks.
-        let shader = lower(translated.clone(), &format!("target={preset},finalize"))?;
-        lower(shader.clone(), &format!("target={preset},optimize,check-target"))?;
+        let shader = lower(translated.clone(), &format!("target={preset}{extra},finalize"))?;
+        lower(shader.clone(), &format!("target={preset}{extra},optimize,check-target"))?;
         let body = shader.entry_body().unwrap();
         if body.instrs().any(|instr| body.as_deref(instr).is_some()) && !may_keep_derefs(&row.words()) {
             return Err(failure(Cause::Bug, preset)("a deref is left"));
