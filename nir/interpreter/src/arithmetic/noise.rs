@@ -91,7 +91,7 @@ pub(super) fn disturb_result(
 ) -> Vector {
     let bit_size = result.shape().bit_size();
     Vector::from_fn(result.shape(), |at| {
-        if meets_special_value(operation, result, at) {
+        if meets_special_value(operation, result, at) || divides_out_of_range(operation, at) {
             Scalar::undefined(bit_size)
         } else if operation.op.result().class() == AluClass::Float {
             Scalar::new(disturb_float(random, operation, result, at, controls))
@@ -115,6 +115,20 @@ fn meets_special_value(operation: &FloatOp<'_>, result: &Literal, at: u8) -> boo
         let mut read = if op.is_per_component() { at..at + 1 } else { 0..floats.shape().components() };
         read.any(|component| is_special(floats.float(component)))
     })
+}
+
+/// Vulkan gives a division a precision only where the divisor and its reciprocal are normal numbers. A remainder inherits
+/// that, and the overflow of its quotient.
+fn divides_out_of_range(operation: &FloatOp<'_>, at: u8) -> bool {
+    let (AluOp::FDIV | AluOp::FMOD | AluOp::FREM, [dividend, divisor]) = (operation.op, operation.operands)
+    else {
+        return false;
+    };
+    let bit_size = divisor.shape().bit_size();
+    let least = float_value(1 << fraction_bits(bit_size), bit_size);
+    let quotient = Literal::float_bits(dividend.float(at) / divisor.float(at), bit_size);
+    !(least..=least.recip()).contains(&divisor.float(at).abs())
+        || float_value(quotient, bit_size).is_infinite()
 }
 
 fn disturb_float(
