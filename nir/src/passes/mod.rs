@@ -88,7 +88,9 @@ use crate::Shader;
 /// # Errors
 /// If inlining, or the phis, would pass the shader's [`instruction_limit`](Shader::instruction_limit).
 pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
-    registry::SSA.run(shader, &Options::new())
+    // Building a target for each call would take a noticeable share of a small shader's time.
+    static DEFAULTS: std::sync::LazyLock<Options> = std::sync::LazyLock::new(Options::new);
+    registry::SSA.run(shader, &DEFAULTS)
 }
 
 /// The pass `link`: gives each function that the shader imports the body that one of the libraries exports, with all
