@@ -1,5 +1,5 @@
 # The cases, pipelines and random programs on lavapipe after `finalize`, and the conformance scripts.
-export SPIRV2NIR_TEST_LEVELS="target=minimal,finalize target=desktop,subgroup-size=8,finalize"
+export SPIRV2NIR_TEST_LEVELS="target=minimal,finalize target=desktop,subgroup-size=8,alu-features=none,finalize"
 cargo test --locked --workspace --test cases --test graphics --test rays --test random
 need_shared "the conformance scripts"
 export SPIRV2NIR_TEST_LEVELS=target=minimal,finalize

@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use nir::{
-    Access, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp, Mode,
-    ResourceType, Shape, Type, TypeKind, Value, Variable, index,
+    Access, AluOp, ArrayType, Body, Builder, Decorations, DescriptorType, Instr, InstrKind, IntrinsicOp,
+    Mode, ResourceType, Shape, Type, TypeKind, Value, Variable, index,
 };
 
 use super::{replace_each, switch};
@@ -187,7 +187,7 @@ fn classify(body: &Body) -> Vec<usize> {
     for instr in body.instrs() {
         let (copies_sources, touches_variable) = match body.kind(instr) {
             InstrKind::Phi(_) => (true, false),
-            InstrKind::Alu(alu) => (moves_bits(alu.op()), false),
+            InstrKind::Alu(alu) => (moves_bits(alu.op()) || alu.op() == AluOp::B32CSEL, false),
             InstrKind::Intrinsic(intrinsic) => match intrinsic.op() {
                 IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF => (true, true),
                 IntrinsicOp::LOAD_SCRATCH | IntrinsicOp::STORE_SCRATCH => (true, true),
