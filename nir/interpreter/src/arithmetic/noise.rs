@@ -150,6 +150,10 @@ fn disturb_float(
     let mut bits = result.bits(at);
     if let Some(precision) = approximation(operation.op, bit_size).or(may_round_otherwise.then_some(ROUNDING))
     {
+        // A remainder is a difference of two numbers of the dividend's size, and has their rounding errors.
+        let is_remainder = matches!(operation.op, AluOp::FMOD | AluOp::FREM);
+        let cancelled = if is_remainder { 4.0 * operation.operands[0].float(at).abs() } else { 0.0 };
+        let precision = Precision { absolute: precision.absolute + cancelled, ..precision };
         bits = shift(random, bits, bit_size, precision, flags);
     }
     bits = maybe_flush(random, bits, bit_size, controls);
