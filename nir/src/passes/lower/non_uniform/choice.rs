@@ -1,7 +1,7 @@
 //! Tracing a descriptor back to the values that choose it.
 
 use crate::analysis::Divergence;
-use crate::{Builder, DerefKind, Instr, IntrinsicOp, Mode, Value};
+use crate::{Builder, DerefKind, Instr, IntrinsicOp, Mode, StructFlags, TypeKind, Value};
 
 /// A descriptor behind more derefs than this keeps its flag, so that the pass stays linear.
 const LONGEST_CHAIN: usize = 64;
@@ -48,6 +48,7 @@ impl Choice {
                     self.add_key(b, index);
                 }
                 Some((DerefKind::Struct(..), Mode::Ubo | Mode::Ssbo)) => is_in_buffer = true,
+                Some((DerefKind::Cast(_), Mode::Ubo | Mode::Ssbo)) => is_in_buffer |= points_to_data(b, step),
                 _ => {}
             }
             self.add_step(step);
@@ -100,5 +101,13 @@ impl Choice {
                 b.set_source(access, position, same);
             }
         }
+    }
+}
+
+/// Whether a pointer in buffer memory has a type that only a buffer's contents can have, unlike a block or an array of them.
+fn points_to_data(b: &Builder<'_>, pointer: Value) -> bool {
+    match b.shader().type_kind(b.shader().without_arrays(b.shape(pointer).pointee())) {
+        TypeKind::Struct(structure) => !structure.flags.contains(StructFlags::BLOCK),
+        kind => kind != TypeKind::Void,
     }
 }
