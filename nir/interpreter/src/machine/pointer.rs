@@ -338,7 +338,15 @@ impl<'a> Machine<'a> {
                     .resource_word(handle.descriptor().map_or(handle.root, Root::of), is_defined)
                     .map(Some);
             }
-            (Op::DEREF_ADDRESS | Op::BUFFER_ADDRESS, &[pointer]) => self.address(pointer)?,
+            (Op::DEREF_ADDRESS, &[pointer]) => self.address(pointer)?,
+            (Op::BUFFER_ADDRESS, &[buffer]) => {
+                let address = self.address(buffer)?;
+                if shape.bit_size() == 32 && address.saturating_add(self.buffer_size(lane, buffer)?) > 1 << 32
+                {
+                    return Err(error!(Unsupported, "the buffers do not fit in addresses of 32 bits"));
+                }
+                address
+            }
             (Op::DEREF_EQUAL | Op::DEREF_DIFFERENCE, &[a, b]) if !self.are_comparable(a, b) => {
                 return Ok(None);
             }
