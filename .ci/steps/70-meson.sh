@@ -17,6 +17,10 @@ read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --l
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$examples"/*.c "${flags[@]}" -Wl,-rpath,"$prefix/lib" -o "$SCRATCH/driver"
 "$SCRATCH/driver" "${shader[@]}" | grep ' tex '
 
+glslangValidator -V meson-compat/tests/results.vert -o "$SCRATCH/results.spv" >/dev/null
+cc -std=c11 -Wall -Wextra -Wpedantic -Werror meson-compat/tests/results.c "${flags[@]}" -Wl,-rpath,"$prefix/lib" -o "$SCRATCH/results"
+valgrind -q --error-exitcode=9 --leak-check=full "$SCRATCH/results" "$SCRATCH/results.spv"
+
 # The crates have been fetched by now, so nothing may be downloaded.
 parent=$SCRATCH/parent
 mkdir -p "$parent/subprojects"

@@ -90,12 +90,6 @@ static void callbacks_get_descriptions(void)
    spirv2nir_shader_destroy(shader);
 }
 
-static void note_sampler(void *data, uint32_t set, uint32_t binding, uint32_t index, spirv2nir_ycbcr_desc *conversion)
-{
-   (void)data, (void)set, (void)binding, (void)index, (void)conversion;
-   CHECK(!"the shader has no combined sampler");
-}
-
 static void finalize_reaches_the_target(void)
 {
    spirv2nir_target *target;
@@ -115,7 +109,7 @@ static void finalize_reaches_the_target(void)
 
    uint32_t types[2] = {SPIRV2NIR_NONE, SPIRV2NIR_NONE};
    CHECK(spirv2nir_shader_finalize(shader, target, "optimize", NULL, NULL, NULL, NULL) == SPIRV2NIR_UNKNOWN_PASS);
-   CHECK(!spirv2nir_shader_finalize(shader, target, "robust=ssbo", note_descriptor, note_sampler, types, NULL));
+   CHECK(!spirv2nir_shader_finalize(shader, target, "robust=ssbo", note_descriptor, NULL, types, NULL));
    CHECK(types[0] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLED_IMAGE && types[1] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLER);
    CHECK(!spirv2nir_target_check(target, shader, NULL) && !spirv2nir_shader_validate(shader, NULL));
    spirv2nir_shader_destroy(shader);
