@@ -50,7 +50,7 @@ static void tables_are_read(void)
    spirv2nir_shader_desc info;
    CHECK(!finalize(0, &shader) && !spirv2nir_get_shader(shader, &info, sizeof info));
 
-   uint8_t bytes[12];
+   uint8_t bytes[16];
    CHECK(info.constant_data_size == sizeof bytes && !spirv2nir_copy_constant_data(shader, bytes, sizeof bytes));
    for (size_t i = 0; i < sizeof bytes; i++)
       CHECK(bytes[i] == i + 1);
