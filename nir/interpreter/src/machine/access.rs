@@ -91,7 +91,10 @@ impl<'a> Machine<'a> {
         };
         let shape = lane.shape(first);
         self.check_uniform(lane.invocation(), 0, pointer, access.contains(Access::NON_UNIFORM))?;
-        self.check_alignment(pointer, shape, intrinsic.get(index::Alignment).unwrap_or(0))?;
+        // Each uniform is a memory of its own here, but its alignment counts from the start of them all.
+        let is_uniform = intrinsic.op() == Op::LOAD_UNIFORM;
+        let place = if is_uniform { Pointer { offset: lane.scalar(first), ..pointer } } else { pointer };
+        self.check_alignment(place, shape, intrinsic.get(index::Alignment).unwrap_or(0))?;
         let op = intrinsic.op().by_deref().map_or(intrinsic.op(), |(op, _)| op);
         let mode = intrinsic.op().by_deref().map(|(_, mode)| mode).or(shape.mode());
         let is_constant = matches!(mode, Some(Mode::Ubo | Mode::Constant | Mode::ConstantData));
