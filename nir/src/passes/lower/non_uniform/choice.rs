@@ -1,7 +1,8 @@
 //! Tracing a descriptor back to the values that choose it.
 
 use crate::analysis::Divergence;
-use crate::{Builder, DerefKind, Instr, IntrinsicOp, Mode, StructFlags, TypeKind, Value};
+use crate::passes::propagate::non_uniform::chooses_descriptor;
+use crate::{Builder, DerefKind, Instr, IntrinsicOp, Mode, Type, Value};
 
 /// A descriptor behind more derefs than this keeps its flag, so that the pass stays linear.
 const LONGEST_CHAIN: usize = 64;
@@ -106,8 +107,6 @@ impl Choice {
 
 /// Whether a pointer in buffer memory has a type that only a buffer's contents can have, unlike a block or an array of them.
 fn points_to_data(b: &Builder<'_>, pointer: Value) -> bool {
-    match b.shader().type_kind(b.shader().without_arrays(b.shape(pointer).pointee())) {
-        TypeKind::Struct(structure) => !structure.flags.contains(StructFlags::BLOCK),
-        kind => kind != TypeKind::Void,
-    }
+    let (shader, shape) = (b.shader(), b.shape(pointer));
+    shader.without_arrays(shape.pointee()) != Type::VOID && !chooses_descriptor(shader, shape)
 }

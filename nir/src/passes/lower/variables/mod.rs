@@ -14,7 +14,7 @@ pub(in crate::passes) mod zeroing;
 use super::all_or_nothing;
 use super::explicit_io::lower_by_offset;
 use crate::passes::{AddressFormat, Error, Options, VariableFeatures};
-use crate::{Mode, Shader};
+use crate::{FunctionId, Mode, Shader};
 
 /// The pass `lower-locals-to-scratch`.
 pub(in crate::passes) fn to_scratch(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
@@ -23,6 +23,13 @@ pub(in crate::passes) fn to_scratch(shader: &mut Shader, options: &Options) -> R
         return Ok(false);
     }
     all_or_nothing(shader, |shader| lower_by_offset(shader, options, &modes))
+}
+
+/// The shader's only function with code, and the modes of the locals that are to be lowered, if it has both.
+fn traceable_locals(shader: &Shader, options: &Options) -> Option<(FunctionId, Vec<Mode>)> {
+    let modes = declared_modes(shader, options, &locals::MODES);
+    let entry_point = shader.entry_point().filter(|_| !modes.is_empty() && shader.is_single_function())?;
+    Some((entry_point, modes))
 }
 
 /// Those of the modes that the shader has a variable of, and in which the target takes no derefs.

@@ -7,7 +7,7 @@
 //! a[i] = x    =>    a[0] = i == 0 ? x : a[0];  a[1] = i == 1 ? x : a[1];  a[2] = ...
 //! ```
 
-use super::locals::{Locals, MODES};
+use super::locals::Locals;
 use crate::passes::lower::all_or_nothing;
 use crate::passes::lower::copies::expand_copies;
 use crate::passes::lower::types::Containing;
@@ -20,11 +20,7 @@ use crate::{
 };
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-    let modes = super::declared_modes(shader, options, &MODES);
-    let Some(entry_point) = shader.entry_point().filter(|_| !modes.is_empty() && shader.is_single_function())
-    else {
-        return Ok(false);
-    };
+    let Some((entry_point, modes)) = super::traceable_locals(shader, options) else { return Ok(false) };
     all_or_nothing(shader, |shader| {
         let (layouts, mut b) = (Layouts::new(shader), shader.builder(entry_point));
         let locals = Locals::new(&b, &layouts, &modes);

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::locals::{Locals, MODES};
+use super::locals::Locals;
 use crate::passes::lower::explicit_io::lower_by_offset;
 use crate::passes::lower::initializers::{for_each_leaf, scalar_bytes};
 use crate::passes::lower::types::{Containing, update_deref_shapes};
@@ -19,11 +19,7 @@ use crate::{
 };
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
-    let modes = super::declared_modes(shader, options, &MODES);
-    let Some(entry_point) = shader.entry_point().filter(|_| !modes.is_empty() && shader.is_single_function())
-    else {
-        return Ok(false);
-    };
+    let Some((entry_point, modes)) = super::traceable_locals(shader, options) else { return Ok(false) };
     all_or_nothing(shader, |shader| {
         let layouts = Layouts::new(shader);
         let tables = Tables::find(&shader.builder(entry_point), &layouts, &modes);
