@@ -27,6 +27,7 @@ impl<'a> Machine<'a> {
         if lane.invocation().is_helper {
             return Ok(None);
         }
+        self.check_stage(deref_form(intrinsic.op()))?;
         // Every kind of discard leaves the same event. What ends a terminated invocation is the jump that follows.
         let is_discard = intrinsic.op().family() == IntrinsicFamily::Discard;
         let op = if is_discard { Op::DEMOTE } else { deref_form(intrinsic.op()) };

@@ -20,6 +20,7 @@ impl Machine<'_> {
         };
         for &id in &self.program.initialized_outputs {
             let (variable, start) = (self.shader.variable(id), self.variable(id)?);
+            self.check_layout(variable.mode(), variable.ty())?;
             let initializer = variable.initializer().unwrap_or(Constant::NULL);
             for &invocation in invocations.iter().take(writers) {
                 self.store_initializer(invocation, start, variable.ty(), initializer)?;

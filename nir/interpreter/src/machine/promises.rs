@@ -1,7 +1,7 @@
 //! The rules that a shader may break and still validate, and on which passes rely. A shader that breaks one has no
 //! meaning, so its run ends with an error.
 
-use nir::{Mode, Type};
+use nir::{IntrinsicOp, Mode, Stage, Type};
 
 use super::interface::Varying;
 use super::pointer::{Pointer, Root};
@@ -20,6 +20,20 @@ pub(super) fn check_root(pointer: Option<Pointer>, mode: Mode) -> Result<Option<
 }
 
 impl Machine<'_> {
+    /// Checks that an op which ends or demotes the invocation is in the one stage that has it. Passes assume that no
+    /// outputs are left to write after such an op.
+    pub(super) fn check_stage(&self, op: IntrinsicOp) -> Result {
+        use IntrinsicOp as Op;
+        let (stage, name) = (self.shader.stage(), op.info().map_or("", |info| info.name()));
+        let own_stage = match op {
+            Op::TERMINATE | Op::DEMOTE => Stage::Fragment,
+            Op::TERMINATE_RAY | Op::IGNORE_RAY_INTERSECTION => Stage::AnyHit,
+            Op::LAUNCH_MESH_WORKGROUPS | Op::LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF => Stage::Task,
+            _ => stage,
+        };
+        if stage == own_stage { Ok(()) } else { Err(error!(InvalidShader, "the stage {stage} has no {name}")) }
+    }
+
     /// Checks the type of a variable, or the one that a pointer is cast to.
     pub(super) fn check_layout(&self, mode: Mode, ty: Type) -> Result {
         use Mode::{Constant, Global, PushConstant, ShaderIn, ShaderOut, ShaderRecord, Ssbo, Ubo, Uniform};

@@ -22,6 +22,7 @@ impl<'a> Machine<'a> {
         intrinsic: Intrinsic<'a>,
     ) -> Result<Option<Vector>> {
         let op = deref_form(intrinsic.op());
+        self.check_stage(op)?;
         let scene_position = match op {
             Op::TRACE_RAY => Some(0),
             Op::RQ_INITIALIZE => Some(1),

@@ -161,3 +161,29 @@ fn each_sum_may_fuse_with_a_product_that_several_share() {
     let verdict = compare(&before, &changed);
     assert!(matches!(verdict, Verdict::Same), "{verdict:?}");
 }
+
+#[test]
+fn an_initialized_output_may_not_hold_a_logical_pointer() {
+    for (member, expected) in [("uint", None), ("(push_const uint)*", Some(ErrorKind::InvalidShader))] {
+        let text = format!(
+            "shader: vs; decl_struct Out#8 {{; {member} a; uint b; }}
+            decl_var shader_out Out#8 out (location=0) = null; impl main {{; }}"
+        );
+        assert_eq!(refusal(&text, "optimize"), expected, "{member}");
+    }
+}
+
+#[test]
+fn only_its_own_stage_ends_an_invocation_early() {
+    for (stage, op, expected) in [
+        ("fs", "terminate", None),
+        ("vs", "terminate", Some(ErrorKind::InvalidShader)),
+        ("vs", "terminate_ray", Some(ErrorKind::InvalidShader)),
+    ] {
+        let text = format!(
+            "shader: {stage}; decl_var shader_out uint out (location=0)
+            impl main {{; @store_deref (&out, 1); @{op} (); halt; }}"
+        );
+        assert_eq!(refusal(&text, "write-outputs-once"), expected, "{op} in {stage}");
+    }
+}
