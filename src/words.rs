@@ -203,3 +203,9 @@ macro_rules! match_number {
 macro_rules! match_opcode {
     ($opcode:expr; $($arms:tt)+) => { match_number!(Op as u16, $opcode; $($arms)+) };
 }
+
+/// The hint in a loop, selection or function control. One that asks for both opposites asks for nothing.
+#[inline]
+pub(crate) fn hint(control: u32) -> nir::Hint {
+    nir::Hint::from_number(control & 0b11).unwrap_or_default()
+}

@@ -274,3 +274,23 @@ fn a_buffer_alignment_of_zero_promises_nothing() {
     let claimed = body.instrs().find_map(|instr| body.as_intrinsic(instr)?.get(nir::index::Alignment));
     assert_eq!(claimed, Some(4));
 }
+
+#[test]
+fn hints_are_written() {
+    let source = "#extension GL_EXT_control_flow_attributes : require
+        layout(binding = 0) buffer B { int n; };
+        void main() {
+            [[unroll]] while (n < 4) n++;
+            [[dont_unroll]] while (n < 8) n++;
+            [[dont_flatten]] switch (n) { case 9: n = 1; }
+        }";
+    let text = text_of(&translate("comp", source), &Options::new());
+    let controls = |op| {
+        operands(&text, op)
+            .iter()
+            .filter_map(|it| it.rsplit(' ').next().map(str::to_owned))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(controls("OpLoopMerge"), ["Unroll", "DontUnroll"]);
+    assert!(controls("OpSelectionMerge").contains(&"DontFlatten".to_owned()));
+}

@@ -5,6 +5,7 @@ mod growth;
 mod heap;
 mod mesa;
 mod ours;
+mod quality;
 /// The tool's own code, so that the benchmark takes many entry points as `--all` does.
 #[expect(dead_code)]
 #[path = "../../src/bin/spirv2nir/slice.rs"]
@@ -26,12 +27,12 @@ Usage: cargo bench -p spirv2nir-bench -- [OPTIONS] [FOLDER]
 FOLDER holds .spv files. The default is $SPIRV2NIR_CORPUS, or else the bundled samples.
 Relative paths start at the root of the repository.
 
-  --only PART    Run one part: speed, threads or growth
+  --only PART    Run one part: speed, quality, threads or growth
   --set NAME     Take one set: small or large
   --repeats N    Take the best of N runs [default: 7]
-  --worst N      List the N entry points with the lowest ratios
+  --worst N      List the N entry points with the lowest ratios, or with the worst code
   --chart FILE   Draw the ratios as SVG
-  --loop DEPTH   Measure nothing: run translate, ssa, optimize, lower-all or finalize on each entry point
+  --loop DEPTH   Measure nothing: run translate, ssa, optimize, scalar, lower-all or finalize on each entry point
                  as often as --repeats says, for perf and callgrind
 
 SPIRV2NIR_FILTER=a,b keeps the files and shapes whose name contains a or b; SPIRV2NIR_SAMPLE=N keeps every Nth file.";
@@ -54,7 +55,9 @@ impl Settings {
         let mut parser = lexopt::Parser::from_env();
         while let Some(argument) = parser.next()? {
             match argument {
-                Long("only") => settings.only = Some(one_of(&mut parser, &["speed", "threads", "growth"])?),
+                Long("only") => {
+                    settings.only = Some(one_of(&mut parser, &["speed", "quality", "threads", "growth"])?)
+                }
                 Long("set") => settings.set = Some(one_of(&mut parser, &["small", "large"])?),
                 Long("repeats") => {
                     settings.repeats = parser.value()?.parse::<std::num::NonZeroUsize>()?.get()
@@ -102,8 +105,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         ours::run_for_profiler(&sets, depth, settings.repeats);
         return Ok(());
     }
+    let mesa = mesa::Mesa::load().inspect_err(|reason| println!("Mesa is left out: {reason}\n")).ok();
     if settings.wants("speed") {
-        let mesa = mesa::Mesa::load().inspect_err(|reason| println!("Mesa is left out: {reason}\n")).ok();
         let results: Vec<_> =
             sets.iter().map(|set| speed::measure(set, mesa.as_ref(), settings.repeats)).collect();
         speed::print(&results, settings.worst);
@@ -113,6 +116,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 chart::draw(&results).ok_or("a chart needs Mesa")?,
             )?;
         }
+    }
+    if let Some(mesa) = mesa.as_ref().filter(|_| settings.wants("quality")) {
+        quality::report(&workload::load_for_quality(&folder), mesa, settings.worst);
     }
     if settings.wants("threads") {
         threads::report(&sets, settings.repeats);

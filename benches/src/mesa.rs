@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::transmute_copy;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -96,6 +96,8 @@ type OnShader = unsafe extern "C" fn(NonNull<c_void>);
 pub struct Mesa {
     translate: Translate,
     to_ssa: Vec<(Pass, c_int)>,
+    optimize: OnShader,
+    print: unsafe extern "C" fn(NonNull<c_void>, *mut libc::FILE),
     sweep: OnShader,
     free: OnShader,
     compiler_options: *const c_void,
@@ -118,6 +120,8 @@ impl Mesa {
             Ok(Mesa {
                 translate: symbols.get("spirv_to_nir")?,
                 to_ssa: to_ssa.collect::<Result<_, _>>()?,
+                optimize: symbols.get("lvp_shader_optimize")?,
+                print: symbols.get("nir_print_shader")?,
                 sweep: symbols.get("nir_sweep")?,
                 free: symbols.get("ralloc_free")?,
                 compiler_options: symbols.get("gallivm_nir_options")?,
@@ -131,7 +135,7 @@ impl Mesa {
         let stage = STAGES.iter().position(|&name| name == stage_name)? as c_int;
         let (entry, options) = (CString::new(job.entry.as_str()).ok()?, Options::new(stage_name == "cl"));
         let prepared = Prepared { mesa: self, words: &job.words, stage, entry, options };
-        holds_in_child_process(|| prepared.to_ssa().is_some()).then_some(prepared)
+        holds_in_child_process(|| prepared.optimize().is_some()).then_some(prepared)
     }
 }
 
@@ -171,6 +175,14 @@ impl Prepared<'_> {
         Some(shader)
     }
 
+    /// The shader after lavapipe's own optimisation loop, which also makes arithmetic scalar.
+    pub fn optimize(&self) -> Option<Shader<'_>> {
+        let shader = self.to_ssa()?;
+        // SAFETY: the shader is live, and in the form in which lavapipe optimises it.
+        unsafe { (self.mesa.optimize)(shader.0) };
+        Some(shader)
+    }
+
     /// The translated shader without the allocations that it no longer uses, so that they do not count against it.
     pub fn translate_and_sweep(&self) -> Option<Shader<'_>> {
         let shader = self.translate()?;
@@ -181,6 +193,22 @@ impl Prepared<'_> {
 }
 
 pub struct Shader<'a>(NonNull<c_void>, &'a Mesa);
+
+impl Shader<'_> {
+    pub fn print(&self) -> String {
+        let (mut text, mut length) = (std::ptr::null_mut(), 0);
+        // SAFETY: the shader is live. Closing the stream leaves a string that ends in NUL, which is then ours to free.
+        unsafe {
+            let stream = libc::open_memstream(&mut text, &mut length);
+            assert!(!stream.is_null(), "cannot open a stream in memory");
+            (self.1.print)(self.0, stream);
+            libc::fclose(stream);
+            let copy = CStr::from_ptr(text).to_string_lossy().into_owned();
+            libc::free(text.cast());
+            copy
+        }
+    }
+}
 
 impl Drop for Shader<'_> {
     fn drop(&mut self) {

@@ -13,6 +13,8 @@ pub enum Depth {
     Translate,
     Ssa,
     Optimize,
+    /// Optimised scalar code, as lavapipe's loop gives.
+    Scalar,
     LowerAll,
     /// For the target `minimal`.
     Finalize,
@@ -26,9 +28,10 @@ impl FromStr for Depth {
             "translate" => Ok(Depth::Translate),
             "ssa" => Ok(Depth::Ssa),
             "optimize" => Ok(Depth::Optimize),
+            "scalar" => Ok(Depth::Scalar),
             "lower-all" => Ok(Depth::LowerAll),
             "finalize" => Ok(Depth::Finalize),
-            _ => Err("choose translate, ssa, optimize, lower-all or finalize"),
+            _ => Err("choose translate, ssa, optimize, scalar, lower-all or finalize"),
         }
     }
 }
@@ -40,6 +43,7 @@ pub fn compile(job: &Job, depth: Depth) -> Result<Shader, Box<dyn Error>> {
         Depth::Translate => {}
         Depth::Ssa => drop(passes::to_ssa(&mut shader)?),
         Depth::Optimize => drop(passes::run(&mut shader, "optimize")?),
+        Depth::Scalar => drop(passes::run(&mut shader, "ssa,scalarize-alu,optimize")?),
         Depth::LowerAll => drop(passes::run(&mut shader, "lower-all")?),
         Depth::Finalize => drop(passes::run(&mut shader, "target=minimal,finalize")?),
     }

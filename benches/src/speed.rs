@@ -6,11 +6,16 @@ use crate::mesa::{Mesa, Prepared};
 use crate::ours::{Depth, compile, instruction_count};
 use crate::workload::{Job, Set};
 
+/// The folder whose time to optimised code is left out, because the amount of unrolling decides it.
+const UNROLLED: &str = "compute/ggml";
+
 /// What one frontend needs for one entry point. Times are in seconds.
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub translate: f64,
     pub ssa: f64,
+    /// To optimised scalar code. It is 0 for the shaders in [`UNROLLED`].
+    scalar: f64,
     bytes: f64,
 }
 
@@ -20,7 +25,6 @@ struct Sample<'a> {
     mesa: Option<Cost>,
     /// The time of naga's reader, where it accepts the module.
     naga: Option<f64>,
-    optimize: f64,
     allocations: [usize; 2],
     /// After translation, `ssa` and `optimize`.
     instructions: [usize; 3],
@@ -56,6 +60,7 @@ impl<'a> Sample<'a> {
     ) -> Result<Self, Box<dyn std::error::Error>> {
         let count = |depth| compile(job, depth).map(|shader| instruction_count(&shader));
         let time = |depth| best_time(repeats, || compile(job, depth));
+        let is_unrolled = job.file.starts_with(UNROLLED);
         Ok(Sample {
             job,
             instructions: [count(Depth::Translate)?, count(Depth::Ssa)?, count(Depth::Optimize)?],
@@ -64,15 +69,16 @@ impl<'a> Sample<'a> {
             ours: Cost {
                 translate: time(Depth::Translate),
                 ssa: time(Depth::Ssa),
+                scalar: if is_unrolled { 0.0 } else { time(Depth::Scalar) },
                 bytes: heap::bytes_held(|| compile(job, Depth::Translate)) as f64,
             },
             mesa: mesa.map(|mesa| Cost {
                 translate: best_time(repeats, || mesa.translate()),
                 ssa: best_time(repeats, || mesa.to_ssa()),
+                scalar: if is_unrolled { 0.0 } else { best_time(repeats, || mesa.optimize()) },
                 bytes: heap::bytes_held(|| mesa.translate_and_sweep()) as f64,
             }),
             naga: naga_time(job, repeats),
-            optimize: time(Depth::Optimize),
         })
     }
 }
@@ -125,13 +131,9 @@ impl Results<'_> {
         };
         against_mesa("translate, ms (Mesa)", 1e3, |cost| cost.translate);
         against_mesa("translate and to_ssa, ms (Mesa)", 1e3, |cost| cost.ssa);
+        against_mesa("to optimised scalar code, ms (Mesa)", 1e3, |cost| cost.scalar);
         against_mesa("heap after translate, MiB (Mesa)", 1.0 / f64::from(1 << 20), |cost| cost.bytes);
-        print_row(
-            "translate and optimize, ms (Mesa to SSA)",
-            1e3,
-            self.sum(|s| s.optimize),
-            self.mesa_sum(|c| c.ssa),
-        );
+
         let with_naga = self.samples.iter().filter(|sample| sample.naga.is_some()).count();
         if with_naga > 0 {
             let ours = self.sum(|sample| sample.naga.map_or(0.0, |_| sample.ours.translate));

@@ -9,6 +9,10 @@ use testkit::corpus;
 /// The folders of a corpus that make each set.
 const SETS: [(&str, &[&str]); 2] = [("small", &["apps/"]), ("large", &["engines/", "compute/"])];
 
+/// The folders and the stages on which code quality is measured.
+const QUALITY_FOLDERS: &[&str] = &["apps/", "engines/", "compute/", "d3d/"];
+const QUALITY_STAGES: [Stage; 3] = [Stage::Vertex, Stage::Fragment, Stage::Compute];
+
 pub struct Set {
     pub name: &'static str,
     pub jobs: Vec<Job>,
@@ -43,13 +47,23 @@ impl Job {
 
 /// The two sets of a corpus with a manifest, or else one set of every entry point in the folder.
 pub fn load(folder: &Path) -> Vec<Set> {
+    load_sets(folder, &SETS)
+}
+
+/// The entry points on which code quality is measured.
+pub fn load_for_quality(folder: &Path) -> Vec<Job> {
+    let jobs = load_sets(folder, &[("quality", QUALITY_FOLDERS)]).into_iter().flat_map(|set| set.jobs);
+    jobs.filter(|job| QUALITY_STAGES.contains(&job.stage)).collect()
+}
+
+fn load_sets(folder: &Path, sets: &[(&'static str, &[&str])]) -> Vec<Set> {
     let mut sets =
-        if folder.join("manifest.tsv").exists() { from_manifest(folder) } else { vec![scan(folder)] };
+        if folder.join("manifest.tsv").exists() { from_manifest(folder, sets) } else { vec![scan(folder)] };
     sets.retain(|set| !set.jobs.is_empty());
     sets
 }
 
-fn from_manifest(folder: &Path) -> Vec<Set> {
+fn from_manifest(folder: &Path, sets: &[(&'static str, &[&str])]) -> Vec<Set> {
     let rows = testkit::select(corpus::read_manifest(folder), corpus::Row::to_string);
     let job = |row: &corpus::Row| {
         Job::new(
@@ -61,7 +75,7 @@ fn from_manifest(folder: &Path) -> Vec<Set> {
     };
     let jobs =
         |folders| rows.iter().filter(|row| row.mesa_accepts && row.is_under(folders)).map(job).collect();
-    SETS.into_iter().map(|(name, folders)| Set { name, jobs: jobs(folders) }).collect()
+    sets.iter().map(|&(name, folders)| Set { name, jobs: jobs(folders) }).collect()
 }
 
 fn scan(folder: &Path) -> Set {

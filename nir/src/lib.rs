@@ -55,7 +55,7 @@ pub use code::{
 };
 pub use decl::{
     Access, ArrayType, BaseType, BuiltIn, Constant, ConstantKind, CooperativeMatrixType, Decorations,
-    DepthHint, DepthLayout, FloatControls, Function, FunctionId, ImageAccess, ImageDim, ImageFormat,
+    DepthHint, DepthLayout, FloatControls, Function, FunctionId, Hint, ImageAccess, ImageDim, ImageFormat,
     ImageType, Layouts, Linkage, LiteralSampler, MatrixType, MatrixUse, Member, Mode, Name, Primitive,
     Properties, Qualifiers, SamplerAddressing, Scope, SpecConstant, Stage, StageFlags, StructFlags,
     StructType, TessSpacing, Type, TypeKind, UnknownStage, Variable, VariableId, VectorType,

@@ -102,7 +102,9 @@ fn cofactors(b: &mut Builder<'_>, m: &Matrix, column: u8) -> Value {
     let minors = if m.count == 2 {
         b.swizzled(AluSrc::new(other(1), Swizzle::new([1, 0])), 2)
     } else {
-        minors_of_three(b, [other(1), other(2), other(3)])
+        // Rotating three columns keeps the sign. This way, two columns share all their 2x2 minors.
+        let steps = if column.is_multiple_of(2) { [1, 2, 3] } else { [3, 1, 2] };
+        minors_of_three(b, steps.map(other))
     };
     let negated = b.fneg(minors);
     let signed =

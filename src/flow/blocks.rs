@@ -1,6 +1,6 @@
 //! The blocks of the current function: translating the contents of one, and reading how it ends.
 
-use nir::{Instr, Jump, Shape, Value};
+use nir::{Hint, Instr, Jump, Shape, Value};
 use spirv::Op;
 
 use super::parameters::ResultSlot;
@@ -51,6 +51,8 @@ pub(super) struct Blocks<'a> {
     result: Option<ResultSlot>,
     resume_at: Option<usize>,
     demotions: Vec<Instr>,
+    /// The hint of the selection that the last translated block heads.
+    selection_hint: Hint,
 }
 
 impl<'a> Blocks<'a> {
@@ -64,7 +66,19 @@ impl<'a> Blocks<'a> {
         let infos = t.module.functions.blocks(function);
         let ends = t.module.arena.alloc_slice_fill_copy(infos.len(), None);
         t.dominators().reserve(infos.len());
-        Self { infos, ends, first: function.blocks.start, result, resume_at, demotions: Vec::new() }
+        Self {
+            infos,
+            ends,
+            first: function.blocks.start,
+            result,
+            resume_at,
+            demotions: Vec::new(),
+            selection_hint: Hint::None,
+        }
+    }
+
+    pub(super) fn selection_hint(&self) -> Hint {
+        self.selection_hint
     }
 
     pub(super) fn count(&self) -> usize {
@@ -109,12 +123,15 @@ impl<'a> Blocks<'a> {
         let (mut offset, mut merge) =
             (self.resume_at.take().unwrap_or(self.info(block).start as usize), None);
         let region = t.dominators().start_region();
+        self.selection_hint = Hint::None;
         let inst = loop {
             instructions::translate_straight_line(t, offset)?;
             let inst = Inst::at(t.module.words, t.module.position())?;
             offset = t.module.position() + inst.size();
             if inst.is(Op::SelectionMerge) {
-                merge = Some(self.find(&t.module, inst.first::<1>()?[0])?);
+                let [label, control] = inst.first()?;
+                (merge, self.selection_hint) =
+                    (Some(self.find(&t.module, label)?), crate::words::hint(control));
             } else if !inst.is(Op::LoopMerge) {
                 break inst;
             }

@@ -91,6 +91,7 @@ pub(crate) fn declare_function(t: &mut FunctionTranslator<'_>, index: u32) -> Re
     let declared = nir::Function::new(&shapes)
         .with_name(name)
         .with_linkage(linkage)
+        .with_hint(info.hint)
         .with_capacity(info.expected_instructions() + BODY_MARKERS);
     // A library's first export takes the place of the empty function that the builder was opened on.
     let function = if is_library && t.module.functions.queue().is_empty() {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use nir::{FunctionId, Linkage};
+use nir::{FunctionId, Hint, Linkage};
 use spirv::{Decoration, LinkageType, Op};
 
 use super::{Kind, Module};
@@ -22,6 +22,7 @@ const WORDS_PER_BLOCK: usize = 24;
 pub(crate) struct FunctionInfo {
     pub(crate) id: u32,
     pub(crate) type_id: u32,
+    pub(crate) hint: Hint,
     /// The offsets from its `OpFunction` to its `OpFunctionEnd`.
     pub(crate) words: Range<usize>,
     /// Its part of the list of all blocks.
@@ -206,11 +207,18 @@ impl<'a> Module<'a> {
     }
 
     fn open_function(&mut self, offset: usize, is_nested: bool, block_count: usize) -> Result<FunctionInfo> {
-        let [_, id, _, type_id] = self.go_to(offset)?.first()?;
+        let [_, id, control, type_id] = self.go_to(offset)?.first()?;
         ensure!(!is_nested, id => "starts inside another function");
         self.ids.define(id, Kind::Function, self.functions.list.len() as u32)?;
         let first_block = block_count as u32;
-        Ok(FunctionInfo { id, type_id, words: offset..offset, blocks: first_block..first_block, ir: None })
+        Ok(FunctionInfo {
+            id,
+            type_id,
+            hint: crate::words::hint(control),
+            words: offset..offset,
+            blocks: first_block..first_block,
+            ir: None,
+        })
     }
 
     fn close_function(&mut self, offset: usize, open: Option<FunctionInfo>, block_count: usize) -> Result {

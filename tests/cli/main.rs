@@ -8,6 +8,7 @@ mod entry_points;
 mod errors;
 mod files;
 mod inputs;
+mod linking;
 mod outputs;
 mod run_buffers;
 mod run_images;

@@ -5,6 +5,7 @@
 mod code;
 mod decorations;
 mod feedback;
+mod linking;
 mod lowered;
 mod modes;
 mod resources;

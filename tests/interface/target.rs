@@ -94,12 +94,13 @@ fn fragments_interpolate_indexed_inputs() {
 
 #[test]
 fn vertices_take_the_outputs_of_their_stream() {
-    let source = "layout(lines) in; layout(points, max_vertices = 6) out;
+    let source = "#extension GL_EXT_control_flow_attributes : require
+        layout(lines) in; layout(points, max_vertices = 6) out;
         layout(location = 0) in ivec2 given[][2];
         layout(location = 0, stream = 0) out int first;
         layout(location = 1, stream = 1) out Second { double wide; int list[2]; };
         void main() {
-            for (int i = 0; i < (given[0][0].x & 1) + 1; i++) {
+            [[dont_unroll]] for (int i = 0; i < (given[0][0].x & 1) + 1; i++) {
                 first = given[i][1 - i].y; wide = 2; list[i] = first;
                 EmitStreamVertex(1);
                 first = i; wide = 3;

@@ -169,12 +169,13 @@ impl<'a, 'd> Stages<'a, 'd> {
             if originals.iter().any(|stage| has_identifier(stage)) {
                 return Err(vk::Result::PIPELINE_COMPILE_REQUIRED);
             }
-            // Every stage is tried, so that the log has a line for each.
-            let convert = |stage| device.settings.round_trip(&Source::of_pipeline_stage(device, stage));
-            let outcomes: Vec<_> = originals.iter().map(convert).collect();
+            let sources: Vec<_> =
+                originals.iter().map(|stage| Source::of_pipeline_stage(device, stage)).collect();
+            let is_graphics =
+                sources.iter().all(|source| source.stage.is_some_and(|stage| !stage.is_ray_tracing()));
+            let outcomes = device.settings.round_trip(&sources, is_graphics)?;
             let mut stages = Stages { device, infos: Vec::new() };
             for (original, words) in originals.iter().zip(outcomes) {
-                let words = words?;
                 let module = device
                     .next
                     .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)?;

@@ -33,9 +33,10 @@ impl Reporter {
         Ok(Reporter { log: log.map(PathBuf::from).map(open).transpose()?, dump_folder })
     }
 
-    pub fn record<'a>(&'a self, source: &'a Source, passes: &'a str) -> Record<'a> {
+    /// `linked` has the stages that this one is linked with, itself too, or none.
+    pub fn record<'a>(&'a self, source: &'a Source, passes: &'a str, linked: &[Source]) -> Record<'a> {
         let mut hasher = DefaultHasher::new();
-        (source, passes).hash(&mut hasher);
+        (source, passes, linked).hash(&mut hasher);
         Record { reporter: self, source, passes, key: hasher.finish() }
     }
 }
@@ -55,7 +56,7 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
-    pub fn log(&self, error: Option<String>) {
+    pub fn log(&self, error: Option<String>, linked: Option<nir::passes::VaryingCounts>) {
         let (stage, name) = (self.source.stage_name(), self.source.entry_point.escape_debug());
         let mut line = match &error {
             None => format!("ok {stage} {name} {:016x}", self.key),
@@ -66,6 +67,9 @@ impl Record<'_> {
         if error.is_some() {
             complain(&line);
         }
+        line.extend(
+            linked.map(|counts| format!(" (varyings: {} linked to {})", counts.before(), counts.after())),
+        );
         line.push('\n');
         // One write to a file that is open for appending keeps the lines of threads and processes apart.
         if let Some(mut log) = self.reporter.log.as_ref()

@@ -24,10 +24,8 @@ pub unsafe extern "system" fn create(
         if infos.iter().any(|info| info.code_type != vk::ShaderCodeTypeEXT::SPIRV) {
             return Err(vk::Result::INCOMPATIBLE_SHADER_BINARY_EXT);
         }
-        // Every stage is tried, so that the log has a line for each.
-        let convert = |info| device.settings.round_trip(&Source::of_shader_object(&device, info));
-        let outcomes: Vec<_> = infos.iter().map(convert).collect();
-        let modules = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let sources: Vec<_> = infos.iter().map(|info| Source::of_shader_object(&device, info)).collect();
+        let modules = device.settings.round_trip(&sources, false)?;
         for (info, words) in infos.iter_mut().zip(&modules) {
             info.p_code = words.as_ptr().cast();
             info.code_size = size_of_val(words.as_slice());

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use nir::{BaseType, Body, Call, DerefKind, FunctionId, InstrKind, Linkage, Mode, Name, Shape, Value};
+use nir::{BaseType, Body, Call, DerefKind, FunctionId, Hint, InstrKind, Linkage, Mode, Name, Shape, Value};
 use spirv::Op;
 
 use super::demand::Demands;
@@ -80,13 +80,13 @@ pub(crate) fn write_functions(decls: &mut Declarations<'_>, entry: FunctionId) -
             flow: flow::Flow::new(function.body())?,
             line: nir::Location::default(),
         };
-        emitter.write_function(&signature)?;
+        emitter.write_function(&signature, function.hint())?;
     }
     Ok(entry)
 }
 
 impl Emitter<'_, '_> {
-    fn write_function(mut self, signature: &Signature) -> Result<()> {
+    fn write_function(mut self, signature: &Signature, hint: Hint) -> Result<()> {
         // Functions return their results through pointer parameters.
         let mut types = vec![self.void()];
         for &(shape, base) in &signature.params {
@@ -95,7 +95,7 @@ impl Emitter<'_, '_> {
         let mut head = Section::default();
         head.push(
             Op::Function,
-            &[types[0], signature.id, 0, self.decls.module.ty(Op::TypeFunction, &types)],
+            &[types[0], signature.id, hint.number(), self.decls.module.ty(Op::TypeFunction, &types)],
             &[],
         );
         for (&(shape, base), &ty) in signature.params.iter().zip(&types[1..]) {

@@ -79,7 +79,7 @@ impl Emitter<'_, '_> {
         let condition = self.get_uint(self.body.condition(node));
         let [then, otherwise] = self.new_labels();
         let merge = self.join_after(node.end());
-        self.effect(Op::SelectionMerge, &[merge.label, 0]);
+        self.effect(Op::SelectionMerge, &[merge.label, self.body.hint(node.start()).number()]);
         self.terminate(Op::BranchConditional, &[condition, then, otherwise]);
         self.start_block(then);
         self.flow.ifs.push(OpenIf { otherwise, merge });

@@ -96,7 +96,8 @@ mod tests {
     fn every_intrinsic_is_selected_raised_or_refused() {
         for op in I::all() {
             let name = op.info().unwrap().name();
-            let ways = [select(op).is_some(), is_lowered(op), REFUSED.contains(&op)];
+            let is_raised = is_lowered(op) || crate::prepare::CONDITIONAL_DISCARDS.contains(&op);
+            let ways = [select(op).is_some(), is_raised, REFUSED.contains(&op)];
             let count = ways.into_iter().filter(|&applies| applies).count();
             assert_eq!(
                 count, 1,

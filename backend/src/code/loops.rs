@@ -142,7 +142,10 @@ impl Emitter<'_, '_> {
         self.define_phis(&open.header, results);
 
         let [body] = self.new_labels();
-        self.effect(Op::LoopMerge, &[open.exit.label, open.latch.label, 0]);
+        self.effect(
+            Op::LoopMerge,
+            &[open.exit.label, open.latch.label, self.body.hint(open.node.start()).number()],
+        );
         self.terminate(Op::Branch, &[body]);
         self.start_block(body);
         Ok(())

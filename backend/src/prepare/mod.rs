@@ -5,12 +5,15 @@
 
 mod chain;
 mod choices;
+mod discards;
 mod expand;
 mod sample_shading;
 mod stored;
 
 use std::borrow::Cow;
 
+#[cfg(test)]
+pub(crate) use discards::CONDITIONAL_DISCARDS;
 #[cfg(test)]
 pub(crate) use expand::is_always_expanded;
 use nir::{Body, DerefKind, Effects, Instr, InstrKind, Jump, Mode, Shader, Value};
@@ -30,6 +33,9 @@ pub(crate) fn prepare(shader: &Shader) -> Result<Cow<'_, Shader>> {
         body.as_intrinsic(instr).is_some_and(|found| lowered::is_lowered(found.op()))
     }) {
         lowered::raise(shader.to_mut())?;
+    }
+    if any_instr(&shader, |_, body, instr| discards::is_conditional(body, instr)) {
+        discards::branch_around(shader.to_mut());
     }
     if any_instr(&shader, needs_one_function) {
         run_passes(shader.to_mut(), "ssa")?;

@@ -2,7 +2,7 @@
 //! slot. Each leaf knows its slot, its stream and where transform feedback captures it.
 
 use crate::{
-    BaseType, Decorations, Layouts, Mode, Qualifiers, Shader, Slot, StructFlags, Type, TypeKind, Variable,
+    BaseType, Decorations, Layouts, Mode, Qualifiers, Shader, Slot, StructFlags, Type, TypeKind, VariableId,
 };
 
 /// Far more than any device has. It bounds the work for lengths that the input merely claims.
@@ -11,6 +11,7 @@ pub(crate) const MAX_PARTS: usize = 1 << 16;
 /// The part of a scalar or vector that lies in one slot.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaf {
+    pub(crate) variable: VariableId,
     pub(crate) mode: Mode,
     pub(crate) slot: Slot,
     /// The element of a built-in array. It is 0 for a location.
@@ -42,8 +43,8 @@ pub(crate) fn leaves(shader: &Shader, modes: &[Mode]) -> Option<Vec<Leaf>> {
         offset: 0,
         is_in_block: false,
     };
-    for (_, variable) in shader.variables().filter(|(_, variable)| modes.contains(&variable.mode)) {
-        walk.variable(variable)?;
+    for (id, _) in shader.variables().filter(|(_, variable)| modes.contains(&variable.mode)) {
+        walk.variable(id)?;
     }
     Some(walk.leaves)
 }
@@ -74,7 +75,8 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn variable(&mut self, variable: &Variable) -> Option<()> {
+    fn variable(&mut self, id: VariableId) -> Option<()> {
+        let variable = self.shader.variable(id);
         let vertex = self.shader.part_type(variable.ty, 0).filter(|_| variable.is_arrayed(self.shader));
         let (ty, decorations) = (vertex.unwrap_or(variable.ty), variable.decorations);
         self.offset = decorations.offset().unwrap_or(0);
@@ -93,10 +95,8 @@ impl Walk<'_> {
                 self.offset = self.offset.saturating_add(7) & !7;
             }
             match kind {
-                TypeKind::Scalar(base) => self.vector(variable.mode, whole, base, 1),
-                TypeKind::Vector(vector) => {
-                    self.vector(variable.mode, whole, vector.base(), vector.components())
-                }
+                TypeKind::Scalar(base) => self.vector(id, whole, base, 1),
+                TypeKind::Vector(vector) => self.vector(id, whole, vector.base(), vector.components()),
                 _ if index < kind.length().unwrap_or(0) => {
                     self.parts += 1;
                     let part = match kind.element() {
@@ -153,7 +153,7 @@ impl Walk<'_> {
         Some(Part { ty: member.ty, decorations, is_outermost: false, ..whole })
     }
 
-    fn vector(&mut self, mode: Mode, part: Part, base: BaseType, components: u8) {
+    fn vector(&mut self, variable: VariableId, part: Part, base: BaseType, components: u8) {
         let decorations = part.decorations;
         let mut position = decorations.component().unwrap_or(0);
         let end = position + u32::from(components) * u32::from(base.bit_size().max(32) / 32);
@@ -167,7 +167,8 @@ impl Walk<'_> {
                 stride: decorations.xfb_stride().unwrap_or(0),
             });
             self.leaves.extend(Slot::of(decorations.with_location(location)).map(|slot| Leaf {
-                mode,
+                variable,
+                mode: self.shader.variable(variable).mode,
                 slot,
                 element: if decorations.built_in().is_some() { shift } else { 0 },
                 component,

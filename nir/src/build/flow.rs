@@ -1,7 +1,7 @@
 //! Building ifs, loops, jumps and phis.
 
 use crate::code::NewInstr;
-use crate::{Builder, Cursor, If, Instr, Jump, Loop, Shape, Value};
+use crate::{Builder, Cursor, Hint, If, Instr, Jump, Loop, Shape, Value};
 
 impl Builder<'_> {
     /// Inserts an empty if and puts the cursor in its then list.
@@ -43,6 +43,12 @@ impl Builder<'_> {
     #[inline]
     pub fn pop_loop(&mut self, node: Loop) {
         self.before = self.instr_after(Cursor::After(node.end));
+    }
+
+    /// Changes the [`hint`](crate::Body::hint) of the if or the loop that this marker opens.
+    #[inline]
+    pub fn set_hint(&mut self, marker: Instr, hint: Hint) {
+        self.body.set_hint(marker, hint);
     }
 
     /// Takes a loop's continue marker away, so that the list runs on from the body. The caller has made sure

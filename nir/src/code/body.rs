@@ -142,6 +142,12 @@ impl Body {
         self.records.len().max(Instr::FIRST.index())
     }
 
+    /// Whether any instruction passes a test. It is quicker than a walk in order, so a pass can ask it before it starts.
+    #[inline]
+    pub(crate) fn has_any(&self, test: impl Fn(super::InstrRef<'_>) -> bool) -> bool {
+        self.records.iter().any(|record| test(super::InstrRef { body: self, record }))
+    }
+
     /// Whether the instruction exists and is still in the list.
     #[inline]
     pub fn contains(&self, instr: Instr) -> bool {

@@ -2,7 +2,7 @@
 
 use super::record::{Class, Head, deref_op};
 use crate::index::Kind;
-use crate::{AluFlags, Body, FunctionId, Instr, Jump, ResourceType, Shape, Value, VariableId};
+use crate::{AluFlags, Body, FunctionId, Hint, Instr, Jump, Marker, ResourceType, Shape, Value, VariableId};
 
 impl Body {
     #[inline]
@@ -23,6 +23,14 @@ impl Body {
     pub(crate) fn set_jump(&mut self, instr: Instr, jump: Jump) {
         if self.as_jump(instr).is_some() {
             self.records[instr.index()].op = jump as u16;
+        }
+    }
+
+    /// Changes the hint of a marker that opens an if or a loop. Other instructions stay as they are.
+    #[inline]
+    pub(crate) fn set_hint(&mut self, instr: Instr, hint: Hint) {
+        if let Some(marker @ (Marker::If | Marker::Loop)) = self.as_marker(instr) {
+            self.records[instr.index()].op = marker as u16 | (hint as u16) << 8;
         }
     }
 
@@ -52,6 +60,11 @@ impl Body {
         } else if self.as_intrinsic(instr).is_some_and(|old| old.is_arithmetic() && old.flags() != flags) {
             self.set_trailing_word(instr, (!flags.is_empty()).then_some(flags.bits()));
         }
+    }
+
+    /// Clears the promises not to wrap of an instruction that is speculated. They may have rested on a condition.
+    pub(crate) fn drop_promises(&mut self, instr: Instr) {
+        self.set_flags(instr, self.flags(instr) - AluFlags::NO_SIGNED_WRAP - AluFlags::NO_UNSIGNED_WRAP);
     }
 
     /// Sets the resource type of a `resource_index`. `None` stands for the one that its descriptor type implies.

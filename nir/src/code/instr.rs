@@ -3,8 +3,8 @@
 use super::record::{Class, Record};
 use crate::index::{self, Index};
 use crate::{
-    Alu, AluFlags, AluSrc, Body, FunctionId, IntrinsicInfo, IntrinsicOp, Literal, Mode, ResourceType, Shape,
-    Tex, TexSrc, Type, VariableId,
+    Alu, AluFlags, AluSrc, Body, FunctionId, Hint, IntrinsicInfo, IntrinsicOp, Literal, Mode, ResourceType,
+    Shape, Tex, TexSrc, Type, VariableId,
 };
 
 handle! {
@@ -347,7 +347,14 @@ impl Body {
     /// The instruction, if it is a marker.
     #[inline]
     pub fn as_marker(&self, instr: Instr) -> Option<Marker> {
-        Marker::from_number(self.record_of(Class::Marker, instr)?.op.into())
+        Marker::from_number((self.record_of(Class::Marker, instr)?.op as u8).into())
+    }
+
+    /// Whether the if that this marker opens should be flattened, or the loop unrolled. Nothing else has a hint.
+    #[inline]
+    pub fn hint(&self, marker: Instr) -> Hint {
+        let number = self.record_of(Class::Marker, marker).map_or(0, |record| record.op >> 8);
+        Hint::from_number(number.into()).unwrap_or_default()
     }
 
     /// The instruction, if it is a jump.

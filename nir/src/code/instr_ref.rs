@@ -133,7 +133,7 @@ impl<'a> InstrRef<'a> {
 
     #[inline]
     pub(crate) fn is_marker(self, marker: Marker) -> bool {
-        self.class() == Class::Marker && self.record.op == marker as u16
+        self.class() == Class::Marker && self.record.op as u8 == marker as u8
     }
 
     /// The links of a marker that belongs to an if or a loop.

@@ -5,7 +5,7 @@
 //!
 //! | class | op | sources | attributes |
 //! |---|---|---|---|
-//! | `Marker` | [`Marker`](crate::Marker) | an if's condition | the construct's other markers |
+//! | `Marker` | [`Marker`](crate::Marker) and [`Hint`](crate::Hint) | an if's condition | the construct's other markers |
 //! | `Const` | | | the components, two words each at 64 bits |
 //! | `Param` | | | the position |
 //! | `Alu` | [`AluOp`] and flags | operands | swizzles: *narrow*, a byte each in one word, or *wide*, two words each |
@@ -75,7 +75,7 @@ pub(super) struct NarrowOperands {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Head {
     pub(super) class: Class,
-    /// The op. An ALU op is below 256 and has its flags in the high byte.
+    /// The op. An ALU op is below 256 and has its flags in the high byte, where a marker has its hint.
     pub(super) op: u16,
     pub(super) shape: Shape,
 }

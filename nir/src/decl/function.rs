@@ -1,6 +1,6 @@
 //! Functions.
 
-use super::Name;
+use super::{Hint, Name};
 use crate::{Body, Shape};
 
 handle! {
@@ -23,6 +23,7 @@ numbered_enum! {
 pub struct Function {
     pub(crate) name: Name,
     pub(crate) linkage: Linkage,
+    pub(crate) hint: Hint,
     pub(crate) params: Box<[Shape]>,
     pub(crate) body: Body,
 }
@@ -31,7 +32,13 @@ impl Function {
     /// An internal function with these parameters, no name and an empty body.
     #[inline]
     pub fn new(params: &[Shape]) -> Self {
-        Self { name: Name::NONE, linkage: Linkage::Internal, params: params.into(), body: Body::default() }
+        Self {
+            name: Name::NONE,
+            linkage: Linkage::Internal,
+            hint: Hint::None,
+            params: params.into(),
+            body: Body::default(),
+        }
     }
 
     /// The function with another name.
@@ -45,6 +52,18 @@ impl Function {
     #[must_use]
     pub fn with_linkage(self, linkage: Linkage) -> Self {
         Self { linkage, ..self }
+    }
+
+    /// The function with another [`hint`](Self::hint).
+    #[inline]
+    #[must_use]
+    pub fn with_hint(self, hint: Hint) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// Whether its calls should be inlined, for a back end that has calls. The pipeline `ssa` inlines all.
+    pub fn hint(&self) -> Hint {
+        self.hint
     }
 
     /// The name, which is the symbol of an import or an export.

@@ -4,6 +4,7 @@ mod base_type;
 mod built_in;
 mod constant;
 mod function;
+mod hint;
 mod image;
 mod layout;
 mod names;
@@ -18,6 +19,7 @@ pub use built_in::BuiltIn;
 pub(crate) use constant::Constants;
 pub use constant::{Constant, ConstantKind, SpecConstant};
 pub use function::{Function, FunctionId, Linkage};
+pub use hint::Hint;
 pub use image::{
     DepthHint, ImageAccess, ImageDim, ImageFormat, ImageType, LiteralSampler, SamplerAddressing,
 };

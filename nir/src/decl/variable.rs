@@ -57,7 +57,8 @@ flags! {
         const COHERENT = 1;
         /// The access may not be removed, merged or reordered.
         const VOLATILE = 1 << 1;
-        /// No other variable reaches the same memory.
+        /// No other variable reaches the same memory. With `NON_WRITEABLE` on a load, it only says that the shader writes
+        /// that memory by no route.
         const RESTRICT = 1 << 2;
         /// The shader does not write this memory through this variable.
         const NON_WRITEABLE = 1 << 3;

@@ -149,7 +149,12 @@ impl Tex {
         self.op() == TexOp::Tg4 && [Bias, Lod, MinLod].into_iter().all(|role| self.src(role).is_none())
     }
 
-    /// The number of components that the result must have, not counting a residency code.
+    /// Whether the result is one texel, of which an instruction may take only the first components.
+    pub(crate) fn gives_texel(&self) -> bool {
+        matches!(self.op().row().result, Texel)
+    }
+
+    /// The number of components that the whole result has, not counting a residency code.
     pub(crate) fn result_components(&self) -> u8 {
         match self.op().row().result {
             Texel if self.is_shadow() => 1,

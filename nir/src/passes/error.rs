@@ -16,6 +16,8 @@ pub enum ErrorKind {
     Stopped,
     /// One of the driver's [`Hooks`](super::Hooks) failed.
     Driver,
+    /// The text of some [`Rules`](super::Rules) is malformed.
+    Syntax,
 }
 
 /// Why a pass did not finish. The shader still validates and means the same, though it may be partly transformed.

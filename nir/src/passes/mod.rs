@@ -44,6 +44,7 @@ use std::ops::ControlFlow;
 pub use error::{Error, ErrorKind};
 pub use finalize::{Hooks, Phase, finalize};
 pub use lower::descriptors::{Descriptor, lower_descriptors};
+pub use lower::interface::link::{VaryingCounts, link_stages};
 pub use lower::kernel::{KernelLayout, kernel_to_compute};
 pub use lower::layout::{DescriptorPart, PipelineLayout};
 pub use lower::textures::ycbcr::conversion::{
@@ -51,6 +52,7 @@ pub use lower::textures::ycbcr::conversion::{
     YcbcrPlanes, YcbcrRange,
 };
 pub use lower::textures::ycbcr::{ImmutableSampler, lower_ycbcr};
+pub use optimize::algebraic::Rules;
 pub use options::Options;
 pub use registry::{Pass, all, find};
 pub use runner::Step;

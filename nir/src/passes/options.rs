@@ -11,6 +11,7 @@ pub struct Options {
     pub(super) target: Target,
     pub(super) lower: super::lower::options::LowerOptions,
     pub(super) ends_in_registers: bool,
+    pub(super) rules: Vec<super::Rules>,
     pub(super) libraries: Vec<Arc<Shader>>,
 }
 

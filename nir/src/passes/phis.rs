@@ -1,7 +1,7 @@
 //! Helpers for phis that several passes share.
 
 use crate::passes::hash::WordMap;
-use crate::{Body, Builder, Cursor, Instr, Marker, Value};
+use crate::{Body, Builder, Cursor, Instr, Marker, Shape, Value};
 
 /// Replaces a phi in the block after `marker` if it is trivial: if it has only one value besides itself, or only one
 /// constant besides undefs. Returns whether it did.
@@ -60,4 +60,23 @@ pub(super) fn take_edge(b: &mut Builder<'_>, marker: Instr, edge: Instr) -> bool
         progress = true;
     }
     progress
+}
+
+/// Builds a phi beside another, of what `map` builds from each of its values at that value's edge. The cursor is left
+/// after the phis.
+pub(super) fn map_incoming(
+    b: &mut Builder<'_>,
+    phi: Value,
+    shape: Shape,
+    mut map: impl FnMut(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    let mut incoming: Vec<(Instr, Value)> =
+        b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming()).collect();
+    for (edge, value) in &mut incoming {
+        b.move_cursor(Cursor::Before(*edge));
+        *value = map(b, *value);
+    }
+    let new = b.phi(phi.instr(), shape, &incoming);
+    b.move_cursor(Cursor::After(new.instr()));
+    new
 }

@@ -190,6 +190,7 @@ impl Printer<'_> {
             (linkage, Some(number)) => write!(f, " ({linkage}=text#{number})")?,
             (linkage, None) => write!(f, " ({linkage})")?,
         }
+        write!(f, "{}", function.hint.suffix("inline"))?;
         writeln!(f, "{}", if self.shader.entry_point() == Some(id) { " (entrypoint)" } else { "" })
     }
 }

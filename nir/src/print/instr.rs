@@ -65,7 +65,10 @@ impl Code<'_> {
         let shader = self.printer.shader;
         let sources = show(|f| join(f, ", ", self.body.sources(instr).map(|value| self.source(value))));
         match self.body.kind(instr) {
-            InstrKind::Marker(Marker::If) => write!(f, "if {sources}"),
+            InstrKind::Marker(Marker::If) => {
+                write!(f, "if {sources}{}", self.body.hint(instr).suffix("flatten"))
+            }
+            InstrKind::Marker(Marker::Loop) => write!(f, "loop{}", self.body.hint(instr).suffix("unroll")),
             InstrKind::Marker(marker) => write!(f, "{marker}"),
             InstrKind::Const(constant) => write!(f, "load_const {}", literal(constant.literal())),
             InstrKind::Undef => f.write_str("undefined"),

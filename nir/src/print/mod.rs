@@ -52,7 +52,7 @@ impl Shader {
 }
 
 /// Makes a `Display` of a closure, so that the parts of a line can be nested without allocating strings.
-fn show(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
+pub(crate) fn show(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
     struct Show<Write>(Write);
 
     impl<Write: Fn(&mut Formatter<'_>) -> fmt::Result> Display for Show<Write> {

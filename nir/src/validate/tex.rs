@@ -22,7 +22,11 @@ impl Rules<'_> {
         }
         tex.srcs().try_for_each(|(role, value)| self.tex_source(&tex, role, value))?;
         ensure!(op.works_on(tex.image()), "{op} does not work on {}", tex.image());
-        let components = tex.result_components() + u8::from(tex.flags().contains(TexFlags::SPARSE));
+        let components = match tex.flags().contains(TexFlags::SPARSE) {
+            true => tex.result_components() + 1,
+            false if tex.gives_texel() => shape.components().clamp(1, tex.result_components()),
+            false => tex.result_components(),
+        };
         self.same_shape(shape, Shape::new(tex.result_type().bit_size(), components), "the result")?;
         ensure!(is_numeric(shape, 0), "{op} cannot give Booleans");
         Ok(())

@@ -8,6 +8,7 @@ mod link;
 mod op_reference;
 mod printer;
 mod repair;
+mod rules;
 mod validator;
 
 use nir::{Builder, Function, Mode, Shader, Stage, Type, Value, Variable};

@@ -43,6 +43,14 @@ pub struct Args {
     #[arg(long, value_name = "LIBRARY", value_hint = ValueHint::FilePath, help_heading = "Passes")]
     pub link: Vec<PathBuf>,
 
+    /// Link the entry points as the stages of one graphics pipeline, before any pass
+    #[arg(long, conflicts_with_all = ["library", "list_entry_points"], help_heading = "Passes")]
+    pub link_stages: bool,
+
+    /// Add the algebraic rules of FILE to the built-in ones
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Passes")]
+    pub rules: Vec<PathBuf>,
+
     /// Run the optimize pipeline, after any other passes
     #[arg(long, help_heading = "Passes")]
     optimize: bool,
@@ -235,7 +243,10 @@ impl Args {
 
     /// Whether every matching entry point is taken, and a summary follows.
     pub fn is_batch(&self) -> bool {
-        self.selection.all || self.files.len() > 1 || self.files.iter().any(|path| path.is_dir())
+        self.selection.all
+            || self.link_stages
+            || self.files.len() > 1
+            || self.files.iter().any(|path| path.is_dir())
     }
 }
 

@@ -12,6 +12,7 @@ use spirv2nir::nir::{Shader, passes};
 use spirv2nir::{EntryPoint, Options};
 
 use crate::args::{Args, Emit};
+use crate::common::Common;
 use crate::compare::{Comparer, Outcome};
 use crate::emit::{self, Origin};
 use crate::input::{self, Input};
@@ -58,27 +59,15 @@ impl Event {
 }
 
 /// With `batch`, every matching entry point is taken. Without it, exactly one must match.
-pub fn run(args: &Args, pass_options: &passes::Options, batch: bool, input: &Input) -> Report {
-    let mut job = Job { args, pass_options, batch, input, subject: input.name(), report: Report::default() };
+pub fn run(args: &Args, common: &Common, batch: bool, input: &Input) -> Report {
+    let mut job = Job { args, common, batch, input, subject: input.name(), report: Report::default() };
     job.attempt(Job::module);
     job.report
 }
 
-/// The options of the passes, with the libraries of `--link` translated once for all files.
-pub fn pass_options(args: &Args) -> Result<passes::Options, Problem> {
-    args.link.iter().try_fold(passes::Options::new(), |options, path| {
-        let translate = |input::Module { words, .. }| {
-            let library = spirv2nir::translate(&words, &args.library_options());
-            library.map_err(|error| diagnose::refusal(&error, &Listing::new(&words)))
-        };
-        let library = input::read(path, args.translation.max_words()).and_then(translate);
-        Ok(options.library(library.map_err(|problem| problem.about(path.display().to_string()))?.into()))
-    })
-}
-
 struct Job<'a> {
     args: &'a Args,
-    pass_options: &'a passes::Options,
+    common: &'a Common,
     batch: bool,
     input: &'a Input,
     /// What messages are about: the file, and the entry point if the file has several.
@@ -166,6 +155,11 @@ impl Job<'_> {
 
     fn shader(&mut self, origin: Origin<'_>, options: &Options) -> Result<(), Problem> {
         let mut shader = self.translate(origin, options)?;
+        if let Some(linked) = self.common.linked(shader.stage()) {
+            shader = linked.clone();
+            self.trace("link-stages", Some(&shader));
+            validate(&shader, "link-stages")?;
+        }
         let declared = self.args.interpretation.run.then(|| shader.clone());
         let mut comparer = self.args.interpretation.compare_each.then(|| Comparer::new(self.args, &shader));
         let passed = self.run_passes(&mut shader, comparer.as_mut());
@@ -247,7 +241,7 @@ impl Job<'_> {
             return Ok(());
         }
         let (mut start, mut valid) = (Instant::now(), Ok(()));
-        let result = passes::run_with(shader, &passes, self.pass_options, &mut |step| {
+        let result = passes::run_with(shader, &passes, &self.common.pass_options, &mut |step| {
             self.report.statistics.time(step.name(), start.elapsed());
             self.trace(step.name(), step.progress().then_some(step.shader()));
             if self.args.validate_each || comparer.is_some() {

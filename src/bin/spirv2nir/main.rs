@@ -1,12 +1,14 @@
 //! The `spirv2nir` tool: reads modules, translates them, runs passes and writes the result.
 //!
-//! `args` parses the command line, `usage` checks it, and `input` finds and decodes the files. `session` runs a `job` for
-//! each file, in parallel, and delivers the results in order. A job calls the library, `emit` renders its result, and
-//! `diagnose` turns its errors into the messages of `problem`. `run` and `compare` hand the shader to the interpreter.
+//! `args` parses the command line, `usage` checks it, and `input` finds and decodes the files. `session` makes what is
+//! `common` to all files, runs a `job` for each in parallel, and delivers the results in order. A job calls the library,
+//! `emit` renders its result, and `diagnose` turns its errors into the messages of `problem`. `run` and `compare` hand
+//! the shader to the interpreter.
 
 #![forbid(unsafe_code)]
 
 mod args;
+mod common;
 mod compare;
 mod diagnose;
 mod emit;

@@ -5,10 +5,8 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use spirv2nir::nir::passes;
-
 use crate::args::Args;
+use crate::common::Common;
 use crate::input::{Input, Inputs};
 use crate::job::{self, Event, Report};
 use crate::output::{self, Output};
@@ -16,6 +14,7 @@ use crate::parallel;
 use crate::problem::{Problem, Severity};
 use crate::statistics::Statistics;
 use crate::summary::Summary;
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// Works through the inputs, and returns the worst problem that it met.
 pub fn run(args: &Args, inputs: &Inputs) -> Option<Severity> {
@@ -29,8 +28,8 @@ pub fn run(args: &Args, inputs: &Inputs) -> Option<Severity> {
         show(Problem::refusal("found no SPIR-V files").hint(hint));
         return Some(Severity::Refusal);
     }
-    let pass_options = match job::pass_options(args) {
-        Ok(options) => options,
+    let common = match Common::new(args, &inputs.files) {
+        Ok(common) => common,
         Err(problem) => {
             show(problem);
             return Some(Severity::Refusal);
@@ -48,7 +47,10 @@ pub fn run(args: &Args, inputs: &Inputs) -> Option<Severity> {
     if !args.verbose {
         session.summary.hidden_warnings += inputs.warnings.len();
     }
-    let written = session.work(&pass_options);
+    let written = session.work(&common);
+    if let Some(counts) = common.varyings {
+        session.statistics.count_varyings(counts);
+    }
     session.progress.finish_and_clear();
     match written {
         Ok(()) => session.conclude(),
@@ -99,14 +101,14 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    fn work(&mut self, pass_options: &passes::Options) -> io::Result<()> {
+    fn work(&mut self, common: &Common) -> io::Result<()> {
         let (args, inputs) = (self.args, &self.inputs.files);
         let mut output = match args.output_file() {
             Some(path) => Output::file(path).map_err(naming(path))?,
             None => Output::stdout(),
         };
         let batch = args.is_batch();
-        let work = |input: &Input| job::run(args, pass_options, batch, input);
+        let work = |input: &Input| job::run(args, common, batch, input);
         parallel::for_each_in_order(inputs, args.threads(), work, |report| {
             self.deliver(report, &mut output)
         })?;

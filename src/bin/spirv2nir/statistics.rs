@@ -3,6 +3,7 @@
 use std::ops::AddAssign;
 use std::time::Duration;
 
+use spirv2nir::nir::passes::VaryingCounts;
 use spirv2nir::nir::{InstrKind, Marker, Shader};
 
 use crate::problem::BOLD;
@@ -61,6 +62,11 @@ impl Statistics {
                 self.counts.add(name, body.instrs().filter(|&instr| test(&body.kind(instr))).count());
             }
         }
+    }
+
+    pub fn count_varyings(&mut self, counts: VaryingCounts) {
+        self.counts.add("varying components", counts.before() as usize);
+        self.counts.add("  after linking", counts.after() as usize);
     }
 
     pub fn time(&mut self, step: &str, elapsed: Duration) {

@@ -8,6 +8,14 @@ use crate::args::{Args, Emit};
 use crate::input::{self, Inputs};
 
 pub fn check(args: &Args, inputs: &Inputs) -> Result<(), String> {
+    if args.link_stages
+        && args
+            .files
+            .iter()
+            .any(|path| path == Path::new("-") || path.exists() && !path.is_file() && !path.is_dir())
+    {
+        return Err("--link-stages reads each input twice, so it takes files and no pipe".into());
+    }
     check_interpretation(args)?;
     check_saves(args, inputs)?;
     check_output(args, inputs)

@@ -265,13 +265,14 @@ impl Structurizer<'_, '_> {
     }
 
     fn open_loop(&mut self, header: BlockRef, loop_merge: usize) -> Result {
-        let [merge, continue_target] = self.t.module.go_to(loop_merge)?.first()?;
+        let [merge, continue_target, control] = self.t.module.go_to(loop_merge)?.first()?;
         let (merge, continue_target) =
             (self.blocks.find(&self.t.module, merge)?, self.blocks.find(&self.t.module, continue_target)?);
         if merge == header || merge == continue_target {
             return Err(self.merge_error(merge, "is both the merge block of a loop and a part of it"));
         }
         let (scope, node) = (self.scopes.len() as ScopeRef, self.t.b.push_loop());
+        self.t.b.set_hint(node.start(), crate::words::hint(control));
         let continue_target =
             (continue_target != header).then(|| self.claim(continue_target, Role::Continue(scope)));
         let header = self.claim(
@@ -295,6 +296,7 @@ impl Structurizer<'_, '_> {
         let (condition, otherwise) =
             if then == otherwise { (self.t.b.imm_bool(true), None) } else { (condition, Some(otherwise)) };
         let node = self.t.b.push_if(condition);
+        self.t.b.set_hint(node.start(), self.blocks.selection_hint());
         self.open(Construct::Selection { node, otherwise }, merge)?;
         self.branch(then)
     }

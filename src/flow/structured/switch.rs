@@ -15,7 +15,7 @@
 //! with a placeholder for a condition. When the switch closes, the ifs are put in fall-through order and get their
 //! conditions. If a case breaks from anywhere but its end, the row is wrapped in a loop that runs once.
 
-use nir::{AluFlags, AluOp, If, Instr, Loop, Shape, Value};
+use nir::{AluFlags, AluOp, Hint, If, Instr, Loop, Shape, Value};
 
 use super::{Claim, Construct, Role, ScopeRef, Structurizer};
 use crate::error::Result;
@@ -24,6 +24,8 @@ use crate::flow::blocks::BlockRef;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SwitchState {
     selector: Value,
+    /// The if of each case gets the switch's hint.
+    hint: Hint,
     /// The switch's cases are those from this index to the end of the list of cases.
     first_case: u32,
     /// The index of the case to translate next.
@@ -74,7 +76,13 @@ impl Structurizer<'_, '_> {
         }
         let first_case = self.cases.len() as u32;
         let switch = self.open(
-            Construct::Switch(SwitchState { selector, first_case, next_case: first_case, open_case: 0 }),
+            Construct::Switch(SwitchState {
+                selector,
+                hint: self.blocks.selection_hint(),
+                first_case,
+                next_case: first_case,
+                open_case: 0,
+            }),
             merge,
         )?;
         let bit_size = self.t.b.shape(selector).bit_size();
@@ -148,6 +156,7 @@ impl Structurizer<'_, '_> {
             return Ok(NextCase::Begun(None));
         }
         let node = self.t.b.push_if(state.selector);
+        self.t.b.set_hint(node.start(), state.hint);
         self.cases[index as usize].built = Some((node, node.start(), node.end()));
         let scope = self.open(Construct::Case(index), None)?;
         self.scope(scope).last_dominator = self.scope(switch).last_dominator;

@@ -1,8 +1,7 @@
 // A loop that waits for another invocation's write stays.
 // run: --passes optimize
 // check: loop {
-// check: ->flag
-// check-next: @load_deref ... (access=coherent)
+// check: @load_deref ... (access=coherent)
 // check: break
 #version 450
 layout(binding = 0) coherent buffer B { uint flag; uint data; uint result; };

@@ -85,7 +85,9 @@ fn is_outside_domain(op: AluOp, sources: &[Vector], at: u8, result_size: u8) -> 
         (_, AluOp::F2I) => !is_within(-half_range(), half_range()),
         (_, AluOp::F2U) => !is_within(0.0, 2.0 * half_range()),
         (_, AluOp::B2B1 | AluOp::B32CSEL) => bits(0) != 0 && bits(0) != mask(32),
-        (_, AluOp::FPOW) => sources[0].float(at) < 0.0,
+        (_, AluOp::FPOW) => {
+            sources[0].float(at) < 0.0 || sources[0].float(at) == 0.0 && sources[1].float(at) <= 0.0
+        }
         _ => false,
     }
 }

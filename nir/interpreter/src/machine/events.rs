@@ -28,10 +28,10 @@ impl<'a> Machine<'a> {
             return Ok(None);
         }
         self.check_stage(deref_form(intrinsic.op()))?;
-        // Every kind of discard leaves the same event. What ends a terminated invocation is the jump that follows.
+        // Every kind of discard leaves the same event, without its condition. The scheduler ends a terminated invocation.
         let is_discard = intrinsic.op().family() == IntrinsicFamily::Discard;
         let op = if is_discard { Op::DEMOTE } else { deref_form(intrinsic.op()) };
-        let mut operands = self.event_operands(lane, intrinsic, 0)?;
+        let mut operands = self.event_operands(lane, intrinsic, usize::from(is_discard))?;
         operands.extend(intrinsic.get(index::Base).map(word));
         if op == Op::EMIT_VERTEX {
             operands.push(word(self.emit_vertex(lane, intrinsic.get(index::Base).unwrap_or(0))?));

@@ -26,12 +26,16 @@ impl Machine<'_> {
         use IntrinsicOp as Op;
         let (stage, name) = (self.shader.stage(), op.info().map_or("", |info| info.name()));
         let own_stage = match op {
-            Op::TERMINATE | Op::DEMOTE => Stage::Fragment,
+            _ if op.family() == nir::IntrinsicFamily::Discard => Stage::Fragment,
             Op::TERMINATE_RAY | Op::IGNORE_RAY_INTERSECTION => Stage::AnyHit,
             Op::LAUNCH_MESH_WORKGROUPS | Op::LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD_DEREF => Stage::Task,
             _ => stage,
         };
-        if stage == own_stage { Ok(()) } else { Err(error!(InvalidShader, "the stage {stage} has no {name}")) }
+        if stage == own_stage {
+            Ok(())
+        } else {
+            Err(error!(InvalidShader, "the stage {stage} has no {name}"))
+        }
     }
 
     /// Checks the type of a variable, or the one that a pointer is cast to.

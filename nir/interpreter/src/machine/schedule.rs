@@ -1,6 +1,6 @@
 //! Runs the subgroups of a workgroup in turn, and the instructions of one subgroup in order.
 
-use nir::{Instr, InstrKind, IntrinsicFamily, IntrinsicOp, Linkage, Marker, Scope, Value, index};
+use nir::{Instr, InstrKind, Intrinsic, IntrinsicFamily, IntrinsicOp, Linkage, Marker, Scope, Value, index};
 
 use super::program::FunctionPlan;
 use super::subgroup::{Mask, lanes};
@@ -66,6 +66,11 @@ impl<'a> Machine<'a> {
             InstrKind::Call(call) => {
                 self.enter(subgroup, self.program.function(call.callee()), &Vec::from_iter(call.args()))?;
             }
+            InstrKind::Intrinsic(discard)
+                if matches!(discard.op(), IntrinsicOp::TERMINATE_IF | IntrinsicOp::DEMOTE_IF) =>
+            {
+                self.discard_if(subgroup, instr, discard)?;
+            }
             _ => self.run_lanes(subgroup, instr, kind)?,
         }
         Ok(false)
@@ -109,6 +114,15 @@ impl<'a> Machine<'a> {
             taken |= Mask::from(holds.at(0).bits) << lane;
         }
         Ok(taken)
+    }
+
+    /// Runs a discard that has a condition for the invocations in which that holds.
+    fn discard_if(&mut self, subgroup: &mut Subgroup<'a>, instr: Instr, discard: Intrinsic<'a>) -> Result {
+        let (active, taken) = (subgroup.active(), self.branch(subgroup, instr, discard.src(0))?);
+        subgroup.set_active(taken);
+        self.run_lanes(subgroup, instr, InstrKind::Intrinsic(discard))?;
+        subgroup.set_active(if discard.op() == IntrinsicOp::TERMINATE_IF { active & !taken } else { active });
+        Ok(())
     }
 
     fn run_lanes(&mut self, subgroup: &mut Subgroup<'a>, instr: Instr, kind: InstrKind<'a>) -> Result {

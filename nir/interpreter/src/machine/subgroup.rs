@@ -103,6 +103,11 @@ impl<'a> Subgroup<'a> {
         self.active
     }
 
+    /// Changes the active invocations. Those that are left out never resume.
+    pub fn set_active(&mut self, active: Mask) {
+        self.active = active;
+    }
+
     pub fn is_finished(&self) -> bool {
         self.frames.is_empty()
     }

@@ -278,7 +278,11 @@ fn is_external(intrinsic: Intrinsic<'_>, mode: Option<Mode>) -> bool {
 /// What a pipeline must prepare for because of this intrinsic, apart from its writes to memory.
 fn features(intrinsic: Intrinsic<'_>, effects: Effects) -> Features {
     match intrinsic.op().family() {
-        Family::Discard if effects.contains(Effects::NO_RETURN) => Features::DISCARD,
+        Family::Discard
+            if effects.contains(Effects::NO_RETURN) || intrinsic.op() == IntrinsicOp::TERMINATE_IF =>
+        {
+            Features::DISCARD
+        }
         Family::Discard => Features::DISCARD | Features::DEMOTE,
         Family::Barrier if waits(intrinsic) => Features::CONTROL_BARRIERS,
         Family::Atomic => Features::ATOMICS,

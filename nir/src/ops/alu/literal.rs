@@ -96,6 +96,12 @@ impl Literal {
         if bit_size >= 64 { bits } else { bits & ((1 << bit_size) - 1) }
     }
 
+    /// The largest unsigned number of this size.
+    #[inline]
+    pub(crate) const fn all_ones(bit_size: u8) -> u64 {
+        Self::truncate(u64::MAX, bit_size)
+    }
+
     #[inline]
     pub(crate) const fn sign_extend(bits: u64, bit_size: u8) -> i64 {
         let unused = 64u32.saturating_sub(bit_size as u32);

@@ -336,7 +336,7 @@ alu_ops! {
     FEXP: Transcendental = fexp(a: Float) -> Float [Cheap] = a.exp();
     /// The natural logarithm.
     FLOG: Transcendental = flog(a: Float) -> Float [Cheap] = a.ln();
-    /// `a` to the power `b`. A negative `a` gives an undefined value.
+    /// `a` to the power `b`. It is undefined if `a` is negative, or if `a` is 0 and `b` is not positive.
     FPOW: Transcendental = fpow(a: Float, b: Float) -> Float [Slow] = a.powf(b);
     /// The sine.
     FSIN: Transcendental = fsin(a: Float) -> Float [Slow] = a.sin();

@@ -15,4 +15,8 @@ intrinsics! {
     END_PRIMITIVE: Emit = end_primitive() [stream: Base];
     /// Sets how many vertices and primitives a mesh workgroup emits.
     SET_MESH_OUTPUTS: Emit = set_mesh_outputs(vertices: WORD, primitives: WORD) [], BARRIER | CONVERGENT;
+    /// Where the condition holds, discards the fragment and ends the invocation. Only `conditional-discards` makes it.
+    TERMINATE_IF: Discard = terminate_if(condition: BOOL) [];
+    /// Where the condition holds, does what `demote` does. Only `conditional-discards` makes it.
+    DEMOTE_IF: Discard = demote_if(condition: BOOL) [];
 }

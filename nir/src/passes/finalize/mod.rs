@@ -7,7 +7,7 @@ mod hooks;
 
 pub use hooks::{Hooks, Phase};
 
-use super::optimize::to_fixed_point;
+use super::optimize::{hoist, to_fixed_point};
 use super::registry::{CHECK_TARGET, COMPACT, FINALIZE, SSA};
 use super::runner::Runner;
 use super::{Error, Options};
@@ -26,7 +26,8 @@ const TO_OFFSETS: &str = "lower-system-values,lower-io,lower-memory-derefs,lower
 /// The passes on optimised offsets. A descriptor that a phi or a select chooses can only now be made uniform. Bounds
 /// are checked before accesses change their size, and what the pipeline layout loads is made legal in turn.
 const ON_OFFSETS: &str = "lower-multiview,merge-distances,write-outputs-once,lower-io-indexing,lower-io-64,\
-    lower-divergent-descriptors,lower-bounds-checks,legalize-memory,lower-buffer-addresses,apply-pipeline-layout,\
+    lower-divergent-descriptors,lower-bounds-checks,join-accesses,legalize-memory,lower-buffer-addresses,\
+    apply-pipeline-layout,\
     legalize-memory,lower-subgroups,lower-workgroup-ids";
 
 /// Constants leave the offsets while 64-bit sums are still whole.
@@ -34,7 +35,7 @@ const ARITHMETIC: &str = "fold-offsets,split-vectors,lower-constant-division,spl
 
 /// Booleans become words only now, because the optimiser knows more about those of one bit. `legalize-alu` also takes
 /// care of the selects and phis that the last loop and `lcssa` have made, and keeps the loops closed.
-const LAST: &str = "fuse-multiply-add,dead-code,lcssa,legalize-alu,dead-code";
+const LAST: &str = "shrink-samples,copy-prop,fuse-multiply-add,dead-code,lcssa,legalize-alu,dead-code,conditional-discards,sink";
 
 /// Takes a translated shader to the form that a back end selects instructions from, for the options' target.
 ///
@@ -81,7 +82,7 @@ fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
             to_fixed_point(runner)?;
         }
     }
-    progress |= runner.run(LAST)?;
+    progress |= hoist(runner)? | runner.run(LAST)?;
     if runner.options.ends_in_registers {
         progress |= runner.run("from-ssa")?;
     }

@@ -121,7 +121,9 @@ impl<'a> Linker<'a> {
         let (called, copier) = (source, &mut self.libraries[source.0]);
         let (library, original) = (copier.library, copier.library.function(source.1));
         let params: Vec<_> = original.params().map(|shape| copier.shape(&mut self.shader, shape)).collect();
-        let declared = Function::new(&params).with_name(copier.name(&mut self.shader, original.name));
+        let declared = Function::new(&params)
+            .with_hint(original.hint)
+            .with_name(copier.name(&mut self.shader, original.name));
         if original.linkage == Linkage::Import {
             source = self.find_export(library.text(original.name), &declared)?;
         }

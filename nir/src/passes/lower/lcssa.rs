@@ -30,19 +30,26 @@ const MAX_REBUILT_DEPTH: u8 = 16;
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     let mut budget = PhiBudget::new(shader);
     try_grow_each_function(shader, |b| {
-        if !b.instrs().any(|instr| b.at(instr).is_marker(Marker::Loop)) {
-            return Ok(false);
-        }
-        let nest = Nest::new(b);
-        let mut uses = nest.escaping_uses(b);
-        if uses.is_empty() {
-            return Ok(false);
-        }
-        // In this order, each use of a value leaves all the loops that the one before it left.
-        uses.sort_by_key(|found| nest.position(found.point));
-        let mut closer = Closer { cfg: Cfg::new(b), outermost: ByValue::new(b), nest, budget: &mut budget };
-        uses.into_iter().try_for_each(|found| closer.close(b, found)).map(|()| true)
+        let has_loops = b.instrs().any(|instr| b.at(instr).is_marker(Marker::Loop));
+        Ok(has_loops && close(b, &mut budget, |_| true)?)
     })
+}
+
+/// Closes the loops that pass a test.
+pub(in crate::passes) fn close(
+    b: &mut Builder<'_>,
+    budget: &mut PhiBudget,
+    is_chosen: impl Fn(Loop) -> bool,
+) -> Result<bool, Error> {
+    let nest = Nest::new(b, is_chosen);
+    let mut uses = nest.escaping_uses(b);
+    if uses.is_empty() {
+        return Ok(false);
+    }
+    // In this order, each use of a value leaves all the loops that the one before it left.
+    uses.sort_by_key(|found| nest.position(found.point));
+    let mut closer = Closer { cfg: Cfg::new(b), outermost: ByValue::new(b), nest, budget };
+    uses.into_iter().try_for_each(|found| closer.close(b, found)).map(|()| true)
 }
 
 /// One use of a value.
@@ -55,18 +62,18 @@ struct Use {
     value: Value,
 }
 
-/// For each instruction, its position in the list and the innermost loop around it. A marker lies in the block that it
+/// For each instruction, its position in the list and the innermost chosen loop around it. A marker lies in the block that it
 /// ends.
 struct Nest(Vec<(u32, Option<Loop>)>);
 
 impl Nest {
-    fn new(body: &Body) -> Self {
+    fn new(body: &Body, is_chosen: impl Fn(Loop) -> bool) -> Self {
         let (mut places, mut open) = (vec![(0, None); body.bound()], Vec::new());
         for (position, instr) in (1..).zip(body.instrs()) {
             places[instr.index()] = (position, open.last().copied());
             match body.as_marker(instr) {
-                Some(Marker::Loop) => open.extend(body.as_loop(instr)),
-                Some(Marker::EndLoop) => drop(open.pop()),
+                Some(Marker::Loop) => open.extend(body.as_loop(instr).filter(|&node| is_chosen(node))),
+                Some(Marker::EndLoop) => drop(open.pop_if(|node| node.end() == instr)),
                 _ => {}
             }
         }

@@ -132,7 +132,7 @@ pub(super) fn change_mode(shader: &mut Shader, from: Mode, to: Mode) -> Result<(
 
 /// Gives each chain of derefs the mode and the types that follow from its variable's, which have changed. Casts,
 /// selects and phis keep theirs.
-pub(super) fn update_deref_shapes(b: &mut Builder<'_>) -> bool {
+pub(in crate::passes) fn update_deref_shapes(b: &mut Builder<'_>) -> bool {
     b.for_each(|b, instr| {
         let part_of = |parent, position| {
             let whole: Shape = b.shape(parent);

@@ -14,7 +14,7 @@
 use crate::analysis::reachable;
 use crate::code::{Class, MarkerLinks};
 use crate::passes::ssa::dead_code::has_side_effect;
-use crate::{Access, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, index};
+use crate::{Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, index};
 
 /// What an instruction needs besides its sources. [`Instr::START`] stands for nothing.
 #[derive(Clone, Copy)]
@@ -95,10 +95,8 @@ fn waiting_loops(b: &Builder<'_>, needs: &[Needs], is_needed: &[bool], polls: &[
 fn reads_shared_state(b: &Builder<'_>, instr: Instr) -> bool {
     let Some(read) = b.as_intrinsic(instr) else { return false };
     let effects = b.shader.intrinsic_info(read.op()).map_or(Effects::empty(), |info| info.effects);
-    let access = read.get(index::Access).unwrap_or_default();
-    let is_constant = effects.contains(Effects::CAN_REORDER)
-        || access.contains(Access::NON_WRITEABLE | Access::RESTRICT) && !access.is_observable();
-    if !effects.contains(Effects::READS_MEMORY) || is_constant {
+    // The flags of the access only speak of this shader, and another stage may still write.
+    if !effects.contains(Effects::READS_MEMORY) || effects.contains(Effects::CAN_REORDER) {
         return false;
     }
     match read.srcs().next().and_then(|place| b.shape(place).mode()) {

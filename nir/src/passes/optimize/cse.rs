@@ -9,10 +9,11 @@ use std::hash::Hasher;
 use std::num::NonZeroU32;
 
 use crate::analysis::{RegionId, RegionTree};
-use crate::code::Class;
+use crate::code::{Class, InstrRef};
 use crate::passes::hash::{WordHasher, WordMap};
 use crate::{
-    Access, Body, Builder, BuiltIn, DerefKind, Effects, Instr, IntrinsicOp, Mode, Shape, Value, index,
+    Access, Body, Builder, BuiltIn, DerefKind, Effects, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp, Mode,
+    Shape, Value, index,
 };
 
 /// Where an instruction's result can stand in for that of an equal one.
@@ -77,6 +78,8 @@ pub(super) struct Subexpressions {
     regions: RegionTree,
     /// The number of markers and side effects so far. Within one epoch, the same invocations are active.
     epoch: u32,
+    /// Whether anything in the function may demote, once that has been asked.
+    may_demote: Option<bool>,
 }
 
 impl Subexpressions {
@@ -90,13 +93,34 @@ impl Subexpressions {
             table: Table { by_newest_source: vec![None; bound], others },
             regions: RegionTree::at_start(),
             epoch: 0,
+            may_demote: None,
         }
+    }
+
+    /// Whether an instruction asks if the invocation is a helper, in a function where that cannot change.
+    fn is_fixed_helper_flag(&mut self, b: &Builder<'_>, instr: Instr) -> bool {
+        let asks = |read: Intrinsic<'_>| match read.op() {
+            IntrinsicOp::LOAD_DEREF => is_helper_flag(b, read.src(0)),
+            op => op == IntrinsicOp::IS_HELPER_INVOCATION,
+        };
+        let demotes = |op: IntrinsicOp| {
+            op != IntrinsicOp::TERMINATE
+                && matches!(op.family(), IntrinsicFamily::Discard | IntrinsicFamily::Declared)
+        };
+        let may_demote =
+            |it: InstrRef<'_>| it.class() == Class::Call || it.intrinsic().is_some_and(|it| demotes(it.op()));
+        b.as_intrinsic(instr)
+            .is_some_and(|read| asks(read) && !read.get(index::Access).is_some_and(Access::is_observable))
+            && !*self.may_demote.get_or_insert_with(|| b.has_any(may_demote))
     }
 
     /// Takes each instruction and marker in order, with its sources up to date.
     #[inline]
     pub(super) fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let validity = validity(b, instr);
+        let validity = match validity(b, instr) {
+            Validity::Nowhere if self.is_fixed_helper_flag(b, instr) => Validity::Dominated,
+            validity => validity,
+        };
         if matches!(validity, Validity::Effect | Validity::Nowhere) {
             self.epoch += u32::from(validity == Validity::Effect);
             if b.at(instr).class() == Class::Marker {
@@ -171,17 +195,47 @@ fn intrinsic_validity(b: &Builder<'_>, instr: Instr) -> Option<Validity> {
     })
 }
 
+/// Whether a load may also run where it did not: it reads a fixed place in memory that is always there.
+pub(super) fn can_speculate_load(b: &Builder<'_>, instr: Instr) -> bool {
+    /// Longer chains of derefs are not looked at.
+    const MAX_STEPS: usize = 8;
+    let Some(load) = b.as_intrinsic(instr).filter(|_| can_move(b, instr)) else { return false };
+    match load.op() {
+        IntrinsicOp::LOAD_PUSH_CONSTANT | IntrinsicOp::LOAD_INPUT => b.as_const(load.src(0)).is_some(),
+        IntrinsicOp::LOAD_SYSTEM_VALUE => true,
+        IntrinsicOp::LOAD_DEREF
+            if matches!(b.shape(load.src(0)).mode(), Some(Mode::PushConstant | Mode::ShaderIn)) =>
+        {
+            let parent = |kind: &DerefKind| match *kind {
+                DerefKind::Struct(parent, _) => Some(b.as_deref(parent)?.kind),
+                DerefKind::Array(parent, index) => {
+                    let length = b.shader.type_kind(b.shape(parent).pointee()).length()?;
+                    b.const_bits(index).filter(|&at| at < length.into()).and(Some(b.as_deref(parent)?.kind))
+                }
+                _ => None,
+            };
+            let chain = std::iter::successors(b.as_deref(load.src(0)).map(|deref| deref.kind), parent);
+            // An arrayed input may have fewer vertices than its type says.
+            chain
+                .take(MAX_STEPS)
+                .any(|kind| matches!(kind, DerefKind::Var(id) if !b.shader.variable(id).is_arrayed(b.shader)))
+        }
+        _ => false,
+    }
+}
+
+fn is_helper_flag(b: &Builder<'_>, pointer: Value) -> bool {
+    let variable = b.at(pointer).variable().map(|id| b.shader.variable(id));
+    variable.is_some_and(|it| it.decorations.built_in() == Some(BuiltIn::HelperInvocation))
+}
+
 /// Whether the memory behind a pointer stays the same while an invocation runs.
 fn never_changes(b: &Builder<'_>, pointer: Value) -> bool {
-    let is_helper_flag = |deref: crate::Deref| match deref.kind {
-        DerefKind::Var(id) => b.shader.variable(id).decorations.built_in() == Some(BuiltIn::HelperInvocation),
-        _ => false,
-    };
     match b.shape(pointer).mode() {
         Some(Mode::Ubo | Mode::PushConstant | Mode::Uniform | Mode::Constant) => true,
         // A demotion changes one input, and the invocations of ray-tracing stages are regrouped as they run.
         Some(Mode::ShaderIn) => {
-            !b.shader.stage().is_ray_tracing() && !b.as_deref(pointer).is_none_or(is_helper_flag)
+            !b.shader.stage().is_ray_tracing() && b.as_deref(pointer).is_some() && !is_helper_flag(b, pointer)
         }
         _ => false,
     }

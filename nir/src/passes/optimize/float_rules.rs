@@ -12,6 +12,8 @@ bitflags::bitflags! {
         const SIGNED_ZERO = 1 << 3;
         /// That denormals are flushed.
         const FLUSH = 1 << 4;
+        /// A promise not to wrap. Any rule may drop it, but one that only regroups a sum is not worth that.
+        const NO_WRAP = 1 << 5;
     }
 }
 
@@ -40,8 +42,9 @@ impl FloatRules {
         demands.set(FloatDemands::INF, flags.contains(AluFlags::PRESERVE_INF));
         demands.set(FloatDemands::SIGNED_ZERO, flags.contains(AluFlags::PRESERVE_SIGNED_ZERO));
         if flags.contains(AluFlags::EXACT) {
-            demands = FloatDemands::FLUSH.complement();
+            demands = (FloatDemands::FLUSH | FloatDemands::NO_WRAP).complement();
         }
+        demands.set(FloatDemands::NO_WRAP, flags.contains(AluFlags::NO_UNSIGNED_WRAP));
         if self.is_kernel || controls.contains(FloatControls::SIGNED_ZERO_INF_NAN_PRESERVE) {
             demands |= FloatDemands::NAN | FloatDemands::INF | FloatDemands::SIGNED_ZERO;
         }

@@ -6,29 +6,103 @@
 use super::float_rules::FloatRules;
 use crate::code::Class;
 use crate::{
-    Alu, AluClass, AluFlags, AluOp, AluType, Builder, Cursor, FloatControls, Instr, Literal, Shape, Value,
+    Alu, AluClass, AluFlags, AluOp, AluSrc, AluType, Body, Builder, Cursor, DerefKind, FloatControls, Instr,
+    Literal, Mode, Shape, Stage, Value,
 };
 
-/// Replaces an ALU instruction whose operands are all constant. An undef counts as 0 in a vector of constants.
+/// Replaces an ALU instruction whose operands are all constant. An undef beside constants counts as 0.
 #[inline]
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
     let Some(alu) = b.as_alu(instr) else { return false };
-    let is_copy = alu.op().is_copy();
-    let varies = |source| match b.at(b.current(source)).class() {
-        Class::Const => false,
-        Class::Undef => !is_copy,
-        _ => true,
-    };
+    let varies = |source| !matches!(b.at(b.current(source)).class(), Class::Const | Class::Undef);
     if b.at(instr).any_source(varies) {
         return false;
     }
-    let (shape, is_undefined) = (alu.shape(), b.sources(instr).all(|value| b.is_undef(value)));
+    let (shape, is_undefined) =
+        (alu.shape(), alu.op().is_copy() && b.sources(instr).all(|value| b.is_undef(value)));
     let operand =
         |value: Value| b.as_const(value).map_or(Literal::splat(b.shape(value), 0), |known| known.literal());
     let Some(result) = evaluate(rules, alu, operand) else { return false };
     b.set_cursor(Cursor::Before(instr));
     let value = if is_undefined { b.undef(shape) } else { b.constant(&result) };
     b.replace(Value(instr.0), value);
+    true
+}
+
+/// Makes a scalar operation read scalar constants, not components of vectors, so that equal operations look equal.
+#[inline]
+pub(super) fn narrow_constants(b: &mut Builder<'_>, instr: Instr) -> bool {
+    let is_vector_constant =
+        |source: Value| b.at(source).class() == Class::Const && b.shape(source).components() > 1;
+    if b.at(instr).shape().components() != 1 || !b.at(instr).any_source(is_vector_constant) {
+        return false;
+    }
+    let Some(alu) = b.as_alu(instr).filter(|alu| alu.op().is_per_component()) else { return false };
+    let (op, shape, mut srcs) = (alu.op(), alu.shape(), alu.srcs().collect::<Vec<_>>());
+    let (flags, exactness) = (alu.flags(), b.exactness(instr));
+    b.set_cursor(Cursor::Before(instr));
+    for src in &mut srcs {
+        if let Some(bits) = b.const_splat(*src, 1) {
+            *src = b.imm(bits, b.shape(src.value).bit_size()).into();
+        }
+    }
+    let narrow = b.alu_with(op, shape, &srcs);
+    b.body.set_flags(narrow.instr(), flags);
+    b.body.set_exactness(narrow.instr(), exactness);
+    b.replace(Value(instr.0), narrow);
+    true
+}
+
+/// Splits a select of vectors into scalars, if a component needs no select, or if two need the same.
+#[inline]
+pub(super) fn split_select(b: &mut Builder<'_>, instr: Instr) -> bool {
+    if b.at(instr).alu_op() != Some(AluOp::BCSEL) || b.at(instr).shape().components() == 1 {
+        return false;
+    }
+    let Some(select) = b.as_alu(instr) else { return false };
+    let (shape, flags) = (select.shape(), select.flags());
+    let at = |position| {
+        [0, 1, 2].map(|at| select.src(at)).map(|src| AluSrc::component(src.value, src.swizzle.get(position)))
+    };
+    let operands: Vec<[AluSrc; 3]> = (0..shape.components()).map(at).collect();
+    let origins: Vec<_> = operands.iter().map(|srcs| srcs.map(|src| origin(b, src))).collect();
+    if !(0..origins.len()).any(|at| origins[at][1] == origins[at][2] || origins[..at].contains(&origins[at]))
+    {
+        return false;
+    }
+    b.set_cursor(Cursor::Before(instr));
+    let outer_flags = std::mem::replace(&mut b.alu_flags, flags);
+    let scalars: Vec<Value> =
+        operands.iter().map(|srcs| b.alu_with(AluOp::BCSEL, shape.with_components(1), srcs)).collect();
+    b.alu_flags = outer_flags;
+    let whole = b.vec(&scalars);
+    b.replace(Value(instr.0), whole);
+    true
+}
+
+/// The bits of a scalar operand, or else the component that it is a copy of.
+pub(in crate::passes) fn origin(body: &Body, src: AluSrc) -> Result<u64, (Value, u8)> {
+    let vector = body.as_alu(src.value).filter(|alu| alu.op().is_vec());
+    let src = vector.map_or(src, |vector| vector.src(src.swizzle.get(0).into()));
+    body.const_splat(src, 1).ok_or((src.value, src.swizzle.get(0)))
+}
+
+/// Gives a local array of one element the index 0, the only one that it can have.
+#[inline]
+pub(super) fn only_element(b: &mut Builder<'_>, instr: Instr) -> bool {
+    let Some(DerefKind::Array(array, index)) = b.at(instr).deref_kind() else { return false };
+    let shape = b.shape(array);
+    if !(shape.points_into(Mode::Function) || shape.points_into(Mode::Private))
+        || b.as_const(index).is_some()
+        // OpenCL C takes the address just past the end.
+        || b.shader.stage() == Stage::Kernel
+        || b.shader.type_kind(shape.pointee()).length() != Some(1)
+    {
+        return false;
+    }
+    b.set_cursor(Cursor::Before(instr));
+    let element = b.deref_part(array, 0);
+    b.replace(Value(instr.0), element);
     true
 }
 

@@ -31,12 +31,21 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
     let folds = steps.intersects(Steps::FOLD | Steps::ALGEBRAIC);
     for_each_function(shader, |b| {
         let mut subexpressions = Subexpressions::new(b.bound());
+        let rewriter = algebraic::Rewriter::new(b.shader, options, &rules);
         let rules_end = if steps.contains(Steps::ALGEBRAIC) { b.bound() * (1 + MAX_GROWTH) } else { 0 };
         copy_prop::run_with(b, |b, instr| {
-            let rewritten = b.at(instr).class() == Class::Alu
-                && (folds && fold::instr(b, &rules, instr)
-                    || b.bound() < rules_end
-                        && algebraic::apply(b, &rules, &options.target.arithmetic, instr));
+            let has_rules = b.bound() < rules_end;
+            let rewritten = match b.at(instr).class() {
+                Class::Alu => {
+                    folds && fold::instr(b, &rules, instr)
+                        || has_rules
+                            && (fold::narrow_constants(b, instr)
+                                || rewriter.apply(b, instr)
+                                || fold::split_select(b, instr))
+                }
+                Class::Deref => has_rules && fold::only_element(b, instr),
+                _ => false,
+            };
             rewritten || steps.contains(Steps::CSE) && subexpressions.visit(b, instr)
         })
     })

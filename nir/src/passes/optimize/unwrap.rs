@@ -1,83 +1,104 @@
 //! Turning loops of one trip into plain code and ifs.
 //!
-//! Early returns and switches leave such loops. `loop { A; if c { B; break }; C; break }` becomes
+//! Early returns, switches and unrolling leave such loops. `loop { A; if c { B; break }; C; break }` becomes
 //! `A; if c { B } else { C }`, where the same invocations meet at the same places.
 
+use super::forward_jumps;
 use super::loops::{self, LoopSummary};
-use crate::passes::phis;
-use crate::{Builder, Cursor, If, Instr, Value};
+use crate::passes::ssa::locals;
+use crate::passes::walk::for_each_function;
+use crate::passes::{Error, phis};
+use crate::{Body, Builder, Instr, Jump, Shader};
 
-/// Each break but the last nests the rest of the loop one level deeper, so a loop with many stays.
-const MAX_BREAKS: usize = 4;
+/// Each jump but the last nests the rest of the loop deeper, so a loop with more stays.
+const MAX_JUMPS: usize = 48;
 
-pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    let mut progress = false;
-    for summary in loops::summarize(b) {
-        progress |= unwrap(b, &summary).is_some();
+pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
+    let mut has_locals = false;
+    let progress = for_each_function(shader, |b| {
+        // For each loop so far, the levels of nesting that it and all before it have added.
+        let (mut levels, mut progress) = (vec![0], false);
+        for (position, summary) in loops::summarize(b).iter().enumerate() {
+            let inside = levels[position] - levels[position - summary.inner_loops];
+            let own = early_jumps(b, summary).filter(|&own| own == 0 || summary.may_nest(inside + own));
+            levels.push(levels[position] + own.unwrap_or(0));
+            if let Some(own) = own {
+                unwrap(b, summary, own > 0);
+                progress = true;
+            }
+        }
+        if levels.last() > Some(&0) {
+            b.repair_ssa();
+            has_locals = true;
+        }
+        progress
+    });
+    if has_locals {
+        locals::run_with_dead_code(shader)?;
     }
-    progress
+    Ok(progress)
 }
 
-/// An if with a list that breaks.
-struct Exit {
-    node: If,
-    in_then: bool,
-    jump: Instr,
-}
-
-fn unwrap(b: &mut Builder<'_>, summary: &LoopSummary) -> Option<()> {
-    let (node, (last, earlier)) = (summary.node, summary.breaks.split_last()?);
-    let body_end = node.continuing.unwrap_or(node.end);
-    let has_only_a_body = b.phis_after(node.start).next().is_none()
-        && b.edge_before(node.start) == node.start
-        && node.continuing.is_none_or(|continuing| b.next(continuing) == node.end);
-    if !has_only_a_body || !summary.continues.is_empty() || summary.breaks.len() > MAX_BREAKS {
-        return None;
-    }
-    let exit =
-        |found: &loops::Break| found.guard(b).map(|(node, in_then)| Exit { node, in_then, jump: found.jump });
-    let exits: Vec<Exit> = earlier.iter().map(exit).collect::<Option<_>>()?;
-    // The last break ends the body, or the other list of an if that ends the body.
-    let shared =
-        last.guard(b).map(|guard| guard.0).filter(|&node| exits.last().is_some_and(|exit| exit.node == node));
-    let final_instr = if last.is_unconditional() { last.jump } else { shared?.end };
-    let goes_on = |exit: &Exit| {
-        let other_end = if exit.in_then { exit.node.end } else { exit.node.else_marker };
-        b.edge_before(other_end) == other_end && b.phis_after(exit.node.end).next().is_none()
+/// For a loop that never repeats, the number of its jumps that skip some of it.
+fn early_jumps(body: &Body, summary: &LoopSummary) -> Option<usize> {
+    let (node, jumps) = (summary.node, summary.breaks.len() + summary.continues.len());
+    let last_end = last_end(body, summary);
+    let is_simple = body.phis_after(node.start).next().is_none()
+        && body.edge_before(node.start) == node.start
+        && !summary.breaks.is_empty()
+        && jumps <= MAX_JUMPS
+        && (summary.continues.is_empty() || last_end == node.end && node.continuing.is_some());
+    // A body that never runs on is followed by a continue list that only its continues reach.
+    let is_joined = |continuing| {
+        last_end == continuing || body.edge_before(continuing) == continuing || !summary.continues.is_empty()
     };
-    if b.next(final_instr) != body_end || !exits.iter().all(|exit| Some(exit.node) == shared || goes_on(exit))
-    {
-        return None;
+    let ends_in_break = body.as_jump(body.prev(last_end)) == Some(Jump::Break);
+    (is_simple && node.continuing.is_none_or(is_joined) && always_jumps(body, last_end, jumps))
+        .then(|| jumps - usize::from(ends_in_break))
+}
+
+/// The marker after the loop's last list. An empty continue list does not count.
+fn last_end(body: &Body, summary: &LoopSummary) -> Instr {
+    let end = summary.node.end;
+    summary.node.continuing.filter(|&continuing| body.next(continuing) == end).unwrap_or(end)
+}
+
+/// Whether nothing runs into a marker, because a jump precedes it, or an if of which that holds for both lists. It looks
+/// at no more ifs than the loop has jumps.
+fn always_jumps(body: &Body, end: Instr, mut ifs: usize) -> bool {
+    let mut ends = vec![end];
+    while let Some(end) = ends.pop() {
+        let last = body.prev(end);
+        match body.as_if(last).filter(|node| node.end == last && ifs > 0) {
+            Some(node) => {
+                ends.extend([node.else_marker, node.end]);
+                ifs -= 1;
+            }
+            None if body.as_jump(last).is_none() => return false,
+            None => {}
+        }
     }
-    for found in &summary.breaks {
-        b.remove(found.jump);
+    true
+}
+
+fn unwrap(b: &mut Builder<'_>, summary: &LoopSummary, has_early_jumps: bool) {
+    let node = summary.node;
+    if let Some(continuing) = node.continuing {
+        if summary.continues.is_empty() {
+            phis::take_edge(b, continuing, continuing);
+        } else {
+            forward_jumps::remove(b, Jump::Continue, [node.start, continuing], continuing);
+        }
+        b.remove_continue_marker(node);
     }
-    for exit in exits.iter().rev() {
-        nest_the_rest(b, exit, body_end);
+    if has_early_jumps {
+        forward_jumps::remove(b, Jump::Break, [node.start, node.end], node.end);
+    } else {
+        let only_break = b.prev(node.end);
+        phis::take_edge(b, node.end, only_break);
+        b.remove(only_break);
     }
-    while let Some(phi) = { b.phis_after(node.end).next() } {
-        let joined = join(b, phi, &exits, last.jump);
-        b.replace(phi, joined);
-    }
-    for marker in [node.start, body_end, node.end] {
+    for marker in [node.start, node.end] {
         b.remove(marker);
     }
-    Some(())
-}
-
-/// Moves all that follows an exit into its other list.
-fn nest_the_rest(b: &mut Builder<'_>, exit: &Exit, body_end: Instr) {
-    let first = b.next(exit.node.end);
-    if first != body_end {
-        b.set_cursor(Cursor::Before(if exit.in_then { exit.node.end } else { exit.node.else_marker }));
-        b.move_here(first, b.prev(body_end));
-    }
-}
-
-/// Turns a phi after the loop into a chain of phis, one after each exit's if, and returns the outermost.
-fn join(b: &mut Builder<'_>, phi: Value, exits: &[Exit], last_break: Instr) -> Value {
-    exits.iter().rev().fold(phis::value_on(b, phi, last_break), |rest, exit| {
-        let own = phis::value_on(b, phi, exit.jump);
-        if exit.in_then { b.if_phi(exit.node, own, rest) } else { b.if_phi(exit.node, rest, own) }
-    })
 }

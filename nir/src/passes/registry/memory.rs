@@ -25,6 +25,11 @@ pub(super) const PASSES: &[Pass] = &[
         memory::bounds::run,
     ),
     Pass::lowering(
+        "join-accesses",
+        "Joins loads, or stores, of adjacent bytes, up to the target's sizes",
+        |shader, options| Ok(memory::join::run(shader, options)),
+    ),
+    Pass::lowering(
         "legalize-memory",
         "Splits or widens loads and stores to the target's sizes and alignments",
         memory::sizes::run,

@@ -4,11 +4,14 @@
 mod arithmetic;
 mod interface;
 mod memory;
+mod optimizations;
 mod subgroups;
 mod textures;
 mod variables;
 
 use std::sync::LazyLock;
+
+pub(super) use optimizations::*;
 
 use super::lower;
 use super::optimize::memory::{Steps as MemorySteps, run as simplify_memory};
@@ -20,8 +23,9 @@ use super::{Error, Hooks, Options, finalize, ssa};
 use crate::Shader;
 
 /// The rows in the order in which they are listed.
-const GROUPS: [&[Pass]; 7] = [
+const GROUPS: [&[Pass]; 8] = [
     GENERAL,
+    optimizations::PASSES,
     arithmetic::PASSES,
     variables::PASSES,
     memory::PASSES,
@@ -154,17 +158,16 @@ pub(super) const DEAD_FLOW: Pass = Pass::single(
 );
 pub(super) const UNWRAP_LOOPS: Pass =
     Pass::lowering("unwrap-loops", "Turns loops of one trip into plain code and ifs", |shader, _| {
-        Ok(for_each_function(shader, optimize::unwrap::run))
+        optimize::unwrap::run(shader)
     });
 pub(super) const IF_TO_SELECT: Pass =
     Pass::lowering("if-to-select", "Turns small ifs into selects", |shader, options| {
         Ok(for_each_function(shader, |b| optimize::select::run(b, options)))
     });
-pub(super) const UNROLL_LOOPS: Pass = Pass::lowering(
-    "unroll-loops",
-    "Unrolls short loops that make a constant number of trips",
-    |shader, options| Ok(optimize::unroll::run(shader, options.target.unrolling)),
-);
+pub(super) const UNROLL_LOOPS: Pass =
+    Pass::lowering("unroll-loops", "Unrolls loops whose trips have a known bound", |shader, options| {
+        optimize::unroll::run(shader, options.target.unrolling)
+    });
 pub(super) const EXPAND_OPS: Pass =
     Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", |shader, options| {
         optimize::expand::run(shader, options, optimize::expand::Steps::OPS)

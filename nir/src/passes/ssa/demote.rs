@@ -12,16 +12,19 @@ use crate::{Access, BaseType, Builder, Cursor, Instr, Mode, Shape, Type, TypeKin
 pub(super) fn phis(b: &mut Builder<'_>, regions: &RegionTree, join: &Join) {
     let reachable = regions.predecessors(join).filter(|&(block, _)| regions.is_reachable(block));
     let edges: HashSet<Instr> = reachable.map(|(_, edge)| edge).collect();
-    let phis: Vec<Value> = b.phis_after(join.marker).collect();
+    phis_after(b, join.marker, |edge| edges.contains(&edge));
+}
+
+/// The same for the block after a marker, with a test for the edges that enter it.
+pub(in crate::passes) fn phis_after(b: &mut Builder<'_>, marker: Instr, enters: impl Fn(Instr) -> bool) {
+    let phis: Vec<Value> = b.phis_after(marker).collect();
     let mut stores = Vec::new();
-    b.move_cursor(Cursor::After(join.marker));
+    b.move_cursor(Cursor::After(marker));
     for phi in phis {
         let local = new_local(b, b.shape(phi));
         let incoming = b.as_phi(phi).into_iter().flat_map(|phi| phi.incoming());
         let defined = incoming.filter(|&(_, value)| b.contains(value.instr()) && !b.is_undef(value));
-        stores.extend(
-            defined.filter(|(edge, _)| edges.contains(edge)).map(|(edge, value)| (edge, local, value)),
-        );
+        stores.extend(defined.filter(|&(edge, _)| enters(edge)).map(|(edge, value)| (edge, local, value)));
         let loaded = b.load(local, Access::empty());
         b.replace(phi, loaded);
     }

@@ -15,7 +15,7 @@
 //!
 //! The new paths can leave a definition without dominance over its uses, so the caller repairs SSA form afterwards.
 
-use crate::{Access, Builder, Instr, Jump, Mode, Type, Value, Variable};
+use crate::{Access, Builder, If, Instr, Jump, Mode, Type, Value, Variable};
 
 /// A deref of the local that says that an exit is under way.
 #[derive(Clone, Copy)]
@@ -30,18 +30,23 @@ impl ExitFlag {
         flag
     }
 
-    /// Sets the flag at the cursor, which a break follows.
+    /// Sets the flag at the cursor, where the exit starts.
     pub(in crate::passes) fn set(self, b: &mut Builder<'_>) {
         self.store(b, true);
     }
 
     /// Builds `if flag { jump }` at the cursor, and returns the jump.
     pub(in crate::passes) fn jump_if_set(self, b: &mut Builder<'_>, kind: Jump) -> Instr {
-        let is_set = b.load(self.0, Access::empty());
-        let node = b.push_if(is_set);
+        let node = self.push_if_set(b);
         let jump = b.jump(kind);
         b.pop_if(node);
         jump
+    }
+
+    /// Opens an if on the flag at the cursor.
+    pub(in crate::passes) fn push_if_set(self, b: &mut Builder<'_>) -> If {
+        let is_set = b.load(self.0, Access::empty());
+        b.push_if(is_set)
     }
 
     fn store(self, b: &mut Builder<'_>, value: bool) {

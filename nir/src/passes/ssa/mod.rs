@@ -17,7 +17,7 @@ mod construct;
 mod copies;
 pub(super) mod copy_prop;
 pub(super) mod dead_code;
-mod demote;
+pub(super) mod demote;
 mod derefs;
 pub(super) mod exit_flag;
 pub(super) mod inline;

@@ -30,6 +30,8 @@ flags! {
         const VIEW_INDEX = 1 << 8;
         /// Every stage has the view index, and each view reaches its layer without the shader's help.
         const MULTIVIEW = 1 << 9;
+        /// A discard takes a condition: `terminate_if` and `demote_if`.
+        const CONDITIONAL_DISCARD = 1 << 10;
     }
 }
 
@@ -53,7 +55,7 @@ impl Interface {
 
     pub(super) fn desktop() -> Self {
         use IoFeatures as F;
-        Self { features: F::INDEX_SHARED | F::LOCAL_ID | F::VIEW_INDEX }
+        Self { features: F::INDEX_SHARED | F::LOCAL_ID | F::VIEW_INDEX | F::CONDITIONAL_DISCARD }
     }
 
     pub(in crate::passes) fn has(&self, feature: IoFeatures) -> bool {
@@ -76,6 +78,13 @@ impl Interface {
     pub(super) fn lacks(&self, shader: &Shader, body: &Body, instr: Instr) -> Option<String> {
         let lacking = match IoAccess::of(body, instr) {
             Some(access) => self.lacks_for_access(shader.stage(), body, &access)?,
+            None if matches!(
+                body.as_intrinsic(instr)?.op(),
+                IntrinsicOp::TERMINATE_IF | IntrinsicOp::DEMOTE_IF
+            ) =>
+            {
+                (!self.has(IoFeatures::CONDITIONAL_DISCARD)).then_some("conditional discards")?
+            }
             None => match body.as_intrinsic(instr)?.get(index::BuiltIn)? {
                 BuiltIn::LocalInvocationId if !self.has(IoFeatures::LOCAL_ID) => "the local invocation id",
                 BuiltIn::LocalInvocationIndex if !self.has(IoFeatures::LOCAL_INDEX) => {

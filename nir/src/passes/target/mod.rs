@@ -38,6 +38,12 @@ pub struct Target {
 /// How far `unroll-loops` goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Unrolling {
+    pub(super) usual: UnrollLimits,
+    further: UnrollLimits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct UnrollLimits {
     pub(super) trips: usize,
     /// The most instructions that one loop may become.
     pub(super) size: usize,
@@ -45,7 +51,18 @@ pub(super) struct Unrolling {
 
 impl Default for Unrolling {
     fn default() -> Self {
-        Self { trips: 32, size: 512 }
+        Self {
+            usual: UnrollLimits { trips: 32, size: 1024 },
+            further: UnrollLimits { trips: 256, size: 16384 },
+        }
+    }
+}
+
+impl Unrolling {
+    /// The limits for a loop that asks to be unrolled, or that indexes a local array. They are never the lower ones.
+    pub(super) fn further(self) -> UnrollLimits {
+        let Self { usual, further } = self;
+        UnrollLimits { trips: further.trips.max(usual.trips), size: further.size.max(usual.size) }
     }
 }
 
@@ -91,10 +108,18 @@ impl Target {
     }
 
     /// The most trips that a loop may have to be unrolled, and the most instructions that it may become. The defaults
-    /// are 32 and 512.
+    /// are 32 and 1,024.
     #[must_use]
     pub fn unroll_limits(mut self, trips: u32, instructions: u32) -> Self {
-        self.unrolling = Unrolling { trips: trips as usize, size: instructions as usize };
+        self.unrolling.usual = UnrollLimits { trips: trips as usize, size: instructions as usize };
+        self
+    }
+
+    /// The higher limits for a loop whose [hint](Body::hint) asks to be unrolled, or whose counter keeps a local array
+    /// in memory. The defaults are 256 and 16,384.
+    #[must_use]
+    pub fn further_unroll_limits(mut self, trips: u32, instructions: u32) -> Self {
+        self.unrolling.further = UnrollLimits { trips: trips as usize, size: instructions as usize };
         self
     }
 
@@ -147,11 +172,23 @@ const GENERAL: &[Setting] = &[
     },
     Setting {
         name: "unroll",
-        summary: "TRIPS:INSTRUCTIONS, such as 32:512: the limits for unrolling one loop",
+        summary: "TRIPS:INSTRUCTIONS, such as 32:1024: the limits for unrolling one loop",
         apply: |options, value| {
-            let (trips, instructions) = value.split_once(':')?;
-            let (trips, instructions) = (trips.parse().ok()?, instructions.parse().ok()?);
+            let (trips, instructions) = two_numbers(value)?;
             Some(options.with_target(|target| target.unroll_limits(trips, instructions)))
         },
     },
+    Setting {
+        name: "unroll-further",
+        summary: "TRIPS:INSTRUCTIONS: the limits for a loop that asks to be unrolled, or that indexes a local array",
+        apply: |options, value| {
+            let (trips, instructions) = two_numbers(value)?;
+            Some(options.with_target(|target| target.further_unroll_limits(trips, instructions)))
+        },
+    },
 ];
+
+fn two_numbers(text: &str) -> Option<(u32, u32)> {
+    let (first, second) = text.split_once(':')?;
+    Some((first.parse().ok()?, second.parse().ok()?))
+}

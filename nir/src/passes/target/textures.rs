@@ -36,6 +36,8 @@ flags! {
         const COMPARISON = 1 << 10;
         /// The back end answers `sampler_bias`, with which an explicit level can honour a `min_lod` exactly.
         const SAMPLER_BIAS = 1 << 11;
+        /// A sample or a fetch may give only the first components of a texel.
+        const SHORT_RESULTS = 1 << 12;
     }
 }
 
@@ -43,7 +45,9 @@ impl TextureFeatures {
     /// The features that an instruction needs.
     fn needed_by(shader: &Shader, body: &Body, instr: Instr) -> Self {
         if let Some(tex) = body.as_tex(instr) {
-            return Self::of_tex(shader, body, &tex);
+            let mut needed = Self::of_tex(shader, body, &tex);
+            needed.set(Self::SHORT_RESULTS, body.at(instr).shape().components() < tex.result_components());
+            return needed;
         }
         let query = body.as_intrinsic(instr);
         let query = query.filter(|it| {

@@ -45,6 +45,11 @@ pub fn read(path: &Path, max_words: u32) -> Result<Module, Problem> {
     decode(&read_bytes(file, length, max_words)?)
 }
 
+/// Reads a file of text.
+pub fn read_text(path: &Path) -> Result<String, Problem> {
+    Ok(to_text(&std::fs::read(path).map_err(cannot_read)?).into_owned())
+}
+
 /// Reads no further than it takes to refuse the file. `length` is its size, or 0 if that is unknown.
 fn read_bytes(mut source: impl Read, length: u64, max_words: u32) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();

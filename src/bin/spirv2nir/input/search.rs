@@ -37,7 +37,7 @@ pub struct Inputs {
     pub files: Vec<Input>,
     /// One for each link that the search did not follow.
     pub warnings: Vec<Problem>,
-    /// The libraries, and the buffers and images of `--run`.
+    /// The libraries, the rules, and the buffers and images of `--run`.
     other_files: Vec<PathBuf>,
     /// The paths of all those files, without links. Only a run that replaces a file needs them.
     real_paths: OnceCell<HashSet<PathBuf>>,
@@ -61,7 +61,8 @@ impl Inputs {
 
 /// The files that the command line names.
 pub fn collect(args: &Args) -> Inputs {
-    let other_files = args.link.iter().cloned().chain(args.run.files().map(Path::to_owned)).collect();
+    let other_files =
+        args.link.iter().chain(&args.rules).cloned().chain(args.run.files().map(Path::to_owned)).collect();
     let mut inputs = Inputs { other_files, ..Inputs::default() };
     for path in &args.files {
         if path.is_dir() && path != Path::new("-") {

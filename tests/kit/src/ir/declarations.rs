@@ -267,6 +267,7 @@ impl<'t> Declarations<'t> {
             params = line.list(")", |line| Ok((self.types().shape(line)?, line.eat_value_name())))?;
         }
         let (mut name, mut linkage, mut is_entry_point) = (self.name(&label), Linkage::Internal, false);
+        let mut hint = line.eat_hint("inline");
         while line.eat("(") {
             if line.eat_keyword("entrypoint") {
                 is_entry_point = true;
@@ -277,9 +278,11 @@ impl<'t> Declarations<'t> {
                 }
             }
             line.expect(")")?;
+            hint = hint.or_else(|| line.eat_hint("inline"));
         }
         let shapes: Vec<_> = params.iter().map(|&(shape, _)| shape).collect();
-        let function = self.shader.add_function(Function::new(&shapes).with_name(name).with_linkage(linkage));
+        let declared = Function::new(&shapes).with_name(name).with_linkage(linkage);
+        let function = self.shader.add_function(declared.with_hint(hint.unwrap_or_default()));
         self.symbols.functions.declare(&label, function, line)?;
         if is_entry_point {
             self.shader.set_entry_point(function);

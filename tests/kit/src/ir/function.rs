@@ -111,9 +111,11 @@ impl<'t> FunctionParser<'_, 't> {
         if line.eat_keyword("if") {
             let condition = self.operand(line)?;
             let node = self.b.push_if(condition);
+            self.b.set_hint(node.start(), line.eat_hint("flatten").unwrap_or_default());
             self.enter(Construct::Then(node), node.start(), line)
         } else if line.eat_keyword("loop") {
             let node = self.b.push_loop();
+            self.b.set_hint(node.start(), line.eat_hint("unroll").unwrap_or_default());
             self.enter(Construct::Body(node), node.start(), line)
         } else if let Some(jump) = line.eat_one_of(Jump::all()) {
             self.jump(jump, line)

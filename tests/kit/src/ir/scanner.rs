@@ -121,6 +121,12 @@ impl<'t> Line<'t> {
         self.eat_word_as(|word| Some(names.find(|(name, _)| name.eq_ignore_ascii_case(word))?.1))
     }
 
+    /// Reads `(unroll)` or `(dont_unroll)` for the verb `unroll`, if one is there.
+    pub fn eat_hint(&mut self, verb: &str) -> Option<nir::Hint> {
+        let prefers = self.eat(&format!("({verb})")).then_some(nir::Hint::Prefer);
+        prefers.or_else(|| self.eat(&format!("(dont_{verb})")).then_some(nir::Hint::Avoid))
+    }
+
     /// Reads `none`, or flags joined by `|`.
     pub fn flags<F: FromIterator<F>>(
         &mut self,

@@ -10,6 +10,7 @@ pub(in crate::passes) mod distances;
 mod exits;
 pub(in crate::passes) mod indexing;
 pub(in crate::passes) mod io;
+pub(in crate::passes) mod link;
 mod mesh;
 pub(in crate::passes) mod multiview;
 pub(in crate::passes) mod outputs;

@@ -28,7 +28,7 @@ impl Locations {
         Self(std::array::from_fn(|at| self.0[at] | other.0[at]))
     }
 
-    fn intersects(self, other: Self) -> bool {
+    pub(super) fn intersects(self, other: Self) -> bool {
         self.0.into_iter().zip(other.0).any(|(x, y)| x & y != 0)
     }
 

@@ -1,19 +1,18 @@
 //! Robust buffer access in the shader, with one check for a run of accesses.
 //!
-//! A *run* is a set of loads, or of stores, in one block and one buffer, whose offsets differ only by constants and
-//! which can move next to each other. Where the run is partly outside, each access is checked by itself:
+//! The accesses of a [run](runs) are in one buffer, and their offsets differ only by constants. Where the run is partly outside, each access is checked by itself:
 //!
 //! ```text
 //! if i + 32 <= size { x = load i; y = load i + 16 }
 //! else              { x = i + 16 <= size ? load i : 0; y = 0 }
 //! ```
 
-use super::{Offset, Overflow, accesses};
+use super::{Offset, Overflow, accesses, runs};
 use crate::analysis::MemoryAccess;
-use crate::passes::hash::WordMap;
+
 use crate::passes::walk::{grow_each_function, has_room};
 use crate::passes::{Error, Options};
-use crate::{Access, Body, Builder, Cursor, Effects, Instr, InstrKind, Mode, Shader, Shape, Value, index};
+use crate::{Access, Builder, Cursor, Instr, Shader, Shape, Value, index};
 
 /// Puts each access that is flagged `BOUNDS_CHECKED` under a check and clears the flag, unless the target checks it.
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<bool, Error> {
@@ -23,7 +22,9 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         if !accesses(b).any(|access| needs_check(&access)) {
             return false;
         }
-        for run in find_runs(b, needs_check) {
+        let key_of =
+            |access: &MemoryAccess| (Offset::of(b, access, true).dynamic, access.flags & Access::NON_UNIFORM);
+        for run in runs::find(b, needs_check, key_of) {
             if has_room(b) {
                 check_run(b, &run);
             }
@@ -42,87 +43,6 @@ pub(in crate::passes::lower) fn is_inside(
     let all_but_one = b.imm(bytes.saturating_sub(1).min(u32::MAX.into()), 32);
     let first_outside = b.usub_sat(size, all_but_one);
     b.ult(offset, first_outside)
-}
-
-/// What the accesses of a run have in common.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct RunKey {
-    mode: Mode,
-    buffer: Option<Value>,
-    dynamic: Option<(Value, u8)>,
-    is_store: bool,
-    is_non_uniform: bool,
-}
-
-/// Counts what an access may not move across. A run grows only while its count stands still.
-#[derive(Default)]
-struct Obstacles {
-    /// Nothing writes a uniform buffer, so its loads only stay in their block.
-    blocks: u32,
-    /// Those and all side effects, for the loads of storage buffers.
-    effects: u32,
-    /// Those and all reads of memory that can change, for stores.
-    reads: u32,
-}
-
-impl Obstacles {
-    fn count_for(&self, key: RunKey) -> u32 {
-        match (key.is_store, key.mode) {
-            (true, _) => self.reads,
-            (false, Mode::Ubo) => self.blocks,
-            (false, _) => self.effects,
-        }
-    }
-
-    fn pass(&mut self, body: &Body, instr: Instr) {
-        let (ends_block, has_effect, reads) = match body.kind(instr) {
-            InstrKind::Marker(_) => (true, true, true),
-            InstrKind::Call(_) => (false, true, true),
-            InstrKind::Intrinsic(intrinsic) => {
-                let effects = intrinsic.info().map_or(Effects::empty(), |info| info.effects());
-                let is_observable = intrinsic.get(index::Access).is_some_and(Access::is_observable);
-                let has_effect = is_observable || !effects.contains(Effects::CAN_ELIMINATE);
-                (false, has_effect, has_effect || !effects.contains(Effects::CAN_REORDER))
-            }
-            _ => return,
-        };
-        self.blocks += u32::from(ends_block);
-        self.effects += u32::from(has_effect);
-        self.reads += u32::from(reads);
-    }
-}
-
-fn find_runs(body: &Body, needs_check: impl Fn(&MemoryAccess) -> bool) -> Vec<Vec<Instr>> {
-    let (mut runs, mut obstacles) = (Vec::<Vec<Instr>>::new(), Obstacles::default());
-    // For each key, its latest run and the count of obstacles just after that run's last access.
-    let mut latest: WordMap<RunKey, (usize, u32)> = WordMap::default();
-    for instr in body.instrs() {
-        let access = MemoryAccess::of(body, instr).filter(&needs_check);
-        let key = access.and_then(|access| key_of(body, &access));
-        let open = key.and_then(|key| latest.get(&key).filter(|run| run.1 == obstacles.count_for(key)));
-        let number = open.map_or(runs.len(), |run| run.0);
-        match runs.get_mut(number) {
-            Some(run) => run.push(instr),
-            None => runs.extend(access.map(|_| vec![instr])),
-        }
-        obstacles.pass(body, instr);
-        if let Some(key) = key {
-            latest.insert(key, (number, obstacles.count_for(key)));
-        }
-    }
-    runs
-}
-
-/// Gives `None` for an access that must stay where it is.
-fn key_of(body: &Body, access: &MemoryAccess) -> Option<RunKey> {
-    let can_move = (access.is_load() || access.is_store()) && !access.flags.is_observable();
-    can_move.then(|| RunKey {
-        mode: access.mode,
-        buffer: access.buffer,
-        dynamic: Offset::of(body, access, true).dynamic,
-        is_store: access.is_store(),
-        is_non_uniform: access.flags.contains(Access::NON_UNIFORM),
-    })
 }
 
 /// An access of a run, with its offset taken apart.

@@ -8,11 +8,10 @@
 //! through arithmetic that cannot wrap, unless the target's sum wraps too.
 
 use super::accesses;
-use super::ranges::{UpperBounds, largest_of, shift_count};
-use crate::analysis::MemoryAccess;
+use crate::analysis::{MemoryAccess, Ranges};
 use crate::passes::walk::{grow_each_function, has_room};
 use crate::passes::{Error, MemoryFeatures, Options};
-use crate::{AluOp, AluSrc, Body, Builder, Shader, Value};
+use crate::{Alu, AluFlags, AluOp, AluSrc, Body, Builder, Literal, Shader, Value};
 
 /// How many sums and products a constant moves through. It bounds the work for each access.
 const MAX_DEPTH: u32 = 4;
@@ -26,13 +25,13 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options) -> Result<b
         if !accesses(b).any(|access| may_fold(b, &access)) {
             return false;
         }
-        let bounds = UpperBounds::new(b);
+        let ranges = Ranges::new(b.shader());
         b.for_each(|b, instr| {
             let access = MemoryAccess::of(b, instr).filter(|access| may_fold(b, access) && has_room(b));
             access.is_some_and(|access| {
                 let may_wrap = b.shape(access.offset).bit_size() == 64
                     || memory.features.contains(MemoryFeatures::WRAPPING_OFFSETS);
-                Terms { bounds: &bounds, may_wrap }.fold(b, &access, memory.max_offset(access.mode))
+                Terms { ranges: &ranges, may_wrap }.fold(b, &access, memory.max_offset(access.mode))
             })
         })
     })
@@ -49,7 +48,7 @@ enum Node {
 /// Splits offsets into a constant and the rest.
 #[derive(Clone, Copy)]
 struct Terms<'a> {
-    bounds: &'a UpperBounds,
+    ranges: &'a Ranges,
     may_wrap: bool,
 }
 
@@ -57,7 +56,7 @@ impl Terms<'_> {
     /// Folds the constant from as deep as the target's limit allows.
     fn fold(self, b: &mut Builder<'_>, access: &MemoryAccess, max_offset: u32) -> bool {
         let (offset, shape) = (AluSrc::from(access.offset), b.shape(access.offset));
-        let constant = |depth| self.constant(b, offset, depth) & largest_of(shape.bit_size());
+        let constant = |depth| self.constant(b, offset, depth) & Literal::all_ones(shape.bit_size());
         let fitting =
             |depth| Some((depth, u32::try_from(constant(depth)).ok().filter(|&it| it <= max_offset)?));
         let Some((depth, base @ 1..)) = (1..=MAX_DEPTH).rev().find_map(fitting) else { return false };
@@ -77,11 +76,27 @@ impl Terms<'_> {
         let node = match alu.op() {
             AluOp::IADD | AluOp::UADD_SAT => Some(Node::Sum(alu.src(0), alu.src(1))),
             AluOp::IMUL => factor(1).or_else(|| factor(0)),
-            AluOp::ISHL => shift_count(body, alu).map(|count| Node::Product(alu.src(0), 1 << count)),
+            AluOp::ISHL => body
+                .const_splat(alu.src(1), 1)
+                .filter(|&count| count < alu.shape().bit_size().into())
+                .map(|count| Node::Product(alu.src(0), 1 << count)),
             _ => None,
         };
         let wraps_alike = self.may_wrap && alu.op() != AluOp::UADD_SAT;
-        node.filter(|_| wraps_alike || self.bounds.is_exact(body, alu)).unwrap_or(Node::Other)
+        node.filter(|node| wraps_alike || self.never_wraps(body, alu, node)).unwrap_or(Node::Other)
+    }
+
+    /// Whether a sum or a product gives its mathematical result.
+    fn never_wraps(self, body: &Body, alu: Alu<'_>, node: &Node) -> bool {
+        let largest =
+            |term: AluSrc| *self.ranges.integer(body, term.value(), term.swizzle().get(0)).unsigned().end();
+        let result = || match *node {
+            Node::Sum(x, y) => largest(x).checked_add(largest(y)),
+            Node::Product(x, factor) => largest(x).checked_mul(factor),
+            _ => None,
+        };
+        alu.flags().contains(AluFlags::NO_UNSIGNED_WRAP)
+            || result().is_some_and(|result| result <= Literal::all_ones(alu.shape().bit_size()))
     }
 
     fn constant(self, body: &Body, term: AluSrc, depth: u32) -> u64 {

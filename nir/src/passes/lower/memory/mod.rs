@@ -3,7 +3,7 @@
 //! `finalize` runs them in this order:
 //!
 //! 1. [`bounds`] comes first, so that a check covers exactly the bytes that the shader asked for.
-//! 2. [`sizes`] then works on offsets, of which more is known than of device addresses.
+//! 2. [`join`] and [`sizes`] then work on offsets, of which more is known than of device addresses.
 //! 3. [`addresses`] turns buffers into device memory.
 //! 4. [`fold`] takes the constants out of the final offsets, after they are optimised.
 
@@ -11,9 +11,11 @@ pub(in crate::passes) mod addresses;
 pub(in crate::passes) mod bounds;
 mod bytes;
 pub(in crate::passes) mod fold;
+pub(in crate::passes) mod join;
 mod offset;
 mod pieces;
-mod ranges;
+mod runs;
+
 pub(in crate::passes) mod sizes;
 mod widen;
 

@@ -1,8 +1,7 @@
 //! An offset or an address as the sum of a dynamic part and a constant, so that nearby ones share the dynamic part.
 
-use super::ranges::largest_of;
 use crate::analysis::MemoryAccess;
-use crate::{AluFlags, AluOp, AluSrc, Body, Builder, Value};
+use crate::{AluFlags, AluOp, AluSrc, Body, Builder, Literal, Value};
 
 /// What happens where a sum does not fit its bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,7 +72,7 @@ impl Offset {
 
     /// The offset that lies a few bytes after or before this one.
     pub(super) fn plus(self, bytes: i64) -> Self {
-        let largest = largest_of(self.bit_size);
+        let largest = Literal::all_ones(self.bit_size);
         match self.constant.checked_add_signed(bytes).filter(|&sum| sum <= largest) {
             Some(constant) => Self { constant, ..self },
             None if self.overflow == Overflow::Saturates && bytes > 0 => Self { constant: largest, ..self },

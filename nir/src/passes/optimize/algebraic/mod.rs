@@ -1,89 +1,109 @@
-//! Algebraic simplification, like `nir_opt_algebraic`: matching the [rules](table), and building what they give.
+//! Algebraic simplification, like `nir_opt_algebraic`: matching the [rules](rules), and building what they give.
 
+mod conditions;
 mod filter;
-mod table;
+mod replacement;
+mod rules;
+#[cfg(test)]
+mod tests;
 
-use filter::{CHAINS, END, WANTED, features};
-use table::RULES;
+use std::cell::OnceCell;
 
+pub use rules::Rules;
+
+use self::conditions::Subject;
+use self::replacement::Replacement;
+use self::rules::{BUILT_IN, MAX_BINDINGS, Pattern, Rule};
 use super::float_rules::{FloatDemands, FloatRules};
-use crate::passes::target::arithmetic::{Arithmetic, Form};
+use crate::analysis::Ranges;
+use crate::passes::Options;
 use crate::{
-    Alu, AluClass, AluFlags, AluOp, AluProperties, AluSrc, Builder, Cursor, Instr, Literal, Shape, Swizzle,
-    Value,
+    Alu, AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluSrc, Body, Builder, Cursor, Instr, Literal,
+    Shader, Shape, Value,
 };
 
-/// A tree of per-component operations.
-#[derive(Clone, Copy, Debug)]
-enum Pattern {
-    /// Any operand. The same number means the same operand.
-    Any(usize),
-    /// An operand that passes a test, which it binds like [`Any`](Self::Any).
-    Such(usize, Test),
-    /// These bits, cut to size, in every component.
-    Int(i64),
-    Float(f64),
-    Op(AluOp, &'static [Pattern]),
+/// The state of one walk through a function.
+pub(super) struct Rewriter<'a> {
+    options: &'a Options,
+    built_in: &'a Rules,
+    floats: &'a FloatRules,
+    ranges: Ranges,
+    /// How often each value was read when a rule first asked. That is only a guide to profit, so it may be stale.
+    use_counts: OnceCell<Vec<u8>>,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Test {
-    Constant,
-    Undefined,
-    Boolean,
-    /// Unsigned powers of two.
-    PowerOfTwo,
-    /// Floats whose reciprocals are exact and normal.
-    ExactReciprocal,
-    /// As many bits as the result has.
-    ResultSize,
-    /// Any operand, if the result has 32 bits. A shader may move or store other sizes without arithmetic of their type.
-    GivesWord,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Rule {
-    from: Pattern,
-    to: Pattern,
-    /// It does not apply where an instruction that it matches demands any of these.
-    changes: FloatDemands,
-}
-
-/// The most operands that one rule names.
-const MAX_BINDINGS: usize = 4;
-const F64_FRACTION: u64 = (1 << (f64::MANTISSA_DIGITS - 1)) - 1;
-/// What is normal at 16 bits is normal at every size.
-const SMALLEST_NORMAL_HALF: f64 = 1.0 / 16384.0;
-
-/// Rewrites an ALU instruction by the first rule that fits.
-pub(super) fn apply(b: &mut Builder<'_>, rules: &FloatRules, hardware: &Arithmetic, instr: Instr) -> bool {
-    let Some(alu) = b.as_alu(instr) else { return false };
-    let (shape, mut index) = (alu.shape(), CHAINS.0[usize::from(alu.op().0)]);
-    if index == END {
-        return false;
-    }
-    let offered = features(b, instr);
-    while let Some(rule) = RULES.get(usize::from(index)) {
-        let wanted = WANTED[usize::from(index)];
-        index = CHAINS.1[usize::from(index)];
-        if wanted & !offered != 0 {
-            continue;
+impl<'a> Rewriter<'a> {
+    pub(super) fn new(shader: &Shader, options: &'a Options, floats: &'a FloatRules) -> Self {
+        Self {
+            options,
+            built_in: &BUILT_IN,
+            floats,
+            ranges: Ranges::new(shader),
+            use_counts: OnceCell::new(),
         }
-        let flags = alu.flags() & AluFlags::RELAXED_PRECISION;
+    }
+
+    /// Rewrites an ALU instruction by the first rule that fits, or by its range if that is one number.
+    pub(super) fn apply(&self, b: &mut Builder<'_>, instr: Instr) -> bool {
+        let Some(op) = b.at(instr).alu_op().filter(|op| !op.is_copy()) else { return false };
+        let offered = filter::features(b, instr);
+        for Rules(table) in self.options.rules.iter().chain([self.built_in]) {
+            if table.filter.candidates(op, offered).any(|at| self.try_rule(b, instr, &table.rules[at])) {
+                return true;
+            }
+        }
+        may_be_decided_by_ranges(op) && self.fold_range(b, Value(instr.0))
+    }
+
+    fn try_rule(&self, b: &mut Builder<'_>, instr: Instr, rule: &Rule) -> bool {
+        let Some(alu) = b.as_alu(instr) else { return false };
+        let (shape, flags) = (alu.shape(), alu.flags() & AluFlags::RELAXED_PRECISION);
         let mut found = Match { shape, changes: rule.changes, bound: [None; MAX_BINDINGS], flags };
-        if found.fits(b, rules, &rule.from, Value(instr.0).into())
-            && found.is_allowed(b, hardware, alu, &rule.to)
-        {
-            b.set_cursor(Cursor::Before(instr));
-            let outer_flags = std::mem::replace(&mut b.alu_flags, found.flags);
-            let result = found.build(b, &rule.to, shape.bit_size());
-            b.alu_flags = outer_flags;
-            let result = b.swizzled(result, shape.components());
-            b.replace(Value(instr.0), result);
-            return true;
+        if !found.fits(self, b, &rule.from, Value(instr.0).into(), shape.bit_size()) {
+            return false;
         }
+        let replacement = Replacement { bound: found.bound, shape };
+        if !replacement.is_allowed(b, &self.options.target.arithmetic, alu, &rule.to) {
+            return false;
+        }
+        b.set_cursor(Cursor::Before(instr));
+        let outer_flags = std::mem::replace(&mut b.alu_flags, found.flags);
+        let result = replacement.build(b, &rule.to, shape.bit_size());
+        b.alu_flags = outer_flags;
+        let result = b.swizzled(result, shape.components());
+        b.replace(Value(instr.0), result);
+        true
     }
-    false
+
+    fn fold_range(&self, b: &mut Builder<'_>, value: Value) -> bool {
+        let shape = b.shape(value);
+        let mut each = (0..shape.components()).map(|at| self.ranges.integer(b, value, at).constant());
+        if !each.clone().all(|bits| bits.is_some()) {
+            return false;
+        }
+        let literal = Literal::new(shape, each.by_ref().flatten());
+        b.set_cursor(Cursor::Before(value.instr()));
+        let constant = b.constant(&literal);
+        b.replace(value, constant);
+        true
+    }
+
+    fn is_used_once(&self, body: &Body, value: Value) -> bool {
+        let counts = self.use_counts.get_or_init(|| {
+            let mut counts = vec![0_u8; body.bound()];
+            for source in body.instrs().flat_map(|instr| body.sources(instr)) {
+                counts[source.index()] = counts[source.index()].saturating_add(1);
+            }
+            counts
+        });
+        counts.get(value.index()) == Some(&1)
+    }
+}
+
+/// Whether an op can give one number for operands that vary.
+fn may_be_decided_by_ranges(op: AluOp) -> bool {
+    matches!(op, AluOp::IAND | AluOp::USHR | AluOp::ISHR | AluOp::UDIV | AluOp::UMOD | AluOp::U2U)
+        || op.family() == AluFamily::Comparison && op.source(0).is_some_and(|ty| ty.class != AluClass::Float)
 }
 
 /// A rule that is being tried. Recursion goes only as deep as the rule.
@@ -97,46 +117,61 @@ struct Match {
 }
 
 impl Match {
-    fn fits(&mut self, b: &Builder<'_>, rules: &FloatRules, pattern: &Pattern, src: AluSrc) -> bool {
-        let (count, bit_size) = (self.shape.components(), b.shape(src.value).bit_size());
+    /// `user_bits` is the bit size of the op that reads `src`.
+    fn fits(
+        &mut self,
+        walk: &Rewriter<'_>,
+        body: &Body,
+        pattern: &Pattern,
+        src: AluSrc,
+        user_bits: u8,
+    ) -> bool {
         match *pattern {
-            Pattern::Such(_, test) if !self.passes(b, test, src) => false,
-            Pattern::Any(slot) | Pattern::Such(slot, _) => *self.bound[slot].get_or_insert(src) == src,
-            Pattern::Int(_) | Pattern::Float(_) => {
-                b.const_splat(src, count) == Some(constant_bits(pattern, bit_size))
+            Pattern::Operand(slot, condition) => {
+                let subject =
+                    Subject { body, ranges: &walk.ranges, src, position: 0, result: self.shape, user_bits };
+                *self.bound[slot].get_or_insert(src) == src
+                    && condition.is_none_or(|condition| condition.holds(subject, self.bound[condition.other]))
             }
-            Pattern::Op(op, patterns) => {
-                let Some(alu) =
-                    b.as_alu(src.value).filter(|alu| alu.op() == op && self.may_change(b, rules, *alu))
-                else {
-                    return false;
-                };
-                self.add_flags(alu.flags());
-                let orders = if op.properties().contains(AluProperties::COMMUTATIVE) { 2 } else { 1 };
-                let before = *self;
-                (0..orders).any(|swap| {
-                    *self = before;
-                    patterns.iter().enumerate().all(|(at, pattern)| {
-                        let operand = alu.src(if at < 2 { at ^ swap } else { at });
-                        self.fits(
-                            b,
-                            rules,
-                            pattern,
-                            operand.with_swizzle(operand.swizzle.then(src.swizzle, count)),
-                        )
-                    })
-                })
+            Pattern::Int(_) | Pattern::Float(_) => body
+                .const_splat(src, self.shape.components())
+                .is_some_and(|bits| Some(bits) == pattern.constant_bits(body.shape(src.value).bit_size())),
+            Pattern::Op { op, ref operands, is_used_once } => {
+                let alu =
+                    body.as_alu(src.value).filter(|alu| alu.op() == op && self.may_change(walk, body, *alu));
+                alu.is_some_and(|alu| self.operands_fit(walk, body, operands, alu, src))
+                    && (!is_used_once || walk.is_used_once(body, src.value))
             }
         }
     }
 
-    fn may_change(&self, b: &Builder<'_>, rules: &FloatRules, alu: Alu<'_>) -> bool {
-        if self.changes.is_empty() {
-            return true;
-        }
-        let float =
-            if alu.op().result().class == AluClass::Float { alu.shape() } else { b.shape(alu.src(0).value) };
-        !rules.demands(alu, float.bit_size()).intersects(self.changes)
+    /// Tries the operands of the instruction that gives `src`, in both orders if they commute.
+    fn operands_fit(
+        &mut self,
+        walk: &Rewriter<'_>,
+        body: &Body,
+        patterns: &[Pattern],
+        alu: Alu<'_>,
+        src: AluSrc,
+    ) -> bool {
+        self.add_flags(alu.flags());
+        let orders = if alu.op().properties().contains(AluProperties::COMMUTATIVE) { 2 } else { 1 };
+        let before = *self;
+        (0..orders).any(|swap| {
+            *self = before;
+            patterns.iter().enumerate().all(|(at, pattern)| {
+                let operand = alu.src(if at < 2 { at ^ swap } else { at });
+                let read = operand.with_swizzle(operand.swizzle.then(src.swizzle, self.shape.components()));
+                self.fits(walk, body, pattern, read, alu.shape().bit_size())
+            })
+        })
+    }
+
+    /// A conversion has the demands of both its sizes.
+    fn may_change(&self, walk: &Rewriter<'_>, body: &Body, alu: Alu<'_>) -> bool {
+        let demands = |shape: Shape| walk.floats.demands(alu, shape.bit_size());
+        self.changes.is_empty()
+            || !(demands(alu.shape()) | demands(body.shape(alu.src(0).value))).intersects(self.changes)
     }
 
     /// Demands add up, precision is relaxed only if it was throughout, and promises not to wrap are dropped.
@@ -145,102 +180,15 @@ impl Match {
         self.flags =
             (self.flags | flags).difference(promises) | (self.flags & flags & AluFlags::RELAXED_PRECISION);
     }
+}
 
-    fn passes(&self, b: &Builder<'_>, test: Test, src: AluSrc) -> bool {
-        let bit_size = b.shape(src.value).bit_size();
-        let all = |holds: &dyn Fn(u64) -> bool| {
-            let positions = 0..self.shape.components();
-            b.as_const(src.value)
-                .is_some_and(|known| positions.map(|at| known.bits(src.swizzle.get(at))).all(holds))
-        };
-        match test {
-            Test::Constant => b.as_const(src.value).is_some(),
-            Test::Undefined => b.is_undef(src.value),
-            Test::Boolean => bit_size == 1,
-            Test::ResultSize => bit_size == self.shape.bit_size(),
-            Test::GivesWord => self.shape.bit_size() == 32,
-            Test::PowerOfTwo => all(&u64::is_power_of_two),
-            Test::ExactReciprocal => all(&|bits| {
-                let magnitude = Literal::float_value(bits, bit_size).abs();
-                let is_power_of_two = magnitude.to_bits() & F64_FRACTION == 0;
-                is_power_of_two && (SMALLEST_NORMAL_HALF..=1.0 / SMALLEST_NORMAL_HALF).contains(&magnitude)
-            }),
-        }
-    }
-
-    /// The bit size of a pattern, unless it takes that from its surroundings.
-    fn bit_size(&self, b: &Builder<'_>, pattern: &Pattern) -> Option<u8> {
-        match *pattern {
-            Pattern::Any(slot) | Pattern::Such(slot, _) => Some(b.shape(self.bound[slot]?.value).bit_size()),
-            Pattern::Op(op, _) if op.result().bit_size != 0 => Some(op.result().bit_size),
-            Pattern::Op(op, operands) if !op.properties().contains(AluProperties::CONVERSION) => {
-                self.operand_size(b, op, operands)
-            }
+impl Pattern {
+    /// The bits of a constant at this size, if it has that size.
+    fn constant_bits(&self, bit_size: u8) -> Option<u64> {
+        match *self {
+            Self::Float(value) if bit_size >= 16 => Some(Literal::float_bits(value, bit_size)),
+            Self::Int(value) => Some(Literal::truncate(value as u64, bit_size)),
             _ => None,
         }
     }
-
-    fn operand_size(&self, b: &Builder<'_>, op: AluOp, operands: &[Pattern]) -> Option<u8> {
-        op.sources()
-            .zip(operands)
-            .filter(|(ty, _)| ty.bit_size == 0)
-            .find_map(|(_, operand)| self.bit_size(b, operand))
-    }
-
-    /// Whether the target has the ops of a replacement. If the instruction itself has yet to be made legal, their sizes and
-    /// widths do not matter.
-    fn is_allowed(&self, b: &Builder<'_>, target: &Arithmetic, alu: Alu<'_>, replacement: &Pattern) -> bool {
-        target.has_everything() || {
-            let is_legal = target.admits(Form::of(b, alu));
-            let has = |form: Form| if is_legal { target.admits(form) } else { target.has(form.op) };
-            self.all_forms(b, replacement, self.shape.bit_size(), &has)
-        }
-    }
-
-    /// Tests each instruction that [`build`](Self::build) would make.
-    fn all_forms(
-        &self,
-        b: &Builder<'_>,
-        pattern: &Pattern,
-        bit_size: u8,
-        test: &dyn Fn(Form) -> bool,
-    ) -> bool {
-        let Pattern::Op(op, operands) = *pattern else { return true };
-        let shared = self.operand_size(b, op, operands).unwrap_or(bit_size);
-        test(Form::new(op, shared, bit_size, self.shape.components()))
-            && op.sources().zip(operands).all(|(ty, operand)| {
-                self.all_forms(b, operand, if ty.bit_size == 0 { shared } else { ty.bit_size }, test)
-            })
-    }
-
-    fn build(&self, b: &mut Builder<'_>, pattern: &Pattern, bit_size: u8) -> AluSrc {
-        match *pattern {
-            Pattern::Any(slot) | Pattern::Such(slot, _) => {
-                self.bound[slot].expect("the rule binds what it uses")
-            }
-            Pattern::Int(_) | Pattern::Float(_) => {
-                AluSrc::new(b.imm(constant_bits(pattern, bit_size), bit_size), Swizzle::splat(0))
-            }
-            Pattern::Op(op, operands) => {
-                let shared = self.operand_size(b, op, operands).unwrap_or(bit_size);
-                let mut srcs = [AluSrc::from(Value(0)); 4];
-                for ((src, ty), operand) in srcs.iter_mut().zip(op.sources()).zip(operands) {
-                    *src = self.build(b, operand, if ty.bit_size == 0 { shared } else { ty.bit_size });
-                }
-                b.alu_with(op, self.shape.with_bit_size(bit_size), &srcs[..operands.len()]).into()
-            }
-        }
-    }
 }
-
-fn constant_bits(pattern: &Pattern, bit_size: u8) -> u64 {
-    match *pattern {
-        Pattern::Float(value) if bit_size >= 16 => Literal::float_bits(value, bit_size),
-        Pattern::Int(value) => Literal::truncate(value as u64, bit_size),
-        // No constant of this size has these bits.
-        _ => u64::MAX,
-    }
-}
-
-#[cfg(test)]
-mod tests;

@@ -23,7 +23,10 @@
 //! - Volatile and coherent accesses are never removed. They count, as barriers and other side effects do, as a read of
 //!   everything and a write to all but locals.
 
+pub(in crate::passes) mod barriers;
 mod paths;
+pub(in crate::passes) mod read_only;
+pub(in crate::passes) mod table_copies;
 
 pub(super) use paths::shared_variables_overlap;
 use paths::{Path, Paths};

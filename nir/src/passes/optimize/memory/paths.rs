@@ -1,7 +1,7 @@
 //! The alias analysis of memory forwarding: which derefs point to the same place, and which may overlap.
 
 use crate::passes::hash::WordMap;
-use crate::{Builder, DerefKind, Instr, Mode, Shader, TypeKind, Value};
+use crate::{Body, Builder, DerefKind, Instr, Mode, Shader, TypeKind, Value, VariableId};
 
 /// A place in memory that the shader can write.
 #[derive(Clone, Copy)]
@@ -110,4 +110,17 @@ impl Paths {
             }),
         }
     }
+}
+
+/// The variable that each deref starts from, if no cast or choice lies between them.
+pub(super) fn root_variables(body: &Body) -> Vec<Option<VariableId>> {
+    let mut roots = vec![None; body.bound()];
+    for instr in body.instrs() {
+        roots[instr.index()] = match body.at(instr).deref_kind() {
+            Some(DerefKind::Var(variable)) => Some(variable),
+            Some(DerefKind::Array(parent, _) | DerefKind::Struct(parent, _)) => roots[parent.index()],
+            _ => None,
+        };
+    }
+    roots
 }

@@ -1,0 +1,92 @@
+//! Loop-invariant code motion, like `nir_opt_licm`.
+//!
+//! An instruction that stands directly in a loop moves in front of the outermost loop that defines none of its sources.
+//! It never leaves an if, because that would run it more often. What cannot be speculated, such as a division or a load
+//! from a buffer, moves only if the first trip surely reaches it. One forward walk does it all.
+
+use super::cse::{can_move, can_speculate_load};
+use crate::code::Class;
+use crate::passes::ssa::dead_code::has_side_effect;
+use crate::{AluFamily, Builder, Cursor, Instr, Marker, Value};
+
+/// A loop that the walk is in. A *depth* is a number of loops around a place.
+#[derive(Clone, Copy)]
+struct OpenLoop {
+    start: Instr,
+    /// The ifs around the walk's position inside it.
+    ifs: u32,
+    /// The least depth that an instruction reaches from directly in it without leaving an if.
+    reach: usize,
+    /// The least depth from which control surely comes to the walk's position.
+    sure_reach: usize,
+}
+
+pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
+    if !b.has_any(|instr| instr.is_marker(Marker::Loop)) {
+        return false;
+    }
+    let (mut depths, mut loops) = (vec![0_u32; b.bound()], Vec::<OpenLoop>::new());
+    b.for_each(|b, instr| {
+        if has_side_effect(b.at(instr)) {
+            pass_effect(b, &mut loops, instr);
+        }
+        // Constants are built again where they are needed, so they stay, and hold nothing back.
+        let Some(&here) = loops.last().filter(|_| !is_constant(b, instr)) else { return false };
+        depths[instr.index()] = loops.len() as u32;
+        if here.ifs > 0 || !can_move(b, instr) {
+            return false;
+        }
+        let needed = b
+            .sources(instr)
+            .filter_map(|source| depths.get(source.index()))
+            .max()
+            .map_or(0, |&it| it as usize);
+        let depth = needed.max(if can_speculate(b, instr) { here.reach } else { here.sure_reach });
+        let Some(outermost) = loops.get(depth) else { return false };
+        b.move_cursor(Cursor::Before(outermost.start));
+        b.map_sources(instr, |b, source| match is_constant(b, source.instr()) {
+            true => Value(b.duplicate(source.instr()).0),
+            false => source,
+        });
+        b.move_here(instr, instr);
+        if depth < here.sure_reach {
+            b.body.drop_promises(instr);
+        }
+        depths[instr.index()] = depth as u32;
+        true
+    })
+}
+
+/// Follows a marker, a jump or another side effect. Control may not get past it.
+fn pass_effect(b: &Builder<'_>, loops: &mut Vec<OpenLoop>, instr: Instr) {
+    let (depth, outer) = (loops.len(), loops.last().copied());
+    if let Some(here) = loops.last_mut() {
+        here.sure_reach = depth;
+    }
+    match (b.as_marker(instr), loops.last_mut()) {
+        (Some(Marker::Loop), _) => {
+            let [reach, sure_reach] = match outer {
+                // Nothing can be put between a jump and the loop that follows it.
+                _ if b.edge_before(instr) != instr => [depth + 1; 2],
+                Some(outer) if outer.ifs == 0 => [outer.reach, outer.sure_reach],
+                _ => [depth; 2],
+            };
+            loops.push(OpenLoop { start: instr, ifs: 0, reach, sure_reach });
+        }
+        (Some(Marker::EndLoop), _) => drop(loops.pop()),
+        (Some(Marker::If), Some(here)) => here.ifs += 1,
+        (Some(Marker::EndIf), Some(here)) => here.ifs -= 1,
+        _ => {}
+    }
+}
+
+fn is_constant(b: &Builder<'_>, instr: Instr) -> bool {
+    matches!(b.at(instr).class(), Class::Const | Class::Undef)
+}
+
+fn can_speculate(b: &Builder<'_>, instr: Instr) -> bool {
+    match b.at(instr).alu_op() {
+        Some(op) => op.family() != AluFamily::IntDivision,
+        None => b.at(instr).class() == Class::Deref || can_speculate_load(b, instr),
+    }
+}

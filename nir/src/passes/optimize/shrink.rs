@@ -1,0 +1,155 @@
+//! Removing the components of vectors that nothing reads, like `nir_opt_shrink_vectors`.
+//!
+//! A worklist carries the mask of the components that are read from each use to its sources, also around loops.
+//! Arithmetic and phis then keep only those. A load or a sample loses its last components. The old value becomes a `mov`
+//! of the new one, which copy propagation folds into its uses.
+
+use crate::analysis::MemoryAccess;
+use crate::code::Class;
+use crate::{
+    Access, AluOp, AluSrc, Body, Builder, Cursor, Instr, IntrinsicFamily, IntrinsicOp, Shape, Swizzle,
+    TexFlags, Value,
+};
+
+/// What a run shrinks.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::passes) enum Steps {
+    Vectors,
+    Samples,
+}
+
+/// A bit for each component.
+type Mask = u16;
+
+fn all_of(shape: Shape) -> Mask {
+    ((1_u32 << shape.components()) - 1) as Mask
+}
+
+fn positions(mask: Mask) -> impl Iterator<Item = u8> + Clone {
+    (0..Shape::MAX_COMPONENTS).filter(move |at| mask >> at & 1 != 0)
+}
+
+pub(in crate::passes) fn run(b: &mut Builder<'_>, steps: Steps) -> bool {
+    let masks = read_masks(b);
+    b.for_each(|b, instr| {
+        let (value, mask) = (Value(instr.0), masks.get(instr.index()).copied().unwrap_or(0));
+        if mask == 0 || mask == all_of(b.shape(value)) {
+            return false;
+        }
+        match (steps, b.at(instr).class()) {
+            (Steps::Vectors, Class::Alu) => shrink_alu(b, value, mask),
+            (Steps::Vectors, Class::Phi) => shrink_phi(b, value, mask),
+            (Steps::Vectors, Class::Intrinsic) => is_load_of_first(b, instr) && cut_off(b, value, mask),
+            (Steps::Samples, Class::Tex) => {
+                b.as_tex(instr)
+                    .is_some_and(|tex| tex.gives_texel() && !tex.flags().contains(TexFlags::SPARSE))
+                    && cut_off(b, value, mask)
+            }
+            _ => false,
+        }
+    })
+}
+
+/// Whether what an instruction reads of its sources depends on what is read of it.
+fn passes_masks_on(body: &Body, instr: Instr) -> bool {
+    let this = body.at(instr);
+    this.shape().components() > 1
+        && (this.class() == Class::Phi
+            || this.alu_op().is_some_and(|op| op.is_per_component() || op.is_vec()))
+}
+
+/// For each vector, the components that are read.
+pub(in crate::passes) fn read_masks(body: &Body) -> Vec<Mask> {
+    let mut masks: Vec<Mask> = vec![0; body.bound()];
+    let is_vector = |source: Value| body.shape(source).components() > 1;
+    let is_root = |&instr: &Instr| body.at(instr).any_source(is_vector) && !passes_masks_on(body, instr);
+    let mut pending: Vec<Instr> = body.instrs().filter(is_root).collect();
+    while let Some(instr) = pending.pop() {
+        let own = passes_masks_on(body, instr).then(|| masks[instr.index()]);
+        for (at, source) in body.sources(instr).enumerate().filter(|&(_, source)| is_vector(source)) {
+            let read = match body.as_alu(instr) {
+                Some(alu) => {
+                    let read_positions = match own {
+                        Some(own) if alu.op().is_vec() => own >> at & 1,
+                        Some(own) => own,
+                        None => all_of(Shape::new(1, alu.src_components(at))),
+                    };
+                    positions(read_positions)
+                        .fold(0, |read, position| read | 1 << alu.src(at).swizzle.get(position))
+                }
+                None => own.unwrap_or(all_of(body.shape(source))),
+            };
+            if read & !masks[source.index()] != 0 {
+                masks[source.index()] |= read;
+                pending.extend(passes_masks_on(body, source.instr()).then_some(source.instr()));
+            }
+        }
+    }
+    masks
+}
+
+/// Replaces a value with one that has only the components of the mask.
+fn replace_by_narrow(b: &mut Builder<'_>, old: Value, narrow: Value, mask: Mask) -> bool {
+    let kept_before = |at: u8| (mask & ((1_u32 << at) - 1) as Mask).count_ones() as u8;
+    let spread = Swizzle::new(
+        (0..Shape::MAX_COMPONENTS).map(|at| if mask >> at & 1 != 0 { kept_before(at) } else { 0 }),
+    );
+    let whole = b.alu_with(AluOp::MOV, b.shape(old), &[AluSrc::new(narrow, spread)]);
+    b.replace(old, whole);
+    true
+}
+
+fn shrink_alu(b: &mut Builder<'_>, value: Value, mask: Mask) -> bool {
+    let Some(alu) = b.as_alu(value).filter(|alu| alu.op() != AluOp::MOV) else { return false };
+    let (op, count, exactness) = (alu.op(), mask.count_ones() as u8, b.exactness(value.instr()));
+    let narrow = if op.is_vec() {
+        let parts: Vec<AluSrc> = positions(mask).map(|at| alu.src(at.into())).collect();
+        b.vec_of(&parts)
+    } else if op.is_per_component() {
+        let kept = Swizzle::new(positions(mask));
+        let srcs: Vec<AluSrc> =
+            alu.srcs().map(|src| src.with_swizzle(src.swizzle.then(kept, count))).collect();
+        let narrow = b.alu_with(op, alu.shape().with_components(count), &srcs);
+        b.body.set_exactness(narrow.instr(), exactness);
+        narrow
+    } else {
+        return false;
+    };
+    replace_by_narrow(b, value, narrow, mask)
+}
+
+fn shrink_phi(b: &mut Builder<'_>, phi: Value, mask: Mask) -> bool {
+    let (count, kept) = (mask.count_ones() as u8, Swizzle::new(positions(mask)));
+    let shape = b.shape(phi).with_components(count);
+    let narrow = crate::passes::phis::map_incoming(b, phi, shape, |b, value| match b.is_undef(value) {
+        true => b.undef(shape),
+        false => b.swizzled(AluSrc::new(value, kept), count),
+    });
+    replace_by_narrow(b, phi, narrow, mask)
+}
+
+/// Whether an intrinsic gives as many first components as its result has.
+fn is_load_of_first(body: &Body, instr: Instr) -> bool {
+    let Some(load) = body.as_intrinsic(instr) else { return false };
+    let keeps_size =
+        |flags: Access| flags.is_observable() || flags.intersects(Access::BOUNDS_CHECKED | Access::WIDENED);
+    match MemoryAccess::of(body, instr) {
+        Some(access) => access.is_load() && !keeps_size(access.flags),
+        // A pair of words may stand for one 64-bit input.
+        None if load.op().family() == IntrinsicFamily::Io => {
+            load.get(crate::index::DestType) != Some(crate::BaseType::Uint32)
+        }
+        None => load.op() == IntrinsicOp::IMAGE_DEREF_LOAD,
+    }
+}
+
+fn cut_off(b: &mut Builder<'_>, value: Value, mask: Mask) -> bool {
+    let narrow_shape = b.shape(value).with_components((Mask::BITS - mask.leading_zeros()) as u8);
+    if narrow_shape == b.shape(value) {
+        return false;
+    }
+    b.set_cursor(Cursor::Before(value.instr()));
+    let narrow = Value(b.duplicate(value.instr()).0);
+    b.set_shape(narrow, narrow_shape);
+    replace_by_narrow(b, value, narrow, all_of(narrow_shape))
+}
