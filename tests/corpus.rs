@@ -1,4 +1,4 @@
-//! Takes each entry point of the corpus through translation, every pipeline, the back end and `spirv-val`.
+//! Takes each entry point of the corpus through translation, every pipeline, the stored form, the back end and `spirv-val`.
 //!
 //! `SPIRV2NIR_CORPUS` names the folder. `SPIRV2NIR_FILTER` and `SPIRV2NIR_SAMPLE` choose rows, and
 //! `SPIRV2NIR_LEVELS=none,ssa` chooses pipelines.
@@ -122,6 +122,7 @@ fn check_presets(row: &Row, translated: &Shader) -> Result<(), Failure> {
             return Err(failure(Cause::Bug, preset)("a deref is left"));
         }
         testkit::check_print_and_parse(&shader).map_err(failure(Cause::Bug, preset))?;
+        stress::assert_round_trip(&shader);
         if preset == "minimal" && row.validity == Validity::Vulkan && row.mesa_accepts {
             let words = spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new());
             let valid = words.map_err(|error| error.to_string()).and_then(|words| testkit::validate(&words));
@@ -196,7 +197,9 @@ fn check(row: &Row, levels: &str) -> Result<(), Failure> {
     // All IR is checked first, so that a bug cannot hide behind an excused failure of the back end.
     let shaders = levels.split(',').map(|level| Ok((level, lower(translated.clone(), level)?)));
     let mut last_valid = Vec::new();
-    for (level, shader) in shaders.collect::<Result<Vec<_>, _>>()? {
+    let shaders = shaders.collect::<Result<Vec<_>, _>>()?;
+    shaders.iter().for_each(|(_, shader)| drop(stress::assert_round_trip(shader)));
+    for (level, shader) in shaders {
         // The oldest version needs every extension spelled out, and lets locals have layouts.
         for minor in if level == "none" { &[6, 0][..] } else { &[6] } {
             let words =

@@ -9,3 +9,4 @@ export SPIRV2NIR_LAYER_DIR=${CARGO_TARGET_DIR:-target}/debug
 for level in optimize/1 /23 ssa/29 explicit-io/13 target=minimal,finalize/7; do
     backend/layer/checks/logged "${level%/*}" "$SPIRV2NIR_SHARED/tools/piglit" --every "${level#*/}"
 done
+SPIRV2NIR_LINK=1 backend/layer/checks/logged optimize "$SPIRV2NIR_SHARED/tools/piglit" --every 5

@@ -11,11 +11,13 @@ readelf -d "$prefix/lib/libspirv2nir.so" | grep 'SONAME.*libspirv2nir\.so\.0'
 test -f "$prefix/lib/libspirv2nir.a"
 # The library exports exactly what the header declares.
 diff <(nm -D --defined-only "$prefix/lib/libspirv2nir.so" | grep -oP ' T \K\w+' | sort) \
-    <(grep -oP '^(spirv2nir_result |const char \*)\Kspirv2nir_\w+(?=\()' meson-compat/include/spirv2nir.h | sort)
+    <(grep -oP '^(\w+ |const char \*)\Kspirv2nir_\w+(?=\()' meson-compat/include/spirv2nir.h | sort)
 
 read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs spirv2nir)
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror "$examples"/*.c "${flags[@]}" -Wl,-rpath,"$prefix/lib" -o "$SCRATCH/driver"
 "$SCRATCH/driver" "${shader[@]}" | grep ' tex '
+
+SPIRV2NIR_C_DRIVER=$SCRATCH/driver cargo test --locked --workspace --test example -- --ignored
 
 glslangValidator -V meson-compat/tests/results.vert -o "$SCRATCH/results.spv" >/dev/null
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror meson-compat/tests/results.c "${flags[@]}" -Wl,-rpath,"$prefix/lib" -o "$SCRATCH/results"

@@ -1,5 +1,6 @@
 //! Measures spirv2nir against Mesa and naga. `docs/performance.md` has the method. It needs Linux and glibc.
 
+mod cache;
 mod chart;
 mod growth;
 mod heap;
@@ -27,7 +28,7 @@ Usage: cargo bench -p spirv2nir-bench -- [OPTIONS] [FOLDER]
 FOLDER holds .spv files. The default is $SPIRV2NIR_CORPUS, or else the bundled samples.
 Relative paths start at the root of the repository.
 
-  --only PART    Run one part: speed, quality, threads or growth
+  --only PART    Run one part: speed, quality, cache, threads or growth
   --set NAME     Take one set: small or large
   --repeats N    Take the best of N runs [default: 7]
   --worst N      List the N entry points with the lowest ratios, or with the worst code
@@ -56,7 +57,8 @@ impl Settings {
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("only") => {
-                    settings.only = Some(one_of(&mut parser, &["speed", "quality", "threads", "growth"])?)
+                    settings.only =
+                        Some(one_of(&mut parser, &["speed", "quality", "cache", "threads", "growth"])?)
                 }
                 Long("set") => settings.set = Some(one_of(&mut parser, &["small", "large"])?),
                 Long("repeats") => {
@@ -119,6 +121,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if let Some(mesa) = mesa.as_ref().filter(|_| settings.wants("quality")) {
         quality::report(&workload::load_for_quality(&folder), mesa, settings.worst);
+    }
+    if settings.wants("cache") {
+        cache::report(&sets, settings.repeats);
     }
     if settings.wants("threads") {
         threads::report(&sets, settings.repeats);

@@ -1,13 +1,14 @@
 /* The shader compiler of a toy Vulkan driver: from a VkPipelineShaderStageCreateInfo to a listing.
  *
- *    driver FILE STAGE ENTRY [ID=VALUE]...
+ *    driver [--cache FOLDER] FILE STAGE ENTRY [ID=VALUE]...
+ *    driver [--cache FOLDER] --fill
  */
 #include <spirv2nir.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "listing.h"
+#include "compiler.h"
 #include "vulkan_types.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -17,6 +18,11 @@ static const char *const STAGES[] = {"vs",   "tcs",  "tes",   "gs",    "fs",    
                                      "mesh", "rgen", "rahit", "rchit", "rmiss", "rint", "rcall"};
 
 static const char LOWERING[] = "optimize,explicit-io,lower-system-values,scalarize-alu";
+/* It stands for the driver's build id, which every cache key must include. */
+static const char BUILD[] = __DATE__ " " __TIME__;
+
+/* Null without a cache. */
+static const char *cache_folder;
 
 static void log_warning(void *stream, const spirv2nir_diagnostic_desc *warning)
 {
@@ -49,21 +55,50 @@ static spirv2nir_result set_options(spirv2nir_options *options, const VkPipeline
    return result;
 }
 
-/* The module is chained to the stage, as VK_KHR_maintenance5 allows. */
+/* Makes a shader from a module, or the fill shader without one, and lowers it as far as it is cached. */
+static spirv2nir_result compile(const VkShaderModuleCreateInfo *module, const spirv2nir_options *options,
+                                spirv2nir_shader **shader, spirv2nir_diagnostic **error)
+{
+   spirv2nir_result result = module ? spirv2nir_translate(module->pCode, module->codeSize, options, shader, error)
+                                    : create_fill_shader(shader, error);
+   if (!result)
+      result = spirv2nir_shader_run_passes(*shader, LOWERING, NULL, error);
+   return result ? result : lower_sine(*shader, error);
+}
+
+static spirv2nir_result find_or_compile(const VkShaderModuleCreateInfo *module, const spirv2nir_options *options,
+                                        spirv2nir_shader **shader, spirv2nir_diagnostic **error)
+{
+   if (!cache_folder)
+      return compile(module, options, shader, error);
+   cache_key key = CACHE_KEY_INIT;
+   add_to_key(&key, (const uint8_t *)BUILD, sizeof BUILD);
+   spirv2nir_options_cache_key(options, add_to_key, &key);
+   if (module)
+      add_to_key(&key, (const uint8_t *)module->pCode, module->codeSize);
+   *shader = cache_find(cache_folder, key);
+   fprintf(stderr, "cache %s\n", *shader ? "hit" : "miss");
+   if (*shader)
+      return SPIRV2NIR_SUCCESS;
+   spirv2nir_result result = compile(module, options, shader, error);
+   if (!result)
+      cache_add(cache_folder, key, *shader);
+   return result;
+}
+
+/* The module is chained to the stage, as VK_KHR_maintenance5 allows. Without a stage it compiles the fill shader. */
 static spirv2nir_result compile_stage(const VkPipelineShaderStageCreateInfo *info)
 {
-   const VkShaderModuleCreateInfo *module = info->pNext;
    spirv2nir_options *options = NULL;
    spirv2nir_shader *shader = NULL;
    spirv2nir_diagnostic *error = NULL;
 
    spirv2nir_result result = spirv2nir_options_create(&options);
-   if (!result)
+   if (!result && info)
       result = set_options(options, info);
    if (!result)
-      result = spirv2nir_translate(module->pCode, module->codeSize, options, &shader, &error);
-   if (!result)
-      result = spirv2nir_shader_run_passes(shader, LOWERING, NULL, &error);
+      result = find_or_compile(info ? info->pNext : NULL, options, &shader, &error);
+   /* The pipeline layout comes after the cache, so that one entry serves every layout. */
    if (!result)
       result = spirv2nir_shader_lower_descriptors(shader, place_binding, NULL, NULL, &error);
 
@@ -83,26 +118,24 @@ static spirv2nir_result compile_stage(const VkPipelineShaderStageCreateInfo *inf
 
 /* The rest plays the application. */
 
-static uint32_t *read_file(const char *path, size_t *size)
-{
-   FILE *file = fopen(path, "rb");
-   long length = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-   uint32_t *code = length >= 0 && fseek(file, 0, SEEK_SET) == 0 ? malloc((size_t)length + 1) : NULL;
-   *size = code ? fread(code, 1, (size_t)length, file) : 0;
-   if (file)
-      fclose(file);
-   return code;
-}
-
 int main(int argc, char **argv)
 {
+   const char *program = argv[0];
+   if (argc > 2 && !strcmp(argv[1], "--cache")) {
+      cache_folder = argv[2];
+      argc -= 2;
+      argv += 2;
+   }
+   if (argc == 2 && !strcmp(argv[1], "--fill"))
+      return compile_stage(NULL) != SPIRV2NIR_SUCCESS;
+
    uint32_t stage = 0, values[32];
    VkSpecializationMapEntry entries[COUNT(values)];
    VkSpecializationInfo spec = {.pMapEntries = entries, .pData = values};
    while (argc >= 4 && stage < COUNT(STAGES) && strcmp(STAGES[stage], argv[2]))
       stage++;
    if (argc < 4 || (size_t)argc - 4 > COUNT(values) || stage == COUNT(STAGES)) {
-      fprintf(stderr, "usage: %s FILE STAGE ENTRY [ID=VALUE]...\n", argv[0]);
+      fprintf(stderr, "usage: %s [--cache FOLDER] (FILE STAGE ENTRY [ID=VALUE]... | --fill)\n", program);
       return 2;
    }
    for (int i = 4; i < argc; i++) {

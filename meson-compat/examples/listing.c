@@ -1,4 +1,4 @@
-#include "listing.h"
+#include "compiler.h"
 
 #include <inttypes.h>
 #include <stdio.h>

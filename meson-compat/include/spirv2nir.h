@@ -8,13 +8,18 @@
  * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error. The library copies
  * what it needs of an argument, and keeps only a callback and its `user_data`.
  *
- * Ownership. The caller destroys options, shaders and errors, in any order. A text belongs to what it was read from.
+ * Ownership. The caller destroys what it creates, and errors, in any order. A text belongs to what it was read from.
  *
  * Threads. There is no global state. Any number of threads may use an object through const pointers, and one
- * thread alone through any other. A callback must return normally, and must not use the object that it is called for.
+ * thread alone through any other. A callback must return normally, and must not use the object that it is called for,
+ * except to read a shader that a builder is changing.
  *
  * Handles. A handle names a type, a variable, a constant, a function or an instruction, and 0 names none. Running
  * passes on a shader makes all its handles stale, and ends the life of the texts that were read from it.
+ *
+ * Building. A function whose first parameter is a builder returns what it has made, and no result. If an operand is
+ * wrong it gives 0, and so does every later call. The call that lent the builder then fails with that first error.
+ * spirv2nir_ops.h has a helper for each op.
  *
  * Compatibility. Numbers are never changed, and structs only grow at their end. So pass `sizeof desc`, and expect
  * numbers and flags that this header does not have. spirv2nir_text, spirv2nir_shape_desc, spirv2nir_image_desc and
@@ -41,6 +46,20 @@ extern "C" {
 #define SPIRV2NIR_SLOT_NUMBER(slot) ((slot) & 0xffffu)
 enum { SPIRV2NIR_SLOT_LOCATION = 0, SPIRV2NIR_SLOT_SECOND_SOURCE = 1, SPIRV2NIR_SLOT_BUILT_IN = 2 };
 
+/* The shapes that a source or the result of a declared intrinsic may have. A size of 0 leaves that open. */
+#define SPIRV2NIR_OPERAND_ANY 0x10000u
+#define SPIRV2NIR_OPERAND_POINTER 0x20000u
+#define SPIRV2NIR_OPERAND_BITS(components, bit_size) (0x30000u | (components) << 8 | (bit_size))
+/* Any size but that of a Boolean. */
+#define SPIRV2NIR_OPERAND_NUMBER(components) (0x40000u | (components) << 8)
+/* The shape of the source at a position, or of what that points to. */
+#define SPIRV2NIR_OPERAND_LIKE(position) (0x50000u | (position) << 8)
+#define SPIRV2NIR_OPERAND_POINTEE_OF(position) (0x60000u | (position) << 8)
+/* Any number of further sources. */
+#define SPIRV2NIR_OPERAND_REST 0x70000u
+
+typedef struct spirv2nir_builder spirv2nir_builder;
+typedef struct spirv2nir_kernel_layout spirv2nir_kernel_layout;
 typedef struct spirv2nir_options spirv2nir_options;
 typedef struct spirv2nir_shader spirv2nir_shader;
 typedef struct spirv2nir_target spirv2nir_target;
@@ -84,6 +103,16 @@ typedef enum spirv2nir_result {
    SPIRV2NIR_UNKNOWN_PASS = 14,
    /* The library has a bug. A shader that it was changing can only be destroyed. */
    SPIRV2NIR_INTERNAL_ERROR = 15,
+   /* What was built, or what a stored shader holds, breaks a rule of the IR. */
+   SPIRV2NIR_INVALID_IR = 16,
+   /* The bytes are not a stored shader, or are cut short or changed. */
+   SPIRV2NIR_DAMAGED = 17,
+   /* A later release stored the shader, in a format that this one does not know. */
+   SPIRV2NIR_LATER_VERSION = 18,
+   /* One of the driver's callbacks has failed. */
+   SPIRV2NIR_DRIVER_ERROR = 19,
+   /* The text of some rules has a mistake. */
+   SPIRV2NIR_BAD_RULES = 20,
    /* No result. It makes the type hold those that are added later. */
    SPIRV2NIR_RESULT_MAX_ENUM = 0x7fffffff,
 } spirv2nir_result;
@@ -241,8 +270,15 @@ spirv2nir_result spirv2nir_translate(
    spirv2nir_shader **shader,
    spirv2nir_diagnostic **error);
 
+/* Creates a shader of a spirv2nir_stage, with nothing in it but an empty entry point named "main". */
+spirv2nir_result spirv2nir_shader_create(uint32_t stage, spirv2nir_shader **shader);
+
 /* Copies a shader. Its handles serve for the copy too, until either changes. */
 spirv2nir_result spirv2nir_shader_clone(const spirv2nir_shader *shader, spirv2nir_shader **copy);
+
+/* Sets the most instructions that a pass may grow a function to. A shader that is created or loaded has the default
+ * of SPIRV2NIR_LIMIT_INSTRUCTIONS. All handles become stale. */
+spirv2nir_result spirv2nir_shader_set_instruction_limit(spirv2nir_shader *shader, uint32_t limit);
 
 /* Frees a shader. It may be null. */
 spirv2nir_result spirv2nir_shader_destroy(spirv2nir_shader *shader);
@@ -263,6 +299,12 @@ typedef struct spirv2nir_pass_desc {
    bool is_pipeline;
    bool is_setting;
 } spirv2nir_pass_desc;
+
+/* The components of the outputs at a location, in all stages that another follows. A 64-bit number is two. */
+typedef struct spirv2nir_varying_counts_desc {
+   uint32_t before;
+   uint32_t after;
+} spirv2nir_varying_counts_desc;
 
 /* A descriptor, or an array of them, that the code uses. */
 typedef struct spirv2nir_descriptor_desc {
@@ -292,6 +334,25 @@ spirv2nir_result spirv2nir_shader_run_passes(
    spirv2nir_shader *shader,
    const char *list,
    bool *progress,
+   spirv2nir_diagnostic **error);
+
+/* The same for a target, which may be null. */
+spirv2nir_result spirv2nir_shader_run_passes_for(
+   spirv2nir_shader *shader,
+   const spirv2nir_target *target,
+   const char *list,
+   bool *progress,
+   spirv2nir_diagnostic **error);
+
+/* Links consecutive stages of one graphics pipeline, given in any order, as docs/optimization.md describes. The
+ * target, the settings and `counts` may be null. On failure no shader has changed. */
+spirv2nir_result spirv2nir_link_stages(
+   spirv2nir_shader *const *stages,
+   size_t stage_count,
+   const spirv2nir_target *target,
+   const char *settings,
+   spirv2nir_varying_counts_desc *counts,
+   size_t counts_size,
    spirv2nir_diagnostic **error);
 
 /* Removes the outputs that the next stage, which is another shader, does not read. */
@@ -404,6 +465,18 @@ spirv2nir_result spirv2nir_target_set_unroll_limits(
    uint32_t trips,
    uint32_t instructions);
 
+/* Sets the same limits for a loop that asks to be unrolled, or whose unrolling frees an indexed array. */
+spirv2nir_result spirv2nir_target_set_further_unroll_limits(
+   spirv2nir_target *target,
+   uint32_t trips,
+   uint32_t instructions);
+
+/* Adds algebraic rules, in the form that docs/optimization.md describes. */
+spirv2nir_result spirv2nir_target_add_rules(
+   spirv2nir_target *target,
+   const char *text,
+   spirv2nir_diagnostic **error);
+
 /* Sets the most bytes of an indexed local that becomes selects, and the scratch memory of an invocation. */
 spirv2nir_result spirv2nir_target_set_scratch_limits(spirv2nir_target *target, uint32_t threshold, uint32_t most);
 
@@ -455,6 +528,92 @@ spirv2nir_result spirv2nir_shader_finalize(
    const char *settings,
    spirv2nir_layout_callback layout,
    spirv2nir_ycbcr_callback ycbcr,
+   void *user_data,
+   spirv2nir_diagnostic **error);
+
+/* What a launch gives a kernel besides its arguments. An offset is in the push constants, or is SPIRV2NIR_NONE
+ * if the kernel does not need that. */
+typedef struct spirv2nir_kernel_layout_desc {
+   /* The size and the alignment of the program's own global and constant variables. */
+   uint64_t data_size;
+   uint64_t data_alignment;
+   /* Where their 64-bit device address goes. */
+   uint32_t data_address_offset;
+   /* Where the 32-bit number of dimensions goes. */
+   uint32_t work_dim_offset;
+} spirv2nir_kernel_layout_desc;
+
+/* Makes a Vulkan compute shader of a linked kernel, as docs/kernels.md describes. `settings` is a list such as
+ * "workgroup-size=64x1x1". It and the target may be null. On failure `*layout` is null. */
+spirv2nir_result spirv2nir_shader_kernel_to_compute(
+   spirv2nir_shader *shader,
+   const spirv2nir_target *target,
+   const char *settings,
+   spirv2nir_kernel_layout **layout,
+   spirv2nir_diagnostic **error);
+
+/* Describes a layout. */
+spirv2nir_result spirv2nir_get_kernel_layout(
+   const spirv2nir_kernel_layout *layout,
+   spirv2nir_kernel_layout_desc *desc,
+   size_t desc_size);
+
+/* Gives the offset of the argument at a position in the push constants, or SPIRV2NIR_NONE if it is unused. */
+spirv2nir_result spirv2nir_kernel_argument_offset(
+   const spirv2nir_kernel_layout *layout,
+   uint32_t position,
+   uint32_t *offset);
+
+/* Writes the initial values of the program's variables for a buffer at a device address. `size` must be at least
+ * `data_size`. */
+spirv2nir_result spirv2nir_write_kernel_data(
+   const spirv2nir_kernel_layout *layout,
+   uint64_t address,
+   uint8_t *bytes,
+   size_t size);
+
+/* Frees a layout. It may be null. */
+spirv2nir_result spirv2nir_kernel_layout_destroy(spirv2nir_kernel_layout *layout);
+
+/* What `spirv2nir_shader_store` may leave out. */
+typedef enum spirv2nir_store_flags {
+   /* The names that only help people. Those of the entry point, of imports and of exports stay. */
+   SPIRV2NIR_STORE_WITHOUT_NAMES = 1,
+   /* Source lines and SPIR-V offsets. */
+   SPIRV2NIR_STORE_WITHOUT_LOCATIONS = 2,
+} spirv2nir_store_flags;
+
+/* Is called once with all the bytes, which last until it returns. */
+typedef void (*spirv2nir_bytes_callback)(void *user_data, const uint8_t *bytes, size_t size);
+
+/* Writes a shader in any state as bytes that every later release loads. Equal shaders give equal bytes, on any
+ * host. docs/stored.md describes them. */
+spirv2nir_result spirv2nir_shader_store(
+   const spirv2nir_shader *shader,
+   uint32_t flags,
+   spirv2nir_bytes_callback callback,
+   void *user_data,
+   spirv2nir_diagnostic **error);
+
+/* Reads and checks a stored shader. The bytes may be damaged or hostile. On failure `*shader` is null. */
+spirv2nir_result spirv2nir_shader_load(
+   const void *bytes,
+   size_t size,
+   spirv2nir_shader **shader,
+   spirv2nir_diagnostic **error);
+
+/* Gives bytes that tell these options, with their specialization, from any others. Hash them into a cache key,
+ * along with the module, the lists of passes and the driver's build id. */
+spirv2nir_result spirv2nir_options_cache_key(
+   const spirv2nir_options *options,
+   spirv2nir_bytes_callback callback,
+   void *user_data);
+
+/* The same for a target with its rules, and a list of settings. Either may be null. */
+spirv2nir_result spirv2nir_target_cache_key(
+   const spirv2nir_target *target,
+   const char *settings,
+   spirv2nir_bytes_callback callback,
    void *user_data,
    spirv2nir_diagnostic **error);
 
@@ -849,6 +1008,8 @@ typedef struct spirv2nir_function_desc {
    uint32_t param_count;
    /* Above every instruction's `number`. */
    uint32_t number_bound;
+   /* A spirv2nir_hint on whether to inline it. */
+   uint64_t hint;
 } spirv2nir_function_desc;
 
 /* An instruction, which is also the value that it gives. What does not apply to its kind is 0. */
@@ -869,8 +1030,8 @@ typedef struct spirv2nir_instr_desc {
    uint32_t index_count;
    /* spirv2nir_alu_flags, spirv2nir_tex_flags, or an intrinsic's spirv2nir_effects. */
    uint32_t flags;
-   /* A parameter's position, a deref's member or stride, the component that a gather reads, or the
-    * spirv2nir_resource_type of a resource_index. */
+   /* A parameter's position, a deref's member or stride, the component that a gather reads, the
+    * spirv2nir_resource_type of a resource_index, or the spirv2nir_hint of a marker that opens an if or a loop. */
    uint32_t immediate;
    /* The spirv2nir_base_type of a texture operation's result. */
    uint32_t result_type;
@@ -963,6 +1124,703 @@ spirv2nir_result spirv2nir_get_index(
    uint32_t index,
    spirv2nir_index_desc *desc,
    size_t desc_size);
+
+/* A block of a function's control-flow graph. Blocks are numbered in the order of the list, from 0. */
+typedef struct spirv2nir_block_desc {
+   /* Its first and last instruction, or 0 if it is empty. */
+   spirv2nir_handle first;
+   spirv2nir_handle last;
+   /* The markers before and after it, or 0 at the ends of the function. */
+   spirv2nir_handle start;
+   spirv2nir_handle end;
+   /* Its jump, or else `end`. Phis name the block by it. */
+   spirv2nir_handle edge;
+   /* The marker that opens the innermost loop around it, or 0. */
+   spirv2nir_handle enclosing_loop;
+   /* Where control goes next, or SPIRV2NIR_NONE. Before an if, that is the then list and the else list. */
+   uint32_t successors[2];
+   uint32_t predecessor_count;
+   /* SPIRV2NIR_NONE for the entry and for a block that is unreachable. */
+   uint32_t immediate_dominator;
+   bool is_reachable;
+} spirv2nir_block_desc;
+
+/* One use of a value. */
+typedef struct spirv2nir_use_desc {
+   spirv2nir_handle instr;
+   /* Which of its sources it is. */
+   uint32_t position;
+} spirv2nir_use_desc;
+
+/* Where an instruction stands, and where its value lives. */
+typedef struct spirv2nir_liveness_desc {
+   /* Its place in the list, from 1. */
+   uint32_t position;
+   /* The value may still be read after the positions from `start` up to, but not including, `end`. Two values
+    * whose ranges do not overlap can share a register. */
+   uint32_t start;
+   uint32_t end;
+} spirv2nir_liveness_desc;
+
+/* What may differ between the invocations of a subgroup. */
+typedef struct spirv2nir_divergence_desc {
+   /* Its value, or the condition of an if. */
+   bool is_divergent;
+   /* For a marker of a loop: some invocations may continue while others go on. */
+   bool has_divergent_continue;
+   /* For a marker of a loop: they may leave it in different iterations, or by different breaks. */
+   bool has_divergent_exit;
+} spirv2nir_divergence_desc;
+
+/* What one component of a value may be. */
+typedef struct spirv2nir_range_desc {
+   /* Its bounds as an integer. They are inclusive. */
+   uint64_t unsigned_min;
+   uint64_t unsigned_max;
+   int64_t signed_min;
+   int64_t signed_max;
+   uint64_t known_zeros;
+   uint64_t known_ones;
+   /* The spirv2nir_float_range flags of all that it may be as a float. */
+   uint32_t float_range;
+   /* It is `align_offset` more than a multiple of `align_multiple`. */
+   uint32_t align_multiple;
+   uint32_t align_offset;
+} spirv2nir_range_desc;
+
+/* Gives the number of a function's blocks. */
+spirv2nir_result spirv2nir_block_count(const spirv2nir_shader *shader, spirv2nir_handle function, uint32_t *count);
+
+/* Describes a block. */
+spirv2nir_result spirv2nir_get_block(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle function,
+   uint32_t block,
+   spirv2nir_block_desc *desc,
+   size_t desc_size);
+
+/* Gives a block's predecessor at an index below its `predecessor_count`. */
+spirv2nir_result spirv2nir_predecessor_at(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle function,
+   uint32_t block,
+   uint32_t index,
+   uint32_t *predecessor);
+
+/* Gives the block that holds an instruction, or that a marker ends. */
+spirv2nir_result spirv2nir_block_of(const spirv2nir_shader *shader, spirv2nir_handle instr, uint32_t *block);
+
+/* Says whether every path to the block `second` goes through `first`. A reachable block dominates itself. */
+spirv2nir_result spirv2nir_dominates(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle function,
+   uint32_t first,
+   uint32_t second,
+   bool *dominates);
+
+/* Gives the nearest block that dominates both, or SPIRV2NIR_NONE. */
+spirv2nir_result spirv2nir_common_dominator(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle function,
+   uint32_t first,
+   uint32_t second,
+   uint32_t *block);
+
+/* Gives how often a value is read. */
+spirv2nir_result spirv2nir_use_count(const spirv2nir_shader *shader, spirv2nir_handle value, uint32_t *count);
+
+/* Describes the use at an index below that count. They are in the order of the list. */
+spirv2nir_result spirv2nir_get_use(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle value,
+   uint32_t index,
+   spirv2nir_use_desc *desc,
+   size_t desc_size);
+
+/* Describes an instruction's place and live range. */
+spirv2nir_result spirv2nir_get_liveness(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle instr,
+   spirv2nir_liveness_desc *desc,
+   size_t desc_size);
+
+/* Lists exactly the blocks that a value is live into, in order. Room for the function's block count is enough. */
+spirv2nir_result spirv2nir_live_in_blocks(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle value,
+   uint32_t *blocks,
+   size_t room,
+   uint32_t *count);
+
+/* Describes the divergence of an instruction or a marker. */
+spirv2nir_result spirv2nir_get_divergence(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle instr,
+   spirv2nir_divergence_desc *desc,
+   size_t desc_size);
+
+/* Describes the range of one component of a value. */
+spirv2nir_result spirv2nir_get_range(
+   const spirv2nir_shader *shader,
+   spirv2nir_handle value,
+   uint32_t component,
+   spirv2nir_range_desc *desc,
+   size_t desc_size);
+
+/* Builds code and declarations. The builder lasts until it returns. */
+typedef void (*spirv2nir_build_callback)(void *user_data, spirv2nir_builder *b);
+
+/* Visits an instruction or a marker. The cursor is before it, and new arithmetic gets its flags. The texts of
+ * the description last until the builder is next given a name or an intrinsic. */
+typedef void (*spirv2nir_instr_callback)(
+   void *user_data,
+   spirv2nir_builder *b,
+   spirv2nir_handle instr,
+   const spirv2nir_instr_desc *desc);
+
+/* Builds one spirv2nir_descriptor_part of the element `index` of a binding at the cursor, and sets `*result` to
+ * it. It may leave that 0 to give no answer. It can build any code without derefs, and change no other code. */
+typedef void (*spirv2nir_descriptor_callback)(
+   void *user_data,
+   spirv2nir_builder *b,
+   const spirv2nir_descriptor_desc *descriptor,
+   spirv2nir_handle index,
+   uint32_t part,
+   spirv2nir_handle *result);
+
+/* Runs the driver's own passes for a spirv2nir_phase, on a shader that it must not keep or destroy. It sets
+ * `*result` to anything but 0 to fail. */
+typedef void (*spirv2nir_phase_callback)(
+   void *user_data,
+   uint32_t phase,
+   spirv2nir_shader *shader,
+   uint32_t *result);
+
+/* Sees a copy of the shader after each single pass that has changed it. That is slow, and meant for debugging. */
+typedef void (*spirv2nir_pass_callback)(void *user_data, spirv2nir_text pass, const spirv2nir_shader *shader);
+
+/* Lends a builder for a function, or for the entry point if that is 0, with its cursor at the end.
+ *
+ * The builder works on a copy, and takes the shader's handles. Meanwhile the shader and its analyses can be read,
+ * and show it as it was. The copy takes its place, and all handles become stale, only if something has changed,
+ * no call has failed and the result is valid. `progress` may be null. */
+spirv2nir_result spirv2nir_shader_build(
+   spirv2nir_shader *shader,
+   spirv2nir_handle function,
+   spirv2nir_build_callback callback,
+   void *user_data,
+   bool *progress,
+   spirv2nir_diagnostic **error);
+
+/* The same for a pass: it calls back for each instruction and marker of each function, in order. What the
+ * callback inserts next to its instruction is not visited. */
+spirv2nir_result spirv2nir_shader_for_each_instr(
+   spirv2nir_shader *shader,
+   spirv2nir_instr_callback callback,
+   void *user_data,
+   bool *progress,
+   spirv2nir_diagnostic **error);
+
+/* Gives the result of the builder's first call that has failed, or success. It is never needed, since the call
+ * that lent the builder reports the same, with a message. */
+spirv2nir_result spirv2nir_builder_result(spirv2nir_builder *b);
+
+/* Fails with SPIRV2NIR_DRIVER_ERROR and a message of the driver's own. */
+void spirv2nir_builder_fail(spirv2nir_builder *b, const char *message);
+
+/* The driver's part in `spirv2nir_shader_finalize_with`. Any callback may be null. */
+typedef struct spirv2nir_hooks_desc {
+   void *user_data;
+   /* The pipeline layout. Without one, each resource_index stays. */
+   spirv2nir_descriptor_callback descriptor;
+   spirv2nir_ycbcr_callback ycbcr;
+   spirv2nir_phase_callback phase;
+   spirv2nir_pass_callback after_pass;
+} spirv2nir_hooks_desc;
+
+/* Like `spirv2nir_shader_finalize`, with callbacks that build code and run passes. The target and the settings
+ * may be null. On failure the shader is unchanged. */
+spirv2nir_result spirv2nir_shader_finalize_with(
+   spirv2nir_shader *shader,
+   const spirv2nir_target *target,
+   const char *settings,
+   const spirv2nir_hooks_desc *hooks,
+   size_t hooks_size,
+   spirv2nir_diagnostic **error);
+
+/* Like `spirv2nir_shader_lower_descriptors`, with a callback that builds each descriptor's handle, as one 32-bit
+ * word. On failure the shader is unchanged. */
+spirv2nir_result spirv2nir_shader_build_descriptors(
+   spirv2nir_shader *shader,
+   spirv2nir_descriptor_callback callback,
+   void *user_data,
+   bool *progress,
+   spirv2nir_diagnostic **error);
+
+/* The shape of a value. */
+spirv2nir_shape_desc spirv2nir_shape_of(spirv2nir_builder *b, spirv2nir_handle value);
+
+/* A source of an instruction. For arithmetic that has a swizzle, it builds a `mov` that applies it. */
+spirv2nir_handle spirv2nir_source_of(spirv2nir_builder *b, spirv2nir_handle instr, uint32_t position);
+
+/* The spirv2nir_index of an intrinsic, as the word that `spirv2nir_build_intrinsic` takes. */
+uint32_t spirv2nir_index_of(spirv2nir_builder *b, spirv2nir_handle instr, uint32_t index);
+
+/* The variable that a chain of derefs starts from, or 0. */
+spirv2nir_handle spirv2nir_root_variable(spirv2nir_builder *b, spirv2nir_handle deref);
+
+/* These are like `spirv2nir_get_instr` and the others, and also know what the builder has made and changed. After
+ * a failure the description is not written. Its texts last until the builder is next given a name or an intrinsic. */
+void spirv2nir_builder_get_instr(
+   spirv2nir_builder *b,
+   spirv2nir_handle instr,
+   spirv2nir_instr_desc *desc,
+   size_t desc_size);
+
+void spirv2nir_builder_get_source(
+   spirv2nir_builder *b,
+   spirv2nir_handle instr,
+   uint32_t index,
+   spirv2nir_source_desc *desc,
+   size_t desc_size);
+
+void spirv2nir_builder_get_index(
+   spirv2nir_builder *b,
+   spirv2nir_handle instr,
+   uint32_t index,
+   spirv2nir_index_desc *desc,
+   size_t desc_size);
+
+void spirv2nir_builder_get_type(
+   spirv2nir_builder *b,
+   spirv2nir_handle type,
+   spirv2nir_type_desc *desc,
+   size_t desc_size);
+
+void spirv2nir_builder_get_member(
+   spirv2nir_builder *b,
+   spirv2nir_handle type,
+   uint32_t index,
+   spirv2nir_variable_desc *desc,
+   size_t desc_size);
+
+void spirv2nir_builder_get_variable(
+   spirv2nir_builder *b,
+   spirv2nir_handle variable,
+   spirv2nir_variable_desc *desc,
+   size_t desc_size);
+
+/* A constant with these components. If the shape is a pointer's, it is the null pointer and `bits` is not read. */
+spirv2nir_handle spirv2nir_build_constant(spirv2nir_builder *b, spirv2nir_shape_desc shape, const uint64_t *bits);
+
+/* A scalar constant with the low bits of `bits`. */
+spirv2nir_handle spirv2nir_imm_int_n(spirv2nir_builder *b, uint64_t bits, uint32_t bit_size);
+
+/* The nearest float of 16, 32 or 64 bits. */
+spirv2nir_handle spirv2nir_imm_float_n(spirv2nir_builder *b, double value, uint32_t bit_size);
+
+/* An undefined value or deref. */
+spirv2nir_handle spirv2nir_build_undef(spirv2nir_builder *b, spirv2nir_shape_desc shape);
+
+/* The function's parameter at a position. */
+spirv2nir_handle spirv2nir_build_param(spirv2nir_builder *b, uint32_t position);
+
+/* A call. */
+spirv2nir_handle spirv2nir_build_call(
+   spirv2nir_builder *b,
+   spirv2nir_handle function,
+   const spirv2nir_handle *arguments,
+   size_t count);
+
+/* These components of a value, in this order. */
+spirv2nir_handle spirv2nir_swizzle(
+   spirv2nir_builder *b,
+   spirv2nir_handle value,
+   const uint8_t *components,
+   size_t count);
+
+/* A vector of all components of these values, which have at most 16 together. */
+spirv2nir_handle spirv2nir_vec(spirv2nir_builder *b, const spirv2nir_handle *values, size_t count);
+
+/* The same bits as components of another size, lowest first. */
+spirv2nir_handle spirv2nir_bitcast(spirv2nir_builder *b, spirv2nir_handle value, uint32_t bit_size);
+
+/* One of two values or derefs of the same shape, by a scalar condition. */
+spirv2nir_handle spirv2nir_select(
+   spirv2nir_builder *b,
+   spirv2nir_handle condition,
+   spirv2nir_handle if_true,
+   spirv2nir_handle if_false);
+
+/* A deref of a whole variable. */
+spirv2nir_handle spirv2nir_build_deref_var(spirv2nir_builder *b, spirv2nir_handle variable);
+
+/* A deref of an element, a column or a component. */
+spirv2nir_handle spirv2nir_build_deref_array(
+   spirv2nir_builder *b,
+   spirv2nir_handle parent,
+   spirv2nir_handle index);
+
+/* A deref of a struct's member. */
+spirv2nir_handle spirv2nir_build_deref_struct(spirv2nir_builder *b, spirv2nir_handle parent, uint32_t member);
+
+/* A deref `index` times `stride` bytes after `parent`. */
+spirv2nir_handle spirv2nir_build_deref_ptr_as_array(
+   spirv2nir_builder *b,
+   spirv2nir_handle parent,
+   spirv2nir_handle index,
+   uint32_t stride);
+
+/* A deref or an integer address, seen as a pointer to a type in a spirv2nir_mode. */
+spirv2nir_handle spirv2nir_build_deref_cast(
+   spirv2nir_builder *b,
+   spirv2nir_handle source,
+   uint32_t to_mode,
+   spirv2nir_handle type);
+
+/* An operand of arithmetic, and which of its components each position reads. It never grows. */
+typedef struct spirv2nir_alu_source {
+   spirv2nir_handle value;
+   uint8_t swizzle[16];
+} spirv2nir_alu_source;
+
+/* An intrinsic of the driver's own. What is left 0 is absent. */
+typedef struct spirv2nir_intrinsic_desc {
+   const char *name;
+   /* Each a SPIRV2NIR_OPERAND_, up to the first 0. */
+   uint32_t sources[16];
+   /* A SPIRV2NIR_OPERAND_. */
+   uint32_t result;
+   /* spirv2nir_effects flags. Without any, passes neither move nor remove it. */
+   uint32_t effects;
+   /* Each a spirv2nir_index. */
+   uint32_t indices[15];
+   uint32_t index_count;
+} spirv2nir_intrinsic_desc;
+
+/* A texture operation. */
+typedef struct spirv2nir_tex_desc {
+   /* By spirv2nir_tex_src, with 0 for each that is absent. */
+   spirv2nir_handle sources[32];
+   /* A spirv2nir_tex_op. */
+   uint32_t op;
+   /* The spirv2nir_base_type of the result. */
+   uint32_t result_type;
+   /* spirv2nir_tex_flags. */
+   uint32_t flags;
+   /* The component that a gather reads. */
+   uint32_t component;
+   /* The components of the result, or 0 for all. */
+   uint32_t result_components;
+   /* Whether `image` holds even where the texture is a deref, whose type otherwise does. */
+   bool has_image;
+   spirv2nir_image_desc image;
+} spirv2nir_tex_desc;
+
+/* Sets the spirv2nir_alu_flags of the arithmetic that is built from now on. */
+void spirv2nir_set_alu_flags(spirv2nir_builder *b, uint32_t flags);
+
+/* A spirv2nir_alu_op whose shape follows from its sources. Scalars are repeated to fit vectors. */
+spirv2nir_handle spirv2nir_build_alu(
+   spirv2nir_builder *b,
+   uint32_t op,
+   const spirv2nir_handle *sources,
+   size_t count);
+
+/* A spirv2nir_alu_op with a given shape and swizzles. */
+spirv2nir_handle spirv2nir_build_alu_with(
+   spirv2nir_builder *b,
+   uint32_t op,
+   spirv2nir_shape_desc shape,
+   const spirv2nir_alu_source *sources,
+   size_t count);
+
+/* A conversion to a bit size. It gives the value itself where the op would change nothing. */
+spirv2nir_handle spirv2nir_build_conversion(
+   spirv2nir_builder *b,
+   uint32_t op,
+   spirv2nir_handle value,
+   uint32_t bit_size);
+
+/* Declares an intrinsic, and gives its op. If one of that name is declared already, it must be the same, and its
+ * op is given. So this also finds an op in a shader that was loaded. */
+uint32_t spirv2nir_declare_intrinsic(spirv2nir_builder *b, const spirv2nir_intrinsic_desc *desc, size_t desc_size);
+
+/* A spirv2nir_intrinsic_op, or a declared one. The shape may be all zeros if the op and its sources fix it. */
+spirv2nir_handle spirv2nir_build_intrinsic(
+   spirv2nir_builder *b,
+   uint32_t op,
+   spirv2nir_shape_desc shape,
+   const spirv2nir_handle *sources,
+   size_t source_count,
+   const uint32_t *indices,
+   size_t index_count);
+
+/* The words of SPIRV2NIR_INDEX_TYPE, SPIRV2NIR_INDEX_FORMAT and SPIRV2NIR_INDEX_IMAGE. */
+uint32_t spirv2nir_type_index(spirv2nir_builder *b, spirv2nir_handle type);
+
+uint32_t spirv2nir_format_index(spirv2nir_builder *b, const char *format);
+
+uint32_t spirv2nir_image_index(spirv2nir_builder *b, const spirv2nir_image_desc *image);
+
+/* Sets the spirv2nir_resource_type of a resource_index, which starts as the writable one of its descriptor type. */
+void spirv2nir_set_resource_type(spirv2nir_builder *b, spirv2nir_handle resource, uint32_t resource_type);
+
+/* A texture operation. */
+spirv2nir_handle spirv2nir_build_tex(spirv2nir_builder *b, const spirv2nir_tex_desc *desc, size_t desc_size);
+
+/* Where the cursor goes. */
+typedef enum spirv2nir_cursor {
+   /* Just before an instruction or a marker. */
+   SPIRV2NIR_CURSOR_BEFORE = 0,
+   /* Just after one, and after any phis that follow it. */
+   SPIRV2NIR_CURSOR_AFTER = 1,
+   /* At the end of the block that a marker ends, before any jump. */
+   SPIRV2NIR_CURSOR_BLOCK_END = 2,
+   /* At the start of the function. The instruction is not read. */
+   SPIRV2NIR_CURSOR_START = 3,
+   /* At the end of the function, before any jump. The instruction is not read. */
+   SPIRV2NIR_CURSOR_END = 4,
+} spirv2nir_cursor;
+
+/* Moves the cursor to a spirv2nir_cursor. New instructions take the source location of the one that is named. */
+void spirv2nir_set_cursor(spirv2nir_builder *b, uint32_t place, spirv2nir_handle instr);
+
+/* The instruction or marker that the cursor is before, or 0 at the very end. */
+spirv2nir_handle spirv2nir_instr_after_cursor(spirv2nir_builder *b);
+
+/* Sets the source location of what is built from now on. The file may be null. */
+void spirv2nir_set_location(spirv2nir_builder *b, const char *file, uint32_t line, uint32_t column);
+
+/* Inserts an empty if, puts the cursor in its then list, and gives the marker that opens it. */
+spirv2nir_handle spirv2nir_push_if(spirv2nir_builder *b, spirv2nir_handle condition);
+
+/* Puts the cursor at the end of an if's else list. Any marker of an if or a loop stands for the whole. */
+void spirv2nir_push_else(spirv2nir_builder *b, spirv2nir_handle node);
+
+/* Puts the cursor after an if. */
+void spirv2nir_pop_if(spirv2nir_builder *b, spirv2nir_handle node);
+
+/* A phi after an if of which neither list ends in a jump. */
+spirv2nir_handle spirv2nir_if_phi(
+   spirv2nir_builder *b,
+   spirv2nir_handle node,
+   spirv2nir_handle then_value,
+   spirv2nir_handle else_value);
+
+/* Inserts an empty loop, puts the cursor in its body, and gives the marker that opens it. */
+spirv2nir_handle spirv2nir_push_loop(spirv2nir_builder *b);
+
+/* Puts the cursor at the end of a loop's continue list, which is added if there is none. */
+void spirv2nir_push_continue(spirv2nir_builder *b, spirv2nir_handle node);
+
+/* Puts the cursor after a loop. */
+void spirv2nir_pop_loop(spirv2nir_builder *b, spirv2nir_handle node);
+
+/* Gives a spirv2nir_hint on whether to flatten an if, or to unroll a loop. */
+void spirv2nir_set_hint(spirv2nir_builder *b, spirv2nir_handle node, uint32_t hint);
+
+/* A spirv2nir_jump. Nothing may follow it in its block. */
+spirv2nir_handle spirv2nir_build_jump(spirv2nir_builder *b, uint32_t jump);
+
+/* A phi without values, just after a marker, wherever the cursor is. */
+spirv2nir_handle spirv2nir_build_phi(spirv2nir_builder *b, spirv2nir_handle marker, spirv2nir_shape_desc shape);
+
+/* Gives a phi its value for the predecessor that ends in `edge`: a jump, or else the marker that it runs into. For
+ * a loop's own phis, those are the loop's first and last marker. A value of 0 removes the edge. */
+void spirv2nir_set_phi_source(
+   spirv2nir_builder *b,
+   spirv2nir_handle phi,
+   spirv2nir_handle edge,
+   spirv2nir_handle value);
+
+/* Restores SSA form after jumps, ifs or loops were added or removed. Phis lose the edges that are gone and are
+ * undefined on new ones, and a use that its definition no longer dominates reads a new phi. All else must be valid. */
+void spirv2nir_repair_ssa(spirv2nir_builder *b);
+
+/* Removes the instruction that gives `old_value`, and makes all its uses read `new_value`, in constant time. */
+void spirv2nir_replace(spirv2nir_builder *b, spirv2nir_handle old_value, spirv2nir_handle new_value);
+
+/* Makes the uses of `old_value` that come after `point` read `new_value`. The point is usually the instruction
+ * that computes the one from the other. It gives the handle that the old value has from then on. */
+spirv2nir_handle spirv2nir_replace_uses_after(
+   spirv2nir_builder *b,
+   spirv2nir_handle old_value,
+   spirv2nir_handle new_value,
+   spirv2nir_handle point);
+
+/* Removes an instruction whose value has no uses left. For a marker it removes the whole if or loop. It does
+ * nothing to what has been removed or replaced. */
+void spirv2nir_remove(spirv2nir_builder *b, spirv2nir_handle instr);
+
+/* Moves an instruction that is neither a marker nor a phi to the cursor. */
+void spirv2nir_move_here(spirv2nir_builder *b, spirv2nir_handle instr);
+
+/* Inserts a copy of such an instruction, with the same sources. */
+spirv2nir_handle spirv2nir_duplicate(spirv2nir_builder *b, spirv2nir_handle instr);
+
+/* Changes one source to a value of the same shape. A swizzle stays. */
+void spirv2nir_set_source(spirv2nir_builder *b, spirv2nir_handle instr, uint32_t position, spirv2nir_handle value);
+
+/* Changes a spirv2nir_index of an intrinsic. */
+void spirv2nir_set_index(spirv2nir_builder *b, spirv2nir_handle instr, uint32_t index, uint32_t value);
+
+/* A member of a new struct. It never grows. */
+typedef struct spirv2nir_member {
+   /* It may be null. */
+   const char *name;
+   spirv2nir_handle type;
+   /* Its offset in bytes, or SPIRV2NIR_NONE. */
+   uint32_t offset;
+} spirv2nir_member;
+
+/* The type of a vector of a spirv2nir_base_type, or of a scalar for one component. */
+spirv2nir_handle spirv2nir_vector_type(spirv2nir_builder *b, uint32_t base, uint32_t components);
+
+/* The type of an array. A length of 0 makes a runtime array, and a stride of 0 leaves the layout open. */
+spirv2nir_handle spirv2nir_array_type(
+   spirv2nir_builder *b,
+   spirv2nir_handle element,
+   uint32_t length,
+   uint32_t stride);
+
+/* Any type but a struct, from the fields that `spirv2nir_get_type` gives for its kind. Size and alignment are not
+ * read. */
+spirv2nir_handle spirv2nir_add_type(spirv2nir_builder *b, const spirv2nir_type_desc *desc, size_t desc_size);
+
+/* A struct with spirv2nir_struct_flags, distinct from every other. The name may be null. */
+spirv2nir_handle spirv2nir_struct_type(
+   spirv2nir_builder *b,
+   const char *name,
+   uint32_t flags,
+   const spirv2nir_member *members,
+   size_t count);
+
+/* A new struct like this one, in which one member has another spirv2nir_decoration. */
+spirv2nir_handle spirv2nir_decorate_member(
+   spirv2nir_builder *b,
+   spirv2nir_handle type,
+   uint32_t index,
+   uint32_t decoration,
+   uint32_t value);
+
+/* An initializer of any type that is all zeros. */
+spirv2nir_handle spirv2nir_null_constant(spirv2nir_builder *b);
+
+/* An initializer of a scalar or a vector. */
+spirv2nir_handle spirv2nir_literal_constant(
+   spirv2nir_builder *b,
+   spirv2nir_shape_desc shape,
+   const uint64_t *bits);
+
+/* An initializer of a matrix, an array or a struct. */
+spirv2nir_handle spirv2nir_aggregate_constant(spirv2nir_builder *b, const spirv2nir_handle *parts, size_t count);
+
+/* An initializer of a matrix or an array whose parts are all the same. */
+spirv2nir_handle spirv2nir_splat_constant(spirv2nir_builder *b, spirv2nir_handle part);
+
+/* An initializer that is the address of a variable, plus an offset that only a kernel may have. */
+spirv2nir_handle spirv2nir_address_constant(spirv2nir_builder *b, spirv2nir_handle variable, int32_t offset);
+
+/* A field of spirv2nir_variable_desc. SPIRV2NIR_NONE takes away any but the flags. */
+typedef enum spirv2nir_decoration {
+   SPIRV2NIR_DECORATION_SET = 0,
+   SPIRV2NIR_DECORATION_BINDING = 1,
+   SPIRV2NIR_DECORATION_LOCATION = 2,
+   SPIRV2NIR_DECORATION_COMPONENT = 3,
+   SPIRV2NIR_DECORATION_BLEND_INDEX = 4,
+   SPIRV2NIR_DECORATION_OFFSET = 5,
+   SPIRV2NIR_DECORATION_INPUT_ATTACHMENT = 6,
+   SPIRV2NIR_DECORATION_XFB_BUFFER = 7,
+   SPIRV2NIR_DECORATION_XFB_STRIDE = 8,
+   SPIRV2NIR_DECORATION_STREAM = 9,
+   SPIRV2NIR_DECORATION_ALIGNMENT_LOG_2 = 10,
+   SPIRV2NIR_DECORATION_BUILT_IN = 11,
+   SPIRV2NIR_DECORATION_ACCESS = 12,
+   SPIRV2NIR_DECORATION_QUALIFIERS = 13,
+   /* 4 times a spirv2nir_sampler_addressing, plus 1 if it is normalized, plus 2 if it is linear. */
+   SPIRV2NIR_DECORATION_LITERAL_SAMPLER = 14,
+} spirv2nir_decoration;
+
+/* An execution mode or a size, as spirv2nir_shader_desc and `spirv2nir_payload_size` give them. */
+typedef enum spirv2nir_property {
+   SPIRV2NIR_PROPERTY_SUBGROUP_SIZE = 0,
+   SPIRV2NIR_PROPERTY_SUBGROUPS_PER_WORKGROUP = 1,
+   SPIRV2NIR_PROPERTY_INPUT_PRIMITIVE = 2,
+   SPIRV2NIR_PROPERTY_OUTPUT_PRIMITIVE = 3,
+   SPIRV2NIR_PROPERTY_OUTPUT_VERTICES = 4,
+   SPIRV2NIR_PROPERTY_OUTPUT_PRIMITIVES = 5,
+   SPIRV2NIR_PROPERTY_INVOCATIONS = 6,
+   SPIRV2NIR_PROPERTY_TESS_SPACING = 7,
+   SPIRV2NIR_PROPERTY_DEPTH_LAYOUT = 8,
+   SPIRV2NIR_PROPERTY_STENCIL_FRONT_LAYOUT = 9,
+   SPIRV2NIR_PROPERTY_STENCIL_BACK_LAYOUT = 10,
+   SPIRV2NIR_PROPERTY_FLOAT_16_CONTROLS = 11,
+   SPIRV2NIR_PROPERTY_FLOAT_32_CONTROLS = 12,
+   SPIRV2NIR_PROPERTY_FLOAT_64_CONTROLS = 13,
+   SPIRV2NIR_PROPERTY_POINTER_BITS = 14,
+   /* From here to the hit attributes, the bytes that are reached by offset. */
+   SPIRV2NIR_PROPERTY_SHARED_SIZE = 15,
+   SPIRV2NIR_PROPERTY_SCRATCH_SIZE = 16,
+   SPIRV2NIR_PROPERTY_PUSH_CONSTANT_START = 17,
+   SPIRV2NIR_PROPERTY_PUSH_CONSTANT_SIZE = 18,
+   SPIRV2NIR_PROPERTY_TASK_PAYLOAD_SIZE = 19,
+   SPIRV2NIR_PROPERTY_RAY_PAYLOAD_SIZE = 20,
+   SPIRV2NIR_PROPERTY_INCOMING_RAY_PAYLOAD_SIZE = 21,
+   SPIRV2NIR_PROPERTY_CALLABLE_DATA_SIZE = 22,
+   SPIRV2NIR_PROPERTY_INCOMING_CALLABLE_DATA_SIZE = 23,
+   SPIRV2NIR_PROPERTY_HIT_ATTRIBUTE_SIZE = 24,
+   SPIRV2NIR_PROPERTY_INPUT_CULL_START = 25,
+   SPIRV2NIR_PROPERTY_OUTPUT_CULL_START = 26,
+   SPIRV2NIR_PROPERTY_VIEW_MASK = 27,
+} spirv2nir_property;
+
+/* Declares a variable of a spirv2nir_mode, without decorations. The name may be null. */
+spirv2nir_handle spirv2nir_add_variable(
+   spirv2nir_builder *b,
+   uint32_t its_mode,
+   spirv2nir_handle type,
+   const char *name);
+
+/* Sets a spirv2nir_decoration of a variable. */
+void spirv2nir_decorate(spirv2nir_builder *b, spirv2nir_handle variable, uint32_t decoration, uint32_t value);
+
+/* Gives a variable another spirv2nir_mode and type, and its derefs with it. The caller mends what reads those. */
+void spirv2nir_retype_variable(
+   spirv2nir_builder *b,
+   spirv2nir_handle variable,
+   uint32_t its_mode,
+   spirv2nir_handle type);
+
+/* Gives a variable another name, which may be null. */
+void spirv2nir_rename_variable(spirv2nir_builder *b, spirv2nir_handle variable, const char *name);
+
+/* Gives a variable a constant to start with, or none for 0. */
+void spirv2nir_set_initializer(spirv2nir_builder *b, spirv2nir_handle variable, spirv2nir_handle constant);
+
+/* Removes a variable. By the end of the pass no deref may name it. */
+void spirv2nir_remove_variable(spirv2nir_builder *b, spirv2nir_handle variable);
+
+/* Declares a function with a spirv2nir_linkage, and so far without code. It comes last among the functions, where
+ * a later `spirv2nir_shader_build` can find it. */
+spirv2nir_handle spirv2nir_add_function(
+   spirv2nir_builder *b,
+   const char *name,
+   uint32_t linkage,
+   const spirv2nir_shape_desc *params,
+   size_t count);
+
+/* Appends to what load_constant reads, and gives the offset of the new bytes. */
+uint32_t spirv2nir_add_constant_data(spirv2nir_builder *b, const void *bytes, size_t size);
+
+/* Sets a spirv2nir_property. SPIRV2NIR_NONE takes away one that a shader need not declare. */
+void spirv2nir_set_property(spirv2nir_builder *b, uint32_t property, uint32_t value);
+
+/* Sets or clears some spirv2nir_stage_flags. */
+void spirv2nir_set_stage_flags(spirv2nir_builder *b, uint64_t flags, bool on);
+
+/* Sets the size of a workgroup. Three zeros take it away. */
+void spirv2nir_set_workgroup_size(spirv2nir_builder *b, uint32_t x, uint32_t y, uint32_t z);
 
 #ifdef __cplusplus
 }

@@ -632,6 +632,25 @@ typedef enum spirv2nir_alu_class {
    SPIRV2NIR_ALU_CLASS_BITS = 4,
 } spirv2nir_alu_class;
 
+typedef enum spirv2nir_hint {
+   SPIRV2NIR_HINT_NONE = 0,
+   SPIRV2NIR_HINT_PREFER = 1,
+   SPIRV2NIR_HINT_AVOID = 2,
+} spirv2nir_hint;
+
+typedef enum spirv2nir_phase {
+   SPIRV2NIR_PHASE_DEREFS = 0,
+   SPIRV2NIR_PHASE_OFFSETS = 1,
+} spirv2nir_phase;
+
+typedef enum spirv2nir_descriptor_part {
+   SPIRV2NIR_DESCRIPTOR_PART_HANDLE = 0,
+   SPIRV2NIR_DESCRIPTOR_PART_SAMPLER = 1,
+   SPIRV2NIR_DESCRIPTOR_PART_ADDRESS = 2,
+   SPIRV2NIR_DESCRIPTOR_PART_SIZE = 3,
+   SPIRV2NIR_DESCRIPTOR_PART_DYNAMIC_OFFSET = 4,
+} spirv2nir_descriptor_part;
+
 typedef enum spirv2nir_intrinsic_op {
    SPIRV2NIR_INTRINSIC_LOAD_DEREF = 0,
    SPIRV2NIR_INTRINSIC_STORE_DEREF = 1,
@@ -647,6 +666,8 @@ typedef enum spirv2nir_intrinsic_op {
    SPIRV2NIR_INTRINSIC_EMIT_VERTEX = 259,
    SPIRV2NIR_INTRINSIC_END_PRIMITIVE = 260,
    SPIRV2NIR_INTRINSIC_SET_MESH_OUTPUTS = 261,
+   SPIRV2NIR_INTRINSIC_TERMINATE_IF = 262,
+   SPIRV2NIR_INTRINSIC_DEMOTE_IF = 263,
    SPIRV2NIR_INTRINSIC_DDX = 512,
    SPIRV2NIR_INTRINSIC_DDY = 513,
    SPIRV2NIR_INTRINSIC_DDX_FINE = 514,
@@ -1010,6 +1031,7 @@ typedef enum spirv2nir_io_features {
    SPIRV2NIR_IO_FEATURE_LOCAL_INDEX = 0x80,
    SPIRV2NIR_IO_FEATURE_VIEW_INDEX = 0x100,
    SPIRV2NIR_IO_FEATURE_MULTIVIEW = 0x200,
+   SPIRV2NIR_IO_FEATURE_CONDITIONAL_DISCARD = 0x400,
 } spirv2nir_io_features;
 
 typedef enum spirv2nir_texture_features {
@@ -1025,6 +1047,7 @@ typedef enum spirv2nir_texture_features {
    SPIRV2NIR_TEXTURE_FEATURE_CUBE_ARRAY_SIZE = 0x200,
    SPIRV2NIR_TEXTURE_FEATURE_COMPARISON = 0x400,
    SPIRV2NIR_TEXTURE_FEATURE_SAMPLER_BIAS = 0x800,
+   SPIRV2NIR_TEXTURE_FEATURE_SHORT_RESULTS = 0x1000,
 } spirv2nir_texture_features;
 
 typedef enum spirv2nir_subgroup_features {
@@ -1055,5 +1078,13 @@ typedef enum spirv2nir_subgroup_features {
    SPIRV2NIR_SUBGROUP_FEATURE_DIVERGENT_IMAGES = 0x1000000,
    SPIRV2NIR_SUBGROUP_FEATURE_DIVERGENT_SCENES = 0x2000000,
 } spirv2nir_subgroup_features;
+
+typedef enum spirv2nir_float_range {
+   SPIRV2NIR_FLOAT_RANGE_NEGATIVE = 0x1,
+   SPIRV2NIR_FLOAT_RANGE_ZERO = 0x2,
+   SPIRV2NIR_FLOAT_RANGE_UP_TO_ONE = 0x4,
+   SPIRV2NIR_FLOAT_RANGE_ABOVE_ONE = 0x8,
+   SPIRV2NIR_FLOAT_RANGE_NAN = 0x10,
+} spirv2nir_float_range;
 
 #endif

@@ -1,8 +1,10 @@
 //! Macros that state a C declaration once, for Rust and for the header.
 
-/// Declares the C side of one module. It takes enums, structs, callback types and functions, in that order.
+/// Declares the C side of one module. It takes enums, structs, callback types, functions and the builder's functions, in
+/// that order.
 ///
-/// A function's body gives a [`Result`](crate::status::Result), and runs where no panic can leave it.
+/// A function's body gives a [`Result`](crate::status::Result), and runs where no panic can leave it. The
+/// builder's functions return no status: their bodies give an [`Outcome`](crate::build::Outcome), whose error the builder keeps.
 macro_rules! c_api {
     (
         $(enums {$(
@@ -25,6 +27,10 @@ macro_rules! c_api {
             $(#[doc = $doc:literal])*
             fn $function:ident($($parameter:ident: $ty:ty),* $(,)?) $body:block
         )*})?
+        $(builder {$(
+            $(#[doc = $method_doc:literal])*
+            fn $method:ident($b:ident $(, $operand:ident: $operand_type:ty)* $(,)?) $(-> $returned:ty)? $method_body:block
+        )*})?
     ) => {
         $($(
             $(#[doc = $enum_doc])*
@@ -38,6 +44,11 @@ macro_rules! c_api {
                 /// Each variant with its documentation.
                 #[allow(dead_code)]
                 const ALL: &[(Self, &str)] = &[$((Self::$variant, concat!($($variant_doc),*)),)*];
+
+                #[allow(dead_code)]
+                pub(crate) fn from_number(number: u32) -> Option<Self> {
+                    Self::ALL.iter().map(|row| row.0).find(|&variant| variant as u32 == number)
+                }
             }
 
             #[cfg(test)]
@@ -69,11 +80,16 @@ macro_rules! c_api {
             pub(crate) struct $callback(Option<unsafe extern "C" fn($($argument_type),*)>);
 
             impl $callback {
-                fn call(self, $($argument: $argument_type),*) -> crate::status::Result {
+                pub(crate) fn call(self, $($argument: $argument_type),*) -> crate::status::Result {
                     let function = self.0.ok_or(crate::status::Status::NullPointer)?;
                     // SAFETY: the caller of the API gave a function of this type.
                     unsafe { function($($argument),*) };
                     Ok(())
+                }
+
+                #[allow(dead_code)]
+                pub(crate) fn is_given(self) -> bool {
+                    self.0.is_some()
                 }
             }
 
@@ -92,7 +108,16 @@ macro_rules! c_api {
             }
         )*)?
 
+        $($(
+            $(#[doc = $method_doc])*
+            #[unsafe(no_mangle)]
+            extern "C" fn $method(builder: crate::build::Lent<'_, '_>, $($operand: $operand_type),*) $(-> $returned)? {
+                crate::build::guard(builder, stringify!($method), move |$b| $method_body)
+            }
+        )*)?
+
         #[cfg(test)]
+        #[allow(unused_parens)]
         pub(crate) fn declare(header: &mut crate::header::Header) {
 
             $($(header.enumeration(
@@ -107,6 +132,11 @@ macro_rules! c_api {
             );)*)?
             $($(header.callback(&[$($callback_doc),*], $callback_name, &[$(crate::header::typed::<$argument_type>(stringify!($argument))),*]);)*)?
             $($(header.function(&[$($doc),*], stringify!($function), &[$(crate::header::typed::<$ty>(stringify!($parameter))),*]);)*)?
+            $($(header.prototype(
+                &[$($method_doc),*],
+                &crate::header::typed::<($($returned)?)>(stringify!($method)),
+                &["spirv2nir_builder *b".into(), $(crate::header::typed::<$operand_type>(stringify!($operand))),*],
+            );)*)?
         }
     };
 }

@@ -3,7 +3,7 @@
 use std::ffi::CString;
 
 use spirv2nir::ErrorKind;
-use spirv2nir::nir::passes;
+use spirv2nir::nir::{self, passes, stored};
 
 use crate::pointers::{Chars, In, Object, Out};
 use crate::status::{Result, Status, c_string};
@@ -17,6 +17,15 @@ pub(crate) struct Diagnostic {
 impl Diagnostic {
     pub(crate) fn new(status: Status, text: impl ToString) -> Self {
         Self { status, text: c_string(text), place: None }
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        self.status
+    }
+
+    /// Names the function that failed.
+    pub(crate) fn in_call(self, function: &str) -> Self {
+        Self::new(self.status, format_args!("{function}: {}", self.text.to_string_lossy()))
     }
 
     pub(crate) fn describe(&self) -> DiagnosticDesc {
@@ -62,7 +71,26 @@ impl From<passes::Error> for Diagnostic {
         let status = match error.kind() {
             passes::ErrorKind::UnknownPass => Status::UnknownPass,
             passes::ErrorKind::Limit => Status::LimitExceeded,
+            passes::ErrorKind::Driver => Status::DriverError,
+            passes::ErrorKind::Syntax => Status::BadRules,
             _ => Status::Unsupported,
+        };
+        Self::new(status, error)
+    }
+}
+
+impl From<nir::ValidationError> for Diagnostic {
+    fn from(error: nir::ValidationError) -> Self {
+        Self::new(Status::InvalidIr, error)
+    }
+}
+
+impl From<stored::Error> for Diagnostic {
+    fn from(error: stored::Error) -> Self {
+        let status = match error.kind() {
+            stored::ErrorKind::Version => Status::LaterVersion,
+            stored::ErrorKind::Invalid => Status::InvalidIr,
+            _ => Status::Damaged,
         };
         Self::new(status, error)
     }

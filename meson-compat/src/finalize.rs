@@ -1,4 +1,4 @@
-//! Runs `finalize` for a target, with the driver's callbacks as its hooks.
+//! Runs `finalize` for a target, with a pipeline layout of plain numbers. `hooks` has the general form.
 
 use spirv2nir::nir::passes::{
     self, ChromaFilter, ChromaLocation, ChromaSubsampling, ComponentSwizzle, Descriptor, DescriptorPart,
@@ -11,7 +11,7 @@ use crate::passes::{LayoutCallback, run};
 use crate::pointers::{Char, In, Object, Out, UserData};
 use crate::shader::Shader;
 use crate::status::Status;
-use crate::target::Target;
+use crate::target::{self, Target};
 
 struct Callbacks {
     layout: LayoutCallback,
@@ -27,12 +27,7 @@ impl Hooks for Callbacks {
     }
 
     fn ycbcr_conversion(&mut self, sampler: ImmutableSampler) -> Option<YcbcrConversion> {
-        let (mut desc, index) = (YcbcrDesc::default(), sampler.index().unwrap_or(u32::MAX));
-        let ask = |desc| self.ycbcr.call(self.user_data, sampler.set(), sampler.binding(), index, desc);
-        Out::lend(&mut desc, ask).ok().filter(|()| desc.planes != 0)?;
-        let conversion = desc.conversion();
-        self.is_out_of_range |= conversion.is_none();
-        conversion
+        self.ycbcr.ask(self.user_data, sampler).inspect_err(|_| self.is_out_of_range = true).ok()?
     }
 }
 
@@ -44,6 +39,19 @@ impl PipelineLayout for Callbacks {
         part: DescriptorPart,
     ) -> Result<Option<Value>, passes::Error> {
         Ok((part == DescriptorPart::Handle).then(|| self.layout.number(b, descriptor, self.user_data)))
+    }
+}
+
+impl YcbcrCallback {
+    /// A null callback knows no conversion.
+    pub(crate) fn ask(
+        self,
+        user_data: UserData,
+        sampler: ImmutableSampler,
+    ) -> Result<Option<YcbcrConversion>, Status> {
+        let (mut desc, index) = (YcbcrDesc::default(), sampler.index().unwrap_or(u32::MAX));
+        Out::lend(&mut desc, |desc| self.call(user_data, sampler.set(), sampler.binding(), index, desc)).ok();
+        (desc.planes != 0).then(|| desc.conversion().ok_or(Status::OutOfRange)).transpose()
     }
 }
 
@@ -113,7 +121,7 @@ c_api! {
             error: ErrorOut,
         ) {
             run(shader, None, &error, |shader| {
-                let options = passes::Options::new().target(target.get()?.0.clone()).settings(settings.text()?);
+                let options = target::options_for(Some(target.get()?)).settings(settings.text()?);
                 let mut hooks = Callbacks { layout, ycbcr, user_data, is_out_of_range: false };
                 let outcome = options.and_then(|options| passes::finalize(shader, &options, &mut hooks));
                 if hooks.is_out_of_range { Err(Status::OutOfRange) } else { Ok(outcome.map(|()| true)) }

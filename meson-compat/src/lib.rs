@@ -5,10 +5,14 @@
 #[macro_use]
 mod declare;
 
+mod build;
+mod cache;
 mod diagnostic;
 mod finalize;
 #[cfg(test)]
 mod header;
+mod hooks;
+mod kernel;
 mod options;
 mod passes;
 mod pointers;

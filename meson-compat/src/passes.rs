@@ -8,6 +8,7 @@ use crate::diagnostic::{ErrorOut, Text, reporting};
 use crate::pointers::{Char, In, Object, Out, UserData};
 use crate::shader::Shader;
 use crate::status::{Result, Status};
+use crate::target::{self, Target};
 
 type Outcome = std::result::Result<bool, passes::Error>;
 
@@ -30,11 +31,19 @@ fn other<'a>(shader: &Object<Shader>, other: &'a In<Shader>) -> Result<&'a nir::
     if shader.is(other) { Err(Status::InvalidHandle) } else { other.get()?.get() }
 }
 
-impl LayoutCallback {
-    pub(crate) fn is_given(self) -> bool {
-        self.0.is_some()
+impl From<passes::Descriptor> for DescriptorDesc {
+    fn from(descriptor: passes::Descriptor) -> Self {
+        Self {
+            set: descriptor.set(),
+            binding: descriptor.binding(),
+            descriptor_type: descriptor.descriptor_type().number(),
+            count: descriptor.count(),
+            resource_type: descriptor.resource_type().number(),
+        }
     }
+}
 
+impl LayoutCallback {
     /// Builds the number that the pipeline layout gives a descriptor.
     pub(crate) fn number(
         self,
@@ -42,14 +51,7 @@ impl LayoutCallback {
         descriptor: passes::Descriptor,
         user_data: UserData,
     ) -> Value {
-        let desc = DescriptorDesc {
-            set: descriptor.set(),
-            binding: descriptor.binding(),
-            descriptor_type: descriptor.descriptor_type().number(),
-            count: descriptor.count(),
-            resource_type: descriptor.resource_type().number(),
-        };
-        let (mut base, mut stride) = (0, 1);
+        let (desc, mut base, mut stride) = (descriptor.into(), 0, 1);
         let mut ask = |desc, base| Out::lend(&mut stride, |stride| self.call(user_data, desc, base, stride));
         In::lend(&desc, |desc| Out::lend(&mut base, |base| ask(desc, base))).ok();
         let offset = b.imul_imm(descriptor.index(), stride.into());
@@ -65,6 +67,12 @@ c_api! {
             summary: Text,
             is_pipeline: bool,
             is_setting: bool,
+        }
+
+        /// The components of the outputs at a location, in all stages that another follows. A 64-bit number is two.
+        VaryingCountsDesc "spirv2nir_varying_counts_desc" {
+            before: u32,
+            after: u32,
         }
 
         /// A descriptor, or an array of them, that the code uses.
@@ -100,6 +108,44 @@ c_api! {
         /// null. If a pass fails, the shader stays valid and keeps its meaning.
         fn spirv2nir_shader_run_passes(shader: Object<Shader>, list: In<Char>, progress: Out<bool>, error: ErrorOut) {
             run(shader, Some(&progress), &error, |shader| Ok(passes::run(shader, list.text()?)))
+        }
+
+        /// The same for a target, which may be null.
+        fn spirv2nir_shader_run_passes_for(
+            shader: Object<Shader>,
+            target: In<Target>,
+            list: In<Char>,
+            progress: Out<bool>,
+            error: ErrorOut,
+        ) {
+            run(shader, Some(&progress), &error, |shader| {
+                let options = target::options_for(target.optional()?);
+                Ok(passes::run_with(shader, list.text()?, &options, &mut |_| ControlFlow::Continue(())))
+            })
+        }
+
+        /// Links consecutive stages of one graphics pipeline, given in any order, as docs/optimization.md describes. The
+        /// target, the settings and `counts` may be null. On failure no shader has changed.
+        fn spirv2nir_link_stages(
+            stages: In<Object<Shader>>,
+            stage_count: usize,
+            target: In<Target>,
+            settings: In<Char>,
+            counts: Out<VaryingCountsDesc>,
+            counts_size: usize,
+            error: ErrorOut,
+        ) {
+            reporting(&error, || {
+                let stages = stages.slice(stage_count)?;
+                let copies = stages.iter().map(|stage| stage.read(|stage| stage.get().cloned()));
+                let mut copies = copies.collect::<Result<Vec<_>>>()?;
+                let found = passes::link_stages(&mut Vec::from_iter(&mut copies), &target::pass_options(&target, &settings)?)?;
+                match counts.fill(counts_size, VaryingCountsDesc { before: found.before(), after: found.after() }) {
+                    Ok(()) | Err(Status::NullPointer) => {}
+                    Err(other) => return Err(other.into()),
+                }
+                Ok(stages.iter().zip(copies).try_for_each(|(stage, copy)| stage.with(|stage| stage.change(|old| *old = copy)))?)
+            })
         }
 
         /// Removes the outputs that the next stage, which is another shader, does not read.

@@ -46,6 +46,29 @@ impl<T> In<T> {
     }
 }
 
+impl<T: Copy + Default> In<T> {
+    /// Reads a struct of `size` bytes. The fields that an older header lacks get their defaults.
+    pub(crate) fn read(&self, size: usize) -> Result<T> {
+        check(self.0)?;
+        if size == 0 || !size.is_multiple_of(align_of::<T>()) {
+            return Err(Status::OutOfRange);
+        }
+        let mut value = T::default();
+        // SAFETY: the caller promised `size` bytes, which are the first fields of a `T`.
+        unsafe {
+            (&raw mut value).cast::<u8>().copy_from_nonoverlapping(self.0.cast(), size.min(size_of::<T>()))
+        };
+        Ok(value)
+    }
+}
+
+impl In<u8> {
+    /// The same as `lend`, for an array.
+    pub(crate) fn lend_bytes<R>(bytes: &[u8], call: impl FnOnce(Self) -> R) -> R {
+        call(Self(bytes.as_ptr()))
+    }
+}
+
 impl In<c_void> {
     pub(crate) fn bytes(&self, size: usize) -> Result<Vec<u8>> {
         In(self.0.cast::<u8>()).slice(size).map(<[u8]>::to_vec)
@@ -61,6 +84,11 @@ impl In<Char> {
         check(self.0)?;
         // SAFETY: the caller promised a string that ends in a zero.
         unsafe { CStr::from_ptr(self.0.cast()) }.to_str().map_err(|_| Status::BadString)
+    }
+
+    /// A text for which null means the empty one.
+    pub(crate) fn text_or_empty(&self) -> Result<&str> {
+        if self.0.is_null() { Ok("") } else { self.text() }
     }
 }
 
@@ -79,10 +107,20 @@ impl<T> Object<T> {
         std::ptr::eq(self.0, other.0)
     }
 
+    /// A pointer for a callback, which may use it until it returns, and must not destroy it.
+    pub(crate) fn lend<R>(object: &mut T, call: impl FnOnce(Self) -> R) -> R {
+        call(Self(object))
+    }
+
+    /// Runs `read` on the object, which others may be reading too.
+    pub(crate) fn read<R>(&self, read: impl FnOnce(&T) -> Result<R>) -> Result<R> {
+        read(In(self.0).get()?)
+    }
+
     /// Runs `change` on the object.
-    pub(crate) fn with<R>(self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
+    pub(crate) fn with<R>(&self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         check(self.0)?;
-        // SAFETY: it came from `new`, and the caller promised that no other thread is using it.
+        // SAFETY: it came from `new` or `lend`, and the caller promised that no other thread is using it.
         change(unsafe { &mut *self.0 })
     }
 
@@ -137,28 +175,35 @@ impl<T: Copy> Out<T> {
     }
 }
 
-impl Out<u8> {
-    /// Copies bytes to the start of an array of `size`.
-    pub(crate) fn copy(&self, size: usize, bytes: &[u8]) -> Result {
+impl<T: Copy> Out<T> {
+    /// Copies items to the start of an array of `size`.
+    pub(crate) fn copy(&self, size: usize, items: &[T]) -> Result {
         check(self.0)?;
-        if size < bytes.len() {
+        if size < items.len() {
             return Err(Status::OutOfRange);
         }
-        // SAFETY: the caller promised `size` bytes.
-        unsafe { self.0.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        // SAFETY: the caller promised `size` items.
+        unsafe { self.0.copy_from_nonoverlapping(items.as_ptr(), items.len()) };
         Ok(())
     }
 }
 
 /// `void *`, which is only handed back to a callback.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(transparent)]
 pub(crate) struct UserData(*mut c_void);
 
-/// `const char *`, the start of a text that we lend.
+/// `const char *`, in a struct: the start of a text that we lend, or a string that C gives.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(crate) struct Chars(*const c_char);
+
+impl Chars {
+    /// The string that a struct from C points to. Null means the empty one.
+    pub(crate) fn to_text(self) -> Result<String> {
+        In(self.0.cast::<Char>()).text_or_empty().map(str::to_owned)
+    }
+}
 
 impl From<&str> for Chars {
     fn from(text: &str) -> Self {

@@ -1,7 +1,6 @@
 //! Making, printing and freeing shaders.
 
 use std::fmt::{self, Write};
-use std::sync::OnceLock;
 
 use spirv2nir::nir;
 
@@ -11,31 +10,38 @@ use crate::pointers::{In, Object, Out, UserData};
 use crate::status::{Result, Status};
 use crate::walk::{Tables, View};
 
-#[derive(Clone)]
+/// It is valid between calls, whatever they were given.
 pub(crate) struct Shader {
     inner: nir::Shader,
     /// Counts the changes. Handles carry it.
-    generation: u32,
+    pub(crate) generation: u32,
     /// Set while a change is under way, so that it stays set after a panic.
     is_broken: bool,
-    tables: OnceLock<Tables>,
+    tables: Tables,
 }
 
 impl Shader {
+    pub(crate) fn new(inner: nir::Shader, generation: u32) -> Self {
+        Self { inner, generation, is_broken: false, tables: Tables::default() }
+    }
+
+    pub(crate) fn into_inner(self) -> Result<nir::Shader> {
+        self.get()?;
+        Ok(self.inner)
+    }
     pub(crate) fn get(&self) -> Result<&nir::Shader> {
         if self.is_broken { Err(Status::InternalError) } else { Ok(&self.inner) }
     }
 
     pub(crate) fn view(&self) -> Result<View<'_>> {
-        let shader = self.get()?;
-        Ok(View::new(shader, self.generation, self.tables.get_or_init(|| Tables::new(shader))))
+        Ok(View::new(self.get()?, self.generation, &self.tables, None))
     }
 
     /// Runs something that may change the shader, after which all handles are stale.
     pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut nir::Shader) -> T) -> Result<T> {
         self.get()?;
         (self.is_broken, self.generation, self.tables) =
-            (true, self.generation.wrapping_add(1), OnceLock::new());
+            (true, self.generation.wrapping_add(1), Tables::default());
         let result = change(&mut self.inner);
         self.is_broken = false;
         Ok(result)
@@ -59,7 +65,7 @@ fn translate(words: &[u32], options: Option<&Options>) -> std::result::Result<Sh
         }
         None => spirv2nir::translate(words, &spirv2nir::Options::new()),
     }?;
-    Ok(Shader { inner, generation: 0, is_broken: false, tables: OnceLock::new() })
+    Ok(Shader::new(inner, 0))
 }
 
 struct Writer(WriteCallback, UserData);
@@ -118,10 +124,28 @@ c_api! {
             })
         }
 
+        /// Creates a shader of a spirv2nir_stage, with nothing in it but an empty entry point named "main".
+        fn spirv2nir_shader_create(stage: u32, shader: Out<Object<Shader>>) {
+            shader.set(Object::NULL)?;
+            let mut inner = nir::Shader::new(nir::Stage::from_number(stage).ok_or(Status::OutOfRange)?);
+            let name = inner.add_text("main");
+            let main = inner.add_function(nir::Function::new(&[]).with_name(name));
+            inner.set_entry_point(main);
+            shader.set(Object::new(Shader::new(inner, 0)))
+        }
+
         /// Copies a shader. Its handles serve for the copy too, until either changes.
         fn spirv2nir_shader_clone(shader: In<Shader>, copy: Out<Object<Shader>>) {
             copy.set(Object::NULL)?;
-            copy.set(Object::new(shader.get()?.clone()))
+            let shader = shader.get()?;
+            copy.set(Object::new(Shader::new(shader.get()?.clone(), shader.generation)))
+        }
+
+        /// Sets the most instructions that a pass may grow a function to. A shader that is created or loaded has the default
+        /// of SPIRV2NIR_LIMIT_INSTRUCTIONS. All handles become stale.
+        fn spirv2nir_shader_set_instruction_limit(shader: Object<Shader>, limit: u32) {
+            let limit = limit.min(spirv2nir::Limit::Instructions.ceiling());
+            shader.with(|shader| shader.change(|shader| shader.set_instruction_limit(limit)))
         }
 
         /// Frees a shader. It may be null.

@@ -41,6 +41,16 @@ c_api! {
             UnknownPass = 14,
             /// The library has a bug. A shader that it was changing can only be destroyed.
             InternalError = 15,
+            /// What was built, or what a stored shader holds, breaks a rule of the IR.
+            InvalidIr = 16,
+            /// The bytes are not a stored shader, or are cut short or changed.
+            Damaged = 17,
+            /// A later release stored the shader, in a format that this one does not know.
+            LaterVersion = 18,
+            /// One of the driver's callbacks has failed.
+            DriverError = 19,
+            /// The text of some rules has a mistake.
+            BadRules = 20,
         }
     }
 }

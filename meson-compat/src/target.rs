@@ -5,12 +5,26 @@ use spirv2nir::nir::passes::{
 };
 use spirv2nir::nir::{AluClass, AluOp, Mode};
 
-use crate::diagnostic::{ErrorOut, reporting};
-use crate::pointers::{In, Object, Out};
+use crate::diagnostic::{Diagnostic, ErrorOut, reporting};
+use crate::pointers::{Char, In, Object, Out};
 use crate::shader::Shader;
 use crate::status::{Result, Status};
 
-pub(crate) struct Target(pub(crate) passes::Target);
+/// A machine, and the driver's own algebraic rules for it.
+pub(crate) struct Target(passes::Target, Vec<passes::Rules>);
+
+/// The options of the passes for a target and a list of settings. Either may be null.
+pub(crate) fn pass_options(
+    target: &In<Target>,
+    settings: &In<Char>,
+) -> std::result::Result<passes::Options, Diagnostic> {
+    Ok(options_for(target.optional()?).settings(settings.text_or_empty()?)?)
+}
+
+pub(crate) fn options_for(target: Option<&Target>) -> passes::Options {
+    let Some(Target(machine, rules)) = target else { return passes::Options::new() };
+    rules.iter().cloned().fold(passes::Options::new().target(machine.clone()), passes::Options::rules)
+}
 
 /// Applies a setter. It gives `None` if an argument is out of range, and the target then stays as it is.
 fn change(target: Object<Target>, set: impl FnOnce(passes::Target) -> Option<passes::Target>) -> Result {
@@ -91,7 +105,7 @@ c_api! {
         fn spirv2nir_target_create(preset: u32, target: Out<Object<Target>>) {
             target.set(Object::NULL)?;
             let preset = PRESETS.get(preset as usize).ok_or(Status::OutOfRange)?;
-            target.set(Object::new(Target(preset())))
+            target.set(Object::new(Target(preset(), Vec::new())))
         }
 
         /// Frees a target. Null is allowed.
@@ -101,7 +115,7 @@ c_api! {
 
         /// Says whether the machine has some features of a spirv2nir_area. The others stay as they are.
         fn spirv2nir_target_set_features(target: Object<Target>, area: u32, flags: u32, has: bool) {
-            change(target, |target| set_features(target, Area::ALL.get(area as usize)?.0, flags, has))
+            change(target, |target| set_features(target, Area::from_number(area)?, flags, has))
         }
 
         /// Says whether the machine has a spirv2nir_alu_op at a bit size, or at every size for 0.
@@ -165,6 +179,22 @@ c_api! {
         /// Sets the most trips of a loop that is unrolled, and the most instructions that it may become.
         fn spirv2nir_target_set_unroll_limits(target: Object<Target>, trips: u32, instructions: u32) {
             change(target, |target| Some(target.unroll_limits(trips, instructions)))
+        }
+
+        /// Sets the same limits for a loop that asks to be unrolled, or whose unrolling frees an indexed array.
+        fn spirv2nir_target_set_further_unroll_limits(target: Object<Target>, trips: u32, instructions: u32) {
+            change(target, |target| Some(target.further_unroll_limits(trips, instructions)))
+        }
+
+        /// Adds algebraic rules, in the form that docs/optimization.md describes.
+        fn spirv2nir_target_add_rules(target: Object<Target>, text: In<Char>, error: ErrorOut) {
+            reporting(&error, || {
+                let rules = text.text()?.parse::<passes::Rules>()?;
+                Ok(target.with(|target| {
+                    target.1.push(rules);
+                    Ok(())
+                })?)
+            })
         }
 
         /// Sets the most bytes of an indexed local that becomes selects, and the scratch memory of an invocation.

@@ -40,7 +40,7 @@ shared = shared_library(
   install : true,
 )
 
-install_headers('../include/spirv2nir.h', '../include/spirv2nir_numbers.h')
+install_headers('../include/spirv2nir.h', '../include/spirv2nir_numbers.h', '../include/spirv2nir_ops.h')
 import('pkgconfig').generate(
   name : 'spirv2nir',
   description : 'Translates SPIR-V to a compact NIR-style IR',
@@ -58,8 +58,14 @@ meson.override_dependency('spirv2nir', spirv2nir_dep)
 
 if not meson.is_subproject()
   shader = files('textured.frag.spv')
-  driver = executable('driver', '../examples/driver.c', '../examples/listing.c', dependencies : spirv2nir_dep)
+  parts = []
+  foreach part : ['driver', 'cache', 'fill', 'listing', 'sine']
+    parts += '../examples' / part + '.c'
+  endforeach
+  driver = executable('driver', parts, dependencies : spirv2nir_dep)
   test('example driver', driver, args : [shader, 'fs', 'main', '0=7'])
+  test('example driver with its own shader', driver, args : ['--cache', meson.current_build_dir(), '--fill'])
+  test('builder', executable('builder', '../tests/builder.c', dependencies : spirv2nir_dep), args : shader)
   test('API', executable('api', '../tests/api.c', dependencies : spirv2nir_dep), args : shader)
   if add_languages('cpp', required : false, native : false)
     test('C++ and the static library', executable('cpp', '../tests/header.cpp', include_directories : headers, link_with : static, dependencies : system))

@@ -1,5 +1,5 @@
-// The header is C++17 too, and what it declares has C linkage.
-#include <spirv2nir.h>
+// The headers are C++17 too, and what they declare has C linkage.
+#include <spirv2nir_ops.h>
 
 int main()
 {

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use spirv2nir::nir::{self, Body, Instr, InstrKind, passes};
+use spirv2nir::nir::{self, Body, Effects, Instr, InstrKind, IntrinsicInfo, Operand, passes};
 
 /// The listing's line for an instruction, without the op's name where only C spells one.
-fn line(body: &Body, instr: Instr) -> (String, Option<&'static str>) {
+fn line<'a>(shader: &'a nir::Shader, body: &Body, instr: Instr) -> (String, Option<&'a str>) {
     let shape = body.result(instr).map_or(nir::Shape::NONE, |value| body.shape(value));
     let mut text = format!("%{} {}x{}", instr.index(), shape.bit_size(), shape.components());
     let roles =
@@ -27,7 +27,7 @@ fn line(body: &Body, instr: Instr) -> (String, Option<&'static str>) {
     }
     let name = match body.kind(instr) {
         InstrKind::Intrinsic(intrinsic) => {
-            let info = intrinsic.op().info().unwrap();
+            let info = shader.intrinsic_info(intrinsic.op()).unwrap();
             text.extend(
                 info.indices().zip(intrinsic.index_words()).map(|(kind, word)| format!(" {kind}={word}")),
             );
@@ -45,11 +45,32 @@ fn line(body: &Body, instr: Instr) -> (String, Option<&'static str>) {
     (text, name)
 }
 
+/// The pass of `sine.c`.
+fn lower_sine(shader: &mut nir::Shader) {
+    let effects = Effects::CAN_ELIMINATE | Effects::CAN_REORDER | Effects::ARITHMETIC;
+    let info =
+        IntrinsicInfo::new("sin_turns").with_sources(&[Operand::Number(0)]).with_result(Operand::Like(0));
+    let op = shader.declare_intrinsic(info.with_effects(effects)).unwrap();
+    for function in shader.function_ids() {
+        shader.builder(function).rewrite(|b, instr| {
+            let sine = b.as_alu(instr).filter(|alu| alu.op() == nir::AluOp::FSIN)?;
+            let (shape, src) = (sine.shape(), sine.src(0));
+            let (radians, factor) = (
+                b.swizzled(src, shape.components()),
+                b.imm_float(1.0 / std::f64::consts::TAU, shape.bit_size()),
+            );
+            let turns = b.fmul(radians, factor);
+            Some(b.intrinsic_value(op, shape, &[turns], &[]))
+        });
+    }
+}
+
 /// What `driver.c` does to a shader.
 fn lowered(row: &testkit::corpus::Row) -> Option<nir::Shader> {
     let options = spirv2nir::Options::new().stage(row.stage.parse().unwrap()).entry_point(&row.entry);
     let mut shader = spirv2nir::translate(&row.words(), &options).ok()?;
     passes::run(&mut shader, "optimize,explicit-io,lower-system-values,scalarize-alu").ok()?;
+    lower_sine(&mut shader);
     let place = |b: &mut nir::Builder<'_>, descriptor: passes::Descriptor| {
         let offset = b.imul_imm(descriptor.index(), 1);
         b.iadd_imm(
@@ -65,11 +86,12 @@ fn compare(driver: &str, row: &testkit::corpus::Row) -> usize {
     let output = Command::new(driver).arg(&row.path).args([&row.stage, &row.entry]).output().unwrap();
     let shader = lowered(row);
     assert_eq!(output.status.code(), Some(shader.is_none().into()), "{row}");
-    let Some(shader) = shader else { return 0 };
+    let Some(shader) = &shader else { return 0 };
     let listing = String::from_utf8(output.stdout).unwrap();
     let mut listed = listing.lines().filter_map(|line| line.strip_prefix("  "));
     let bodies = shader.function_ids().map(|id| shader.function(id).body());
-    let expected: Vec<_> = bodies.flat_map(|body| body.instrs().map(|instr| line(body, instr))).collect();
+    let expected: Vec<_> =
+        bodies.flat_map(|body| body.instrs().map(|instr| line(shader, body, instr))).collect();
     for (text, name) in &expected {
         let mut words: Vec<_> =
             listed.next().unwrap_or_else(|| panic!("{row}: C lacks {text}")).split(' ').collect();

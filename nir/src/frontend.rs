@@ -115,10 +115,28 @@ impl Builder<'_> {
         self.body.prev(self.before)
     }
 
+    /// Like [`set_index`](Self::set_index), for an index that is only known at run time.
+    pub fn set_index_word(&mut self, instr: Instr, kind: crate::index::Kind, word: u32) -> bool {
+        self.body.set_index_word(instr, kind, word)
+    }
+
+    /// Validates one instruction, as [`check_since`](Self::check_since) does.
+    pub fn check_instr(&self, instr: Instr) -> Result<(), ValidationError> {
+        crate::validate::check_instrs(self, [instr].into_iter())
+    }
+
+    /// Checks that [`repair_ssa`](Self::repair_ssa) can make the function valid. The C API trusts no caller with that.
+    pub fn check_repairable(&self) -> Result<(), ValidationError> {
+        crate::validate::check_repairable(self)
+    }
+
     /// Validates each instruction that was made since [`bound`](crate::Body::bound) was `first`, by the rules of
     /// [`Shader::validate`] that do not depend on where it stands. Allocates nothing on success.
     pub fn check_since(&self, first: usize) -> Result<(), ValidationError> {
-        crate::validate::check_new_instrs(self, first)
+        crate::validate::check_instrs(
+            self,
+            (first.max(Instr::FIRST.index())..self.bound()).map(Instr::from_index),
+        )
     }
 
     /// [`alu_with`](Self::alu_with) for a per-component op with up to four operands.

@@ -43,12 +43,14 @@ mod decl;
 #[doc(hidden)]
 pub mod frontend;
 mod ops;
+mod order;
 pub mod passes;
 mod print;
 mod shader;
+pub mod stored;
 mod validate;
 
-pub use build::{Builder, Cursor};
+pub use build::{Builder, Cursor, Infer};
 pub use code::{
     Alu, AluFlags, AluSrc, Block, Body, Call, CfNode, CfNodes, Const, Deref, DerefKind, If, Instr, InstrKind,
     Instrs, Intrinsic, Jump, Location, Loop, Marker, Phi, Shape, Swizzle, Value,

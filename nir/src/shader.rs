@@ -166,6 +166,13 @@ impl Shader {
         self.custom_intrinsics.declare(info)
     }
 
+    /// The intrinsics that a driver has declared, in that order. A [stored](crate::stored) shader keeps their numbers.
+    pub fn declared_intrinsics(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (IntrinsicOp, &IntrinsicInfo)> + Clone {
+        self.custom_intrinsics.iter()
+    }
+
     /// The signature and effects of a built-in or declared intrinsic.
     #[inline]
     pub fn intrinsic_info(&self, op: IntrinsicOp) -> Option<&IntrinsicInfo> {

@@ -1,6 +1,6 @@
 //! What a driver sets for a translation.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use nir::Stage;
@@ -129,6 +129,12 @@ macro_rules! switches {
         #[derive(Clone, Copy, Debug)]
         pub(crate) struct Switches {
             $(pub(crate) $name: bool,)*
+        }
+
+        impl Switches {
+            fn all(self) -> impl Iterator<Item = bool> {
+                [$(self.$name),*].into_iter()
+            }
         }
 
         const DEFAULT_SWITCHES: Switches = Switches { $($name: $default,)* };
@@ -273,5 +279,50 @@ impl Options {
     #[cold]
     pub(crate) fn exceeded(&self, limit: Limit) -> RawError {
         error!(Limit, "the limit on {limit} ({}) is exceeded", self.limit_of(limit))
+    }
+}
+
+impl Options {
+    /// Bytes that tell these options, the specialization included, from any others, for a cache key. They do not depend on
+    /// the host or on the order in which the options were set. A later release may give others, and may translate
+    /// differently: hash a build id too.
+    pub fn cache_key(&self) -> Vec<u8> {
+        let Self {
+            stage,
+            entry_point,
+            environment,
+            specializations,
+            capabilities,
+            descriptor_sizes,
+            limits,
+            switches,
+            #[cfg(test)]
+                disabled_fast_paths: _,
+        } = self;
+        // A list that may be absent is preceded by its length plus one, or is a lone 0.
+        let length = |length: Option<usize>| length.map_or(0, |length| length as u32 + 1);
+        let capabilities: Option<BTreeSet<u32>> =
+            capabilities.as_ref().map(|all| all.iter().copied().collect());
+        let mut words = vec![stage.map_or(u32::MAX, Stage::number), *environment as u32];
+        words.extend(switches.all().map(u32::from).chain(*descriptor_sizes).chain(*limits));
+        words.push(length(capabilities.as_ref().map(BTreeSet::len)));
+        words.extend(capabilities.into_iter().flatten());
+        words.push(specializations.len() as u32);
+        for (&id, value) in specializations {
+            let (kind, bits) = match *value {
+                None => (0, 0),
+                Some(SpecValue::Bool(value)) => (1, value.into()),
+                Some(SpecValue::Int(value)) => (2, value as u128),
+                Some(SpecValue::Float(value)) => (3, value.to_bits().into()),
+                Some(SpecValue::Bits(bits)) => (4, bits.into()),
+            };
+            words.extend([id, kind].into_iter().chain([0, 32, 64, 96].map(|shift| (bits >> shift) as u32)));
+        }
+        words.push(length(entry_point.as_deref().map(str::len)));
+        words
+            .into_iter()
+            .flat_map(u32::to_le_bytes)
+            .chain(entry_point.iter().flat_map(|name| name.bytes()))
+            .collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Uses the `spirv2nir` tool as a person would.
 
 mod batch;
+mod cache;
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;

@@ -3,6 +3,7 @@
 //! `.ci/generate` rewrites them, by running that test with `SPIRV2NIR_UPDATE` set.
 
 mod numbers;
+mod ops;
 
 use std::ffi::c_void;
 use std::path::Path;
@@ -31,7 +32,12 @@ spellings! {
     u8 => "uint8_t",
     u32 => "uint32_t",
     u64 => "uint64_t",
+    i32 => "int32_t",
     i64 => "int64_t",
+    f64 => "double",
+    () => "void",
+    crate::build::Builder<'_, '_> => "spirv2nir_builder",
+    spirv2nir::nir::passes::KernelLayout => "spirv2nir_kernel_layout",
     usize => "size_t",
     c_void => "void",
     crate::pointers::Char => "char",
@@ -43,7 +49,7 @@ spellings! {
     crate::target::Target => "spirv2nir_target",
     crate::diagnostic::Diagnostic => "spirv2nir_diagnostic",
     Object<T> where T => pointer_to::<T>(),
-    In<T> where T => format!("const {} *", T::spelling()),
+    In<T> where T => if T::spelling().ends_with('*') { T::spelling() + "const *" } else { format!("const {} *", T::spelling()) },
     Out<T> where T => pointer_to::<T>(),
 }
 
@@ -130,7 +136,7 @@ impl Header {
         self.block(doc, "struct", name, fields.iter().map(|(doc, field)| (*doc, format!("{field};"))));
     }
 
-    fn prototype(&mut self, doc: Doc<'_>, start: &str, parameters: &[String]) {
+    pub(crate) fn prototype(&mut self, doc: Doc<'_>, start: &str, parameters: &[String]) {
         self.begin(doc);
         let one_line = format!("{start}({});\n", parameters.join(", "));
         self.0 += &if one_line.len() <= WIDTH {
@@ -150,11 +156,36 @@ impl Header {
 }
 
 fn main_header() -> String {
-    use crate::{diagnostic, finalize, options, passes, shader, status, target, walk};
+    use crate::{
+        build, cache, diagnostic, finalize, hooks, kernel, options, passes, shader, status, target, walk,
+    };
+    // A struct or a callback must come before what names it.
+    const MODULES: [fn(&mut Header); 22] = [
+        status::declare,
+        diagnostic::declare,
+        options::declare,
+        shader::declare,
+        passes::declare,
+        target::declare,
+        finalize::declare,
+        kernel::declare,
+        cache::declare,
+        walk::info::declare,
+        walk::declarations::declare,
+        walk::code::declare,
+        walk::analyses::declare,
+        build::entry::declare,
+        hooks::declare,
+        build::read::declare,
+        build::values::declare,
+        build::ops::declare,
+        build::flow::declare,
+        build::edit::declare,
+        build::types::declare,
+        build::declarations::declare,
+    ];
     let mut header = Header(include_str!("preamble.h").into());
-    let modules = [status::declare, diagnostic::declare, options::declare, shader::declare, passes::declare];
-    let walking = [walk::info::declare, walk::declarations::declare, walk::code::declare];
-    for declare in modules.iter().chain(&[target::declare, finalize::declare]).chain(&walking) {
+    for declare in MODULES {
         declare(&mut header);
     }
     header.0 + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n"
@@ -162,7 +193,11 @@ fn main_header() -> String {
 
 #[test]
 fn the_committed_headers_match_the_rust_side() {
-    for (name, written) in [("spirv2nir.h", main_header()), ("spirv2nir_numbers.h", numbers::header())] {
+    for (name, written) in [
+        ("spirv2nir.h", main_header()),
+        ("spirv2nir_numbers.h", numbers::header()),
+        ("spirv2nir_ops.h", ops::header()),
+    ] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("include").join(name);
         if std::env::var_os("SPIRV2NIR_UPDATE").is_some() {
             std::fs::write(&path, &written).unwrap();

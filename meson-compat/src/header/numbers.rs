@@ -44,7 +44,8 @@ pub(super) fn header() -> String {
         DescriptorType => "descriptor_type", SamplerAddressing => "sampler_addressing", ImageAccess => "image_access",
         Marker => "marker", Jump => "jump", AluOp => "alu_op", TexOp => "tex_op", TexSrc => "tex_src",
         index::Kind => "index", AtomicOp => "atomic_op", RayQueryValue => "ray_query_value",
-        ResourceType => "resource_type", AluClass => "alu_class",
+        ResourceType => "resource_type", AluClass => "alu_class", Hint => "hint", passes::Phase => "phase",
+        passes::DescriptorPart => "descriptor_part",
     }
     let name_of = |op: IntrinsicOp| op.info().map_or("", IntrinsicInfo::name).into();
     header.numbers("intrinsic_op", IntrinsicOp::all().map(|op| (name_of(op), op.number().to_string())));
@@ -55,7 +56,7 @@ pub(super) fn header() -> String {
         MulAddFlags => "mul_add_flags", passes::AluFeatures => "alu_features",
         passes::VariableFeatures => "variable_features", passes::MemoryFeatures => "memory_features",
         passes::IoFeatures => "io_features", passes::TextureFeatures => "texture_features",
-        passes::SubgroupFeatures => "subgroup_features",
+        passes::SubgroupFeatures => "subgroup_features", analysis::FloatRange => "float_range",
     }
     header.0 + "\n#endif\n"
 }

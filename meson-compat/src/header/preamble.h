@@ -8,13 +8,18 @@
  * Pointers. Each must be null or valid. A null or misaligned one that is needed gives an error. The library copies
  * what it needs of an argument, and keeps only a callback and its `user_data`.
  *
- * Ownership. The caller destroys options, shaders and errors, in any order. A text belongs to what it was read from.
+ * Ownership. The caller destroys what it creates, and errors, in any order. A text belongs to what it was read from.
  *
  * Threads. There is no global state. Any number of threads may use an object through const pointers, and one
- * thread alone through any other. A callback must return normally, and must not use the object that it is called for.
+ * thread alone through any other. A callback must return normally, and must not use the object that it is called for,
+ * except to read a shader that a builder is changing.
  *
  * Handles. A handle names a type, a variable, a constant, a function or an instruction, and 0 names none. Running
  * passes on a shader makes all its handles stale, and ends the life of the texts that were read from it.
+ *
+ * Building. A function whose first parameter is a builder returns what it has made, and no result. If an operand is
+ * wrong it gives 0, and so does every later call. The call that lent the builder then fails with that first error.
+ * spirv2nir_ops.h has a helper for each op.
  *
  * Compatibility. Numbers are never changed, and structs only grow at their end. So pass `sizeof desc`, and expect
  * numbers and flags that this header does not have. spirv2nir_text, spirv2nir_shape_desc, spirv2nir_image_desc and
@@ -41,6 +46,20 @@ extern "C" {
 #define SPIRV2NIR_SLOT_NUMBER(slot) ((slot) & 0xffffu)
 enum { SPIRV2NIR_SLOT_LOCATION = 0, SPIRV2NIR_SLOT_SECOND_SOURCE = 1, SPIRV2NIR_SLOT_BUILT_IN = 2 };
 
+/* The shapes that a source or the result of a declared intrinsic may have. A size of 0 leaves that open. */
+#define SPIRV2NIR_OPERAND_ANY 0x10000u
+#define SPIRV2NIR_OPERAND_POINTER 0x20000u
+#define SPIRV2NIR_OPERAND_BITS(components, bit_size) (0x30000u | (components) << 8 | (bit_size))
+/* Any size but that of a Boolean. */
+#define SPIRV2NIR_OPERAND_NUMBER(components) (0x40000u | (components) << 8)
+/* The shape of the source at a position, or of what that points to. */
+#define SPIRV2NIR_OPERAND_LIKE(position) (0x50000u | (position) << 8)
+#define SPIRV2NIR_OPERAND_POINTEE_OF(position) (0x60000u | (position) << 8)
+/* Any number of further sources. */
+#define SPIRV2NIR_OPERAND_REST 0x70000u
+
+typedef struct spirv2nir_builder spirv2nir_builder;
+typedef struct spirv2nir_kernel_layout spirv2nir_kernel_layout;
 typedef struct spirv2nir_options spirv2nir_options;
 typedef struct spirv2nir_shader spirv2nir_shader;
 typedef struct spirv2nir_target spirv2nir_target;

@@ -9,7 +9,7 @@ use crate::pointers::{In, Out};
 use crate::shader::Shader;
 use crate::status::Result;
 
-fn describe_shape(view: View<'_>, shape: nir::Shape) -> ShapeDesc {
+pub(crate) fn describe_shape(view: View<'_>, shape: nir::Shape) -> ShapeDesc {
     ShapeDesc {
         pointee: shape.mode().map(|_| view.type_handle(shape.pointee())).unwrap_or_default(),
         mode: or_none(shape.mode().map(nir::Mode::number)),
@@ -20,7 +20,7 @@ fn describe_shape(view: View<'_>, shape: nir::Shape) -> ShapeDesc {
 
 /// An instruction with what is needed to describe it.
 #[derive(Clone, Copy)]
-struct Found<'a> {
+pub(crate) struct Found<'a> {
     view: View<'a>,
     function: FunctionId,
     body: &'a Body,
@@ -28,7 +28,7 @@ struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    fn new(view: View<'a>, handle: Handle) -> Result<Self> {
+    pub(crate) fn new(view: View<'a>, handle: Handle) -> Result<Self> {
         view.instr(handle).map(|(function, body, instr)| Self { view, function, body, instr })
     }
 
@@ -36,7 +36,7 @@ impl<'a> Found<'a> {
         self.view.instr_handle(self.function, instr)
     }
 
-    fn describe(self) -> InstrDesc {
+    pub(crate) fn describe(self) -> InstrDesc {
         let Self { view, body, instr, .. } = self;
         let location = body.location(instr).unwrap_or_default();
         let (kind, desc) = self.describe_kind(InstrDesc {
@@ -61,7 +61,11 @@ impl<'a> Found<'a> {
         let named = |op, name: &str| InstrDesc { op, name: name.into(), ..common };
         match self.body.kind(self.instr) {
             I::Marker(marker) => {
-                (InstrKind::Marker, self.with_construct(named(marker.number(), marker.name())))
+                let immediate = self.body.hint(self.instr).number();
+                (
+                    InstrKind::Marker,
+                    self.with_construct(InstrDesc { immediate, ..named(marker.number(), marker.name()) }),
+                )
             }
             I::Const(constant) => (
                 InstrKind::Const,
@@ -131,7 +135,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    fn describe_source(self, position: u32) -> Result<SourceDesc> {
+    pub(crate) fn describe_source(self, position: u32) -> Result<SourceDesc> {
         let value = nth(self.body.sources(self.instr), position)?;
         let shape = self.body.shape(value);
         let mut desc = SourceDesc {
@@ -154,7 +158,7 @@ impl<'a> Found<'a> {
         Ok(desc)
     }
 
-    fn describe_index(self, position: u32) -> Result<IndexDesc> {
+    pub(crate) fn describe_index(self, position: u32) -> Result<IndexDesc> {
         let intrinsic = self.body.as_intrinsic(self.instr);
         let info = intrinsic.and_then(|intrinsic| self.view.shader.intrinsic_info(intrinsic.op()));
         let indices = intrinsic
@@ -204,6 +208,7 @@ fn describe_function(view: View<'_>, id: FunctionId) -> FunctionDesc {
         linkage: function.linkage().number(),
         param_count: function.params().len() as u32,
         number_bound: body.bound() as u32,
+        hint: function.hint().number().into(),
     }
 }
 
@@ -268,6 +273,8 @@ c_api! {
             param_count: u32,
             /// Above every instruction's `number`.
             number_bound: u32,
+            /// A spirv2nir_hint on whether to inline it.
+            hint: u64,
         }
 
         /// An instruction, which is also the value that it gives. What does not apply to its kind is 0.
@@ -288,8 +295,8 @@ c_api! {
             index_count: u32,
             /// spirv2nir_alu_flags, spirv2nir_tex_flags, or an intrinsic's spirv2nir_effects.
             flags: u32,
-            /// A parameter's position, a deref's member or stride, the component that a gather reads, or the
-            /// spirv2nir_resource_type of a resource_index.
+            /// A parameter's position, a deref's member or stride, the component that a gather reads, the
+            /// spirv2nir_resource_type of a resource_index, or the spirv2nir_hint of a marker that opens an if or a loop.
             immediate: u32,
             /// The spirv2nir_base_type of a texture operation's result.
             result_type: u32,

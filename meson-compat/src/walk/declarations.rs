@@ -6,7 +6,7 @@ use super::{Handle, NONE, View, get, nth, or_none};
 use crate::diagnostic::Text;
 use crate::pointers::{In, Out};
 use crate::shader::Shader;
-use crate::status::Status;
+use crate::status::{Result, Status};
 
 impl From<nir::ImageType> for ImageDesc {
     fn from(image: nir::ImageType) -> Self {
@@ -52,8 +52,20 @@ impl VariableDesc {
     }
 }
 
-fn describe_type(view: View<'_>, ty: nir::Type) -> TypeDesc {
-    let (kind, layouts) = (view.shader.type_kind(ty), &view.tables.layouts);
+pub(crate) fn describe_member(view: View<'_>, ty: Handle, index: u32) -> Result<VariableDesc> {
+    let member = nth(view.shader.members(view.ty(ty)?), index)?;
+    Ok(VariableDesc::new(view, member.name(), member.ty(), member.decorations()))
+}
+
+pub(crate) fn describe_variable(view: View<'_>, variable: Handle) -> Result<VariableDesc> {
+    let (_, found) = view.variable(variable)?;
+    let (mode, initializer) = (found.mode().number(), view.constant_handle(found.initializer()));
+    let common = VariableDesc::new(view, found.name(), found.ty(), found.decorations());
+    Ok(VariableDesc { mode, initializer, is_arrayed: found.is_arrayed(view.shader).into(), ..common })
+}
+
+pub(crate) fn describe_type(view: View<'_>, ty: nir::Type) -> TypeDesc {
+    let (kind, layouts) = (view.shader.type_kind(ty), view.layouts());
     let common = TypeDesc {
         size: layouts.size(ty),
         alignment: layouts.alignment(ty),
@@ -279,26 +291,18 @@ c_api! {
 
         /// Describes a member of a struct type.
         fn spirv2nir_get_member(shader: In<Shader>, r#type: Handle, index: u32, desc: Out<VariableDesc>, desc_size: usize) {
-            get(&shader, &desc, desc_size, |view| {
-                let member = nth(view.shader.members(view.ty(r#type)?), index)?;
-                Ok(VariableDesc::new(view, member.name(), member.ty(), member.decorations()))
-            })
+            get(&shader, &desc, desc_size, |view| describe_member(view, r#type, index))
         }
 
         /// Gives the variable at an index below the shader's `variable_count`. Locals are among them.
         fn spirv2nir_variable_at(shader: In<Shader>, index: u32, variable: Out<Handle>) {
             let view = shader.get()?.view()?;
-            variable.set(view.variable_handle(Some(*nth(view.tables.variables.iter(), index)?)))
+            variable.set(view.variable_handle(Some(*nth(view.variables().iter(), index)?)))
         }
 
         /// Describes a variable.
         fn spirv2nir_get_variable(shader: In<Shader>, variable: Handle, desc: Out<VariableDesc>, desc_size: usize) {
-            get(&shader, &desc, desc_size, |view| {
-                let found = view.variable(variable)?;
-                let (mode, initializer) = (found.mode().number(), view.constant_handle(found.initializer()));
-                let common = VariableDesc::new(view, found.name(), found.ty(), found.decorations());
-                Ok(VariableDesc { mode, initializer, is_arrayed: found.is_arrayed(view.shader).into(), ..common })
-            })
+            get(&shader, &desc, desc_size, |view| describe_variable(view, variable))
         }
 
         /// Describes a constant.

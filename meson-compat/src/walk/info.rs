@@ -11,7 +11,7 @@ use crate::shader::Shader;
 use crate::status::Status;
 
 fn describe_shader(view: View<'_>) -> ShaderDesc {
-    let (shader, info, modes) = (view.shader, &view.tables.info, view.shader.properties());
+    let (shader, info, modes) = (view.shader, view.info(), view.shader.properties());
     let push_constants = info.push_constant_range().unwrap_or_default();
     let layout = |layout: Option<DepthLayout>| or_none(layout.map(DepthLayout::number));
     ShaderDesc {
@@ -24,7 +24,7 @@ fn describe_shader(view: View<'_>) -> ShaderDesc {
         stage: shader.stage().number(),
         features: info.features().bits(),
         function_count: shader.function_ids().len() as u32,
-        variable_count: view.tables.variables.len() as u32,
+        variable_count: view.variables().len() as u32,
         input_count: info.inputs().len() as u32,
         output_count: info.outputs().len() as u32,
         system_value_count: info.system_values().len() as u32,
@@ -45,11 +45,11 @@ fn describe_shader(view: View<'_>) -> ShaderDesc {
         stencil_front_layout: layout(modes.stencil_front_layout()),
         stencil_back_layout: layout(modes.stencil_back_layout()),
         pointer_bits: or_none(modes.pointer_bits()),
-        captured_output_count: or_none(view.tables.captured.as_ref().map(|outputs| outputs.len() as u32)),
+        captured_output_count: or_none(view.captured().map(|outputs| outputs.len() as u32)),
         input_cull_start: or_none(modes.input_cull_start()),
         output_cull_start: or_none(modes.output_cull_start()),
         view_mask: modes.view_mask(),
-        constant_data_size: view.tables.constant_data.len() as u32,
+        constant_data_size: shader.constant_data().len() as u32,
     }
 }
 
@@ -187,23 +187,23 @@ c_api! {
 
         /// Describes the input at an index below `input_count`.
         fn spirv2nir_get_input(shader: In<Shader>, index: u32, desc: Out<VaryingDesc>, desc_size: usize) {
-            get(&shader, &desc, desc_size, |view| Ok(describe_varying(view, nth(view.tables.info.inputs(), index)?)))
+            get(&shader, &desc, desc_size, |view| Ok(describe_varying(view, nth(view.info().inputs(), index)?)))
         }
 
         /// Describes the output at an index below `output_count`.
         fn spirv2nir_get_output(shader: In<Shader>, index: u32, desc: Out<VaryingDesc>, desc_size: usize) {
-            get(&shader, &desc, desc_size, |view| Ok(describe_varying(view, nth(view.tables.info.outputs(), index)?)))
+            get(&shader, &desc, desc_size, |view| Ok(describe_varying(view, nth(view.info().outputs(), index)?)))
         }
 
         /// Gives the spirv2nir_built_in at an index below `system_value_count`.
         fn spirv2nir_system_value_at(shader: In<Shader>, index: u32, built_in: Out<u32>) {
-            built_in.set(nth(shader.get()?.view()?.tables.info.system_values(), index)?.number())
+            built_in.set(nth(shader.get()?.view()?.info().system_values(), index)?.number())
         }
 
         /// Describes the captured output at an index below `captured_output_count`.
         fn spirv2nir_get_captured_output(shader: In<Shader>, index: u32, desc: Out<CapturedOutputDesc>, desc_size: usize) {
             get(&shader, &desc, desc_size, |view| {
-                let found = *view.tables.captured.iter().flatten().nth(index as usize).ok_or(Status::OutOfRange)?;
+                let found = *view.captured().into_iter().flatten().nth(index as usize).ok_or(Status::OutOfRange)?;
                 Ok(CapturedOutputDesc {
                     buffer: found.buffer(),
                     offset: found.offset(),
@@ -219,7 +219,7 @@ c_api! {
 
         /// Copies the constant data to `size` bytes, which must be at least `constant_data_size`.
         fn spirv2nir_copy_constant_data(shader: In<Shader>, bytes: Out<u8>, size: usize) {
-            bytes.copy(size, &shader.get()?.view()?.tables.constant_data)
+            bytes.copy(size, &Vec::from_iter(shader.get()?.get()?.constant_data()))
         }
 
         /// Gives the bytes that are reached by offset in a payload or the hit attributes, by their spirv2nir_mode.
@@ -231,7 +231,7 @@ c_api! {
         /// Describes the binding at an index below `binding_count`.
         fn spirv2nir_get_binding(shader: In<Shader>, index: u32, desc: Out<BindingDesc>, desc_size: usize) {
             get(&shader, &desc, desc_size, |view| {
-                let found = nth(view.tables.info.bindings(), index)?;
+                let found = nth(view.info().bindings(), index)?;
                 Ok(BindingDesc {
                     name: view.text(found.name()),
                     variable: view.variable_handle(found.variable()),

@@ -3,12 +3,16 @@
 //! A handle holds the shader's generation, which each change increments, so a stale handle gives an error and never
 //! reaches freed or reused data. The submodules fill in the description structs of the header.
 
+pub(crate) mod analyses;
 pub(crate) mod code;
 pub(crate) mod declarations;
 pub(crate) mod info;
 
-use spirv2nir::nir::analysis::{CapturedOutput, ShaderInfo, TransformFeedback};
-use spirv2nir::nir::{self, Body, Constant, FunctionId, Instr, Layouts, Name, Type, VariableId};
+mod tables;
+
+use spirv2nir::nir::{self, Body, Constant, FunctionId, Instr, Name, Type, VariableId};
+
+pub(crate) use self::tables::Tables;
 
 use crate::diagnostic::Text;
 use crate::pointers::{In, Out};
@@ -16,9 +20,15 @@ use crate::shader::Shader;
 use crate::status::{Result, Status};
 
 /// `generation << 36 | kind << 32 | index`, or 0 for none.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 #[repr(transparent)]
 pub(crate) struct Handle(u64);
+
+impl Handle {
+    pub(crate) fn given(self) -> Option<Self> {
+        (self.0 != 0).then_some(self)
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -26,56 +36,19 @@ enum Kind {
     Variable,
     Constant,
     Function,
+    /// The instructions of a shader are numbered through all its functions.
     Instr,
+    /// One that a builder has made, by its index in that builder's function.
+    NewInstr,
 }
 
-/// The lookup tables that are computed once for each generation of a shader.
-#[derive(Clone)]
-pub(crate) struct Tables {
-    /// Instructions are numbered through all functions. This is each function's first number, and then their count.
-    first_instrs: Vec<u32>,
-    variables: Vec<VariableId>,
-    /// The constants that initializers reach, in order.
-    constants: Vec<Constant>,
-    info: ShaderInfo,
-    /// `None` if the outputs have too many parts to list.
-    captured: Option<Vec<CapturedOutput>>,
-    constant_data: Vec<u8>,
-    layouts: Layouts,
-}
-
-impl Tables {
-    pub(crate) fn new(shader: &nir::Shader) -> Self {
-        let (mut first_instrs, mut count) = (vec![0], 0u32);
-        for id in shader.function_ids() {
-            count = count.saturating_add(shader.function(id).body().bound() as u32);
-            first_instrs.push(count);
-        }
-        Self {
-            first_instrs,
-            variables: shader.variables().map(|(id, _)| id).collect(),
-            constants: reachable_constants(shader),
-            info: ShaderInfo::new(shader),
-            captured: TransformFeedback::new(shader).map(|table| table.outputs().collect()),
-            constant_data: shader.constant_data().collect(),
-            layouts: Layouts::new(shader),
-        }
-    }
-}
-
-fn reachable_constants(shader: &nir::Shader) -> Vec<Constant> {
-    let mut found = std::collections::BTreeSet::new();
-    let mut work: Vec<_> = shader.variables().filter_map(|(_, variable)| variable.initializer()).collect();
-    while let Some(constant) = work.pop() {
-        match found.insert(constant).then(|| shader.constant_kind(constant)) {
-            Some(nir::ConstantKind::Splat(part)) => work.push(part),
-            Some(nir::ConstantKind::Aggregate(count)) => {
-                work.extend((0..count).filter_map(|at| shader.constant_part(constant, at)))
-            }
-            _ => {}
-        }
-    }
-    found.into_iter().collect()
+/// The function that a builder holds. Its earlier instructions keep the handles that they have in the shader.
+#[derive(Clone, Copy)]
+pub(crate) struct Open<'a> {
+    pub(crate) function: FunctionId,
+    pub(crate) body: &'a Body,
+    /// The number of its first instruction in the shader, and how many it had there.
+    pub(crate) earlier: (usize, usize),
 }
 
 /// One generation of a shader, which makes handles and checks them.
@@ -84,11 +57,17 @@ pub(crate) struct View<'a> {
     shader: &'a nir::Shader,
     generation: u64,
     tables: &'a Tables,
+    open: Option<Open<'a>>,
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(shader: &'a nir::Shader, generation: u32, tables: &'a Tables) -> Self {
-        Self { shader, generation: u64::from(generation) << 36, tables }
+    pub(crate) fn new(
+        shader: &'a nir::Shader,
+        generation: u32,
+        tables: &'a Tables,
+        open: Option<Open<'a>>,
+    ) -> Self {
+        Self { shader, generation: u64::from(generation) << 36, tables, open }
     }
 
     fn text(self, name: Name) -> Text {
@@ -99,26 +78,32 @@ impl<'a> View<'a> {
         Handle(self.generation | (kind as u64) << 32 | index as u64)
     }
 
-    fn type_handle(self, ty: Type) -> Handle {
+    pub(crate) fn type_handle(self, ty: Type) -> Handle {
         self.handle(Kind::Type, ty.index())
     }
 
-    fn variable_handle(self, variable: Option<VariableId>) -> Handle {
+    pub(crate) fn variable_handle(self, variable: Option<VariableId>) -> Handle {
         variable.map(|id| self.handle(Kind::Variable, id.index())).unwrap_or_default()
     }
 
-    fn constant_handle(self, constant: Option<Constant>) -> Handle {
+    pub(crate) fn constant_handle(self, constant: Option<Constant>) -> Handle {
         constant.map(|constant| self.handle(Kind::Constant, constant.index())).unwrap_or_default()
     }
 
-    fn function_handle(self, function: Option<FunctionId>) -> Handle {
+    pub(crate) fn function_handle(self, function: Option<FunctionId>) -> Handle {
         function.map(|id| self.handle(Kind::Function, id.index())).unwrap_or_default()
     }
 
     /// The two ends of a body are not instructions to C.
-    fn instr_handle(self, function: FunctionId, instr: impl Into<Instr>) -> Handle {
-        let (instr, first) = (instr.into(), self.tables.first_instrs[function.index()] as usize);
-        if instr > Instr::END { self.handle(Kind::Instr, first + instr.index()) } else { Handle::default() }
+    pub(crate) fn instr_handle(self, function: FunctionId, instr: impl Into<Instr>) -> Handle {
+        match (instr.into(), self.open.map(|open| open.earlier)) {
+            (Instr::START | Instr::END, _) => Handle::default(),
+            (instr, Some((_, count))) if instr.index() >= count => self.handle(Kind::NewInstr, instr.index()),
+            (instr, Some((first, _))) => self.handle(Kind::Instr, first + instr.index()),
+            (instr, None) => {
+                self.handle(Kind::Instr, self.first_instrs()[function.index()] as usize + instr.index())
+            }
+        }
     }
 
     /// Looks a handle's index up with `find`, if the handle is current and of this kind.
@@ -132,36 +117,58 @@ impl<'a> View<'a> {
         find(bits as u32 as usize).ok_or(Status::InvalidHandle)
     }
 
-    fn ty(self, handle: Handle) -> Result<Type> {
+    pub(crate) fn ty(self, handle: Handle) -> Result<Type> {
         self.open(handle, Kind::Type, |index| {
-            (index < self.shader.type_bound()).then(|| Type::from_index(index))
+            // Not every number below the declared types is a scalar or a vector.
+            Some(Type::from_index(index))
+                .filter(|&ty| ty == Type::VOID || self.shader.type_kind(ty) != nir::TypeKind::Void)
         })
     }
 
-    fn variable(self, handle: Handle) -> Result<&'a nir::Variable> {
-        self.open(handle, Kind::Variable, |index| self.shader.get_variable(VariableId::from_index(index)))
+    pub(crate) fn variable(self, handle: Handle) -> Result<(VariableId, &'a nir::Variable)> {
+        self.open(handle, Kind::Variable, |index| {
+            let id = VariableId::from_index(index);
+            Some((id, self.shader.get_variable(id)?))
+        })
     }
 
-    fn constant(self, handle: Handle) -> Result<Constant> {
-        let is_known = |constant: &Constant| self.tables.constants.binary_search(constant).is_ok();
+    pub(crate) fn constant(self, handle: Handle) -> Result<Constant> {
+        let is_known = |constant: &Constant| self.constants().contains(constant);
         self.open(handle, Kind::Constant, |index| Some(Constant::from_index(index)).filter(is_known))
     }
 
-    fn function(self, handle: Handle) -> Result<FunctionId> {
+    pub(crate) fn function(self, handle: Handle) -> Result<FunctionId> {
         self.open(handle, Kind::Function, |index| self.shader.function_ids().nth(index))
     }
 
     fn instr(self, handle: Handle) -> Result<(FunctionId, &'a Body, Instr)> {
-        self.open(handle, Kind::Instr, |number| {
-            let firsts = &self.tables.first_instrs;
-            let position = firsts.partition_point(|&first| first as usize <= number) - 1;
-            let function = self.shader.function_ids().nth(position)?;
-            let (body, instr) = (
-                self.shader.function(function).body(),
-                Instr::from_index(number - firsts[position] as usize),
-            );
-            (instr > Instr::END && body.contains(instr)).then_some((function, body, instr))
-        })
+        let found = self.instr_or_removed(handle)?;
+        if found.1.contains(found.2) { Ok(found) } else { Err(Status::InvalidHandle) }
+    }
+
+    /// A builder finds only the instructions of its own function.
+    pub(crate) fn instr_or_removed(self, handle: Handle) -> Result<(FunctionId, &'a Body, Instr)> {
+        let in_body = |function, body: &'a Body, index: usize| {
+            (Instr::END.index() + 1..body.bound())
+                .contains(&index)
+                .then(|| (function, body, Instr::from_index(index)))
+        };
+        match self.open {
+            Some(Open { function, body, .. }) if handle.0 >> 32 & 15 == Kind::NewInstr as u64 => {
+                self.open(handle, Kind::NewInstr, |index| in_body(function, body, index))
+            }
+            Some(Open { function, body, earlier: (first, count) }) => {
+                self.open(handle, Kind::Instr, |number| {
+                    in_body(function, body, number.checked_sub(first).filter(|&index| index < count)?)
+                })
+            }
+            None => self.open(handle, Kind::Instr, |number| {
+                let firsts = self.first_instrs();
+                let position = firsts.partition_point(|&first| first as usize <= number) - 1;
+                let function = self.shader.function_ids().nth(position)?;
+                in_body(function, self.shader.function(function).body(), number - firsts[position] as usize)
+            }),
+        }
     }
 }
 
@@ -180,7 +187,7 @@ fn nth<T>(mut items: impl Iterator<Item = T>, index: u32) -> Result<T> {
 }
 
 /// `SPIRV2NIR_NONE`.
-const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = u32::MAX;
 
 fn or_none(number: Option<impl Into<u32>>) -> u32 {
     number.map_or(NONE, Into::into)

@@ -7,7 +7,10 @@ mod alu;
 mod edit;
 mod flow;
 mod imm;
+mod infer;
 mod values;
+
+pub use infer::Infer;
 
 use std::{mem, ops};
 

@@ -310,6 +310,25 @@ impl Body {
         Instr(self.record(node.start).words[0])
     }
 
+    /// Adds the marker that opens an if or, without a condition, a loop, at the end of the list. It is for code that
+    /// comes in order, and so has its handles in order. The body is invalid until the construct has its other markers.
+    pub(crate) fn append_opening(&mut self, condition: Option<Value>) -> Instr {
+        let unknown = Instr::START.0;
+        let new = match condition {
+            Some(condition) => NewInstr::marker(Marker::If, 1, [condition.0, unknown, unknown]),
+            None => NewInstr::marker(Marker::Loop, 0, [unknown, unknown]),
+        };
+        self.insert(new, Instr::END)
+    }
+
+    /// Adds one of those other markers at the end of the list.
+    pub(crate) fn append_later_marker(&mut self, marker: Marker, opening: Instr) -> Instr {
+        let instr = self.insert(NewInstr::marker(marker, 0, [opening.0]), Instr::END);
+        let links = self.records[opening.index()].operands_mut(&mut self.pool).1;
+        links[usize::from(matches!(marker, Marker::EndIf | Marker::EndLoop))] = instr.0;
+        instr
+    }
+
     /// Makes a loop forget its `Continuing` marker, which the caller removes.
     pub(crate) fn detach_continue_list(&mut self, node: Loop) {
         self.records[node.start.index()].words[0] = Instr::START.0;

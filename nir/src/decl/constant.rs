@@ -73,6 +73,11 @@ const SPLAT: u32 = 2;
 const ADDRESS: u32 = 3;
 
 impl Constants {
+    /// The parts of an aggregate, or the one part of a splat.
+    pub(crate) fn stored_parts(&self, constant: Constant) -> impl Iterator<Item = Constant> + '_ {
+        (0..self.kind(constant).stored_parts()).map_while(move |index| self.part(constant, index))
+    }
+
     fn push(&mut self, tag: u32, argument: u32, data: impl Iterator<Item = u32>) -> Constant {
         let constant = Constant(self.0.len() as u32 + 1);
         self.0.extend([tag, argument].into_iter().chain(data));

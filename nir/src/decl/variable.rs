@@ -130,11 +130,11 @@ macro_rules! decorations {
         /// Where a variable or a member is bound or placed, and how it is qualified.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct Decorations {
-            $($field: $stored,)*
-            built_in: Option<BuiltIn>,
-            literal_sampler: Option<LiteralSampler>,
-            access: Access,
-            qualifiers: Qualifiers,
+            $(pub(crate) $field: $stored,)*
+            pub(crate) built_in: Option<BuiltIn>,
+            pub(crate) literal_sampler: Option<LiteralSampler>,
+            pub(crate) access: Access,
+            pub(crate) qualifiers: Qualifiers,
         }
 
         impl Decorations {

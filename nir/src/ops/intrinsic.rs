@@ -42,6 +42,12 @@ impl IntrinsicOp {
         self.0 as u32
     }
 
+    /// The built-in op with this number. [`Shader::declared_intrinsics`](crate::Shader::declared_intrinsics) has the others.
+    #[inline]
+    pub fn from_number(number: u32) -> Option<Self> {
+        Some(Self(number.try_into().ok()?)).filter(|op| op.info().is_some())
+    }
+
     /// The row of a built-in intrinsic. [`Shader::intrinsic_info`](crate::Shader::intrinsic_info) also knows
     /// declared ones.
     #[inline]
@@ -74,6 +80,12 @@ impl DeclaredIntrinsics {
         let op = IntrinsicOp::new(CUSTOM_GROUP, u8::try_from(rows.len()).ok()?);
         rows.push(info);
         Some(op)
+    }
+
+    /// The declared rows, with their ops.
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (IntrinsicOp, &IntrinsicInfo)> + Clone {
+        let rows = self.0.as_deref().map_or(&[][..], Vec::as_slice);
+        rows.iter().enumerate().map(|(row, info)| (IntrinsicOp::new(CUSTOM_GROUP, row as u8), info))
     }
 
     /// The row of a built-in or a declared intrinsic.
@@ -250,14 +262,14 @@ impl IntrinsicInfo {
 ///
 /// Every row names an [`IntrinsicFamily`]. An access by address adds its deref form and mode, as in
 /// `Memory(LOAD_DEREF in Ubo)`. The result and the [`Effects`] are optional. If there is a result, the builder method
-/// takes its shape first.
+/// takes its shape first. If the result's operand leaves nothing open, [`Infer`](crate::Infer) has a method without it.
 macro_rules! intrinsics {
     (group $group:literal; $(
         $(#[doc = $doc:literal])*
         $constant:ident: $family:ident $(($deref_op:ident in $mode:ident))?
         = $method:ident($($source:ident: $operand:ident $(($($argument:literal),*))?),*)
         [$($parameter:ident: $index:ident),*]
-        $(-> $result:ident $(($($result_argument:literal),*))?)?
+        $(-> $result:ident $(($($result_argument:tt),*))?)?
         $(, $($effect:ident)|+)?;
     )*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
@@ -287,6 +299,27 @@ macro_rules! intrinsics {
         impl crate::Builder<'_> {$(
             intrinsics!(@method $(#[doc = $doc])* $constant $method ($($source)*) [$($parameter $index)*] $($result)?);
         )*}
+
+        #[allow(clippy::too_many_arguments)]
+        impl crate::Infer<'_, '_> {$(
+            intrinsics!(@infer ($($result $($($result_argument)*)?)?) $(#[doc = $doc])* $constant $method ($($source)*) [$($parameter $index)*]);
+        )*}
+    };
+    (@infer ($(Any)? $(Pointer)? $(SCALAR)?) $($row:tt)*) => {};
+    (@infer (Number $components:tt) $($row:tt)*) => {};
+    (@infer (Bits 0 $components:tt) $($row:tt)*) => {};
+    (@infer (Bits $bit_size:tt 0) $($row:tt)*) => {};
+    (@infer $result:tt $(#[$meta:meta])* $constant:ident $method:ident ($($source:ident)*) [$($parameter:ident $index:ident)*]) => {
+        $(#[$meta])*
+        #[inline]
+        pub fn $method(
+            self,
+            $($source: crate::Value,)*
+            $($parameter: <crate::index::$index as crate::index::Index>::Value,)*
+        ) -> crate::Value {
+            let shape = self.0.result_shape(crate::IntrinsicOp::$constant, &[$($source),*]);
+            self.0.$method(shape.unwrap_or(crate::Shape::NONE), $($source,)* $($parameter,)*)
+        }
     };
     (@option) => { None };
     (@option $cell:expr) => { Some($cell) };

@@ -26,6 +26,7 @@ mod error;
 mod finalize;
 mod handles;
 mod hash;
+mod key;
 mod link;
 mod lower;
 mod optimize;
@@ -92,7 +93,7 @@ use crate::Shader;
 pub fn to_ssa(shader: &mut Shader) -> Result<bool, Error> {
     // Building a target for each call would take a noticeable share of a small shader's time.
     static DEFAULTS: std::sync::LazyLock<Options> = std::sync::LazyLock::new(Options::new);
-    registry::SSA.run(shader, &DEFAULTS)
+    Pass::SSA.run(shader, &DEFAULTS)
 }
 
 /// The pass `link`: gives each function that the shader imports the body that one of the libraries exports, with all

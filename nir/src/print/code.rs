@@ -21,7 +21,7 @@ pub(crate) struct Code<'a> {
 }
 
 /// The instructions in order. It ends even if the links of an invalid body form a cycle.
-pub(super) fn listed(body: &Body) -> impl Iterator<Item = Instr> + '_ {
+pub(crate) fn listed(body: &Body) -> impl Iterator<Item = Instr> + '_ {
     body.instrs().take(body.bound())
 }
 
@@ -50,11 +50,15 @@ impl Code<'_> {
         self.number(value).map_or(Shape::NONE, |_| self.body.shape(value))
     }
 
-    /// The name of the block that holds an instruction, or that a marker ends.
+    /// The block that holds an instruction, or that a marker ends.
+    pub(super) fn block_of(&self, instr: Instr) -> Option<BlockId> {
+        Some((*self.numbers.get(instr.index())?)?.1)
+    }
+
     pub(super) fn block_name(&self, instr: Instr) -> impl Display {
-        let numbers = self.numbers.get(instr.index()).copied().flatten();
-        show(move |f| match numbers {
-            Some((_, block)) => write!(f, "{block}"),
+        let block = self.block_of(instr);
+        show(move |f| match block {
+            Some(block) => write!(f, "{block}"),
             None => f.write_str("b?"),
         })
     }
@@ -116,15 +120,10 @@ impl Code<'_> {
         let Some(here) = self.body.location(instr).filter(|location| location.line != 0) else {
             return Ok(());
         };
-        if (here.file, here.line) != (last.file, last.line) {
+        let file = |location: Location| short_text(self.printer.shader, location.file);
+        if here.line != last.line || file(here) != file(*last) {
             *last = here;
-            writeln!(
-                f,
-                "{}// {}:{}",
-                indent(depth),
-                comment(short_text(self.printer.shader, here.file)),
-                here.line
-            )?;
+            writeln!(f, "{}// {}:{}", indent(depth), comment(file(here)), here.line)?;
         }
         Ok(())
     }

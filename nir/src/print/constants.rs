@@ -1,10 +1,9 @@
 //! Prints constant scalars and vectors, and the initializers of variables.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use super::{Printer, join, show};
-use crate::{Constant, ConstantKind, Literal, Shader};
+use crate::{Constant, ConstantKind, Literal};
 
 /// `(0x3f800000 = 1.0, 0x00000002 = 2)`. Values have no type, so the readable form is a guess.
 pub(super) fn literal(literal: Literal) -> impl Display {
@@ -43,39 +42,36 @@ pub(super) fn guess(literal: Literal, at: u8) -> impl Display {
 /// How often each aggregate constant is used. One with several uses is declared once and then named, because writing it
 /// out at each use could make the text exponential.
 pub(super) struct Sharing {
-    counts: BTreeMap<Constant, u32>,
-    /// Those with several uses, parts first. A constant's position here is its printed number.
-    shared: Vec<Constant>,
-}
-
-impl Sharing {
-    pub(super) fn new(shader: &Shader) -> Self {
-        let mut counts = BTreeMap::new();
-        let mut pending: Vec<Constant> =
-            shader.variables().filter_map(|(_, variable)| variable.initializer).collect();
-        while let Some(constant) = pending.pop() {
-            let kind = shader.constant_kind(constant);
-            if !matches!(kind, ConstantKind::Aggregate(_) | ConstantKind::Splat(_)) {
-                continue;
-            }
-            let count = counts.entry(constant).or_insert(0);
-            *count += 1;
-            if *count == 1 {
-                pending.extend(
-                    (0..kind.stored_parts()).map_while(|index| shader.constant_part(constant, index)),
-                );
-            }
-        }
-        let shared = counts.iter().filter(|&(_, &count)| count > 1).map(|(&constant, _)| constant).collect();
-        Self { counts, shared }
-    }
+    /// The canonical numbers of those with several uses. A position here is the printed number.
+    shared: Vec<u32>,
 }
 
 impl Printer<'_> {
+    pub(super) fn sharing(&self) -> Sharing {
+        let (shader, order) = (self.shader, &self.order);
+        let initializers = shader.variables().filter_map(|(_, variable)| variable.initializer);
+        let parts = order.constants.iter().flat_map(|&constant| shader.constants.stored_parts(constant));
+        let mut counts = vec![0_usize; order.constants.len()];
+        for constant in initializers.chain(parts).filter(|&constant| self.has_parts(constant)) {
+            counts[order.constant_number(constant) as usize] += 1;
+        }
+        Sharing {
+            shared: (0..).zip(counts).filter(|&(_, count)| count > 1).map(|(number, _)| number).collect(),
+        }
+    }
+
+    fn has_parts(&self, constant: Constant) -> bool {
+        matches!(self.shader.constant_kind(constant), ConstantKind::Aggregate(_) | ConstantKind::Splat(_))
+    }
+
+    fn shared_number(&self, sharing: &Sharing, constant: Constant) -> Option<usize> {
+        sharing.shared.binary_search(&self.order.constant_number(constant)).ok()
+    }
+
     pub(super) fn write_shared_constants(&self, f: &mut Formatter<'_>, sharing: &Sharing) -> fmt::Result {
-        for (number, &constant) in sharing.shared.iter().enumerate() {
+        for (number, &canonical) in sharing.shared.iter().enumerate() {
             write!(f, "decl_const const#{number} = ")?;
-            self.write_parts(f, sharing, constant)?;
+            self.write_parts(f, sharing, self.order.constants[canonical as usize])?;
             writeln!(f)?;
         }
         Ok(())
@@ -94,9 +90,9 @@ impl Printer<'_> {
             ConstantKind::Address(variable, offset) => {
                 write!(f, "&{}{offset:+}", self.variable_label(variable))
             }
-            _ => match sharing.shared.binary_search(&constant) {
-                Ok(number) => write!(f, "const#{number}"),
-                Err(_) => self.write_parts(f, sharing, constant),
+            _ => match self.shared_number(sharing, constant) {
+                Some(number) => write!(f, "const#{number}"),
+                None => self.write_parts(f, sharing, constant),
             },
         }
     }
@@ -120,7 +116,7 @@ impl Printer<'_> {
             f.write_str(if index == 0 { "{ " } else { ", " })?;
             open.push((constant, index + 1));
             // An aggregate with only this use is written in place.
-            if sharing.counts.get(&part) == Some(&1) {
+            if self.has_parts(part) && self.shared_number(sharing, part).is_none() {
                 open.push((part, 0));
             } else {
                 self.write_constant(f, sharing, part)?;

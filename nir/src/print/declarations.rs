@@ -1,18 +1,17 @@
 //! Prints a whole shader: its properties, types, variables and function signatures, and through `code` its functions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display, Formatter};
 
-use super::code::listed;
 use super::constants::{Sharing, guess};
 use super::names::label;
-use super::types::{SPELLED_LEVELS, type_number, used_types, wrapped};
+use super::types::{SPELLED_LEVELS, wrapped};
 use super::{Annotate, Printer, flag_words, join, show};
-use crate::{Decorations, DerefKind, FunctionId, Linkage, Literal, Mode, Shape, Type, TypeKind, VariableId};
+use crate::{Decorations, FunctionId, Linkage, Literal, Shape, Type, TypeKind, VariableId};
 
 impl Printer<'_> {
     pub(super) fn write_shader(&self, f: &mut Formatter<'_>, annotate: Annotate<'_>) -> fmt::Result {
-        let (sharing, (unowned, locals)) = (Sharing::new(self.shader), self.variables_by_owner());
+        let sharing = self.sharing();
         writeln!(f, "shader: {}", self.shader.stage())?;
         self.write_properties(f)?;
         self.write_spec_constants(f)?;
@@ -20,14 +19,14 @@ impl Printer<'_> {
         self.write_types(f)?;
         self.write_long_texts(f)?;
         self.write_shared_constants(f, &sharing)?;
-        for id in unowned {
+        for &id in self.order.globals() {
             self.write_variable(f, &sharing, id)?;
         }
-        for (id, locals) in self.shader.function_ids().zip(locals) {
+        for id in self.shader.function_ids() {
             self.write_signature(f, id)?;
             if self.shader.function(id).linkage != Linkage::Import {
                 writeln!(f, "\nimpl {} {{", self.function_label(id))?;
-                for id in locals {
+                for &id in self.order.locals(id) {
                     f.write_str("    ")?;
                     self.write_variable(f, &sharing, id)?;
                 }
@@ -36,26 +35,6 @@ impl Printer<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The globals and unused locals, and the locals of each function in the order of their first use.
-    fn variables_by_owner(&self) -> (Vec<VariableId>, Vec<Vec<VariableId>>) {
-        let mut is_owned = vec![false; self.shader.variable_bound()];
-        let mut locals = Vec::new();
-        for function in self.shader.function_ids() {
-            let (body, mut owned) = (self.shader.function(function).body(), Vec::new());
-            for deref in listed(body).filter_map(|instr| body.as_deref(instr)) {
-                if let DerefKind::Var(id) = deref.kind
-                    && self.shader.get_variable(id).is_some_and(|variable| variable.mode == Mode::Function)
-                    && !is_owned[id.index()]
-                {
-                    is_owned[id.index()] = true;
-                    owned.push(id);
-                }
-            }
-            locals.push(owned);
-        }
-        (self.shader.variables().map(|(id, _)| id).filter(|id| !is_owned[id.index()]).collect(), locals)
     }
 
     /// Writes a line `name: value` for each property that is set.
@@ -111,15 +90,15 @@ impl Printer<'_> {
     fn write_types(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let shader = self.shader;
         let deep = |ty| std::iter::successors(Some(ty), |&ty| wrapped(shader, ty)).nth(SPELLED_LEVELS);
-        let used = used_types(shader);
+        let used = &self.order.types;
         let numbered: BTreeSet<Type> = used.iter().copied().filter_map(deep).collect();
-        for ty in used {
+        for &ty in used {
             if let TypeKind::Struct(structure) = shader.type_kind(ty) {
                 writeln!(
                     f,
                     "decl_struct {}{} {{",
                     flag_words(structure.flags.iter_names()),
-                    shader.display_type(ty)
+                    self.type_name(ty)
                 )?;
                 for (index, member) in shader.members(ty).enumerate() {
                     let name = self.member_label(ty, index as u32);
@@ -127,16 +106,15 @@ impl Printer<'_> {
                 }
                 writeln!(f, "}}")?;
             } else if numbered.contains(&ty) && wrapped(shader, ty).is_some() {
-                writeln!(f, "decl_type <{}> = {}", type_number(ty), shader.display_type(ty))?;
+                writeln!(f, "decl_type <{}> = {}", self.type_number(ty), self.type_name(ty))?;
             }
         }
         Ok(())
     }
 
     fn write_long_texts(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut texts: Vec<_> = self.long_texts.iter().collect();
-        texts.sort_by_key(|&(_, number)| number);
-        for (&name, number) in texts {
+        let texts: BTreeMap<_, _> = self.long_texts.iter().map(|(&name, &number)| (number, name)).collect();
+        for (number, name) in texts {
             writeln!(f, "decl_text text#{number} = {:?}", self.shader.text(name))?;
         }
         Ok(())
@@ -164,7 +142,7 @@ impl Printer<'_> {
                 flag_words(decorations.access().iter_names()),
                 flag_words(decorations.qualifiers().iter_names()),
             );
-            write!(f, "{qualifiers}{access}{} {name}", self.shader.display_type(ty))?;
+            write!(f, "{qualifiers}{access}{} {name}", self.type_name(ty))?;
             let placements = placements!(
                 built_in set binding input_attachment location component blend_index offset stream xfb_buffer
                 xfb_stride alignment_log2 literal_sampler
@@ -178,7 +156,7 @@ impl Printer<'_> {
 
     fn write_signature(&self, f: &mut Formatter<'_>, id: FunctionId) -> fmt::Result {
         let function = self.shader.function(id);
-        let params = show(|f| join(f, ", ", function.params().map(|shape| self.shader.display_shape(shape))));
+        let params = show(|f| join(f, ", ", function.params().map(|shape| self.shape_name(shape))));
         write!(
             f,
             "{}decl_function {} ({params})",

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::code::Code;
 use super::constants::{guess, literal};
-use super::names::{short_text, word};
+use super::names::{cut, short_text, word};
 use super::types::accessed_image;
 use super::{join, show};
 use crate::index::{self, Index, Kind};
@@ -62,7 +62,6 @@ impl Code<'_> {
     }
 
     fn write_operation(&self, f: &mut Formatter<'_>, instr: Instr) -> fmt::Result {
-        let shader = self.printer.shader;
         let sources = show(|f| join(f, ", ", self.body.sources(instr).map(|value| self.source(value))));
         match self.body.kind(instr) {
             InstrKind::Marker(Marker::If) => {
@@ -81,7 +80,9 @@ impl Code<'_> {
                 let arm = |(edge, value)| {
                     show(move |f| write!(f, "{}: {}", self.block_name(edge), self.source(value)))
                 };
-                write!(f, "phi {}", show(|f| join(f, ", ", phi.incoming().map(arm))))
+                let mut incoming = Vec::from_iter(phi.incoming());
+                incoming.sort_by_key(|&(edge, _)| self.block_of(edge));
+                write!(f, "phi {}", show(|f| join(f, ", ", incoming.iter().copied().map(arm))))
             }
             InstrKind::Call(call) => {
                 write!(f, "call {} ({sources})", self.printer.function_label(call.callee()))
@@ -91,7 +92,7 @@ impl Code<'_> {
         }?;
         // Only a pointer has a mode. Its mode and type are too long for the column of shapes.
         let shape = self.body.result(instr).map_or(Shape::NONE, |value| self.body.shape(value));
-        shape.mode().map_or(Ok(()), |mode| write!(f, " ({mode} {})", shader.display_type(shape.pointee())))
+        shape.mode().map_or(Ok(()), |mode| write!(f, " ({mode} {})", self.printer.type_name(shape.pointee())))
     }
 
     fn write_alu(&self, f: &mut Formatter<'_>, alu: Alu<'_>) -> fmt::Result {
@@ -172,7 +173,7 @@ impl Code<'_> {
     ) -> fmt::Result {
         let shader = self.printer.shader;
         let Some(info) = shader.intrinsic_info(intrinsic.op()) else { return write!(f, "@? ({sources})") };
-        write!(f, "@{} ({sources})", word(info.name()))?;
+        write!(f, "@{} ({sources})", word(cut(info.name())))?;
         let is_left_out_if_zero = |kind| {
             matches!(kind, Kind::Access | Kind::SourceAccess | Kind::Alignment | Kind::SourceAlignment)
         };
@@ -209,7 +210,7 @@ impl Code<'_> {
                 Some(number) => write!(f, "text#{number}"),
                 None => write!(f, "{:?}", short_text(shader, Name(word))),
             },
-            (Kind::Type, _) => write!(f, "{}", shader.display_type(crate::Type(word))),
+            (Kind::Type, _) => write!(f, "{}", self.printer.type_name(crate::Type(word))),
             (Kind::Image, Some(image)) => {
                 let handle = intrinsic.srcs().next().map_or(Shape::NONE, |first| self.source_shape(first));
                 write!(f, "{}", accessed_image(shader, "image", image, handle))

@@ -3,11 +3,12 @@
 //! `declarations` writes the head of a listing, `code` the blocks of a function and `instr` each line in them. `names`,
 //! `types` and `constants` spell what those mention.
 //!
-//! The text is for people and may change. It keeps three properties:
+//! The text is for people and may change. It keeps four properties:
 //!
 //! - It shows all that decides what the shader does. The test kit parses it back, so a new fact needs a change there too.
 //! - Its length is linear in the size of the shader. So long names are cut, indentation is capped, and whatever is deep
 //!   or shared is declared once and then named by a number.
+//! - Equal shaders print the same, because all numbers come from the canonical [order](crate::order) and not from handles.
 //! - Invalid IR prints too, because validation errors quote it.
 
 mod code;
@@ -20,6 +21,7 @@ mod types;
 
 use std::fmt::{self, Display, Formatter};
 
+pub(crate) use code::listed;
 pub(crate) use names::Printer;
 
 use crate::{Body, Instr, Shader};

@@ -6,6 +6,7 @@ use std::fmt::{Display, Write};
 
 use super::code::listed;
 use super::show;
+use crate::order::Order;
 use crate::{FunctionId, Linkage, Name, Shader, Type, VariableId, index};
 
 /// A name is repeated at each use, so a longer one is cut.
@@ -14,6 +15,8 @@ const NAME_LIMIT: usize = 160;
 /// A shader, and which of its names need a number to tell them apart.
 pub(crate) struct Printer<'a> {
     pub(super) shader: &'a Shader,
+    pub(super) order: Order,
+    /// By the number of the variable.
     ambiguous_variables: Vec<bool>,
     ambiguous_functions: Vec<bool>,
     /// For each struct, by the position of the member.
@@ -24,7 +27,8 @@ pub(crate) struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub(crate) fn new(shader: &'a Shader) -> Self {
-        let variables = shader.variables.iter().map(|slot| slot.map_or(Name::NONE, |variable| variable.name));
+        let order = Order::new(shader);
+        let variables = order.variables.iter().map(|&id| shader.variable(id).name);
         let functions = shader.functions.iter().map(|function| function.name);
         let members = |ty| (ty, ambiguous(shader, shader.members(ty).map(|member| member.name)));
         Self {
@@ -33,12 +37,15 @@ impl<'a> Printer<'a> {
             long_texts: long_texts(shader),
             ambiguous_variables: ambiguous(shader, variables),
             ambiguous_functions: ambiguous(shader, functions),
+            order,
         }
     }
 
     pub(crate) fn variable_label(&self, id: VariableId) -> impl Display + 'a {
         let name = self.shader.get_variable(id).map_or(Name::NONE, |variable| variable.name);
-        label(self.shader, name, number_if(&self.ambiguous_variables, id.index()))
+        let unlisted = self.order.variables.len() + id.index();
+        let number = self.order.variable_number(id).map_or(unlisted, |number| number as usize);
+        label(self.shader, name, number_if(&self.ambiguous_variables, number))
     }
 
     pub(crate) fn function_label(&self, id: FunctionId) -> impl Display + 'a {
@@ -57,15 +64,15 @@ impl<'a> Printer<'a> {
 fn long_texts(shader: &Shader) -> HashMap<Name, usize> {
     /// Enough for the whole of a character that starts at the limit.
     const LONGEST_CHAR: usize = 4;
-    let mut numbers = HashMap::new();
+    let (mut numbers, mut by_text) = (HashMap::new(), HashMap::new());
     for function in shader.function_ids().map(|id| shader.function(id)) {
         let body = function.body();
         let symbol = (function.linkage() != Linkage::Internal).then_some(function.name());
         let formats = listed(body).filter_map(|instr| body.as_intrinsic(instr)?.get(index::Format));
         for name in symbol.into_iter().chain(formats) {
             if shader.names.prefix(name, NAME_LIMIT + LONGEST_CHAR).len() > NAME_LIMIT {
-                let next = numbers.len();
-                numbers.entry(name).or_insert(next);
+                let next = by_text.len();
+                numbers.entry(name).or_insert_with(|| *by_text.entry(shader.text(name)).or_insert(next));
             }
         }
     }
@@ -85,6 +92,11 @@ fn ambiguous(shader: &Shader, names: impl Iterator<Item = Name>) -> Vec<bool> {
 /// A name, cut at [`NAME_LIMIT`] bytes.
 pub(super) fn short_text(shader: &Shader, name: Name) -> &str {
     shader.names.prefix(name, NAME_LIMIT)
+}
+
+/// The same for a text that the shader does not hold as a name.
+pub(super) fn cut(text: &str) -> &str {
+    text.as_bytes()[..text.len().min(NAME_LIMIT)].utf8_chunks().next().map_or("", |chunk| chunk.valid())
 }
 
 /// `name`, `name#7` or `#7`. A name that is no plain word is quoted and escaped.

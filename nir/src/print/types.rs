@@ -2,28 +2,29 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::code::listed;
 use super::names::label;
-use super::show;
-use crate::{
-    BaseType, DepthHint, ImageDim, ImageFormat, ImageType, Operand, Shader, Shape, Type, TypeKind, index,
-};
+use super::{Printer, show};
+use crate::{BaseType, DepthHint, ImageDim, ImageFormat, ImageType, Operand, Shader, Shape, Type, TypeKind};
 
 /// A name spells out this many levels of arrays and pointers. What lies deeper is named by its number.
 pub(super) const SPELLED_LEVELS: usize = 6;
 
 impl Shader {
-    /// A type's name, much as in GLSL: `vec4`, `float[4]`, `rgba32f image2D`. A struct's name ends in a number.
+    /// A type's name, much as in GLSL: `vec4`, `float[4]`, `rgba32f image2D`. A struct's name ends in a number,
+    /// which comes from its handle. The printed shader numbers its types in the order of their use instead.
     pub fn display_type(&self, ty: Type) -> impl Display + '_ {
-        show(move |f| write_type(self, f, ty, SPELLED_LEVELS))
+        let number = |ty: Type| (ty.0 - Type::FIRST_DECLARED) as usize;
+        show(move |f| Spelling { shader: self, number: &number }.write_type(f, ty, SPELLED_LEVELS))
     }
 
-    /// A shape, with the type that a pointer points to.
-    pub(crate) fn display_shape(&self, shape: Shape) -> impl Display + '_ {
-        show(move |f| match shape.mode() {
-            Some(mode) => write!(f, "({mode} {})*", self.display_type(shape.pointee())),
-            None => write!(f, "{shape}"),
-        })
+    /// A type as the printed shader names it. Showing it takes a walk over the shader, so this is for errors.
+    pub(crate) fn quote_type(&self, ty: Type) -> impl Display + '_ {
+        show(move |f| Printer::new(self).type_name(ty).fmt(f))
+    }
+
+    /// The same for a shape.
+    pub(crate) fn quote_shape(&self, shape: Shape) -> impl Display + '_ {
+        show(move |f| Printer::new(self).shape_name(shape).fmt(f))
     }
 
     /// The types that have no fixed handle.
@@ -41,83 +42,90 @@ pub(super) fn wrapped(shader: &Shader, ty: Type) -> Option<Type> {
     }
 }
 
-/// The declared types that a variable, a parameter or an instruction reaches, parts first.
-pub(super) fn used_types(shader: &Shader) -> Vec<Type> {
-    let mut pending: Vec<Type> = shader.variables().map(|(_, variable)| variable.ty).collect();
-    for function in shader.function_ids().map(|id| shader.function(id)) {
-        let body = function.body();
-        pending.extend(listed(body).filter_map(|instr| body.as_intrinsic(instr)?.get(index::Type)));
-        let results = listed(body).filter_map(|instr| body.result(instr)).map(|value| body.shape(value));
-        pending
-            .extend(function.params().chain(results).filter(|shape| shape.is_pointer()).map(Shape::pointee));
+impl Printer<'_> {
+    /// The number by which the text names a declared type. One that is not in use gets a number above all others.
+    pub(super) fn type_number(&self, ty: Type) -> usize {
+        let unlisted = self.order.types.len() + (ty.0 - Type::FIRST_DECLARED) as usize;
+        self.order.type_number(ty).map_or(unlisted, |number| number as usize)
     }
-    let mut is_used = vec![false; shader.type_bound()];
-    while let Some(ty) = pending.pop() {
-        if is_used.get(ty.index()) == Some(&false) {
-            is_used[ty.index()] = true;
-            pending.extend(shader.members(ty).map(|member| member.ty).chain(wrapped(shader, ty)));
-        }
+
+    pub(super) fn type_name(&self, ty: Type) -> impl Display {
+        let number = |ty| self.type_number(ty);
+        show(move |f| Spelling { shader: self.shader, number: &number }.write_type(f, ty, SPELLED_LEVELS))
     }
-    shader.declared_types().filter(|ty| is_used[ty.index()]).collect()
+
+    /// A shape, with the type that a pointer points to.
+    pub(super) fn shape_name(&self, shape: Shape) -> impl Display {
+        show(move |f| match shape.mode() {
+            Some(mode) => write!(f, "({mode} {})*", self.type_name(shape.pointee())),
+            None => write!(f, "{shape}"),
+        })
+    }
 }
 
-/// The number by which the text names a declared type.
-pub(super) fn type_number(ty: Type) -> usize {
-    ty.index() - Type::FIRST_DECLARED as usize
+/// A shader, and the numbers of its declared types.
+#[derive(Clone, Copy)]
+struct Spelling<'a> {
+    shader: &'a Shader,
+    number: &'a dyn Fn(Type) -> usize,
 }
 
-/// Writes a type with at most `levels` levels of arrays and pointers, which also bounds the recursion.
-fn write_type(shader: &Shader, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
-    match shader.type_kind(ty) {
-        TypeKind::Array(_) | TypeKind::Pointer(..) if levels == 0 => write!(f, "<{}>", type_number(ty)),
-        TypeKind::Array(_) => write_arrays(shader, f, ty, levels),
-        TypeKind::Pointer(mode, pointee) => {
-            write!(f, "({mode} {})*", show(|f| write_type(shader, f, pointee, levels - 1)))
-        }
-        TypeKind::Void => f.write_str("void"),
-        TypeKind::Scalar(base) => write!(f, "{base}"),
-        TypeKind::Vector(vector) => {
-            write!(f, "{}vec{}{}", prefix(vector.base), vector.components, stride(vector.stride))
-        }
-        TypeKind::Matrix(matrix) => {
-            let order = if matrix.row_major { "row_major " } else { "" };
-            write!(f, "{order}{}mat{}", prefix(matrix.base), matrix.columns)?;
-            if matrix.rows != matrix.columns {
-                write!(f, "x{}", matrix.rows)?;
+impl Spelling<'_> {
+    /// Writes a type with at most `levels` levels of arrays and pointers, which also bounds the recursion.
+    fn write_type(self, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
+        match self.shader.type_kind(ty) {
+            TypeKind::Array(_) | TypeKind::Pointer(..) if levels == 0 => write!(f, "<{}>", (self.number)(ty)),
+            TypeKind::Array(_) => self.write_arrays(f, ty, levels),
+            TypeKind::Pointer(mode, pointee) => {
+                write!(f, "({mode} {})*", show(|f| self.write_type(f, pointee, levels - 1)))
             }
-            write!(f, "{}", stride(matrix.stride))
+            TypeKind::Void => f.write_str("void"),
+            TypeKind::Scalar(base) => write!(f, "{base}"),
+            TypeKind::Vector(vector) => {
+                write!(f, "{}vec{}{}", prefix(vector.base), vector.components, stride(vector.stride))
+            }
+            TypeKind::Matrix(matrix) => {
+                let order = if matrix.row_major { "row_major " } else { "" };
+                write!(f, "{order}{}mat{}", prefix(matrix.base), matrix.columns)?;
+                if matrix.rows != matrix.columns {
+                    write!(f, "x{}", matrix.rows)?;
+                }
+                write!(f, "{}", stride(matrix.stride))
+            }
+            TypeKind::Struct(structure) => {
+                write!(f, "{}", label(self.shader, structure.name, Some((self.number)(ty))))
+            }
+            TypeKind::Texture(image) => write_image(f, "texture", image),
+            TypeKind::Image(image) => write_image(f, "image", image),
+            TypeKind::CombinedSampler(image) => write_image(f, "sampler", image),
+            TypeKind::Sampler => f.write_str("sampler"),
+            TypeKind::AccelerationStructure => f.write_str("accelerationStructure"),
+            TypeKind::RayQuery => f.write_str("rayQuery"),
+            TypeKind::CooperativeMatrix(matrix) => {
+                let (rows, columns) = (matrix.rows, matrix.columns);
+                write!(f, "coopmat<{}, {}, {rows}, {columns}, {}>", matrix.base, matrix.scope, matrix.usage)
+            }
+            TypeKind::BufferDescriptor(mode) => write!(f, "descriptor<{mode}>"),
         }
-        TypeKind::Struct(structure) => write!(f, "{}", label(shader, structure.name, Some(type_number(ty)))),
-        TypeKind::Texture(image) => write_image(f, "texture", image),
-        TypeKind::Image(image) => write_image(f, "image", image),
-        TypeKind::CombinedSampler(image) => write_image(f, "sampler", image),
-        TypeKind::Sampler => f.write_str("sampler"),
-        TypeKind::AccelerationStructure => f.write_str("accelerationStructure"),
-        TypeKind::RayQuery => f.write_str("rayQuery"),
-        TypeKind::CooperativeMatrix(matrix) => {
-            let (rows, columns) = (matrix.rows, matrix.columns);
-            write!(f, "coopmat<{}, {}, {rows}, {columns}, {}>", matrix.base, matrix.scope, matrix.usage)
-        }
-        TypeKind::BufferDescriptor(mode) => write!(f, "descriptor<{mode}>"),
     }
-}
 
-/// Writes the innermost element, then the lengths from the outside in, as C does.
-fn write_arrays(shader: &Shader, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
-    let as_array = |ty| match shader.type_kind(ty) {
-        TypeKind::Array(array) => Some(array),
-        _ => None,
-    };
-    let arrays = std::iter::successors(as_array(ty), |array| as_array(array.element)).take(levels);
-    let (depth, element) = arrays.clone().fold((0, ty), |(depth, _), array| (depth + 1, array.element));
-    write_type(shader, f, element, levels - depth)?;
-    for array in arrays {
-        match array.length {
-            0 => write!(f, "[]{}", stride(array.stride))?,
-            length => write!(f, "[{length}]{}", stride(array.stride))?,
+    /// Writes the innermost element, then the lengths from the outside in, as C does.
+    fn write_arrays(self, f: &mut Formatter<'_>, ty: Type, levels: usize) -> fmt::Result {
+        let as_array = |ty| match self.shader.type_kind(ty) {
+            TypeKind::Array(array) => Some(array),
+            _ => None,
+        };
+        let arrays = std::iter::successors(as_array(ty), |array| as_array(array.element)).take(levels);
+        let (depth, element) = arrays.clone().fold((0, ty), |(depth, _), array| (depth + 1, array.element));
+        self.write_type(f, element, levels - depth)?;
+        for array in arrays {
+            match array.length {
+                0 => write!(f, "[]{}", stride(array.stride))?,
+                length => write!(f, "[{length}]{}", stride(array.stride))?,
+            }
         }
+        Ok(())
     }
-    Ok(())
 }
 
 fn stride(bytes: u32) -> impl Display {

@@ -8,16 +8,16 @@ use crate::{
     BaseType, Constant, ConstantKind, FunctionId, Linkage, Mode, Shader, Shape, Type, TypeKind, Variable,
 };
 
-pub(super) fn check(shader: &Shader) -> Check {
+pub(super) fn check(shader: &Shader, mut parts_left: usize) -> Check {
     for ty in shader.declared_types() {
         let place = |error: super::ValidationError| {
-            error.in_declaration(format_args!("type {}", shader.display_type(ty)))
+            error.in_declaration(format_args!("type {}", shader.quote_type(ty)))
         };
         check_type(shader, ty).map_err(place)?;
     }
     let mut checked = HashSet::new();
     for (id, variable) in shader.variables() {
-        check_variable(shader, variable, &mut checked).map_err(|error| {
+        check_variable(shader, variable, &mut checked, &mut parts_left).map_err(|error| {
             error.in_declaration(format_args!("variable {}", Printer::new(shader).variable_label(id)))
         })?;
     }
@@ -62,16 +62,23 @@ fn check_type(shader: &Shader, ty: Type) -> Check {
 }
 
 /// `checked` holds the pairs that are known to fit, so that shared parts are visited once.
-fn check_variable(shader: &Shader, variable: &Variable, checked: &mut HashSet<(Constant, Type)>) -> Check {
+fn check_variable(
+    shader: &Shader,
+    variable: &Variable,
+    checked: &mut HashSet<(Constant, Type)>,
+    parts_left: &mut usize,
+) -> Check {
     ensure!(type_exists(shader, variable.ty), "its type does not exist");
     ensure!(variable.mode != Mode::Generic, "no variable lives in generic memory");
     let Some(initializer) = variable.initializer else { return Ok(()) };
     ensure!(variable.mode != Mode::Function, "a local cannot have an initializer");
     let mut pending = vec![(initializer, variable.ty)];
     while let Some((constant, ty)) = pending.pop() {
+        *parts_left =
+            parts_left.checked_sub(1).ok_or_else(|| invalid!("the initializers have too many parts"))?;
         if checked.insert((constant, ty)) {
             let fits = constant_fits(shader, constant, ty, &mut pending);
-            ensure!(fits, "its initializer has a part that is no {}", shader.display_type(ty));
+            ensure!(fits, "its initializer has a part that is no {}", shader.quote_type(ty));
         }
     }
     Ok(())

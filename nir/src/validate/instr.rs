@@ -81,7 +81,7 @@ impl Rules<'_> {
 
     #[inline]
     pub(super) fn same_shape(self, found: Shape, expected: Shape, role: &str) -> Check {
-        let show = |shape| self.shader.display_shape(shape);
+        let show = |shape| self.shader.quote_shape(shape);
         ensure!(found == expected, "{role} is {}, but must be {}", show(found), show(expected));
         Ok(())
     }
@@ -182,7 +182,7 @@ impl Rules<'_> {
     }
 
     fn lacks(self, pointer: Shape, part: std::fmt::Arguments<'_>) -> super::ValidationError {
-        invalid!("{} has no {part}", self.shader.display_type(pointer.pointee()))
+        invalid!("{} has no {part}", self.shader.quote_type(pointer.pointee()))
     }
 
     pub(super) fn pointee_kind(self, pointer: Value) -> TypeKind {

@@ -3,7 +3,9 @@
 use super::Check;
 use super::instr::{Rules, is_numeric};
 use crate::index::{self, Kind};
-use crate::{ImageType, Intrinsic, IntrinsicInfo, IntrinsicOp, Operand, Shape, TypeKind};
+use crate::{
+    ImageType, Intrinsic, IntrinsicFamily, IntrinsicInfo, IntrinsicOp, Mode, Operand, Shape, TypeKind,
+};
 
 impl Rules<'_> {
     pub(super) fn intrinsic(self, intrinsic: Intrinsic<'_>) -> Check {
@@ -16,6 +18,9 @@ impl Rules<'_> {
         }
         if let Some(image) = intrinsic.get(index::Image) {
             return self.image_access(intrinsic, info, image);
+        }
+        if intrinsic.op().family() == IntrinsicFamily::CooperativeMatrix {
+            return self.matrix_operands(intrinsic, info);
         }
         match intrinsic.op() {
             IntrinsicOp::COPY_DEREF => {
@@ -37,6 +42,20 @@ impl Rules<'_> {
         Ok(())
     }
 
+    /// Each pointer but the one to memory stands for a matrix value.
+    fn matrix_operands(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Check {
+        for (position, (value, operand)) in intrinsic.srcs().zip(info.sources()).enumerate() {
+            let is_matrix = matches!(self.pointee_kind(value), TypeKind::CooperativeMatrix(_))
+                && matches!(self.body.shape(value).mode(), Some(Mode::Function | Mode::Private));
+            ensure!(
+                is_matrix || operand != Operand::Pointer || info.source_name(position) == Some("pointer"),
+                "source {position} of {} is no local or private cooperative matrix",
+                info.name()
+            );
+        }
+        Ok(())
+    }
+
     fn image_access(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo, image: ImageType) -> Check {
         let (name, handle) = (info.name(), self.body.shape(intrinsic.src(0)));
         let fits = match self.pointee_kind(intrinsic.src(0)) {
@@ -47,7 +66,7 @@ impl Rules<'_> {
             }
             _ => is_numeric(handle, 0),
         };
-        ensure!(fits, "the {image} image of {name} cannot be {}", self.shader.display_shape(handle));
+        ensure!(fits, "the {image} image of {name} cannot be {}", self.shader.quote_shape(handle));
         if info.source_name(1) == Some("coord") {
             self.has_shape(intrinsic.src(1), Shape::new(32, image.texel_coordinates()), "the coordinate")?;
         }
@@ -64,7 +83,7 @@ impl Rules<'_> {
             ensure!(
                 self.admits(operand, found, intrinsic),
                 "source {position} of {name} is {}, but must be {operand}",
-                self.shader.display_shape(found)
+                self.shader.quote_shape(found)
             );
         }
         let Some(operand) = info.result else {
@@ -74,7 +93,7 @@ impl Rules<'_> {
         ensure!(
             self.admits(operand, shape, intrinsic),
             "the result of {name} is {}, but must be {operand}",
-            self.shader.display_shape(shape)
+            self.shader.quote_shape(shape)
         );
         self.legal_shape(shape)
     }

@@ -39,7 +39,13 @@ type Check<T = ()> = Result<T, ValidationError>;
 impl Shader {
     /// Checks every rule of the IR, in nearly linear time, and returns the first error.
     pub fn validate(&self) -> Result<(), ValidationError> {
-        declarations::check(self)?;
+        self.validate_within(usize::MAX)
+    }
+
+    /// The same, but it also fails if checking the initializers visits more than `max_parts`. That is quadratic where
+    /// one large constant initializes variables of many types.
+    pub(crate) fn validate_within(&self, max_parts: usize) -> Check {
+        declarations::check(self, max_parts)?;
         let mut references = References { owners: vec![None; self.variable_bound()], calls: Vec::new() };
         for function in self.function_ids() {
             let rules = Rules { shader: self, function, body: self.function(function).body() };
@@ -49,11 +55,22 @@ impl Shader {
     }
 }
 
-/// Checks each instruction from the handle `first` on by itself: its operands, its indices and its types.
-pub(crate) fn check_new_instrs(b: &Builder<'_>, first: usize) -> Check {
+/// Checks each of these instructions by itself: its operands, its indices and its types.
+pub(crate) fn check_instrs(b: &Builder<'_>, mut instrs: impl Iterator<Item = Instr>) -> Check {
     let rules = Rules { shader: b.shader(), function: b.function(), body: b };
-    let mut made = (first.max(Instr::FIRST.index())..b.bound()).map(Instr::from_index);
-    made.try_for_each(|instr| rules.check(instr)).map_err(|error| error.placed(rules))
+    instrs.try_for_each(|instr| rules.check(instr)).map_err(|error| error.placed(rules))
+}
+
+/// Checks all rules of a builder's function but those that [`Builder::repair_ssa`] restores.
+pub(crate) fn check_repairable(b: &Builder<'_>) -> Check {
+    let rules = Rules { shader: b.shader(), function: b.function(), body: b };
+    let check = || {
+        let positions = structure::check_links(b)?;
+        b.instrs().try_for_each(|instr| rules.check(instr))?;
+        structure::check_nesting(b.shader(), b)?;
+        ssa::check_order(b, &positions)
+    };
+    check().map_err(|error| error.placed(rules))
 }
 
 /// Whether a body's list and markers are sound enough for it to have a control-flow graph.

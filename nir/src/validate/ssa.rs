@@ -21,6 +21,19 @@ pub(super) fn check(body: &Body, positions: &[u32]) -> Check {
     body.instrs().try_for_each(|instr| form.instr(instr).map_err(|error| error.at(instr)))
 }
 
+/// Checks only that each value is defined before it is read, which for a phi is at the edge.
+pub(super) fn check_order(body: &Body, positions: &[u32]) -> Check {
+    let is_ordered = |instr: Instr| {
+        body.sources(instr).enumerate().all(|(position, value)| {
+            let edge = body.as_phi(instr).and_then(|phi| phi.edge(position)).unwrap_or(instr);
+            !body.contains(edge)
+                || positions[value.index()] < positions[edge.index()].max(positions[instr.index()])
+        })
+    };
+    let early = body.instrs().find(|&instr| !is_ordered(instr));
+    early.map_or(Ok(()), |instr| Err(invalid!("a source is used before its definition").at(instr)))
+}
+
 impl Form<'_> {
     fn instr(&mut self, instr: Instr) -> Check {
         if let Some(phi) = self.body.as_phi(instr) {

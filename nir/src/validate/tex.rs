@@ -63,7 +63,7 @@ impl Rules<'_> {
             (_, TypeKind::Image(_)) if !reads_fragments && self.shader.stage() != Stage::Kernel => false,
             (_, kind) => kind.image().map(geometry) == Some(geometry(tex.image())),
         };
-        let ty = self.shader.display_type(self.body.shape(value).pointee());
+        let ty = self.shader.quote_type(self.body.shape(value).pointee());
         ensure!(fits, "the {role} of {} on {} cannot be a {ty}", tex.op(), tex.image());
         Ok(())
     }

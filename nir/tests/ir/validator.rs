@@ -192,6 +192,31 @@ fn unreachable_code_needs_no_dominance() {
 }
 
 #[test]
+fn a_matrix_operand_is_a_local_matrix() {
+    let matrix = nir::CooperativeMatrixType::new(
+        nir::BaseType::Float32,
+        nir::Scope::Subgroup,
+        8,
+        8,
+        nir::MatrixUse::A,
+    );
+    for (mode, is_matrix, is_valid) in
+        [(Mode::Function, true, true), (Mode::Ssbo, true, false), (Mode::Function, false, false)]
+    {
+        let (shader, _) = build(Stage::Compute, |b| {
+            let ty = if is_matrix {
+                b.shader_mut().add_type(TypeKind::CooperativeMatrix(matrix))
+            } else {
+                Type::FLOAT32
+            };
+            let (target, element) = (b.undef(Shape::pointer(mode, ty)), b.imm_u32(0));
+            b.cmat_construct(target, element);
+        });
+        assert_eq!(shader.validate().is_ok(), is_valid, "{shader}");
+    }
+}
+
+#[test]
 fn a_declared_intrinsic_is_held_to_its_signature() {
     let info =
         IntrinsicInfo::new("blend").with_sources(&[Operand::Bits(32, 4)]).with_result(Operand::Like(0));

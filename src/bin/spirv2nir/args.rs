@@ -24,7 +24,7 @@ Exit status: 0 done, 1 input refused, 2 wrong usage, 70 a bug in spirv2nir.";
 #[derive(Parser)]
 #[command(name = "spirv2nir", version, after_help = AFTER_HELP, arg_required_else_help = true, max_term_width = 120)]
 pub struct Args {
-    /// SPIR-V as a binary, a C array, hex words or assembly; a folder of such files; or - for standard input
+    /// SPIR-V as a binary, a C array, hex words or assembly; a stored shader; a folder of such files; or - for standard input
     #[arg(value_name = "FILE", value_hint = ValueHint::AnyPath)]
     #[arg(required_unless_present_any = ["list_passes", "completions", "man"])]
     pub files: Vec<PathBuf>,
@@ -153,6 +153,8 @@ pub enum Emit {
     Json,
     /// The control flow, for Graphviz
     Dot,
+    /// The stored form of the IR, which is also taken as input
+    Cache,
     /// Nothing: only check
     None,
 }
@@ -165,6 +167,7 @@ impl Emit {
             Emit::Spirv => ".out.spv",
             Emit::Json => ".json",
             Emit::Dot => ".dot",
+            Emit::Cache => ".cache",
             Emit::None => "",
         }
     }
@@ -172,9 +175,22 @@ impl Emit {
 
 impl Selection {
     pub fn matches(&self, entry: &EntryPoint) -> bool {
-        self.stage.is_none_or(|stage| stage == entry.stage())
-            && self.entry.as_ref().is_none_or(|name| name == entry.name())
+        self.admits(entry.stage(), Some(entry.name()))
     }
+
+    pub fn matches_stored(&self, shader: &Shader) -> bool {
+        self.admits(shader.stage(), entry_name(shader))
+    }
+
+    fn admits(&self, stage: Stage, name: Option<&str>) -> bool {
+        self.stage.is_none_or(|wanted| wanted == stage)
+            && self.entry.as_deref().is_none_or(|wanted| Some(wanted) == name)
+    }
+}
+
+/// The name of a shader's entry point, unless it is a library.
+pub fn entry_name(shader: &Shader) -> Option<&str> {
+    shader.entry_point().map(|function| shader.text(shader.function(function).name()))
 }
 
 impl Args {

@@ -7,7 +7,7 @@ use spirv2nir::nir::{Shader, Stage};
 
 use crate::args::Args;
 use crate::diagnose;
-use crate::input::{self, Input};
+use crate::input::{self, Contents, Input};
 use crate::listing::Listing;
 use crate::problem::Problem;
 
@@ -54,8 +54,12 @@ fn refusal_in(words: &[u32]) -> impl Fn(spirv2nir::Error) -> Problem + Copy {
 }
 
 fn library(args: &Args, path: &Path) -> Result<Shader, Problem> {
-    let words = input::read(path, args.translation.max_words())?.words;
-    spirv2nir::translate(&words, &args.library_options()).map_err(refusal_in(&words))
+    match input::read(path, &args.translation)? {
+        Contents::Module(input::Module { words, .. }) => {
+            spirv2nir::translate(&words, &args.library_options()).map_err(refusal_in(&words))
+        }
+        Contents::Stored(shader) => Ok(*shader),
+    }
 }
 
 fn rules(path: &Path) -> Result<passes::Rules, Problem> {
@@ -64,7 +68,12 @@ fn rules(path: &Path) -> Result<passes::Rules, Problem> {
 
 /// Translates the entry points of a file that match.
 fn entry_points(args: &Args, path: &Path) -> Result<Vec<Shader>, Problem> {
-    let words = input::read(path, args.translation.max_words())?.words;
+    let words = match input::read(path, &args.translation)? {
+        Contents::Module(module) => module.words,
+        Contents::Stored(shader) => {
+            return Ok(Vec::from_iter(args.selection.matches_stored(&shader).then_some(*shader)));
+        }
+    };
     let all = spirv2nir::entry_points(&words).map_err(refusal_in(&words))?;
     let translate = |entry: &spirv2nir::EntryPoint| {
         let options = args.options().stage(entry.stage()).entry_point(entry.name());

@@ -1,6 +1,6 @@
 //! Turns the library's errors and warnings into what the user sees.
 
-use spirv2nir::nir::passes;
+use spirv2nir::nir::{passes, stored};
 use spirv2nir::{Diagnostic, ErrorKind, Limit};
 
 use crate::input::DAMAGED_HINT;
@@ -34,6 +34,13 @@ pub fn pass_refusal(error: &passes::Error) -> Problem {
     let problem = Problem::refusal(error.to_string());
     let is_limit = error.kind() == passes::ErrorKind::Limit;
     if is_limit { problem.hint(limit_hint(Some(Limit::Instructions))) } else { problem }
+}
+
+pub fn load_refusal(error: &stored::Error) -> Problem {
+    Problem::refusal(error.to_string()).hint(match error.kind() {
+        stored::ErrorKind::Version => "use a newer spirv2nir, or store it again from its SPIR-V",
+        _ => "copy it again in binary mode, or store it again from its SPIR-V",
+    })
 }
 
 /// The error of the back end. Only the instruction limit gets a hint: the others are SPIR-V's, and no flag raises them.

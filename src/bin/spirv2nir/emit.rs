@@ -1,6 +1,6 @@
 //! Renders a finished shader in the form that `--emit` asks for.
 
-use spirv2nir::nir::{Body, Instr, Shader};
+use spirv2nir::nir::{Body, Instr, Shader, stored};
 
 use crate::args::{Args, Emit};
 use crate::listing::Listing;
@@ -29,6 +29,10 @@ pub fn render(
     let text = match args.emit() {
         Emit::None => return Ok(Vec::new()),
         Emit::Spirv => return spirv(shader, origin),
+        Emit::Cache => {
+            let options = stored::Options::new().names(args.translation.keeps_names());
+            return stored::store(shader, &options).map_err(|error| Problem::bug(error.to_string()));
+        }
         Emit::Json => return Ok(json::render(shader, file, origin.entry, shares_output).into_bytes()),
         Emit::Dot => shader.display_dot().to_string(),
         Emit::Nir if args.annotate => annotated(shader, origin.module.listing()),

@@ -8,14 +8,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use spirv2nir::nir::{Shader, passes};
-use spirv2nir::{EntryPoint, Options};
+use spirv2nir::nir::{Shader, Stage, passes};
+use spirv2nir::{EntryPoint, Limit, Options};
 
-use crate::args::{Args, Emit};
+use crate::args::{Args, Emit, entry_name};
 use crate::common::Common;
 use crate::compare::{Comparer, Outcome};
 use crate::emit::{self, Origin};
-use crate::input::{self, Input};
+use crate::input::{self, Contents, Input};
 use crate::listing::Listing;
 use crate::module::Module;
 use crate::problem::{BOLD, Escaped, Problem, Severity, YELLOW};
@@ -61,7 +61,10 @@ impl Event {
 /// With `batch`, every matching entry point is taken. Without it, exactly one must match.
 pub fn run(args: &Args, common: &Common, batch: bool, input: &Input) -> Report {
     let mut job = Job { args, common, batch, input, subject: input.name(), report: Report::default() };
-    job.attempt(Job::module);
+    job.attempt(|job| match input::read(&input.path, &args.translation)? {
+        Contents::Module(module) => job.module(module),
+        Contents::Stored(shader) => job.stored(*shader),
+    });
     job.report
 }
 
@@ -93,9 +96,30 @@ impl Job<'_> {
         });
     }
 
-    fn module(&mut self) -> Result<(), Problem> {
-        let (selection, max_words) = (&self.args.selection, self.args.translation.max_words());
-        let input::Module { words, warning } = input::read(&self.input.path, max_words)?;
+    fn stored(&mut self, shader: Shader) -> Result<(), Problem> {
+        let (stage, entry) = (shader.stage(), entry_name(&shader).map(str::to_owned));
+        if !self.args.selection.matches_stored(&shader) {
+            if !self.input.found {
+                let held = entry.map_or("a library".into(), |name| format!("{stage} {name}"));
+                return Err(Problem::refusal(format!(
+                    "no entry point matches: this stored shader holds {held}"
+                )));
+            }
+            self.report.events.push(Event::Unmatched);
+        } else if self.args.selection.list_entry_points {
+            entry.iter().for_each(|name| self.list_entry_point(stage, name));
+        } else {
+            self.trace("loading", Some(&shader));
+            return self.process(
+                shader,
+                Origin { module: &Module::new(&[], 0, false), entry: entry.as_deref(), index: None },
+            );
+        }
+        Ok(())
+    }
+
+    fn module(&mut self, input::Module { words, warning }: input::Module) -> Result<(), Problem> {
+        let (selection, max_words) = (&self.args.selection, self.args.translation.limit(Limit::ModuleWords));
         if let Some(warning) = warning {
             self.report_problem(warning);
         }
@@ -143,8 +167,7 @@ impl Job<'_> {
     fn entry_point<'m>(&mut self, module: &'m Module<'m>, entry: &'m EntryPoint, index: Option<usize>) {
         let (file, stage, name) = (self.input.name(), entry.stage(), entry.name());
         if self.args.selection.list_entry_points {
-            let line = format!("{}\t{stage}\t{}\n", Escaped(&file), Escaped(name));
-            return self.report.events.push(Event::Output(line.into_bytes()));
+            return self.list_entry_point(stage, name);
         }
         if index.is_some() {
             self.subject = format!("{file} ({stage} {name})");
@@ -153,8 +176,17 @@ impl Job<'_> {
         self.attempt(|job| job.shader(Origin { module, entry: Some(name), index }, &options));
     }
 
+    fn list_entry_point(&mut self, stage: Stage, name: &str) {
+        let line = format!("{}\t{stage}\t{}\n", Escaped(&self.input.name()), Escaped(name));
+        self.report.events.push(Event::Output(line.into_bytes()));
+    }
+
     fn shader(&mut self, origin: Origin<'_>, options: &Options) -> Result<(), Problem> {
-        let mut shader = self.translate(origin, options)?;
+        let shader = self.translate(origin, options)?;
+        self.process(shader, origin)
+    }
+
+    fn process(&mut self, mut shader: Shader, origin: Origin<'_>) -> Result<(), Problem> {
         if let Some(linked) = self.common.linked(shader.stage()) {
             shader = linked.clone();
             self.trace("link-stages", Some(&shader));

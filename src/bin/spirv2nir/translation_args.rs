@@ -82,10 +82,19 @@ pub fn limit_in(message: &str) -> Option<Limit> {
 }
 
 impl Translation {
-    /// The value of [`Limit::ModuleWords`].
-    pub fn max_words(&self) -> u32 {
-        let given = self.limit.iter().rfind(|setting| setting.0 == Limit::ModuleWords);
-        given.map_or(Limit::ModuleWords.default_value(), |setting| setting.1)
+    pub fn limit(&self, limit: Limit) -> u32 {
+        self.limit
+            .iter()
+            .rfind(|setting| setting.0 == limit)
+            .map_or(limit.default_value(), |setting| setting.1)
+    }
+
+    pub fn specializes(&self) -> bool {
+        !self.spec.is_empty()
+    }
+
+    pub fn keeps_names(&self) -> bool {
+        !self.no_names
     }
 
     pub fn options(&self) -> Options {

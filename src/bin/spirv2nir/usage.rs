@@ -81,15 +81,26 @@ fn check_output(args: &Args, inputs: &Inputs) -> Result<(), String> {
                 pair[0]
             ));
         }
-    } else if args.emit() == Emit::Spirv {
+    } else if let Some((form, unit)) = binary_form(args.emit()) {
         if args.is_batch() {
-            return Err("--emit spirv writes one module for each entry point; add --out-dir DIR".into());
+            return Err(format!("--emit {form} writes one {unit} for each entry point; add --out-dir DIR"));
         }
         if args.output_file().is_none() && io::stdout().is_terminal() {
-            return Err("--emit spirv writes binary, and this is a terminal; add -o FILE or a pipe".into());
+            return Err(format!(
+                "--emit {form} writes binary, and this is a terminal; add -o FILE or a pipe"
+            ));
         }
     }
     Ok(())
+}
+
+/// The name of a form of output that is no text, and what one such file is called.
+fn binary_form(emit: Emit) -> Option<(&'static str, &'static str)> {
+    match emit {
+        Emit::Spirv => Some(("spirv", "module")),
+        Emit::Cache => Some(("cache", "file")),
+        _ => None,
+    }
 }
 
 /// Whether the output replaces the binary module that it was made from with another, which is allowed.

@@ -93,7 +93,7 @@ pub(crate) fn assert_valid(shader: &Shader, after: &str) {
 }
 
 /// Formats without keeping the text.
-fn print(what: impl std::fmt::Display) {
+pub(crate) fn print(what: impl std::fmt::Display) {
     struct Discard;
     impl Write for Discard {
         fn write_str(&mut self, _: &str) -> std::fmt::Result {
@@ -127,8 +127,11 @@ pub fn check_pipelines(words: &[u32]) -> bool {
     // Validating after each pass is slow on the largest shaders, and they show nothing that small ones do not.
     let options =
         random_options(words, &mut rng).limit(Limit::Expansion, 1 << 12).limit(Limit::Instructions, 1 << 16);
-    let Some(mut shader) = translate(words, &options) else { return false };
-    let list = [random_target(&mut rng), random_list(&mut rng, &[])].join(",");
+    translate(words, &options).map(|shader| check_passes(shader, &mut rng)).is_some()
+}
+
+pub(crate) fn check_passes(mut shader: Shader, rng: &mut Rng) {
+    let list = [random_target(rng), random_list(rng, &[])].join(",");
     let mut observer = |step: passes::Step<'_>| {
         assert_valid(step.shader(), &format!("{} in {list}", step.name()));
         ControlFlow::Continue(())
@@ -139,5 +142,4 @@ pub fn check_pipelines(words: &[u32]) -> bool {
     print(shader.display_dot());
     nir::analysis::ShaderInfo::new(&shader);
     spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new()).map_err(print).ok();
-    true
 }

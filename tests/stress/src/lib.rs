@@ -6,7 +6,9 @@ mod invariants;
 mod meaning;
 mod module;
 mod mutate;
+mod stored;
 
 pub use invariants::{TARGET_VARIATIONS, check_frontend, check_pipelines, choices};
 pub use meaning::check_meaning;
 pub use mutate::{mutate, mutate_meaning};
+pub use stored::{assert_round_trip, check_stored, mend_checksum, mutate_stored, stored_form};

@@ -170,7 +170,16 @@ impl<'a> Machine<'a> {
                 let index = lane.get(index);
                 indexed(self.neighbour(first, pointee(parent), index.int(0), stride), &index)
             }),
-            DerefKind::Cast(source) => check_root(self.cast(lane, source, deref.mode()), deref.mode())?,
+            DerefKind::Cast(source) => match self.cast(lane, source, deref.mode()) {
+                // Their sizes here are the interpreter's own, and would not give the heap's offsets.
+                Some(Pointer { root: Root::Heap(_), .. }) if self.layout.is_opaque(deref.ty()) => {
+                    return Err(error!(
+                        InvalidShader,
+                        "a heap holds no pointers, ray queries or cooperative matrices"
+                    ));
+                }
+                pointer => check_root(pointer, deref.mode())?,
+            },
             DerefKind::Select(condition, then, otherwise) => match lane.scalar(condition).get() {
                 Some(holds) => self.pointer(lane, if holds != 0 { then } else { otherwise }),
                 None => {

@@ -54,6 +54,8 @@ pub(crate) struct Accessor {
 }
 
 impl Accessor {
+    /// Stands for the invocations whose writes have raced.
+    const SEVERAL: u16 = u16::MAX;
     fn races_with(self, other: Self) -> bool {
         other.is_read_only || self.barriers == other.barriers && self.invocation != other.invocation
     }
@@ -171,10 +173,13 @@ impl Memory {
         for at in 0..count {
             let (value, undefined) = ((scalar.bits >> (8 * at)) as u8, (scalar.undefined >> (8 * at)) as u8);
             let byte = entry(&mut self.written, offset.wrapping_add(at.into()));
-            let is_contested = byte.is_some_and(|old| {
-                !is_ordered && old.races_with(writer) && (old.value != value || old.undefined != 0)
-            });
+            let rival = byte.filter(|old| !is_ordered && old.races_with(writer));
+            let is_contested = rival.is_some_and(|old| old.value != value || old.undefined != 0);
             let undefined = if is_contested { u8::MAX } else { undefined };
+            // The rival may also come after this invocation's next write.
+            let writer = writer.map(|own| {
+                if rival.is_some() { Accessor { invocation: Accessor::SEVERAL, ..own } } else { own }
+            });
             *byte = Some(Written { value, undefined, scalar_size: if at == 0 { count } else { 0 }, writer });
         }
     }

@@ -73,6 +73,12 @@ fn races_and_the_order_of_atomics_are_open() {
     for (before, after, is_same) in [
         ("words[0] = id;", "words[0] = 3 - id;", true),
         ("words[0] = 5;", "words[0] = 6;", false),
+        // A second write by one invocation does not settle its race with another.
+        (
+            "if (id == 0) words[0] = 1; if (id == 1) { words[0] = 2; words[0] = 3; } words[1] = 4;",
+            "words[0] = 1; words[1] = 4;",
+            true,
+        ),
         // The change lets the invocations take their tickets in reverse order.
         (
             "words[1 + id] = atomicAdd(words[0], 1);",

@@ -125,6 +125,14 @@ fn only_a_heap_holds_the_descriptors_of_buffers() {
 }
 
 #[test]
+fn a_heap_holds_no_pointers() {
+    let text = "decl_var uniform void heap (built_in=sampler_heap)
+        impl main {; ptr %heap = deref_var &heap (uniform void)
+            ptr %all = deref_cast %heap (uniform (shared uint)*[](stride=64)); }";
+    assert_eq!(refusal(text, "explicit-io"), Some(ErrorKind::InvalidShader));
+}
+
+#[test]
 fn a_kernels_pointer_arguments_serve_before_and_after_lowering() {
     for bits in [32, 64] {
         let text = format!(

@@ -44,6 +44,7 @@ fn undefined_behaviour_and_limits_end_the_run() {
         ("if (unset == 1) words[0] = 1;", Some(UndefinedValue)),
         ("if ((unset & 0xf0 | 1) << 28 != 0) words[0] = 1;", None),
         ("if (1 / id == 1) words[0] = 1;", Some(UndefinedValue)),
+        ("if (pow(float(id), -float(id)) == 1) words[0] = 1;", Some(UndefinedValue)),
         ("words[unset] = 1;", Some(UndefinedValue)),
         ("words[3 + id] = 1;", Some(OutOfBounds)),
         ("list[2 + id] = 1; words[0] = list[id] + list[id + 4096];", Some(OutOfBounds)),

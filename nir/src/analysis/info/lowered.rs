@@ -18,7 +18,18 @@ pub(crate) struct EarlierUses {
     /// How the derefs were used that have been lowered.
     pub(super) parts: PartUsages,
     /// The usage of each binding when the driver's pipeline layout took the place of its `resource_index`.
-    pub(super) laid_out: BTreeMap<VariableId, Usage>,
+    pub(crate) laid_out: BTreeMap<VariableId, Usage>,
+}
+
+impl EarlierUses {
+    /// Each variable or member whose derefs have been lowered, with its usage.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = ((VariableId, Option<u32>), Usage)> {
+        self.parts.iter()
+    }
+
+    pub(crate) fn add_part(&mut self, part: (VariableId, Option<u32>), usage: Usage) {
+        self.parts.add(part, usage);
+    }
 }
 
 impl Shader {

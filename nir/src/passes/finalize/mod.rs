@@ -8,7 +8,7 @@ mod hooks;
 pub use hooks::{Hooks, Phase};
 
 use super::optimize::{hoist, to_fixed_point};
-use super::registry::{CHECK_TARGET, COMPACT, FINALIZE, SSA};
+use super::registry::Pass;
 use super::runner::Runner;
 use super::{Error, Options};
 use crate::Shader;
@@ -39,7 +39,7 @@ const LAST: &str = "shrink-samples,copy-prop,fuse-multiply-add,dead-code,lcssa,l
 
 /// Takes a translated shader to the form that a back end selects instructions from, for the options' target.
 ///
-/// The result is one function in loop-closed SSA form, unless the options ask for
+/// The result is one function in loop-closed Pass::SSA form, unless the options ask for
 /// [`registers`](Options::registers). It has passed the target's [`check`](super::Target::check).
 ///
 /// ```
@@ -57,7 +57,7 @@ const LAST: &str = "shrink-samples,copy-prop,fuse-multiply-add,dead-code,lcssa,l
 /// # Errors
 /// If a pass or a hook fails, or if the shader needs something that the target lacks and that cannot be lowered.
 pub fn finalize(shader: &mut Shader, options: &Options, hooks: &mut dyn Hooks) -> Result<(), Error> {
-    Runner::new(shader, options, hooks).run_pass(&FINALIZE).map(drop)
+    Runner::new(shader, options, hooks).run_pass(&Pass::FINALIZE).map(drop)
 }
 
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
@@ -68,7 +68,7 @@ pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
 }
 
 fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let mut progress = runner.run_pass(&SSA)? | to_fixed_point(runner)?;
+    let mut progress = runner.run_pass(&Pass::SSA)? | to_fixed_point(runner)?;
     let rounds = [
         (Some(Phase::Derefs), ON_DEREFS),
         (None, TO_OFFSETS),
@@ -86,7 +86,7 @@ fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
     if runner.options.ends_in_registers {
         progress |= runner.run("from-ssa")?;
     }
-    runner.run_pass(&COMPACT)?;
-    runner.run_pass(&CHECK_TARGET)?;
+    runner.run_pass(&Pass::COMPACT)?;
+    runner.run_pass(&Pass::CHECK_TARGET)?;
     Ok(progress)
 }

@@ -4,6 +4,7 @@ use super::interface::varyings::Locations;
 use super::textures::ycbcr::setting::Conversions;
 use crate::Shader;
 use crate::passes::Options;
+use crate::stored::bytes::put_fields;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::passes) struct LowerOptions {
@@ -17,6 +18,18 @@ pub(in crate::passes) struct LowerOptions {
     pub(super) next_stage_reads: Option<Locations>,
     pub(super) conversions: Conversions,
 }
+
+put_fields!(LowerOptions {
+    checks_ubo_bounds,
+    checks_ssbo_bounds,
+    workgroup_size,
+    local_memory,
+    is_multiview,
+    view_mask,
+    input_clip_distances,
+    next_stage_reads,
+    conversions
+});
 
 /// The settings of the lowerings.
 impl Options {

@@ -28,56 +28,55 @@ pub(super) mod sink;
 pub(super) mod unroll;
 pub(super) mod unwrap;
 
-use super::registry::*;
 use super::runner::Runner;
 use super::{Error, Pass};
 
 /// The passes that take turns. Unrolling comes last, so that it judges loops by their simplified size.
 const ROUND: [Pass; 8] = [
-    SIMPLIFY,
-    DEAD_FLOW,
-    UNWRAP_LOOPS,
-    IF_TO_SELECT,
-    LOCALS_TO_SSA,
-    SIMPLIFY_MEMORY,
-    DEAD_VARIABLES,
-    UNROLL_LOOPS,
+    Pass::SIMPLIFY,
+    Pass::DEAD_FLOW,
+    Pass::UNWRAP_LOOPS,
+    Pass::IF_TO_SELECT,
+    Pass::LOCALS_TO_SSA,
+    Pass::SIMPLIFY_MEMORY,
+    Pass::DEAD_VARIABLES,
+    Pass::UNROLL_LOOPS,
 ];
 
 /// The passes that run when the round has come to rest.
 const AT_REST: [Pass; 7] = [
-    USE_CONDITIONS,
-    MERGE_IFS,
-    SHRINK_VECTORS,
-    NARROW_CHOICES,
-    FORWARD_TABLES,
-    MERGE_BARRIERS,
-    INFER_READ_ONLY,
+    Pass::USE_CONDITIONS,
+    Pass::MERGE_IFS,
+    Pass::SHRINK_VECTORS,
+    Pass::NARROW_CHOICES,
+    Pass::FORWARD_TABLES,
+    Pass::MERGE_BARRIERS,
+    Pass::INFER_READ_ONLY,
 ];
 
 /// Real shaders need a handful. The bound keeps the time linear for those that are made to need more.
 const MAX_ROUNDS: usize = 32;
 
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let mut progress = runner.run_pass(&SSA)?;
+    let mut progress = runner.run_pass(&Pass::SSA)?;
     progress |= to_fixed_point(runner)?;
     // Late, so that constants are folded and patterns are found in the ops that the source had.
-    if runner.run_pass(&EXPAND_OPS)? {
+    if runner.run_pass(&Pass::EXPAND_OPS)? {
         progress = true;
         to_fixed_point(runner)?;
     }
     progress |= hoist(runner)?;
-    if runner.run_pass(&FUSE_MULTIPLY_ADD)? {
+    if runner.run_pass(&Pass::FUSE_MULTIPLY_ADD)? {
         progress = true;
-        runner.run_pass(&DEAD_CODE)?;
+        runner.run_pass(&Pass::DEAD_CODE)?;
     }
-    runner.run_pass(&COMPACT)?;
+    runner.run_pass(&Pass::COMPACT)?;
     Ok(progress)
 }
 
 /// Moves code out of the loops that have stayed, and merges what several of them had in common.
 pub(super) fn hoist(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let progress = runner.run_pass(&HOIST_INVARIANTS)?;
+    let progress = runner.run_pass(&Pass::HOIST_INVARIANTS)?;
     if progress {
         runner.run("cse,dead-code")?;
     }

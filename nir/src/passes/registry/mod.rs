@@ -1,5 +1,17 @@
-//! The table of passes and pipelines. A new pass is one row, which gives it its name in the API and in the tool. The
+//! The table of passes and pipelines. A new pass is one row, which gives it its constant and its name. The
 //! lowerings have a file for each part of the [target](super::Target).
+
+/// Turns the rows of one file into `PASSES` and a constant of [`Pass`] for each. A row's kind is a variant of [`Action`].
+macro_rules! passes {
+    ($($constant:ident = $kind:ident($name:literal, $summary:literal, $run:expr $(,)?);)*) => {
+        impl Pass {$(
+            #[doc = concat!("`", $name, "`: ", $summary, ".")]
+            pub const $constant: Self = Self::$kind($name, $summary, $run);
+        )*}
+
+        pub(super) const PASSES: &[Pass] = &[$(Pass::$constant),*];
+    };
+}
 
 mod arithmetic;
 mod interface;
@@ -10,8 +22,6 @@ mod textures;
 mod variables;
 
 use std::sync::LazyLock;
-
-pub(super) use optimizations::*;
 
 use super::lower;
 use super::optimize::memory::{Steps as MemorySteps, run as simplify_memory};
@@ -24,7 +34,7 @@ use crate::Shader;
 
 /// The rows in the order in which they are listed.
 const GROUPS: [&[Pass]; 8] = [
-    GENERAL,
+    PASSES,
     optimizations::PASSES,
     arithmetic::PASSES,
     variables::PASSES,
@@ -34,159 +44,197 @@ const GROUPS: [&[Pass]; 8] = [
     subgroups::PASSES,
 ];
 
-static PASSES: LazyLock<Vec<Pass>> = LazyLock::new(|| GROUPS.concat());
+static ALL: LazyLock<Vec<Pass>> = LazyLock::new(|| GROUPS.concat());
 
-const GENERAL: &[Pass] = &[
-    SSA,
-    Pass::pipeline(
+passes! {
+    SSA = pipeline(
+        "ssa",
+        "Gives one function, with its locals in SSA form and no dead code",
+        ssa::pipeline,
+    );
+    OPTIMIZE = pipeline(
         "optimize",
         "Runs ssa, then the optimisations until none makes progress",
         optimize::pipeline,
-    ),
-    Pass::pipeline("explicit-io", "Runs ssa, then lower-explicit-io", |runner| {
-        runner.run("ssa,lower-explicit-io")
-    }),
-    Pass::pipeline(
+    );
+    EXPLICIT_IO = pipeline(
+        "explicit-io",
+        "Runs ssa, then lower-explicit-io",
+        |runner| {
+            runner.run("ssa,lower-explicit-io")
+        },
+    );
+    LOWER_ALL = pipeline(
         "lower-all",
         "Runs ssa, then each lowering that a scalar 32-bit machine needs",
         |runner| runner.run(lower::ALL),
-    ),
-    FINALIZE,
-    CHECK_TARGET,
-    Pass::single("link", "Gives imported functions their bodies from libraries", |shader, options| {
-        super::link(shader, &options.libraries.iter().map(|library| &**library).collect::<Vec<_>>())
-    }),
-    INLINE,
-    LOCALS_TO_SSA,
-    COPY_PROP,
-    DEAD_CODE,
-    SIMPLIFY_LOCALS,
-    PROPAGATE_INVARIANCE,
-    SIMPLIFY,
-    Pass::single("fold-constants", "Computes arithmetic on constants", |shader, options| {
-        Ok(simplify::run(shader, options, simplify::Steps::FOLD))
-    }),
-    Pass::single(
+    );
+    FINALIZE = pipeline(
+        "finalize",
+        "Runs every lowering and optimisation that the target needs",
+        finalize::pipeline,
+    );
+    CHECK_TARGET = single(
+        "check-target",
+        "Fails if the shader holds something that the target lacks",
+        |shader, options| options.target.check(shader).map(|()| false),
+    );
+    LINK = single(
+        "link",
+        "Gives imported functions their bodies from libraries",
+        |shader, options| {
+            super::link(shader, &options.libraries.iter().map(|library| &**library).collect::<Vec<_>>())
+        },
+    );
+    INLINE = single(
+        "inline",
+        "Inlines every call of a function that has code",
+        |shader, _| {
+            ssa::inline::run(shader)
+        },
+    );
+    LOCALS_TO_SSA = single(
+        "locals-to-ssa",
+        "Splits locals and private variables into SSA values, then does what copy-prop does",
+        |shader, _| ssa::locals::run(shader),
+    );
+    COPY_PROP = single(
+        "copy-prop",
+        "Folds moves into swizzles, removes trivial phis and casts, and makes handles direct derefs",
+        |shader, _| Ok(for_each_function(shader, ssa::copy_prop::run)),
+    );
+    DEAD_CODE = single(
+        "dead-code",
+        "Removes unused values and locals",
+        |shader, _| {
+            Ok(ssa::dead_code::run(shader))
+        },
+    );
+    SIMPLIFY_LOCALS = single(
+        "simplify-locals",
+        "Does locals-to-ssa and dead-code in fewer walks",
+        |shader, _| {
+            ssa::locals::run_with_dead_code(shader)
+        },
+    );
+    PROPAGATE_INVARIANCE = single(
+        "propagate-invariance",
+        "Makes exact the float arithmetic that an invariant output depends on",
+        |shader, _| Ok(invariance::run(shader)),
+    );
+    SIMPLIFY = single(
+        "simplify",
+        "Does copy-prop, fold-constants, algebraic and cse in one walk",
+        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all())),
+    );
+    FOLD_CONSTANTS = single(
+        "fold-constants",
+        "Computes arithmetic on constants",
+        |shader, options| {
+            Ok(simplify::run(shader, options, simplify::Steps::FOLD))
+        },
+    );
+    ALGEBRAIC = single(
         "algebraic",
         "Rewrites arithmetic by a table of rules, and folds constants",
         |shader, options| Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC)),
-    ),
-    Pass::single("cse", "Merges equal instructions", |shader, options| {
-        Ok(simplify::run(shader, options, simplify::Steps::CSE))
-    }),
-    SIMPLIFY_MEMORY,
-    Pass::single("copy-prop-vars", "Removes loads whose results are known", |shader, options| {
-        Ok(simplify_memory(shader, options, MemorySteps::LOADS))
-    }),
-    Pass::single("dead-stores", "Removes stores that are overwritten unseen", |shader, options| {
-        Ok(simplify_memory(shader, options, MemorySteps::STORES))
-    }),
-    DEAD_VARIABLES,
-    DEAD_FLOW,
-    UNWRAP_LOOPS,
-    IF_TO_SELECT,
-    UNROLL_LOOPS,
-    EXPAND_OPS,
-    FUSE_MULTIPLY_ADD,
-    Pass::lowering("remove-continue-lists", "Leaves loops that have only a body", |shader, _| {
-        optimize::continues::run(shader)
-    }),
-    COMPACT,
-    Pass::lowering(
+    );
+    CSE = single(
+        "cse",
+        "Merges equal instructions",
+        |shader, options| {
+            Ok(simplify::run(shader, options, simplify::Steps::CSE))
+        },
+    );
+    SIMPLIFY_MEMORY = single(
+        "simplify-memory",
+        "Does copy-prop-vars and dead-stores in one walk",
+        |shader, options| {
+            Ok(simplify_memory(shader, options, MemorySteps::all()))
+        },
+    );
+    COPY_PROP_VARS = single(
+        "copy-prop-vars",
+        "Removes loads whose results are known",
+        |shader, options| {
+            Ok(simplify_memory(shader, options, MemorySteps::LOADS))
+        },
+    );
+    DEAD_STORES = single(
+        "dead-stores",
+        "Removes stores that are overwritten unseen",
+        |shader, options| {
+            Ok(simplify_memory(shader, options, MemorySteps::STORES))
+        },
+    );
+    DEAD_VARIABLES = single(
+        "dead-variables",
+        "Removes variables that nothing reads, with their stores",
+        |shader, _| {
+            Ok(optimize::dead_variables::run(shader))
+        },
+    );
+    DEAD_FLOW = single(
+        "dead-flow",
+        "Removes unreachable code, constant ifs, and whatever no side effect needs",
+        |shader, _| Ok(optimize::dead_flow::run(shader)),
+    );
+    UNWRAP_LOOPS = lowering(
+        "unwrap-loops",
+        "Turns loops of one trip into plain code and ifs",
+        |shader, _| {
+            optimize::unwrap::run(shader)
+        },
+    );
+    IF_TO_SELECT = lowering(
+        "if-to-select",
+        "Turns small ifs into selects",
+        |shader, options| {
+            Ok(for_each_function(shader, |b| optimize::select::run(b, options)))
+        },
+    );
+    UNROLL_LOOPS = lowering(
+        "unroll-loops",
+        "Unrolls loops whose trips have a known bound",
+        |shader, options| {
+            optimize::unroll::run(shader, options.target.unrolling)
+        },
+    );
+    EXPAND_OPS = single(
+        "expand-ops",
+        "Expands the ALU operations that the hardware lacks",
+        |shader, options| {
+            optimize::expand::run(shader, options, optimize::expand::Steps::OPS)
+        },
+    );
+    FUSE_MULTIPLY_ADD = single(
+        "fuse-multiply-add",
+        "Joins multiplications and additions into ffma, if the options ask for it",
+        |shader, options| Ok(optimize::fuse::run(shader, options)),
+    );
+    REMOVE_CONTINUE_LISTS = lowering(
+        "remove-continue-lists",
+        "Leaves loops that have only a body",
+        |shader, _| {
+            optimize::continues::run(shader)
+        },
+    );
+    COMPACT = single(
+        "compact",
+        "Frees the room of removed instructions and numbers the rest in order",
+        |shader, _| {
+            Ok(for_each_function(shader, |b| {
+                b.compact();
+                false
+            }))
+        },
+    );
+    KERNEL_TO_COMPUTE = lowering(
         "kernel-to-compute",
         "Makes a Vulkan compute shader of a linked kernel",
         lower::kernel::run,
-    ),
-];
-
-pub(super) const SSA: Pass =
-    Pass::pipeline("ssa", "Gives one function, with its locals in SSA form and no dead code", ssa::pipeline);
-pub(super) const FINALIZE: Pass = Pass::pipeline(
-    "finalize",
-    "Runs every lowering and optimisation that the target needs",
-    finalize::pipeline,
-);
-pub(super) const CHECK_TARGET: Pass = Pass::single(
-    "check-target",
-    "Fails if the shader holds something that the target lacks",
-    |shader, options| options.target.check(shader).map(|()| false),
-);
-pub(super) const INLINE: Pass =
-    Pass::single("inline", "Inlines every call of a function that has code", |shader, _| {
-        ssa::inline::run(shader)
-    });
-pub(super) const LOCALS_TO_SSA: Pass = Pass::single(
-    "locals-to-ssa",
-    "Splits locals and private variables into SSA values, then does what copy-prop does",
-    |shader, _| ssa::locals::run(shader),
-);
-pub(super) const COPY_PROP: Pass = Pass::single(
-    "copy-prop",
-    "Folds moves into swizzles, removes trivial phis and casts, and makes handles direct derefs",
-    |shader, _| Ok(for_each_function(shader, ssa::copy_prop::run)),
-);
-pub(super) const DEAD_CODE: Pass =
-    Pass::single("dead-code", "Removes unused values and locals", |shader, _| {
-        Ok(ssa::dead_code::run(shader))
-    });
-pub(super) const SIMPLIFY_LOCALS: Pass =
-    Pass::single("simplify-locals", "Does locals-to-ssa and dead-code in fewer walks", |shader, _| {
-        ssa::locals::run_with_dead_code(shader)
-    });
-pub(super) const PROPAGATE_INVARIANCE: Pass = Pass::single(
-    "propagate-invariance",
-    "Makes exact the float arithmetic that an invariant output depends on",
-    |shader, _| Ok(invariance::run(shader)),
-);
-pub(super) const SIMPLIFY: Pass = Pass::single(
-    "simplify",
-    "Does copy-prop, fold-constants, algebraic and cse in one walk",
-    |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all())),
-);
-pub(super) const SIMPLIFY_MEMORY: Pass =
-    Pass::single("simplify-memory", "Does copy-prop-vars and dead-stores in one walk", |shader, options| {
-        Ok(simplify_memory(shader, options, MemorySteps::all()))
-    });
-pub(super) const DEAD_VARIABLES: Pass =
-    Pass::single("dead-variables", "Removes variables that nothing reads, with their stores", |shader, _| {
-        Ok(optimize::dead_variables::run(shader))
-    });
-pub(super) const DEAD_FLOW: Pass = Pass::single(
-    "dead-flow",
-    "Removes unreachable code, constant ifs, and whatever no side effect needs",
-    |shader, _| Ok(optimize::dead_flow::run(shader)),
-);
-pub(super) const UNWRAP_LOOPS: Pass =
-    Pass::lowering("unwrap-loops", "Turns loops of one trip into plain code and ifs", |shader, _| {
-        optimize::unwrap::run(shader)
-    });
-pub(super) const IF_TO_SELECT: Pass =
-    Pass::lowering("if-to-select", "Turns small ifs into selects", |shader, options| {
-        Ok(for_each_function(shader, |b| optimize::select::run(b, options)))
-    });
-pub(super) const UNROLL_LOOPS: Pass =
-    Pass::lowering("unroll-loops", "Unrolls loops whose trips have a known bound", |shader, options| {
-        optimize::unroll::run(shader, options.target.unrolling)
-    });
-pub(super) const EXPAND_OPS: Pass =
-    Pass::single("expand-ops", "Expands the ALU operations that the hardware lacks", |shader, options| {
-        optimize::expand::run(shader, options, optimize::expand::Steps::OPS)
-    });
-pub(super) const FUSE_MULTIPLY_ADD: Pass = Pass::single(
-    "fuse-multiply-add",
-    "Joins multiplications and additions into ffma, if the options ask for it",
-    |shader, options| Ok(optimize::fuse::run(shader, options)),
-);
-pub(super) const COMPACT: Pass = Pass::single(
-    "compact",
-    "Frees the room of removed instructions and numbers the rest in order",
-    |shader, _| {
-        Ok(for_each_function(shader, |b| {
-            b.compact();
-            false
-        }))
-    },
-);
+    );
+}
 
 type PassFn = fn(&mut Shader, &Options) -> Result<bool, Error>;
 type HookedFn = fn(&mut Shader, &Options, &mut dyn Hooks) -> Result<bool, Error>;
@@ -203,7 +251,18 @@ pub(super) enum Action {
     Pipeline(PipelineFn),
 }
 
-/// A pass, or a pipeline of passes.
+/// A pass, or a pipeline of passes. Each is a constant of this type, and [`find`] gives one by its name.
+///
+/// ```
+/// use nir::passes::{Options, Pass};
+///
+/// # let mut shader = nir::Shader::new(nir::Stage::Compute);
+/// let options = Options::new();
+/// for pass in [Pass::SSA, Pass::SCALARIZE_ALU, Pass::OPTIMIZE] {
+///     pass.run(&mut shader, &options)?;
+/// }
+/// # Ok::<(), nir::passes::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Pass {
     name: &'static str,
@@ -254,10 +313,16 @@ impl Pass {
 
 /// Every pass and pipeline.
 pub fn all() -> impl ExactSizeIterator<Item = Pass> + Clone {
-    PASSES.iter().copied()
+    ALL.iter().copied()
 }
 
 /// The pass or pipeline with this name.
 pub fn find(name: &str) -> Option<Pass> {
     all().find(|pass| pass.name == name)
+}
+
+#[test]
+fn names_are_unique() {
+    let names: std::collections::BTreeSet<_> = all().map(|pass| pass.name).collect();
+    assert_eq!(names.len(), all().len());
 }

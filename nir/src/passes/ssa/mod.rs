@@ -1,4 +1,4 @@
-//! The pipeline `ssa`, and the tools that build and repair SSA form.
+//! The pipeline `ssa`, and the tools that build and repair Pass::SSA form.
 //!
 //! Every shader goes through this pipeline, so each step skips what a shader does not need. The modules form layers,
 //! and none uses one above it:
@@ -30,11 +30,11 @@ mod swizzles;
 mod wide_joins;
 
 use super::Error;
-use super::registry::{INLINE, PROPAGATE_INVARIANCE, SIMPLIFY_LOCALS};
+use super::registry::Pass;
 use super::runner::Runner;
 
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    Ok(runner.run_pass(&INLINE)?
-        | runner.run_pass(&SIMPLIFY_LOCALS)?
-        | runner.run_pass(&PROPAGATE_INVARIANCE)?)
+    Ok(runner.run_pass(&Pass::INLINE)?
+        | runner.run_pass(&Pass::SIMPLIFY_LOCALS)?
+        | runner.run_pass(&Pass::PROPAGATE_INVARIANCE)?)
 }

@@ -7,6 +7,7 @@ mod setters;
 pub(in crate::passes) use form::Form;
 pub(super) use setters::SETTINGS;
 
+use crate::stored::bytes::{Put, put_fields};
 use crate::{AluClass, AluFamily, AluOp, AluProperties, AluType, Body, Instr, InstrKind, Shader, Shape};
 
 flags! {
@@ -63,6 +64,18 @@ pub(in crate::passes) struct Arithmetic {
     limits_ops: bool,
     /// Whether a single size, a width or a form of Booleans or phis was ever taken away.
     limits_shapes: bool,
+}
+
+put_fields! {
+    Support { lacking_sources, lacking_results, widths }
+    // The last two only save work.
+    Arithmetic { ops, phi_widths, features; limits_ops, limits_shapes }
+}
+
+impl Put for Widths {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.0.put(out);
+    }
 }
 
 impl Default for Arithmetic {

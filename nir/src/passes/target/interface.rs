@@ -4,6 +4,7 @@ use super::Target;
 use super::features::features_setting;
 use crate::passes::Setting;
 use crate::passes::lower::interface::access::IoAccess;
+use crate::stored::bytes::put_fields;
 use crate::{Body, BuiltIn, Instr, IntrinsicOp, Mode, Shader, Slot, Stage, index};
 
 flags! {
@@ -39,6 +40,8 @@ flags! {
 pub(in crate::passes) struct Interface {
     features: IoFeatures,
 }
+
+put_fields!(Interface { features });
 
 impl Default for Interface {
     fn default() -> Self {

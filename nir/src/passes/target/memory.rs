@@ -6,6 +6,7 @@ use super::features::features_setting;
 use crate::analysis::{MemoryAccess, bytes_of};
 use crate::passes::settings::positive;
 use crate::passes::{Options, Setting, Target};
+use crate::stored::bytes::{Put, put_fields};
 use crate::{Body, Instr, IntrinsicOp, Mode, Shape, index};
 
 /// How `explicit-io` addresses a kind of memory.
@@ -73,6 +74,20 @@ pub(in crate::passes) struct Memory {
     other_modes: ModeLimits,
     pub(in crate::passes) buffer_alignment: u32,
     pub(in crate::passes) features: MemoryFeatures,
+}
+
+put_fields! {
+    AccessSizes { bit_sizes, max_bytes, max_alignment }
+    ModeLimits { format, sizes, max_offset }
+}
+
+impl Put for Memory {
+    /// Whether a mode has an entry of its own makes no difference.
+    fn put(&self, out: &mut Vec<u8>) {
+        let Self { modes: _, other_modes: _, buffer_alignment, features } = *self;
+        Mode::all().for_each(|mode| self.limits(mode).put(out));
+        (buffer_alignment, features).put(out);
+    }
 }
 
 impl Default for Memory {

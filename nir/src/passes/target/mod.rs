@@ -19,6 +19,7 @@ pub use variables::VariableFeatures;
 
 use super::{Error, ErrorKind, Setting};
 use crate::print::Printer;
+use crate::stored::bytes::put_fields;
 use crate::{Body, Instr, Shader};
 
 /// What a machine has. Every pass honours it, and [`finalize`](super::finalize()) lowers a shader to it.
@@ -47,6 +48,11 @@ pub(super) struct UnrollLimits {
     pub(super) trips: usize,
     /// The most instructions that one loop may become.
     pub(super) size: usize,
+}
+
+put_fields! {
+    Unrolling { usual, further }
+    UnrollLimits { trips, size }
 }
 
 impl Default for Unrolling {

@@ -3,6 +3,7 @@
 use super::features::features_setting;
 use crate::passes::lower::non_uniform;
 use crate::passes::{Options, Setting, Target};
+use crate::stored::bytes::put_fields;
 use crate::{Body, BuiltIn, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Operand, Shape, index};
 
 flags! {
@@ -106,6 +107,8 @@ pub(in crate::passes) struct Subgroups {
     pub(in crate::passes) features: Has,
     pub(in crate::passes) has_quad_divergent_lod: bool,
 }
+
+put_fields!(Subgroups { size, ballot_bits, features, has_quad_divergent_lod });
 
 impl Default for Subgroups {
     fn default() -> Self {

@@ -4,6 +4,7 @@ use super::Target;
 use super::features::{features_setting, spelled};
 use crate::passes::Setting;
 use crate::passes::lower::textures::ycbcr;
+use crate::stored::bytes::put_fields;
 use crate::{
     Body, ImageDim, ImageType, Instr, IntrinsicOp, Shader, Stage, StageFlags, Tex, TexFamily, TexOp, TexSrc,
     Value, index,
@@ -100,6 +101,8 @@ fn has_derivatives(shader: &Shader) -> bool {
 pub(in crate::passes) struct Textures {
     pub(in crate::passes) missing: TextureFeatures,
 }
+
+put_fields!(Textures { missing });
 
 impl Textures {
     pub(super) fn minimal() -> Self {

@@ -4,6 +4,7 @@ use super::features::features_setting;
 use super::memory::Memory;
 use super::{AddressFormat, Target};
 use crate::passes::Setting;
+use crate::stored::bytes::put_fields;
 use crate::{Body, BuiltIn, DerefKind, Instr, Mode, Shader, StageFlags, TypeKind};
 
 flags! {
@@ -23,6 +24,8 @@ pub(in crate::passes) struct Variables {
     pub(in crate::passes) select_bytes: u32,
     scratch_bytes: u32,
 }
+
+put_fields!(Variables { features, select_bytes, scratch_bytes });
 
 impl Default for Variables {
     fn default() -> Self {

@@ -1,4 +1,4 @@
-//! Turns a file, in any form that people keep SPIR-V in, into words.
+//! Turns a file, in any form that people keep SPIR-V in, into words, or loads a stored shader.
 
 mod assembly;
 mod foreign;
@@ -12,9 +12,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use spirv2nir::Limit;
+use spirv2nir::nir::{Shader, stored};
 
 use crate::diagnose;
 use crate::problem::Problem;
+use crate::translation_args::Translation;
 
 /// How much of a file decides whether it is binary, and whether a search of a folder takes it.
 const HEAD_BYTES: u64 = 1 << 16;
@@ -30,19 +32,38 @@ pub const DAMAGED_HINT: &str =
     "copy or dump it again in binary mode; converting line ends, as Git may, damages a module";
 
 /// A decoded file.
+pub enum Contents {
+    Module(Module),
+    Stored(Box<Shader>),
+}
+
 pub struct Module {
     pub words: Vec<u32>,
     pub warning: Option<Problem>,
 }
 
 /// Reads and decodes the file at `path`, or standard input for `-`. A module of over `max_words` is refused early.
-pub fn read(path: &Path, max_words: u32) -> Result<Module, Problem> {
-    if path == Path::new("-") {
-        return decode(&read_bytes(io::stdin(), 0, max_words)?);
+pub fn read(path: &Path, translation: &Translation) -> Result<Contents, Problem> {
+    let bytes = if path == Path::new("-") {
+        read_bytes(io::stdin(), 0, translation.limit(Limit::ModuleWords))?
+    } else {
+        let file = File::open(path).map_err(cannot_read)?;
+        let length = file.metadata().map_err(cannot_read)?.len();
+        read_bytes(file, length, translation.limit(Limit::ModuleWords))?
+    };
+    if stored::is_stored(&bytes) { load(&bytes, translation) } else { decode(&bytes).map(Contents::Module) }
+}
+
+fn load(bytes: &[u8], translation: &Translation) -> Result<Contents, Problem> {
+    if translation.specializes() {
+        let problem = Problem::refusal(
+            "this is a stored shader, whose specialization constants have their values already",
+        );
+        return Err(problem.hint("give --spec along with the SPIR-V that it was made from"));
     }
-    let file = File::open(path).map_err(cannot_read)?;
-    let length = file.metadata().map_err(cannot_read)?.len();
-    decode(&read_bytes(file, length, max_words)?)
+    let mut shader = stored::load(bytes).map_err(|error| diagnose::load_refusal(&error))?;
+    shader.set_instruction_limit(translation.limit(Limit::Instructions));
+    Ok(Contents::Stored(shader.into()))
 }
 
 /// Reads a file of text.
@@ -58,7 +79,7 @@ fn read_bytes(mut source: impl Read, length: u64, max_words: u32) -> Result<Vec<
         source.by_ref().take(missing).read_to_end(bytes).map_err(cannot_read)
     };
     read_up_to(&mut bytes, HEAD_BYTES)?;
-    let max_bytes = if byte_order(&bytes).is_some() {
+    let max_bytes = if starts_as_binary(&bytes) {
         // Up to three bytes of padding may follow the last word.
         u64::from(max_words) * 4 + 3
     } else {
@@ -85,20 +106,24 @@ fn cannot_read(error: io::Error) -> Problem {
     Problem::refusal(format!("cannot read it: {error}"))
 }
 
+fn starts_as_binary(bytes: &[u8]) -> bool {
+    byte_order(bytes).is_some() || stored::is_stored(bytes)
+}
+
 /// Whether the file starts as a binary module does.
 pub fn is_binary(path: &Path) -> bool {
     let mut first = [0; 4];
     File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok() && byte_order(&first).is_some()
 }
 
-/// Whether the file starts as some form of SPIR-V does. An unreadable file counts, so that its error is reported.
+/// Whether the file starts as some form of SPIR-V or a stored shader does. An unreadable file counts, so that its error is reported.
 pub fn may_be_spirv(path: &Path) -> bool {
     let mut head = Vec::new();
     if File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_err() {
         return true;
     }
     let text = to_text(&head);
-    byte_order(&head).is_some() || is_spirv_text(&text) || is_colored_spirv(&text)
+    starts_as_binary(&head) || is_spirv_text(&text) || is_colored_spirv(&text)
 }
 
 fn is_spirv_text(text: &str) -> bool {

@@ -1,6 +1,6 @@
 //! The first pass: the stage and its properties, types, variables and the signatures of functions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use nir::{
     Access, BaseType, BuiltIn, Constant, Decorations, DepthLayout, FloatControls, Function, FunctionId,
@@ -8,11 +8,10 @@ use nir::{
     Shader, SpecConstant, Stage, StageFlags, StructFlags, TessSpacing, Type, Variable, VariableId,
 };
 
+use super::Parsed;
 use super::constants::{Scalar, initializer};
-use super::numbering::{self, MAX_NUMBER};
 use super::scanner::{Label, Line, lines};
 use super::types::Types;
-use super::{ParseError, Parsed};
 
 /// What the labels of a text stand for.
 #[derive(Default)]
@@ -64,11 +63,10 @@ pub struct BodyText<'t> {
     pub lines: Vec<Line<'t>>,
 }
 
-/// A variable that waits for its id.
+/// A variable that waits for its initializer.
 struct PendingVariable<'t> {
     label: Label,
     variable: Variable,
-    is_in_function: bool,
     /// The rest of its line, which may hold an initializer.
     rest: Line<'t>,
 }
@@ -104,7 +102,6 @@ pub fn parse(text: &str) -> Parsed<(Shader, Symbols, Vec<BodyText<'_>>)> {
     while let Some(line) = parser.lines.next() {
         parser.declaration(line)?;
     }
-    parser.add_variables()?;
     parser.add_initializers()?;
     Ok((parser.shader, parser.symbols, parser.bodies))
 }
@@ -118,7 +115,7 @@ impl<'t> Declarations<'t> {
         if label.text.is_empty() { Name::NONE } else { self.shader.add_text(&label.text) }
     }
 
-    /// Takes the declarations of types out of the lines, and gives each type the number that its label shows.
+    /// Takes the declarations of types out of the lines.
     fn declare_types(&mut self) -> Parsed {
         let mut others = Vec::new();
         while let Some(mut line) = self.lines.next() {
@@ -133,24 +130,12 @@ impl<'t> Declarations<'t> {
             line.expect_end()?;
         }
         self.lines = others.into_iter();
-
-        let Symbols { structs, numbered_types, .. } = &mut self.symbols;
-        let struct_numbers = structs.0.iter().filter_map(|(label, &ty)| Some((ty, label.number?)));
-        let numbers =
-            struct_numbers.chain(numbered_types.iter().map(|(&number, &ty)| (ty, number))).collect();
-        let (shader, new_handles) = numbering::reorder_types(&self.shader, &numbers).map_err(|number| {
-            ParseError { line: None, message: format!("no type can have the number {number}") }
-        })?;
-        self.shader = shader;
-        for ty in structs.0.values_mut().chain(numbered_types.values_mut()) {
-            *ty = new_handles.get(ty).copied().unwrap_or(*ty);
-        }
         Ok(())
     }
 
     fn declaration(&mut self, mut line: Line<'t>) -> Parsed {
         match line.word("a declaration")? {
-            "decl_var" => return self.variable(line, false),
+            "decl_var" => return self.variable(line),
             "decl_const" => {
                 self.constants.push(line);
                 return Ok(());
@@ -228,11 +213,12 @@ impl<'t> Declarations<'t> {
         self.symbols.texts.declare(&label, text, line)
     }
 
-    fn variable(&mut self, mut line: Line<'t>, is_in_function: bool) -> Parsed {
+    fn variable(&mut self, mut line: Line<'t>) -> Parsed {
         let mode = line.one_of("a mode", Mode::all())?;
         let (ty, label, decorations) = self.decorated(&mut line)?;
         let variable = Variable::new(mode, ty).with_name(self.name(&label)).with_decorations(decorations);
-        self.variables.push(PendingVariable { label, variable, is_in_function, rest: line });
+        self.symbols.variables.declare(&label, self.shader.add_variable(variable), &line)?;
+        self.variables.push(PendingVariable { label, variable, rest: line });
         Ok(())
     }
 
@@ -322,7 +308,7 @@ impl<'t> Declarations<'t> {
             let line = self.lines.next().ok_or_else(|| header.error("the function is never closed"))?;
             let mut rest = line;
             if rest.eat_keyword("decl_var") {
-                self.variable(rest, true)?;
+                self.variable(rest)?;
                 continue;
             }
             if rest.eat_keyword("if") || rest.eat_keyword("loop") {
@@ -335,27 +321,6 @@ impl<'t> Declarations<'t> {
             }
             lines.push(line);
         }
-    }
-
-    fn add_variables(&mut self) -> Parsed {
-        let mut numbers = HashSet::new();
-        for PendingVariable { label, rest, .. } in &self.variables {
-            if label.number.is_some_and(|number| number >= MAX_NUMBER || !numbers.insert(number)) {
-                return Err(rest.error(format!("the number of `{label}` is taken or too large")));
-            }
-        }
-        let labels: Vec<_> = self.variables.iter().map(|each| (&each.label, each.is_in_function)).collect();
-        for (pending, index) in self.variables.iter().zip(numbering::variable_ids(&labels)) {
-            // An id that no variable has is one whose variable was removed.
-            while self.shader.variable_bound() <= index {
-                let unused = self.shader.add_variable(pending.variable);
-                self.shader.remove_variable(unused);
-            }
-            let id = VariableId::from_index(index);
-            self.shader.set_variable(id, pending.variable);
-            self.symbols.variables.declare(&pending.label, id, &pending.rest)?;
-        }
-        Ok(())
     }
 
     fn add_initializers(&mut self) -> Parsed {

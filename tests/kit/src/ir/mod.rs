@@ -8,15 +8,13 @@
 //! 1. `declarations` reads everything but the instructions, and sets aside the lines of each function.
 //! 2. `function` builds each function's control flow, and `instr` its instructions.
 //!
-//! The result is then validated. `scanner` supplies the tokens, `types` and `constants` read what both passes meet,
-//! and `numbering` gives types and variables the numbers that their printed names show.
+//! The result is then validated. `scanner` supplies the tokens, `types` and `constants` read what both passes meet.
 
 mod constants;
 mod declarations;
 mod function;
 mod indices;
 mod instr;
-mod numbering;
 mod scanner;
 #[cfg(test)]
 mod tests;

@@ -55,7 +55,7 @@ fn phi_sources_follow_their_labels_or_else_the_predecessors() {
             %labelled = phi other: %x, taken: %y
          }",
     );
-    assert_has(&lines, &["32 %3 = phi b1: %0, b2: %1", "32 %4 = phi b2: %0, b1: %1"]);
+    assert_has(&lines, &["32 %3 = phi b1: %0, b2: %1", "32 %4 = phi b1: %1, b2: %0"]);
 }
 
 #[test]
@@ -73,24 +73,29 @@ fn a_constant_index_takes_no_constant_that_does_not_dominate_it() {
 }
 
 #[test]
-fn numbers_in_labels_are_kept() {
-    let declarations = [
-        "decl_struct Pair#5 {",
-        "float[2] #0",
-        "}",
-        "decl_var shader_temp Pair#5 a",
-        "decl_var shader_temp uint \"b c\" = (0x00000007 = 7)",
-        "decl_var shader_temp uint #6",
-    ];
-    let locals = ["decl_var function_temp uint t#1", "decl_var function_temp uint t"];
-    let text = format!(
-        "{}\nimpl main {{\n{}\n@copy_deref (&t#1, &t)\n}}",
-        declarations.join("\n"),
-        locals.join("\n")
+fn numbers_in_labels_only_tell_declarations_apart() {
+    let lines = printed(
+        "decl_struct Pair#5 {
+            float[2] #0
+        }
+        decl_var shader_temp Pair#5 a
+        decl_var shader_temp uint \"b c\" = (0x00000007 = 7)
+        decl_var shader_temp uint #6
+        impl main {
+            decl_var function_temp uint t#1
+            decl_var function_temp uint t
+            @copy_deref (&t#1, &t)
+        }",
     );
-    let lines = printed(&text);
-    assert_has(&lines, &declarations);
-    assert_has(&lines, &locals);
+    assert_has(
+        &lines,
+        &[
+            "decl_var shader_temp Pair#1 a",
+            "decl_var shader_temp uint \"b c\" = (0x00000007 = 7)",
+            "decl_var shader_temp uint #2",
+        ],
+    );
+    assert_has(&lines, &["decl_var function_temp uint t", "decl_var function_temp uint t#4"]);
 }
 
 #[test]

@@ -7,11 +7,18 @@ use crate::passes::lower::copies::expand_copies;
 use crate::passes::lower::types::update_deref_shapes;
 use crate::passes::walk::{grow_each_function, try_grow_each_function};
 use crate::passes::{Error, Options};
+use crate::stored::bytes::Put;
 use crate::{Decorations, Intrinsic, IntrinsicOp, Mode, Shader, Slot, Stage, StageFlags, Variable, index};
 
 /// For each of a location's four components, a bit for each location. The last stands for all from there on.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::passes) struct Locations([u128; 4]);
+
+impl Put for Locations {
+    fn put(&self, out: &mut Vec<u8>) {
+        self.0.put(out);
+    }
+}
 
 impl Locations {
     pub(in crate::passes) const ALL: Self = Self([u128::MAX; 4]);

@@ -62,22 +62,13 @@ pub(super) struct Table {
 /// # Ok::<(), nir::passes::Error>(())
 /// ```
 ///
-/// A rule is `pattern => replacement;`, or `pattern => replacement, changes;`.
-///
-/// | form | meaning |
-/// |---|---|
-/// | `(op x y)` | A per-component [ALU op](AluOp) by its name. Commutative operands match in either order |
-/// | `(op! x y)` | The same, if nothing else reads its result |
-/// | `a` to `d` | Any operand. The same letter means the same operand |
-/// | `{a: condition}` | An operand that meets a condition. Some conditions name an earlier operand: `{b: covers a}` |
-/// | `3`, `-1`, `ones` | An integer in every component. `ones` has all bits set, and so is also true |
-/// | `[0.5]` | A float in every component |
+/// A rule is `pattern => replacement;`, or `pattern => replacement, changes;`. `docs/optimization.md` lists the forms and
+/// the conditions.
 ///
 /// The changes are those of `rounding | nan | inf | signed_zero | flush` that the rule does not keep. It is not applied
 /// where an instruction's flags or the shader's float controls demand one of them. `no_wrap` likewise keeps it from
 /// instructions that promise no unsigned wrap, since a replacement has no such promise. Nor is it applied where the target
-/// lacks an op of the replacement, or where the replacement's bit sizes do not fit together. `docs/optimization.md` lists the
-/// conditions.
+/// lacks an op of the replacement, or where the replacement's bit sizes do not fit together.
 ///
 /// Nothing checks that a rule keeps the meaning. Rules that undo each other end at a limit, and leave valid IR.
 #[derive(Clone)]

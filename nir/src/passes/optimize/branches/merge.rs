@@ -17,6 +17,7 @@ use std::collections::BTreeSet;
 use super::phis::if_before;
 use super::{move_run, rename_edges, run_between};
 use crate::code::Class;
+use crate::order::positions;
 use crate::passes::phis::value_on;
 use crate::{Body, Builder, If, Instr, Marker, Value};
 
@@ -150,14 +151,6 @@ fn resolve_sources(b: &mut Builder<'_>, phi: Value, node: If) {
         |edge, value| if if_before(b, value) == Some(node) { value_on(b, value, edge) } else { value };
     let resolved: Vec<_> = incoming.map(|(edge, value)| (edge, resolve(edge, value))).collect();
     b.set_incoming(phi, &resolved);
-}
-
-fn positions(body: &Body) -> Vec<u32> {
-    let mut positions = vec![0; body.bound()];
-    for (position, instr) in (1..).zip(body.instrs()) {
-        positions[instr.index()] = position;
-    }
-    positions
 }
 
 /// Where an instruction reads a source, which for a phi is at the edge.

@@ -9,10 +9,19 @@ use super::conversion::{
     YcbcrPlanes, YcbcrRange,
 };
 use crate::passes::Options;
+use crate::stored::bytes::Put;
 
 /// The conversions of a pipeline's samplers. An entry without an index serves a whole binding.
 #[derive(Clone, Debug, Default)]
 pub(in crate::passes) struct Conversions(BTreeMap<(u32, u32, Option<u32>), YcbcrConversion>);
+
+impl Put for Conversions {
+    fn put(&self, out: &mut Vec<u8>) {
+        let entries =
+            self.0.iter().map(|(&(set, binding, index), &conversion)| (([set, binding], index), conversion));
+        Vec::from_iter(entries).put(out);
+    }
+}
 
 impl Conversions {
     /// The conversion of an element, or else of its binding. A run-time index gets the binding's first entry.

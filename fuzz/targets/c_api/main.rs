@@ -1,9 +1,11 @@
-//! Mutated instructions through the C API, with random options and passes, and a walk that passes every word of
-//! every description back as a handle.
+//! Mutated instructions through the C API, with random options and passes, random calls of the builder, and a walk that
+//! passes every word of every description back as a handle.
 
 #![no_main]
 
 extern crate spirv2nir_capi;
+
+mod builder;
 
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_char, c_void};
@@ -67,6 +69,24 @@ unsafe extern "C" {
     fn spirv2nir_shader_print(shader: Object, write: extern "C" fn(Object, Text), user: Object) -> u32;
     fn spirv2nir_shader_destroy(shader: Object) -> u32;
     fn spirv2nir_get_shader(shader: Object, desc: &mut Desc, size: usize) -> u32;
+    fn spirv2nir_shader_create(stage: u32, shader: &mut Object) -> u32;
+    fn spirv2nir_shader_store(
+        shader: Object,
+        flags: u32,
+        take: extern "C" fn(Object, *const u8, usize),
+        user: Object,
+        error: *mut Object,
+    ) -> u32;
+    fn spirv2nir_shader_load(bytes: *const u8, size: usize, shader: &mut Object, error: *mut Object) -> u32;
+    fn spirv2nir_link_stages(
+        stages: *const Object,
+        count: usize,
+        target: Object,
+        settings: *const c_char,
+        counts: *mut Desc,
+        size: usize,
+        error: *mut Object,
+    ) -> u32;
 }
 
 /// Declares functions of one signature, and a list of them.
@@ -80,9 +100,21 @@ macro_rules! getters {
 getters!(BY_INDEX: (shader: Object, index: u32, desc: &mut Desc, size: usize)
     spirv2nir_get_input spirv2nir_get_output spirv2nir_get_binding spirv2nir_get_spec_constant);
 getters!(BY_HANDLE: (shader: Object, handle: u64, desc: &mut Desc, size: usize)
-    spirv2nir_get_type spirv2nir_get_variable spirv2nir_get_constant spirv2nir_get_function spirv2nir_get_instr);
+    spirv2nir_get_type spirv2nir_get_variable spirv2nir_get_constant spirv2nir_get_function spirv2nir_get_instr
+    spirv2nir_get_liveness spirv2nir_get_divergence);
 getters!(BY_BOTH: (shader: Object, handle: u64, index: u32, desc: &mut Desc, size: usize)
-    spirv2nir_get_member spirv2nir_get_param spirv2nir_get_source spirv2nir_get_index);
+    spirv2nir_get_member spirv2nir_get_param spirv2nir_get_source spirv2nir_get_index
+    spirv2nir_get_block spirv2nir_get_use spirv2nir_get_range);
+
+/// What has been stored must load.
+extern "C" fn load_again(_: Object, bytes: *const u8, size: usize) {
+    let mut shader = null_mut();
+    // SAFETY: the library lends this many bytes.
+    unsafe {
+        assert!(ok(spirv2nir_shader_load(bytes, size, &mut shader, null_mut())));
+        spirv2nir_shader_destroy(shader);
+    }
+}
 
 extern "C" fn log(_: Object, _: *const Desc) {}
 
@@ -195,6 +227,10 @@ unsafe fn exercise(shader: Object, rng: &mut Rng) {
     unsafe {
         walk(shader, &mut seen, rng);
         assert!(ok(spirv2nir_shader_clone(shader, &mut copy)));
+        for _ in 0..rng.u8(..6) {
+            builder::change(shader, &seen, rng);
+            walk(shader, &mut seen, rng);
+        }
         ok(spirv2nir_shader_run_passes(
             shader,
             if rng.u8(..64) == 0 { null() } else { list.as_ptr() },
@@ -203,6 +239,17 @@ unsafe fn exercise(shader: Object, rng: &mut Rng) {
         ));
         let with_other = [spirv2nir_shader_link, spirv2nir_shader_remove_unread_varyings][rng.usize(..2)];
         ok(with_other(shader, copy, &mut false, null_mut()));
+        ok(spirv2nir_link_stages(
+            [shader, copy].as_ptr(),
+            rng.usize(..8) % 7 % 3,
+            null_mut(),
+            null(),
+            null_mut(),
+            0,
+            null_mut(),
+        ));
+        builder::change(shader, &seen, rng);
+        assert!(ok(spirv2nir_shader_store(shader, rng.u32(..4), load_again, null_mut(), null_mut())));
         assert!(ok(spirv2nir_shader_validate(shader, null_mut())), "invalid IR after {list:?}");
         walk(shader, &mut seen, rng);
         ok(spirv2nir_shader_print(shader, write, null_mut()));
@@ -220,6 +267,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             exercise(shader, rng);
         } else {
             assert!(ok(spirv2nir_get_diagnostic(error, &mut [0; 48], size_of::<Desc>())));
+            if ok(spirv2nir_shader_create(rng.u32(..16), &mut shader)) {
+                exercise(shader, rng);
+            }
         }
         spirv2nir_diagnostic_destroy(error);
         spirv2nir_shader_destroy(shader);
