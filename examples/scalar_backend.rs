@@ -193,7 +193,9 @@ fn a_matrix_comes_from_its_entry_in_the_table() {
     let lines = assembly(common::TRANSFORM);
     // Set 0, binding 2 is entry 32, and the columns are 16 bytes apart.
     let loads = lines.iter().filter(|line| line.contains("load_ubo"));
-    let places: Vec<_> = loads.map(|line| line.split(", ").skip(4).collect::<Vec<_>>().join(" ")).collect();
+    let mut places: Vec<_> =
+        loads.map(|line| line.split(", ").skip(4).collect::<Vec<_>>().join(" ")).collect();
+    places.sort();
     assert_eq!(places, ["0x20 0x0", "0x20 0x10", "0x20 0x20", "0x20 0x30"], "{lines:#?}");
     assert!(
         lines.iter().any(|line| line.contains("store_output") && line.ends_with("position[0]")),

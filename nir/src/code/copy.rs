@@ -74,7 +74,8 @@ impl Body {
         map: &mut [Instr],
         before: Instr,
     ) -> Instr {
-        if from.has_locations() || !from.provisional.is_empty() {
+        // A body that was never built has no record even for its end.
+        if next == Instr::END || from.has_locations() || !from.provisional.is_empty() {
             return next;
         }
         let first = self.records.len() as u32;

@@ -78,3 +78,17 @@ fn a_refusal_says_why_and_changes_nothing() {
         assert_eq!(shader.to_string(), caller(second).to_string());
     }
 }
+
+#[test]
+fn every_pass_takes_functions_that_were_never_built() {
+    let (shader, _) = crate::build_valid(Stage::Compute, |b| {
+        let callee = b.shader_mut().add_function(Function::new(&[]));
+        b.call(callee, &[]);
+    });
+    for pass in passes::all() {
+        let mut changed = shader.clone();
+        pass.run(&mut changed, &passes::Options::new()).ok();
+        changed.validate().unwrap();
+        assert!(pass.name() != "inline" || changed.entry_body().unwrap().instrs().next().is_none());
+    }
+}

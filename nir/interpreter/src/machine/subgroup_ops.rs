@@ -1,7 +1,7 @@
 //! Subgroup and quad operations, and derivatives. Each invocation computes its own result from the registers of the others.
 //! Helper invocations take part like any other, and a value of an inactive invocation is undefined.
 
-use nir::{AluOp, BaseType, Intrinsic, IntrinsicOp as Op, Shape, Value, index};
+use nir::{AluFlags, AluOp, BaseType, Intrinsic, IntrinsicOp as Op, Shape, Value, index};
 
 use super::subgroup::{Mask, lanes};
 use super::{Lane, Machine, unsupported};
@@ -185,7 +185,8 @@ impl<'a> Machine<'a> {
         let among = among & lane.subgroup.active();
         self.steps += u64::from(among.count_ones());
         let values = lanes(among & part).map(|other| lane.subgroup.get(other, intrinsic.src(0)));
-        let result = values.reduce(|sum, value| self.arithmetic.apply(op, intrinsic.flags(), &[sum, value]));
+        let flags = in_any_order(intrinsic.flags());
+        let result = values.reduce(|sum, value| self.arithmetic.apply(op, flags, &[sum, value]));
         let identity = || Vector::from_fn(intrinsic.shape(), |_| identity(op, intrinsic.shape().bit_size()));
         Some(result.unwrap_or_else(identity))
     }
@@ -201,6 +202,12 @@ impl<'a> Machine<'a> {
         let [near, far] = quad_neighbours(lane, intrinsic.src(0), axis, is_coarse)?;
         Some(self.arithmetic.apply(AluOp::FSUB, intrinsic.flags(), &[far, near]))
     }
+}
+
+/// A reduction may combine its values in any order, so even an exact one has no fixed rounding.
+fn in_any_order(flags: AluFlags) -> AluFlags {
+    let kept = AluFlags::PRESERVE_NAN | AluFlags::PRESERVE_INF | AluFlags::PRESERVE_SIGNED_ZERO;
+    if flags.contains(AluFlags::EXACT) { (flags - AluFlags::EXACT) | kept } else { flags }
 }
 
 /// A value in the two invocations of the quad whose difference is its derivative along an axis, if both are active.
