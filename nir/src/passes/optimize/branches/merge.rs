@@ -23,6 +23,8 @@ use crate::{Body, Builder, If, Instr, Marker, Value};
 
 /// The most instructions between two ifs that move in front of the first.
 const MAX_BETWEEN: usize = 16;
+/// Threading repeats each phi of the second if, and does so again at each level that the if moves down.
+const MAX_THREADED_PHIS: usize = 24;
 
 pub(super) struct Merger {
     /// The ends of the ifs that have a phi which is read beyond its loop's body or continue list.
@@ -99,6 +101,9 @@ struct Thread {
 impl Thread {
     fn find(body: &Body, first: If, second: If) -> Option<Self> {
         let phi = Some(body.condition(second)).filter(|&phi| if_before(body, phi) == Some(first))?;
+        if body.phis_after(second.end).nth(MAX_THREADED_PHIS).is_some() {
+            return None;
+        }
         [[first.else_marker, first.end], [first.end, first.else_marker]].into_iter().find_map(
             |[idle_edge, busy_edge]| {
                 let (start, empty_edge) = match body.const_bits(value_on(body, phi, idle_edge))? {
