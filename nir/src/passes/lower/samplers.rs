@@ -179,11 +179,17 @@ impl Splitter<'_> {
             {
                 self.follow(b, pointer, &mut phis)?;
             }
-            let sampler = b.as_tex(instr).and_then(|tex| self.halves.get(tex.src(TexSrc::Sampler)?));
-            if let Some(sampler) = sampler {
-                b.set_source(instr, SAMPLER_POSITION, sampler);
+            let Some(whole) = b.as_tex(instr).and_then(|tex| tex.src(TexSrc::Sampler)) else {
+                return Ok(false);
+            };
+            let is_combined = self.samplers.get(b.shape(whole).pointee()) != b.shape(whole).pointee();
+            match self.halves.get(whole) {
+                Some(sampler) => b.set_source(instr, SAMPLER_POSITION, sampler),
+                // It is no descriptor, so it has no bare sampler beside it.
+                None if is_combined => return Err(unsupported_use(b, instr)),
+                None => return Ok(false),
             }
-            Ok(sampler.is_some())
+            Ok(true)
         })?;
         for phi in phis {
             let shape = b.shape(phi.value);

@@ -10,25 +10,31 @@
 
 use crate::analysis::Uses;
 use crate::code::Class;
+use crate::passes::Target;
 use crate::passes::phis::map_incoming;
 use crate::{AluFamily, AluFlags, AluOp, AluSrc, Body, Builder, Cursor, Instr, Literal, Value};
 
 const NARROW: u8 = 16;
 const WIDE: u8 = 32;
 
-pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
+pub(in crate::passes) fn run(b: &mut Builder<'_>, target: &Target) -> bool {
     // A shader that only stores such floats may not be able to choose between them.
     let computes = |op: AluOp| op.family() == AluFamily::FloatArithmetic;
     if !b.has_any(|instr| instr.shape().bit_size() == NARROW && instr.alu_op().is_some_and(computes)) {
         return false;
     }
-    let uses = Uses::new(b);
+    let built = [(AluOp::F2F, WIDE), (AluOp::F2F, NARROW), (AluOp::BCSEL, NARROW)];
+    let width = |(op, bit_size)| {
+        if target.has_alu_op(op, bit_size) { target.vector_width_of(op, bit_size) } else { 0 }
+    };
+    let (uses, most_components) = (Uses::new(b), built.into_iter().map(width).min().unwrap_or(0));
     b.for_each(|b, instr| {
         let (this, value) = (b.at(instr), Value(instr.0));
         let is_choice =
             this.class() == Class::Phi || this.alu_op().is_some_and(|op| op == AluOp::BCSEL || op.is_vec());
         is_choice
             && this.shape().bit_size() == WIDE
+            && this.shape().components() <= most_components
             && (widen_after(b, value) || narrow_before(b, &uses, value))
     })
 }

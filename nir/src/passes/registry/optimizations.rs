@@ -25,7 +25,7 @@ passes! {
     NARROW_CHOICES = single(
         "narrow-choices",
         "Keeps 16-bit floats narrow through phis, selects and vectors",
-        |shader, _| Ok(for_each_function(shader, precision::run)),
+        |shader, options| Ok(for_each_function(shader, |b| precision::run(b, &options.target))),
     );
     FORWARD_TABLES = single(
         "forward-tables",
