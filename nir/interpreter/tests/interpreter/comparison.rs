@@ -165,7 +165,9 @@ fn a_shader_without_a_defined_result_is_not_compared() {
 #[test]
 fn an_exact_reduction_may_add_in_any_order() {
     let body = "precise float term = 0.1 + 0.7 * id + words[1], sum = subgroupAdd(term); words[2 + id] = floatBitsToUint(sum);";
-    let shader = compute(8, "KHR_shader_subgroup_arithmetic", "", body);
+    // glslang does not mark the reduction itself.
+    let text = after("ssa", &compute(8, "KHR_shader_subgroup_arithmetic", "", body)).to_string();
+    let shader = testkit::parse_ir(&text.replace("(op=fadd)", "(op=fadd) (exact)")).unwrap();
     let lowered = after("target=minimal,finalize", &shader);
     assert!(shader.to_string().lines().any(|line| line.contains("@reduce") && line.contains("exact")));
     assert_verdict(&shader, &lowered, true, "a tree of sums");
