@@ -91,7 +91,7 @@ static handle find(const spirv2nir_shader *shader, const char *name)
    }
 }
 
-BUILDER(build_table);
+BUILDER(build_loop);
 
 BUILDER(make_mistake)
 {
@@ -136,7 +136,7 @@ static void mistakes_are_named_and_change_nothing(void)
    for (int i = 0; i < (int)(sizeof MISTAKES / sizeof *MISTAKES); i++)
       check_error(spirv2nir_shader_build(shader, 0, make_mistake, &i, NULL, &error), &error, MISTAKES[i].result, MISTAKES[i].text);
    CHECK(!spirv2nir_shader_set_instruction_limit(shader, 1));
-   check_error(spirv2nir_shader_build(shader, 0, build_table, NULL, NULL, &error), &error, SPIRV2NIR_LIMIT_EXCEEDED, "over 1 instructions");
+   check_error(spirv2nir_shader_build(shader, 0, build_loop, NULL, NULL, &error), &error, SPIRV2NIR_LIMIT_EXCEEDED, "over 1 instructions");
    CHECK(!prints(shader, "load_const") && !spirv2nir_imm_int(NULL, 1));
    spirv2nir_shader_destroy(shader);
 }
