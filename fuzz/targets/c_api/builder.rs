@@ -183,10 +183,12 @@ impl Gain for u64 {
     }
 }
 
+type Calls = &'static [fn(&mut Script, Object)];
+
 /// Declares functions of the builder, and a list of calls of them with these arguments.
 macro_rules! calls {
     ($list:ident($s:ident): $($name:ident($($ty:ty = $argument:expr),*) $(-> $result:ty)?;)*) => {
-        const $list: &[fn(&mut Script, Object)] = &[$(|$s, b| {
+        const $list: Calls = &[$(|$s, b| {
             unsafe extern "C" { fn $name(b: Object $(, _: $ty)*) $(-> $result)?; }
             // SAFETY: the builder is lent, and each pointer is to enough live data.
             unsafe { $name(b $(, $argument)*) }.keep($s)
@@ -271,7 +273,7 @@ calls! { OTHERS(s):
 
 calls! { REPAIR(s): spirv2nir_repair_ssa(); }
 
-fn make_calls(script: &mut Script, b: Object, lists: &[&[fn(&mut Script, Object)]]) {
+fn make_calls(script: &mut Script, b: Object, lists: &[Calls]) {
     for _ in 0..script.rng.u32(1..5).min(script.calls_left) {
         script.calls_left -= 1;
         script.bytes = [(); 4].map(|()| script.below(2) as u8);
