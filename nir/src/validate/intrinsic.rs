@@ -16,11 +16,12 @@ impl Rules<'_> {
         if intrinsic.op().custom_index().is_some() {
             return Ok(());
         }
-        if let Some(image) = intrinsic.get(index::Image) {
-            return self.image_access(intrinsic, info, image);
-        }
         if intrinsic.op().family() == IntrinsicFamily::CooperativeMatrix {
             return self.matrix_operands(intrinsic, info);
+        }
+        self.stated_type(intrinsic, info)?;
+        if let Some(image) = intrinsic.get(index::Image) {
+            return self.image_access(intrinsic, info, image);
         }
         match intrinsic.op() {
             IntrinsicOp::COPY_DEREF => {
@@ -39,6 +40,21 @@ impl Rules<'_> {
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    /// A `dest_type` says how to read the result, and a `source_type` the texel or the value, so each has its size.
+    fn stated_type(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Check {
+        let data = || {
+            let is_data = |&position: &usize| matches!(info.source_name(position), Some("texel" | "value"));
+            (0..intrinsic.srcs().len()).find(is_data).map(|position| self.body.shape(intrinsic.src(position)))
+        };
+        let result = intrinsic.get(index::DestType).map(|base| (base, intrinsic.shape()));
+        let Some((base, shape)) = result.or_else(|| Some((intrinsic.get(index::SourceType)?, data()?)))
+        else {
+            return Ok(());
+        };
+        ensure!(base.bit_size() == shape.bit_size(), "{} cannot take {shape} for {base}", info.name());
         Ok(())
     }
 

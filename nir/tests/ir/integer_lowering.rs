@@ -75,10 +75,7 @@ impl Case {
         let code = |b: &mut nir::Builder<'_>| {
             let mut srcs = Vec::new();
             for (position, &shape) in (0..).zip(&self.sources) {
-                srcs.push(
-                    b.load_system_value(shape, nir::BuiltIn::SubgroupId, position, nir::BaseType::Uint32)
-                        .into(),
-                );
+                srcs.push(unknown(b, shape, position).into());
             }
             let (result, register) = (b.alu_with(self.op, self.result, &srcs), b.decl_reg(self.result));
             b.store_reg(register, result);
@@ -253,9 +250,7 @@ fn division_is_exact_on_edge_values_and_around_multiples() {
         let (shape, values) = (Shape::scalar(bits), edge_values(bits));
         let lowered = |constant: Option<u64>| {
             let code = |b: &mut nir::Builder<'_>| {
-                let [n, d] = [0, 1].map(|at| {
-                    b.load_system_value(shape, nir::BuiltIn::SubgroupId, at, nir::BaseType::Uint32)
-                });
+                let [n, d] = [0, 1].map(|at| unknown(b, shape, at));
                 let d = constant.map_or(d, |d| b.imm(d, bits));
                 let (result, register) = (b.alu(op, &[n, d]), b.decl_reg(shape));
                 b.store_reg(register, result);
@@ -280,4 +275,10 @@ fn division_is_exact_on_edge_values_and_around_multiples() {
             }
         }
     }
+}
+
+/// A value that no pass knows. The test gives it its bits, by its position.
+fn unknown(b: &mut nir::Builder<'_>, shape: Shape, position: u32) -> nir::Value {
+    let base = nir::BaseType::uint(shape.bit_size()).unwrap_or(nir::BaseType::Bool);
+    b.load_system_value(shape, nir::BuiltIn::SubgroupId, position, base)
 }

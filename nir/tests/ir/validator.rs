@@ -106,6 +106,14 @@ invalid_cases! {
         let texture = handle(b, TypeKind::Texture(IMAGE));
         with(b, [VEC2, Shape::WORD], |b, [xy, n]| b.image_deref_load(VEC4, texture, xy, n, n, IMAGE, NONE, BaseType::Float32))
     };
+    image_load_of_another_size: "cannot take 32x4 for float16_t", |b| {
+        let image = handle(b, TypeKind::Image(IMAGE));
+        with(b, [VEC2, Shape::WORD], |b, [xy, n]| b.image_deref_load(VEC4, image, xy, n, n, IMAGE, NONE, BaseType::Float16))
+    };
+    image_store_of_another_size: "cannot take 32x4 for int64_t", |b| {
+        let image = handle(b, TypeKind::Image(IMAGE));
+        with(b, [VEC2, Shape::WORD, VEC4], |b, [xy, n, texel]| b.image_deref_store(image, xy, n, texel, n, IMAGE, NONE, BaseType::Int64))
+    };
     sample_without_sampler: "needs a sampler", |b| sample(b, VEC4, |_, tex| _ = tex.take_src(TexSrc::Sampler));
     fetch_with_sampler: "takes no sampler", |b| sample(b, VEC4, |_, tex| tex.set_op(TexOp::Txf));
     short_coordinate: "the coord is 32,", |b| sample(b, VEC4, |b, tex| tex.set_src(TexSrc::Coord, b.imm_u32(0)));
