@@ -157,7 +157,9 @@ impl Rules<'_> {
                 self.parent(parent)?
             }
             DerefKind::Cast(source) => {
-                ensure!(self.body.shape(source).bit_size() != 1, "a Boolean is no address");
+                let source = self.body.shape(source);
+                ensure!(source.bit_size() != 1, "a Boolean is no address");
+                ensure!(source.is_pointer() || source.components() == 1, "a vector is no address");
                 return self.legal_shape(shape);
             }
             DerefKind::Select(condition, then, otherwise) => {

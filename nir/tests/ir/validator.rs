@@ -100,6 +100,7 @@ invalid_cases! {
     store_of_wrong_shape: "source 1 of store_deref", |b| { let p = local(b, Type::INT32); with(b, [VEC2], |b, [x]| b.store(p, x, NONE)) };
     load_of_handle: "result of load_deref", |b| { let p = handle(b, TypeKind::Sampler); b.load(p, NONE) };
     copy_between_types: "source of a copy", |b| { let (p, q) = (local(b, Type::INT32), local(b, Type::UINT32)); b.copy_deref(p, q, NONE, NONE) };
+    cast_of_vector: "a vector is no address", |b| with(b, [VEC2], |b, [x]| b.deref_cast(x, Mode::Global, Type::INT32));
     odd_alignment: "align of load_deref", |b| { let p = local(b, Type::INT32); b.load_deref(Shape::WORD, p, NONE, 12) };
     missing_index: "takes 1 indices", |b| b.intrinsic(IntrinsicOp::EMIT_VERTEX, Shape::NONE, &[], &[]);
     image_load_of_texture: "image of image_deref_load", |b| {
