@@ -428,6 +428,9 @@ spirv2nir_result spirv2nir_target_set_alu_type(
    uint32_t bits,
    bool has);
 
+/* Says whether the machine has a spirv2nir_atomic_op on memory at a bit size, or at every size for 0. */
+spirv2nir_result spirv2nir_target_set_atomic_op(spirv2nir_target *target, uint32_t op, uint32_t bits, bool has);
+
 /* Sets the most components of a spirv2nir_alu_op at a bit size, or of all ops and phis for SPIRV2NIR_NONE. */
 spirv2nir_result spirv2nir_target_set_vector_width(
    spirv2nir_target *target,

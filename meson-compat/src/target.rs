@@ -3,7 +3,7 @@
 use spirv2nir::nir::passes::{
     self, AluFeatures, IoFeatures, MemoryFeatures, SubgroupFeatures, TextureFeatures, VariableFeatures,
 };
-use spirv2nir::nir::{AluClass, AluOp, Mode};
+use spirv2nir::nir::{AluClass, AluOp, AtomicOp, Mode};
 
 use crate::diagnostic::{Diagnostic, ErrorOut, reporting};
 use crate::pointers::{Char, In, Object, Out};
@@ -126,6 +126,11 @@ c_api! {
         /// The same for all ops of a spirv2nir_alu_class.
         fn spirv2nir_target_set_alu_type(target: Object<Target>, alu_class: u32, bits: u32, has: bool) {
             change(target, |target| Some(target.alu_type(AluClass::from_number(alu_class)?, bit_size(bits)?, has)))
+        }
+
+        /// Says whether the machine has a spirv2nir_atomic_op on memory at a bit size, or at every size for 0.
+        fn spirv2nir_target_set_atomic_op(target: Object<Target>, op: u32, bits: u32, has: bool) {
+            change(target, |target| Some(target.atomic_op(AtomicOp::from_number(op)?, bit_size(bits)?, has)))
         }
 
         /// Sets the most components of a spirv2nir_alu_op at a bit size, or of all ops and phis for SPIRV2NIR_NONE.

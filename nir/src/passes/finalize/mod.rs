@@ -26,9 +26,8 @@ const TO_OFFSETS: &str = "lower-system-values,lower-io,lower-memory-derefs,lower
 /// The passes on optimised offsets. A descriptor that a phi or a select chooses can only now be made uniform. Bounds
 /// are checked before accesses change their size, and what the pipeline layout loads is made legal in turn.
 const ON_OFFSETS: &str = "lower-multiview,merge-distances,write-outputs-once,lower-io-indexing,lower-io-64,\
-    lower-divergent-descriptors,lower-bounds-checks,join-accesses,legalize-memory,lower-buffer-addresses,\
-    apply-pipeline-layout,\
-    legalize-memory,lower-subgroups,lower-workgroup-ids";
+    lower-divergent-descriptors,lower-bounds-checks,join-accesses,legalize-memory,lower-atomics,\
+    lower-buffer-addresses,apply-pipeline-layout,legalize-memory,lower-subgroups,lower-workgroup-ids";
 
 /// Constants leave the offsets while 64-bit sums are still whole.
 const ARITHMETIC: &str = "fold-offsets,split-vectors,lower-constant-division,split-int64,expand-ops";
@@ -39,7 +38,7 @@ const LAST: &str = "shrink-samples,copy-prop,fuse-multiply-add,dead-code,lcssa,l
 
 /// Takes a translated shader to the form that a back end selects instructions from, for the options' target.
 ///
-/// The result is one function in loop-closed Pass::SSA form, unless the options ask for
+/// The result is one function in loop-closed SSA form, unless the options ask for
 /// [`registers`](Options::registers). It has passed the target's [`check`](super::Target::check).
 ///
 /// ```

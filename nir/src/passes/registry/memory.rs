@@ -24,6 +24,11 @@ passes! {
         "Checks the bounds of robust accesses, once for a run of them, if the target does not",
         memory::bounds::run,
     );
+    LOWER_ATOMICS = lowering(
+        "lower-atomics",
+        "Replaces the atomics that the target lacks with a loop around a compare-and-swap",
+        memory::atomics::run,
+    );
     JOIN_ACCESSES = lowering(
         "join-accesses",
         "Joins loads, or stores, of adjacent bytes, up to the target's sizes",

@@ -7,7 +7,7 @@ use crate::analysis::{MemoryAccess, bytes_of};
 use crate::passes::settings::positive;
 use crate::passes::{Options, Setting, Target};
 use crate::stored::bytes::{Put, put_fields};
-use crate::{Body, Instr, IntrinsicOp, Mode, Shape, index};
+use crate::{AtomicOp, Body, Instr, IntrinsicOp, Mode, Shape, index};
 
 /// How `explicit-io` addresses a kind of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,6 +72,8 @@ pub(in crate::passes) struct Memory {
     modes: BTreeMap<Mode, ModeLimits>,
     /// For the modes that are not in the map.
     other_modes: ModeLimits,
+    /// For each atomic op that is missing at some bit sizes, their union.
+    lacking_atomics: BTreeMap<AtomicOp, u8>,
     pub(in crate::passes) buffer_alignment: u32,
     pub(in crate::passes) features: MemoryFeatures,
 }
@@ -84,7 +86,8 @@ put_fields! {
 impl Put for Memory {
     /// Whether a mode has an entry of its own makes no difference.
     fn put(&self, out: &mut Vec<u8>) {
-        let Self { modes: _, other_modes: _, buffer_alignment, features } = *self;
+        let Self { modes: _, other_modes: _, lacking_atomics: _, buffer_alignment, features } = *self;
+        AtomicOp::all().for_each(|op| u32::from(self.lacking_sizes(op)).put(out));
         Mode::all().for_each(|mode| self.limits(mode).put(out));
         (buffer_alignment, features).put(out);
     }
@@ -98,7 +101,8 @@ impl Default for Memory {
 
 impl Memory {
     fn uniform(limits: ModeLimits, features: MemoryFeatures) -> Self {
-        Self { modes: BTreeMap::new(), other_modes: limits, buffer_alignment: 16, features }
+        let (modes, lacking_atomics) = Default::default();
+        Self { modes, other_modes: limits, lacking_atomics, buffer_alignment: 16, features }
     }
 
     pub(super) fn minimal() -> Self {
@@ -132,9 +136,25 @@ impl Memory {
             ))
         } else if access.is_bounded() && !self.checks_bounds(mode) {
             Some("bounded accesses".to_owned())
+        } else if let Some(op) = self.lacking_atomic(body, &access) {
+            Some(format!("a {}-bit atomic {op}", access.shape.bit_size()))
         } else {
             (base > self.max_offset(mode)).then(|| format!("a constant offset of {base} in {mode} memory"))
         }
+    }
+
+    pub(in crate::passes) fn has_all_atomics(&self) -> bool {
+        self.lacking_atomics.is_empty()
+    }
+
+    /// The op of an access, if it is an atomic that the machine lacks.
+    pub(in crate::passes) fn lacking_atomic(&self, body: &Body, access: &MemoryAccess) -> Option<AtomicOp> {
+        let op = body.as_intrinsic(access.instr)?.get(index::AtomicOp)?;
+        (self.lacking_sizes(op) & access.shape.bit_size() != 0).then_some(op)
+    }
+
+    fn lacking_sizes(&self, op: AtomicOp) -> u8 {
+        self.lacking_atomics.get(&op).copied().unwrap_or(0)
     }
 
     fn limits(&self, mode: Mode) -> ModeLimits {
@@ -231,6 +251,18 @@ impl Target {
         self
     }
 
+    /// Says whether the machine has an atomic op at a bit size, or at every size for 0. By default it has all. One that
+    /// it lacks becomes a loop around a compare-and-swap. Images are not affected.
+    #[must_use]
+    pub fn atomic_op(mut self, op: AtomicOp, bit_size: u8, has: bool) -> Self {
+        const ALL_SIZES: u8 = 8 | 16 | 32 | 64;
+        let sizes = if bit_size == 0 { ALL_SIZES } else { bit_size & ALL_SIZES };
+        let lacking = self.memory.lacking_atomics.entry(op).or_default();
+        *lacking = if has { *lacking & !sizes } else { *lacking | sizes };
+        self.memory.lacking_atomics.retain(|_, lacking| *lacking != 0);
+        self
+    }
+
     /// What loads and stores can do. The default is everything.
     #[must_use]
     pub fn with_memory_features(mut self, features: MemoryFeatures) -> Self {
@@ -307,6 +339,18 @@ pub(super) const SETTINGS: &[Setting] = &[
             let (mode, bytes) = mode_and_rest(value)?;
             let bytes = bytes.parse().ok()?;
             Some(options.with_target(|target| target.max_constant_offset(mode, bytes)))
+        },
+    },
+    Setting {
+        name: "without-atomics",
+        summary: "The atomics that the machine lacks, at every size or at one, such as fadd+fmin:64",
+        apply: |options, value| {
+            value.split('+').try_fold(options, |options, item| {
+                let (name, bits) = item.split_once(':').unwrap_or((item, "0"));
+                let op = AtomicOp::all().find(|op| op.name() == name)?;
+                let bits = bits.parse().ok().filter(|bits| matches!(bits, 0 | 8 | 16 | 32 | 64))?;
+                Some(options.with_target(|target| target.atomic_op(op, bits, false)))
+            })
         },
     },
     features_setting!(

@@ -1,4 +1,5 @@
 // about: Float atomics add, exchange and compare as floats, in a buffer and in shared memory.
+// levels: without-atomics=fadd+fmin+fmax+xchg,finalize
 // input: 1.5 -1.0 -1.0 2.0 0*5
 // output: 1.75 -2.0 -0.5 8.0 1.5 -1.0 -1.0 2.0 2.25
 #version 460

@@ -1,4 +1,5 @@
 // about: Each integer atomic on a buffer returns the old value and leaves the new one.
+// levels: without-atomics=iadd+imin+umin+imax+umax+iand+ior+ixor+xchg,finalize
 // input: 10 10 -5 5 -5 5 12 12 12 7 7 7 0*12
 // output: 13 7 -5 5 3 -3 8 14 6 1 9 7
 // output: 10 10 -5 5 -5 5 12 12 12 7 7 7

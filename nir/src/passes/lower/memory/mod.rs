@@ -4,10 +4,12 @@
 //!
 //! 1. [`bounds`] comes first, so that a check covers exactly the bytes that the shader asked for.
 //! 2. [`join`] and [`sizes`] then work on offsets, of which more is known than of device addresses.
-//! 3. [`addresses`] turns buffers into device memory.
-//! 4. [`fold`] takes the constants out of the final offsets, after they are optimised.
+//! 3. [`atomics`] replaces the atomics that are missing, also those that a widened store has become.
+//! 4. [`addresses`] turns buffers into device memory.
+//! 5. [`fold`] takes the constants out of the final offsets, after they are optimised.
 
 pub(in crate::passes) mod addresses;
+pub(in crate::passes) mod atomics;
 pub(in crate::passes) mod bounds;
 mod bytes;
 pub(in crate::passes) mod fold;
