@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use nir::{BaseType, ImageType, Slot};
+use nir::{BaseType, ImageType, Mode, Slot};
 
 use crate::error::Result;
 use crate::generator::{Generator, Use};
@@ -109,7 +109,12 @@ impl Resources {
 
     /// A memory that the pipeline fills. What it lacks is generated if possible, and otherwise as `missing` says.
     pub fn input_memory(&mut self, space: Space, missing: Fill, size: u64) -> MemoryId {
+        // A lowering may reach these two by address, so they must end before the next memory starts.
+        let has_address = matches!(space, Space::Block(Mode::PushConstant | Mode::ShaderRecord));
         match self.generator {
+            Some(_) if has_address => {
+                self.memory_of(space, Owner::Outside, Fill::Generated, ADDRESS_GRANULE / 2)
+            }
             Some(_) => self.memory_of(space, Owner::Outside, Fill::Generated, REGION_SIZE),
             None => self.memory_of(space, Owner::Outside, missing, size),
         }

@@ -172,3 +172,17 @@ fn an_exact_reduction_may_add_in_any_order() {
     assert!(shader.to_string().lines().any(|line| line.contains("@reduce") && line.contains("exact")));
     assert_verdict(&shader, &lowered, true, "a tree of sums");
 }
+
+#[test]
+fn push_constants_end_where_their_addresses_do() {
+    let verdict = |offset: u32| {
+        let declaration =
+            format!("layout(push_constant) uniform P {{ layout(offset = {offset}) uint far; }};");
+        let shader = compute(1, "", &declaration, "words[0] = far;");
+        compare(&shader, &after("address-format=push_const:address64,explicit-io", &shader))
+    };
+    assert!(matches!(verdict(4096), Verdict::Same));
+    assert!(
+        matches!(verdict(1 << 22), Verdict::NotCompared(error) if error.kind() == ErrorKind::OutOfBounds)
+    );
+}
