@@ -1,8 +1,8 @@
 //! Texel formats, and the conversion between their bits and what a shader sees.
 
-use nir::ImageFormat;
+use nir::{ImageFormat, Shape};
 
-use crate::value::{Scalar, float_value, mask, sign_extend};
+use crate::value::{Scalar, Vector, float_value, mask, sign_extend};
 
 /// Four channels. Each is an `f64`'s bits if the format holds floats, and otherwise an integer extended to 64 bits.
 pub(crate) type Texel = [Scalar; 4];
@@ -144,4 +144,28 @@ impl Format {
         }
         words
     }
+}
+
+/// A texel as the first components of a value. Any further one is a residency code, and every texel is resident.
+pub(crate) fn texel_to_value(texel: Texel, is_float: bool, shape: Shape, channels: u8) -> Vector {
+    let convert = |channel: Scalar| match is_float {
+        true => {
+            Scalar::float(f64::from_bits(channel.bits), shape.bit_size()).defined_if(channel.is_defined(), 64)
+        }
+        false => channel,
+    };
+    Vector::new(shape, texel.into_iter().take(channels.into()).map(convert))
+}
+
+/// The channels that a value lacks are undefined.
+pub(crate) fn value_to_texel(value: &Vector, is_float: bool, is_signed: bool) -> Texel {
+    std::array::from_fn(|at| {
+        let at = at as u8;
+        let channel = match (is_float, is_signed) {
+            (true, _) => Scalar::float(value.float(at), 64),
+            (_, true) => Scalar::new(value.int(at) as u64),
+            _ => value.at(at),
+        };
+        channel.defined_if(at < value.shape().components() && value.at(at).is_defined(), 64)
+    })
 }

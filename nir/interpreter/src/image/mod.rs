@@ -1,18 +1,27 @@
 //! Images and samplers, and Vulkan's rules for reading texels through them.
 //!
 //! An [`Image`] only describes how a buffer's bytes form texels. `format` converts one texel, and `sampling` turns
-//! coordinates into a weighted set of texels. Neither touches memory: the caller passes a function that fetches.
+//! coordinates into a weighted set of texels. Neither touches memory: the caller passes a function that fetches. `direct`
+//! offers these rules to code that runs shaders by itself.
 
 mod cube;
+mod direct;
 mod format;
 mod sampler;
 mod sampling;
 
-use nir::{ImageDim, ImageFormat};
+use std::ops::Range;
 
-pub(crate) use format::{Format, Texel};
+use nir::{ImageDim, ImageFormat, TexSrc};
+
+pub(crate) use format::{Format, Texel, texel_to_value, value_to_texel};
 pub use sampler::{AddressMode, CompareOp, Filter, Sampler};
-pub(crate) use sampling::{Lod, Request, Sampling};
+pub(crate) use sampling::{Lod, Request, Sampling, floats};
+
+use crate::value::Vector;
+
+/// Gives the value of a texture instruction's source, if it has one in that role.
+pub(crate) type Operands<'a> = &'a dyn Fn(TexSrc) -> Option<Vector>;
 
 /// The most mip levels that an extent of 32 bits has.
 const MOST_LEVELS: u32 = 32;
@@ -25,10 +34,20 @@ const MOST_LEVELS: u32 = 32;
 pub struct Image {
     format: ImageFormat,
     dim: ImageDim,
+    /// That of the first level in memory.
     extent: [u32; 3],
     layers: u32,
     levels: u32,
     samples: u32,
+    /// The levels and layers in memory that a view leaves out.
+    hidden: Hidden,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Hidden {
+    levels_before: u32,
+    layers_before: u32,
+    layers_after: u32,
 }
 
 /// The integer coordinates of one sample of a texel. A cube's faces are layers.
@@ -40,6 +59,27 @@ pub(crate) struct TexelPosition {
     pub sample: i64,
 }
 
+impl TexelPosition {
+    /// The position that the integer coordinates of a fetch or a storage image name: the sides, then the layer.
+    pub fn new(dim: ImageDim, coordinate: impl Fn(u8) -> i64) -> Self {
+        let sides = if dim == ImageDim::Cube { 2 } else { dim.coordinates() };
+        let xyz = [0, 1, 2].map(|side| if side < sides { coordinate(side) } else { 0 });
+        Self { xyz, layer: coordinate(sides), level: 0, sample: 0 }
+    }
+
+    /// The position moved by the offset, the level and the sample of a fetch.
+    pub fn for_fetch(self, operands: Operands<'_>) -> Self {
+        let integer = |role, component| operands(role).map_or(0, |operand| operand.int(component));
+        Self {
+            xyz: [0, 1, 2]
+                .map(|axis| self.xyz[usize::from(axis)].wrapping_add(integer(TexSrc::Offset, axis))),
+            level: integer(TexSrc::Lod, 0),
+            sample: integer(TexSrc::MsIndex, 0),
+            ..self
+        }
+    }
+}
+
 impl Image {
     /// An image of one level and one sample, with one layer, or six for a cube. The sides that its dimensionality lacks
     /// count as 1. A 2D image also serves as a rectangle texture and as an input attachment.
@@ -48,7 +88,8 @@ impl Image {
         let (sides, layers) =
             if dim == ImageDim::Cube { (2, cube::FACES) } else { (dim.coordinates().into(), 1) };
         extent[sides..].fill(1);
-        Self { format, dim, extent: extent.map(|side| side.max(1)), layers, levels: 1, samples: 1 }
+        let extent = extent.map(|side| side.max(1));
+        Self { format, dim, extent, layers, levels: 1, samples: 1, hidden: Hidden::default() }
     }
 
     /// The image with this many layers. A cube has six for each element of its array.
@@ -69,7 +110,25 @@ impl Image {
         Self { samples: samples.max(1), ..self }
     }
 
-    /// The bytes that its texels take, or `None` if the format is not supported.
+    /// Some levels and layers of the same bytes, as a `VkImageView` sees them. The format must have texels of the same
+    /// size. The ranges are cut to what the image has, but keep at least one element.
+    #[must_use]
+    pub fn view(self, format: ImageFormat, dim: ImageDim, levels: Range<u32>, layers: Range<u32>) -> Self {
+        let cut = |range: Range<u32>, count: u32| {
+            let start = range.start.min(count - 1);
+            start..range.end.clamp(start + 1, count)
+        };
+        let (levels, layers) = (cut(levels, self.levels), cut(layers, self.layers));
+        let hidden = Hidden {
+            levels_before: self.hidden.levels_before.saturating_add(levels.start).min(MOST_LEVELS),
+            layers_before: self.hidden.layers_before.saturating_add(layers.start),
+            layers_after: self.hidden.layers_after.saturating_add(self.layers - layers.end),
+        };
+        let (levels, layers) = (levels.end - levels.start, layers.end - layers.start);
+        Self { format, dim: Self::stored_dim(dim), levels, layers, hidden, ..self }
+    }
+
+    /// The bytes up to the end of its last level, or `None` if the format is not supported.
     pub fn size(&self) -> Option<u64> {
         Some(self.texels_before(self.levels).saturating_mul(Format::of(self.format)?.size()))
     }
@@ -100,8 +159,13 @@ impl Image {
         if self.dim == ImageDim::Cube { self.layers / cube::FACES } else { self.layers }
     }
 
-    pub(crate) fn extent(&self, level: u32) -> [u32; 3] {
-        self.extent.map(|side| side.checked_shr(level).unwrap_or(0).max(1))
+    /// The sides of a level, in texels.
+    pub fn extent(&self, level: u32) -> [u32; 3] {
+        self.stored_extent(level.saturating_add(self.hidden.levels_before))
+    }
+
+    fn stored_extent(&self, stored_level: u32) -> [u32; 3] {
+        self.extent.map(|side| side.checked_shr(stored_level).unwrap_or(0).max(1))
     }
 
     /// The result of a size query: the sides of a level, then the length of the array or its number of faces. `None` if
@@ -119,10 +183,9 @@ impl Image {
     pub(crate) fn texel_index(&self, at: TexelPosition) -> Option<u64> {
         let level = u32::try_from(at.level).ok().filter(|&level| level < self.levels)?;
         let ([width, height, depth], [x, y, z]) = (self.extent(level), at.xyz);
-        let mut index = 0u64;
-        for (coordinate, count) in
-            [(at.layer, self.layers), (z, depth), (y, height), (x, width), (at.sample, self.samples)]
-        {
+        let layer = u32::try_from(at.layer).ok().filter(|&layer| layer < self.layers)?;
+        let mut index = u64::from(layer) + u64::from(self.hidden.layers_before);
+        for (coordinate, count) in [(z, depth), (y, height), (x, width), (at.sample, self.samples)] {
             let coordinate = u32::try_from(coordinate).ok().filter(|&coordinate| coordinate < count)?;
             index = index.checked_mul(count.into())?.checked_add(coordinate.into())?;
         }
@@ -130,17 +193,20 @@ impl Image {
     }
 
     fn texels_before(&self, level: u32) -> u64 {
+        let Hidden { levels_before, layers_before, layers_after } = self.hidden;
+        let layers = self.layers.saturating_add(layers_before).saturating_add(layers_after);
         let texels = |level| {
-            let factors = self.extent(level).into_iter().chain([self.layers, self.samples]);
+            let factors = self.stored_extent(level).into_iter().chain([layers, self.samples]);
             factors.map(u64::from).fold(1, u64::saturating_mul)
         };
-        (0..level).map(texels).fold(0, u64::saturating_add)
+        (0..levels_before + level).map(texels).fold(0, u64::saturating_add)
     }
 }
 
 impl std::fmt::Display for Image {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { format, dim, extent: [width, height, depth], layers, levels, samples } = *self;
+        let (Self { format, dim, layers, levels, samples, .. }, [width, height, depth]) =
+            (*self, self.extent(0));
         write!(
             f,
             "{format} {dim} {width}x{height}x{depth}, {layers} layers, {levels} levels, {samples} samples"

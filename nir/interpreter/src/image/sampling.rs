@@ -1,11 +1,11 @@
 //! Sampling, step by step as in the Vulkan specification's chapter on it: the level of detail, the levels, the texels
 //! around the coordinates, wrapping, depth comparison and filtering. All of it is computed in `f64`.
 
-use nir::ImageDim;
+use nir::{ImageDim, Tex, TexOp, TexSrc};
 
-use super::{Filter, Format, Image, Sampler, Texel, TexelPosition, cube};
+use super::{Filter, Format, Image, Operands, Sampler, Texel, TexelPosition, cube};
 use crate::error::Result;
-use crate::value::Scalar;
+use crate::value::{Scalar, Vector};
 
 /// Keeps texel coordinates, and the offsets that are added to them, far from overflow.
 const FARTHEST_TEXEL: f64 = 1e15;
@@ -33,6 +33,35 @@ pub(crate) struct Request {
     pub reference: Option<f64>,
     /// Whether a linear filter blends the depths and then compares, which Vulkan allows in place of the reverse.
     pub may_compare_last: bool,
+}
+
+impl Request {
+    /// The request that an instruction's own sources make. The caller applies a projector and implicit derivatives.
+    pub fn new(tex: &Tex, operands: Operands<'_>) -> Option<Self> {
+        let (coordinates, offset) = (operands(TexSrc::Coord)?, operands(TexSrc::Offset));
+        let float = |role| operands(role).map(|operand| operand.float(0));
+        let lod = match (float(TexSrc::Lod), operands(TexSrc::Ddx), operands(TexSrc::Ddy)) {
+            (Some(lod), ..) => Lod::Explicit(lod),
+            (_, Some(ddx), Some(ddy)) => Lod::Derivatives([floats(&ddx, tex), floats(&ddy, tex)]),
+            _ if tex.op() == TexOp::Tg4 && !tex.has_implicit_derivatives() => Lod::BaseLevel,
+            _ => Lod::Explicit(0.0),
+        };
+        Some(Self {
+            coordinates: floats(&coordinates, tex),
+            layer: coordinates.float(tex.image().dim().coordinates()),
+            lod,
+            bias: float(TexSrc::Bias).unwrap_or(0.0),
+            min_lod: float(TexSrc::MinLod).unwrap_or(0.0),
+            offset: [0, 1, 2].map(|axis| offset.as_ref().map_or(0, |offset| offset.int(axis))),
+            reference: float(TexSrc::Comparator),
+            may_compare_last: false,
+        })
+    }
+}
+
+/// The coordinates of the image's dimensions, without any layer.
+pub(crate) fn floats(vector: &Vector, tex: &Tex) -> [f64; 3] {
+    [0, 1, 2].map(|at| if at < tex.image().dim().coordinates() { vector.float(at) } else { 0.0 })
 }
 
 /// One request on one image.
@@ -63,6 +92,20 @@ impl<'a> Sampling<'a> {
             }
         }
         Self { image, format, sampler, request, face, fetch }
+    }
+
+    /// The result of a sample, a gather or a query of the level of detail, or `None` if it is undefined.
+    pub fn run(&mut self, tex: &Tex, operands: Operands<'_>) -> Result<Option<Texel>> {
+        match tex.op() {
+            TexOp::Lod => Ok(self
+                .query_lod()
+                .map(|[level, lod]| [level, lod, 0.0, 0.0].map(|it| Scalar::float(it, 64)))),
+            TexOp::Tg4 => {
+                let pairs = |all: Vector| [0, 2, 4, 6].map(|at| [all.int(at), all.int(at + 1)]);
+                self.gather(tex.component(), operands(TexSrc::GatherOffsets).map(pairs))
+            }
+            _ => self.sample(),
+        }
     }
 
     /// The level of detail before it is clamped.
@@ -100,7 +143,7 @@ impl<'a> Sampling<'a> {
     }
 
     /// The results of a level-of-detail query: the level that would be read, and the level of detail before clamping.
-    pub fn query_lod(&self) -> Option<[f64; 2]> {
+    fn query_lod(&self) -> Option<[f64; 2]> {
         Some([self.level(self.lod()?), self.unclamped_lod()?])
     }
 
@@ -130,7 +173,7 @@ impl<'a> Sampling<'a> {
     }
 
     /// The filtered texel, or `None` if it is undefined.
-    pub fn sample(&mut self) -> Result<Option<Texel>> {
+    fn sample(&mut self) -> Result<Option<Texel>> {
         let Some(lod) = self.lod() else { return Ok(None) };
         let (filter, level) =
             (if lod > 0.0 { self.sampler.min_filter } else { self.sampler.mag_filter }, self.level(lod));
@@ -156,7 +199,7 @@ impl<'a> Sampling<'a> {
     }
 
     /// One channel of four texels: those of the bilinear footprint, or the footprint's first at each of four offsets.
-    pub fn gather(&mut self, channel: u8, offsets: Option<[[i64; 2]; 4]>) -> Result<Option<Texel>> {
+    fn gather(&mut self, channel: u8, offsets: Option<[[i64; 2]; 4]>) -> Result<Option<Texel>> {
         let Some(level) = self.lod().map(|lod| self.level(lod) as u32) else { return Ok(None) };
         let Some(([x, y, _], _)) = self.footprint(level, Filter::Linear) else { return Ok(None) };
         let channel = if self.request.reference.is_some() { 0 } else { usize::from(channel) };

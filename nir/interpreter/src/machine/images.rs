@@ -13,37 +13,13 @@ use super::uses::ComponentUses;
 use super::{Lane, Machine, Purpose, unsupported};
 use crate::error::Result;
 use crate::generator::Use;
-use crate::image::{Texel, TexelPosition};
+use crate::image::{Texel, TexelPosition, texel_to_value, value_to_texel};
 use crate::memory::Accessor;
 use crate::resources::BoundImage;
 use crate::value::{Scalar, Vector};
 
 /// The fragment mask that gives each sample a fragment of its own.
 pub(super) const UNCOMPRESSED: u32 = 0x7654_3210;
-
-/// A texel as the first components of a value. Any further one is a residency code, and every texel is resident.
-pub(super) fn texel_to_value(texel: Texel, is_float: bool, shape: Shape, channels: u8) -> Vector {
-    let convert = |channel: Scalar| match is_float {
-        true => {
-            Scalar::float(f64::from_bits(channel.bits), shape.bit_size()).defined_if(channel.is_defined(), 64)
-        }
-        false => channel,
-    };
-    Vector::new(shape, texel.into_iter().take(channels.into()).map(convert))
-}
-
-/// The channels that a value lacks are undefined.
-fn value_to_texel(value: &Vector, is_float: bool, is_signed: bool) -> Texel {
-    std::array::from_fn(|at| {
-        let at = at as u8;
-        let channel = match (is_float, is_signed) {
-            (true, _) => Scalar::float(value.float(at), 64),
-            (_, true) => Scalar::new(value.int(at) as u64),
-            _ => value.at(at),
-        };
-        channel.defined_if(at < value.shape().components() && value.at(at).is_defined(), 64)
-    })
-}
 
 /// The source that has this name in the op's row, if there is one.
 fn named_source(lane: &Lane<'_, '_>, intrinsic: Intrinsic<'_>, name: &str) -> Option<Vector> {
@@ -93,12 +69,7 @@ impl<'a> Machine<'a> {
         declared: ImageType,
         coordinates: &Vector,
     ) -> Result<Option<TexelPosition>> {
-        let mut at = TexelPosition::default();
-        let sides = if declared.dim() == ImageDim::Cube { 2 } else { declared.dim().coordinates() };
-        for side in 0..sides {
-            at.xyz[usize::from(side)] = coordinates.int(side);
-        }
-        at.layer = coordinates.int(sides);
+        let mut at = TexelPosition::new(declared.dim(), |at| coordinates.int(at));
         if matches!(declared.dim(), ImageDim::Subpass | ImageDim::Tile) {
             at.xyz = [0, 1, 2].map(|axis| at.xyz[axis] + i64::from(invocation.coordinates[axis]));
             at.layer = self.built_in_input(invocation, BuiltIn::ViewIndex)?.bits as i64;

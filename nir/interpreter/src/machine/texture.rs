@@ -3,13 +3,13 @@
 use nir::{AluFlags, AluOp, Shape, Stage, StageFlags, Tex, TexFlags, TexOp, TexSrc, Value};
 
 use super::access::READ_ONLY;
-use super::images::{UNCOMPRESSED, texel_to_value};
+use super::images::UNCOMPRESSED;
 use super::pointer::{Pointer, Root};
 use super::subgroup_ops::quad_neighbours;
 use super::{Lane, Machine, Purpose};
 use crate::Sampler;
 use crate::error::Result;
-use crate::image::{Lod, Request, Sampling, Texel};
+use crate::image::{Lod, Request, Sampling, Texel, floats, texel_to_value};
 use crate::random::Random;
 use crate::resources::BoundImage;
 use crate::value::{Scalar, Vector};
@@ -34,7 +34,8 @@ impl<'a> Machine<'a> {
         let word = |word: u32| Ok(Some(Vector::of(shape, [word])));
         let texel = match (tex.op(), tex.src(TexSrc::Sampler), tex.src(TexSrc::Coord)) {
             (op @ (TexOp::Txs | TexOp::FaceSize), ..) => {
-                let size = bound.image.query_size(integer(lane, tex, TexSrc::Lod, 0), op == TexOp::FaceSize);
+                let level = tex.src(TexSrc::Lod).map_or(0, |level| lane.get(level).int(0));
+                let size = bound.image.query_size(level, op == TexOp::FaceSize);
                 return Ok(size.map(|size| Vector::of(shape, size)));
             }
             (TexOp::QueryLevels, ..) => return word(bound.image.levels()),
@@ -82,15 +83,10 @@ impl<'a> Machine<'a> {
         bound: BoundImage,
         coordinates: Value,
     ) -> Result<Option<Texel>> {
-        let Some(mut at) = self.texel_position(lane.invocation(), tex.image(), &lane.get(coordinates))?
-        else {
+        let Some(at) = self.texel_position(lane.invocation(), tex.image(), &lane.get(coordinates))? else {
             return Ok(None);
         };
-        for (axis, coordinate) in (0..).zip(&mut at.xyz) {
-            *coordinate = coordinate.wrapping_add(integer(lane, tex, TexSrc::Offset, axis));
-        }
-        at.level = integer(lane, tex, TexSrc::Lod, 0);
-        at.sample = integer(lane, tex, TexSrc::MsIndex, 0);
+        let at = at.for_fetch(&|role| tex.src(role).map(|source| lane.get(source)));
         self.read_texel(bound, at, lane.uses(), self.reader(lane.invocation(), READ_ONLY, false)).map(Some)
     }
 
@@ -126,18 +122,16 @@ impl<'a> Machine<'a> {
         coordinates: Value,
     ) -> Result<Option<Texel>> {
         let operand = |role| tex.src(role).map(|source| lane.get(source));
-        let (unprojected, projector) = (lane.get(coordinates), operand(TexSrc::Projector));
-        let mut request = Request {
-            coordinates: floats(&self.project(unprojected.clone(), projector.as_ref()), tex),
-            layer: unprojected.float(tex.image().dim().coordinates()),
-            lod: self.lod(lane, tex, coordinates),
-            bias: operand(TexSrc::Bias).map_or(0.0, |bias| bias.float(0)),
-            min_lod: operand(TexSrc::MinLod).map_or(0.0, |min_lod| min_lod.float(0)),
-            offset: [0, 1, 2].map(|axis| integer(lane, tex, TexSrc::Offset, axis)),
-            reference: operand(TexSrc::Comparator)
-                .map(|reference| self.project(reference, projector.as_ref()).float(0)),
-            may_compare_last: matches!(self.purpose, Purpose::Variation(seed) if seed % 2 == 1),
-        };
+        let Some(mut request) = Request::new(tex, &operand) else { return Ok(None) };
+        if let Some(projector) = operand(TexSrc::Projector) {
+            request.coordinates = floats(&self.project(lane.get(coordinates), Some(&projector)), tex);
+            request.reference =
+                operand(TexSrc::Comparator).map(|it| self.project(it, Some(&projector)).float(0));
+        }
+        if let Some(lod) = self.implicit_lod(lane, tex, coordinates) {
+            request.lod = lod;
+        }
+        request.may_compare_last = matches!(self.purpose, Purpose::Variation(seed) if seed % 2 == 1);
         if let Some(random) = &mut self.choices {
             disturb(random, tex, &mut request);
         }
@@ -145,18 +139,7 @@ impl<'a> Machine<'a> {
         self.charge(8)?;
         let reader = self.reader(lane.invocation(), READ_ONLY, false);
         let mut fetch = |at| self.read_texel(bound, at, lane.uses(), reader);
-        let mut sampling = Sampling::new((bound.image, bound.format), sampler, request, &mut fetch);
-        match tex.op() {
-            TexOp::Lod => Ok(sampling
-                .query_lod()
-                .map(|[level, lod]| [level, lod, 0.0, 0.0].map(|it| Scalar::float(it, 64)))),
-            TexOp::Tg4 => {
-                let offsets = operand(TexSrc::GatherOffsets)
-                    .map(|all| [0, 2, 4, 6].map(|at| [all.int(at), all.int(at + 1)]));
-                sampling.gather(tex.component(), offsets)
-            }
-            _ => sampling.sample(),
-        }
+        Sampling::new((bound.image, bound.format), sampler, request, &mut fetch).run(tex, &operand)
     }
 
     /// Divides by the projector as the shader itself would.
@@ -166,25 +149,20 @@ impl<'a> Machine<'a> {
         self.arithmetic.apply(AluOp::FDIV, AluFlags::empty(), &[value, divisor])
     }
 
-    /// Where the level of detail comes from. A stage without quads has no derivatives, and samples at level 0.
-    fn lod(&mut self, lane: &Lane<'_, 'a>, tex: &Tex, coordinates: Value) -> Lod {
-        let operand = |role| tex.src(role).map(|source| lane.get(source));
+    /// The derivatives that an instruction takes across its quad. A stage without quads has none, and samples at level 0.
+    fn implicit_lod(&mut self, lane: &Lane<'_, 'a>, tex: &Tex, coordinates: Value) -> Option<Lod> {
         let has_quads = self.shader.stage() == Stage::Fragment
             || self
                 .shader
                 .properties()
                 .flags()
                 .intersects(StageFlags::DERIVATIVE_QUADS | StageFlags::DERIVATIVE_LINEAR);
-        match (operand(TexSrc::Lod), operand(TexSrc::Ddx), operand(TexSrc::Ddy)) {
-            (Some(lod), ..) => Lod::Explicit(lod.float(0)),
-            (_, Some(ddx), Some(ddy)) => Lod::Derivatives([floats(&ddx, tex), floats(&ddy, tex)]),
-            _ if tex.op() == TexOp::Tg4 && !tex.has_implicit_derivatives() => Lod::BaseLevel,
-            _ if !tex.has_implicit_derivatives() || !has_quads => Lod::Explicit(0.0),
-            _ => match [0, 1].map(|axis| self.implicit_derivative(lane, tex, coordinates, axis)) {
+        (has_quads && tex.has_implicit_derivatives() && tex.src(TexSrc::Lod).is_none()).then(|| {
+            match [0, 1].map(|axis| self.implicit_derivative(lane, tex, coordinates, axis)) {
                 [Some(ddx), Some(ddy)] => Lod::Derivatives([ddx, ddy]),
                 _ => Lod::Undefined,
-            },
-        }
+            }
+        })
     }
 
     /// The change of the coordinates along an axis. It is defined where the neighbours are active and use the same descriptors.
@@ -230,14 +208,4 @@ fn is_usable(role: TexSrc, operand: &Vector) -> bool {
     let is_offset = matches!(role, TexSrc::Offset | TexSrc::GatherOffsets);
     let fits = || (0..operand.shape().components()).all(|at| i8::try_from(operand.int(at)).is_ok());
     operand.is_defined() && (!is_offset || fits())
-}
-
-/// One component of an integer source. It is 0 if the instruction lacks that source.
-fn integer(lane: &Lane<'_, '_>, tex: &Tex, role: TexSrc, component: u8) -> i64 {
-    tex.src(role).map_or(0, |source| lane.get(source).int(component))
-}
-
-/// The coordinates of the image's dimensions, without any layer.
-fn floats(vector: &Vector, tex: &Tex) -> [f64; 3] {
-    [0, 1, 2].map(|at| if at < tex.image().dim().coordinates() { vector.float(at) } else { 0.0 })
 }

@@ -241,3 +241,17 @@ fn integers_are_sampled_but_not_blended() {
         ("texture(linear, 0.5)", &[UNDEFINED]),
     ]);
 }
+
+#[test]
+fn a_view_finds_its_texels_in_the_whole_image() {
+    use nir::{ImageDim, ImageFormat};
+    // Three layers of 4x2 texels of four bytes take 96 bytes, and their next level 24.
+    let whole = nir_interpreter::Image::new(ImageFormat::Rgba8, ImageDim::D2, [4, 2, 1])
+        .with_layers(3)
+        .with_levels(3);
+    let view = whole.view(ImageFormat::R32ui, ImageDim::D2, 1..9, 1..2);
+    assert_eq!(view.extent(0), [2, 1, 1]);
+    assert_eq!(view.texel_bytes([1, 0, 0], 0), Some(108..112));
+    assert_eq!(view.texel_bytes([0, 0, 0], 1), Some(124..128));
+    assert_eq!([view.texel_bytes([0, 0, 1], 0), view.texel_bytes([0, 0, 0], 2)], [None, None]);
+}
