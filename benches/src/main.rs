@@ -2,6 +2,7 @@
 
 mod cache;
 mod chart;
+mod drivers;
 mod growth;
 mod heap;
 mod mesa;
@@ -28,7 +29,8 @@ Usage: cargo bench -p spirv2nir-bench -- [OPTIONS] [FOLDER]
 FOLDER holds .spv files. The default is $SPIRV2NIR_CORPUS, or else the bundled samples.
 Relative paths start at the root of the repository.
 
-  --only PART    Run one part: speed, quality, cache, threads or growth
+  --only PART    Run one part: speed, quality, cache, threads, growth or drivers. For drivers, first build
+                 the example driver with --release. It runs dispatch, which times the Vulkan driver at hand
   --set NAME     Take one set: small or large
   --repeats N    Take the best of N runs [default: 7]
   --worst N      List the N entry points with the lowest ratios, or with the worst code
@@ -57,8 +59,8 @@ impl Settings {
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("only") => {
-                    settings.only =
-                        Some(one_of(&mut parser, &["speed", "quality", "cache", "threads", "growth"])?)
+                    let parts = ["speed", "quality", "cache", "threads", "growth", "drivers", "dispatch"];
+                    settings.only = Some(one_of(&mut parser, &parts)?)
                 }
                 Long("set") => settings.set = Some(one_of(&mut parser, &["small", "large"])?),
                 Long("repeats") => {
@@ -98,9 +100,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         eprintln!("error: {error}\n\n{USAGE}");
         std::process::exit(2)
     });
-    heap::keep_freed_memory();
     let folder =
         testkit::repository().join(settings.folder.as_deref().unwrap_or("examples/shaders".as_ref()));
+    if settings.only.as_deref() == Some("dispatch") {
+        drivers::print_times(&folder, settings.repeats);
+        return Ok(());
+    }
+    heap::keep_freed_memory();
     let mut sets = workload::load(&folder);
     sets.retain(|set| settings.set.as_deref().is_none_or(|name| name == set.name));
     if let Some(depth) = settings.profile {
@@ -127,6 +133,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if settings.wants("threads") {
         threads::report(&sets, settings.repeats);
+    }
+    if settings.wants("drivers") {
+        let outcome = drivers::report(&folder, settings.repeats, settings.worst);
+        outcome.unwrap_or_else(|reason| println!("The drivers are left out: {reason}\n"));
     }
     if settings.wants("growth") {
         growth::report(settings.repeats);

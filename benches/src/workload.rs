@@ -56,6 +56,12 @@ pub fn load_for_quality(folder: &Path) -> Vec<Job> {
     jobs.filter(|job| QUALITY_STAGES.contains(&job.stage)).collect()
 }
 
+/// The compute shaders on which drivers are compared.
+pub fn load_kernels(folder: &Path) -> Vec<Job> {
+    let jobs = load_sets(folder, &[("kernels", &["compute/ncnn/"])]).into_iter().flat_map(|set| set.jobs);
+    jobs.filter(|job| job.stage == Stage::Compute).collect()
+}
+
 fn load_sets(folder: &Path, sets: &[(&'static str, &[&str])]) -> Vec<Set> {
     let mut sets =
         if folder.join("manifest.tsv").exists() { from_manifest(folder, sets) } else { vec![scan(folder)] };

@@ -113,6 +113,12 @@ impl Device {
         self.extensions.iter().any(|it| it.extension_name_as_c_str().is_ok_and(|it| it.to_str() == Ok(name)))
     }
 
+    /// Whether this is the project's own driver, under `backend/driver/run`, and not lavapipe.
+    pub fn is_example_driver(&self) -> bool {
+        // SAFETY: `physical` belongs to `instance`.
+        is_example_driver(&unsafe { self.instance.get_physical_device_properties(self.physical) })
+    }
+
     /// The number of invocations in a subgroup.
     pub fn subgroup_size(&self) -> u32 {
         let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
@@ -202,14 +208,19 @@ fn set_up_lavapipe() {
     });
 }
 
+fn is_example_driver(properties: &vk::PhysicalDeviceProperties) -> bool {
+    properties.device_name_as_c_str() == Ok(c"spirv2nir example driver")
+}
+
 fn create_device(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     extensions: &[vk::ExtensionProperties],
 ) -> Result<ash::Device> {
     // SAFETY: `physical` belongs to `instance`.
-    let version = unsafe { instance.get_physical_device_properties(physical) }.api_version;
-    ensure!(version >= vk::make_api_version(0, 1, 4, 0), "this lavapipe is older than Vulkan 1.4");
+    let properties = unsafe { instance.get_physical_device_properties(physical) };
+    let is_current = properties.api_version >= vk::make_api_version(0, 1, 4, 0);
+    ensure!(is_current || is_example_driver(&properties), "this lavapipe is older than Vulkan 1.4");
 
     let mut features = vk::PhysicalDeviceFeatures2::default();
     let mut chain: Vec<_> = FEATURE_STRUCTURES

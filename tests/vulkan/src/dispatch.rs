@@ -1,6 +1,7 @@
 //! One run of a compute shader.
 
 use std::ffi::CString;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use ash::vk::{self, DescriptorType};
@@ -125,24 +126,36 @@ impl<'a> Dispatch<'a> {
         if let Level::Interpreted(_) = level {
             return self.interpret(&level.translate(&self.shader)?);
         }
-        let words = level.apply(&self.shader)?;
-        let descriptors = Descriptors::new(device, &self.bindings)?;
-        let pipeline = self.create_pipeline(device.raw(), &words, descriptors.layout)?;
-        let raw = device.raw();
-        let [x, y, z] = self.groups;
-        // SAFETY: the pipeline and the descriptors outlive the submission, which finishes before it returns.
+        self.run_timed(device, &level.apply(&self.shader)?, &[self.groups]).map(drop)
+    }
+
+    /// Makes a pipeline from the original words, and runs it once for each of these numbers of workgroups. Gives the time
+    /// of each run, and that of the first includes making the pipeline.
+    pub fn time(&self, runs: &[[u32; 3]]) -> Result<Vec<Duration>> {
+        self.run_timed(Device::shared(), self.shader.words, runs)
+    }
+
+    fn run_timed(&self, device: &Device, words: &[u32], runs: &[[u32; 3]]) -> Result<Vec<Duration>> {
+        let (raw, descriptors) = (device.raw(), Descriptors::new(device, &self.bindings)?);
+        let mut start = Instant::now();
+        let pipeline = self.create_pipeline(raw, words, descriptors.layout)?;
+        // SAFETY: the pipeline and the descriptors outlive each submission, which finishes before it returns.
         unsafe {
-            let done = device.submit(|commands| {
-                raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
-                descriptors.bind(commands, vk::PipelineBindPoint::COMPUTE);
-                if !self.push_constants.is_empty() {
-                    let stage = vk::ShaderStageFlags::ALL;
-                    raw.cmd_push_constants(commands, descriptors.layout, stage, 0, &self.push_constants);
-                }
-                raw.cmd_dispatch(commands, x, y, z);
-            });
+            let run = |&[x, y, z]: &[u32; 3]| {
+                device.submit(|commands| {
+                    raw.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+                    descriptors.bind(commands, vk::PipelineBindPoint::COMPUTE);
+                    if !self.push_constants.is_empty() {
+                        let stage = vk::ShaderStageFlags::ALL;
+                        raw.cmd_push_constants(commands, descriptors.layout, stage, 0, &self.push_constants);
+                    }
+                    raw.cmd_dispatch(commands, x, y, z);
+                })?;
+                Ok(std::mem::replace(&mut start, Instant::now()).elapsed())
+            };
+            let times = runs.iter().map(run).collect();
             raw.destroy_pipeline(pipeline, None);
-            done
+            times
         }
     }
 

@@ -36,6 +36,8 @@ impl Device {
         let is_depth = format == vk::Format::D32_SFLOAT;
         let (aspect, usage) = if is_depth {
             (vk::ImageAspectFlags::DEPTH, Usage::empty())
+        } else if self.is_example_driver() {
+            (vk::ImageAspectFlags::COLOR, Usage::STORAGE)
         } else {
             (vk::ImageAspectFlags::COLOR, Usage::STORAGE | Usage::COLOR_ATTACHMENT)
         };

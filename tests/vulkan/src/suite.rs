@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::Level;
+use crate::{Device, Level};
 
 /// Checks the items that `SPIRV2NIR_FILTER` and `SPIRV2NIR_SAMPLE` keep, and panics with every failure.
 ///
@@ -13,7 +13,11 @@ pub fn check_all<T: Sync>(
     check: impl Fn(&T) -> Result<()> + Sync,
 ) {
     assert!(!items.is_empty(), "there is nothing to check");
-    let items = testkit::select(items, &name);
+    let mut items = testkit::select(items, &name);
+    let selected = items.len();
+    if Device::shared().is_example_driver() {
+        items.retain(|item| !is_beyond_example_driver(&name(item)));
+    }
     let trace = std::env::var_os("SPIRV2NIR_TRACE").is_some();
     let results = testkit::parallel_map(&items, |item| {
         if trace {
@@ -22,8 +26,20 @@ pub fn check_all<T: Sync>(
         check(item).err().map(|error| format!("FAILED {}: {error:#}", name(item)))
     });
     let failures: Vec<_> = results.into_iter().flatten().collect();
-    println!("{} of {} passed", items.len() - failures.len(), items.len());
+    println!(
+        "{} of {} passed, {} skipped",
+        items.len() - failures.len(),
+        items.len(),
+        selected - items.len()
+    );
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
+}
+
+/// Whether the driver's list names an item. It then says which feature is missing.
+fn is_beyond_example_driver(name: &str) -> bool {
+    let list = include_str!("../../../backend/driver/skipped.tsv");
+    let feature = list.lines().find_map(|row| row.strip_prefix(name)?.strip_prefix('\t'));
+    feature.inspect(|feature| println!("SKIPPED {name}: needs {feature}")).is_some()
 }
 
 /// Runs `check` at every one of `levels`. The error names each level that failed.

@@ -83,6 +83,10 @@ impl Case {
     fn levels(&self) -> Vec<Level> {
         let only: Vec<_> =
             self.values("only-levels").flat_map(str::split_whitespace).map(Level::named).collect();
+        if Device::shared().is_example_driver() {
+            // It has this frontend, so it takes what lavapipe cannot. Only a case that gets its meaning from a pass needs that.
+            return if only.is_empty() { vec![Level::Original] } else { only };
+        }
         let mut levels = if only.is_empty() { Level::selected_with_interpreter() } else { in_both(only) };
         levels.retain(|level| *level != Level::Original || !self.has("round-trip-only"));
         levels.extend(in_both(
