@@ -7,7 +7,12 @@ use crate::value::{Scalar, Shown, float_value};
 use crate::{Error, ErrorKind, Inputs, Interpreter, Outputs};
 
 /// A choice that can go either way is missed by all variations about once in 2^40 times.
-const MOST_VARIATIONS: u64 = 40;
+const VARIATIONS: u64 = 40;
+
+/// A short run gets more variations, up to these limits on their number and on their steps in all. They find a choice that
+/// seldom goes the other way, such as a threshold on a hash made of floats.
+const MOST_VARIATIONS: u64 = 2000;
+const STEPS_OF_VARIATIONS: u64 = 4_000_000;
 /// A result may move this many times as far as the variations moved it.
 const MARGIN: f64 = 2.0;
 /// A pass may multiply the steps by this much. Lowering a 64-bit division does so by about a thousand.
@@ -27,7 +32,7 @@ pub(super) fn judge(trial: &Trial, before: &mut Interpreter<'_>, after: &mut Int
         Ok(found) => first_unexplained(trial, before, found)
             .map(|place| place.map(|place| describe(place, trial, found))),
         // The original may be on the verge of the same error.
-        Err(error) => (0..MOST_VARIATIONS)
+        Err(error) => (0..VARIATIONS)
             .try_for_each(|seed| vary(before, &trial.inputs, seed).map(drop))
             .map(|()| Some(format!("only the changed shader fails: {error}"))),
     };
@@ -52,7 +57,7 @@ fn first_unexplained(
     found: &Outputs,
 ) -> Result<Option<Place>, Error> {
     let mut unexplained = mismatches(&trial.outputs, found);
-    for seed in 0..MOST_VARIATIONS {
+    for seed in 0..(STEPS_OF_VARIATIONS / trial.outputs.steps.max(1)).clamp(VARIATIONS, MOST_VARIATIONS) {
         if unexplained.is_empty() {
             break;
         }
