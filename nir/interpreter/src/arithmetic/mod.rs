@@ -22,6 +22,8 @@ pub(crate) struct Arithmetic {
     is_kernel: bool,
     /// If set, each float result is drawn from all those that the IR allows.
     noise: Option<Random>,
+    /// The noise reaches one operation in this many.
+    spacing: u64,
 }
 
 /// One operation on floats, with its operands' bits.
@@ -32,8 +34,8 @@ struct FloatOp<'a> {
 }
 
 impl Arithmetic {
-    pub fn new(shader: &Shader, noise: Option<Random>) -> Self {
-        Self { properties: *shader.properties(), is_kernel: shader.stage() == Stage::Kernel, noise }
+    pub fn new(shader: &Shader, noise: Option<Random>, spacing: u64) -> Self {
+        Self { properties: *shader.properties(), is_kernel: shader.stage() == Stage::Kernel, noise, spacing }
     }
 
     /// Computes an op whose sources and result all have one shape. Gives an undefined value if the op does not take
@@ -70,15 +72,21 @@ impl Arithmetic {
         let float_size =
             if op.result().class() == AluClass::Float { shape } else { operands.first()?.shape() };
         let flags = self.effective_flags(flags, float_size.bit_size());
-        for (operand, ty) in operands.iter_mut().zip(op.sources()) {
-            if ty.class() == AluClass::Float {
-                *operand = self.prepare_operand(op, flags, operand);
-            }
+        let is_disturbed = self.noise.as_mut().is_some_and(|random| random.below(self.spacing) == 0);
+        let mut noise = self.noise.as_mut().filter(|_| is_disturbed);
+        for (operand, _) in
+            operands.iter_mut().zip(op.sources()).filter(|(_, ty)| ty.class() == AluClass::Float)
+        {
+            let controls = self.properties.float_controls(operand.shape().bit_size());
+            *operand = match &mut noise {
+                Some(random) => noise::disturb_operand(random, op, flags, operand, controls),
+                None => rounding::flush(operand, controls),
+            };
         }
         let operation = FloatOp { op, flags, operands };
         let controls = self.properties.float_controls(shape.bit_size());
         let result = rounding::compute(&operation, shape, &self.properties)?;
-        Some(match &mut self.noise {
+        Some(match noise {
             Some(random) => noise::disturb_result(random, &operation, &result, controls),
             None => Vector::from(&result),
         })
@@ -94,13 +102,5 @@ impl Arithmetic {
             flags |= PRESERVE_ALL;
         }
         flags
-    }
-
-    fn prepare_operand(&mut self, op: AluOp, flags: AluFlags, operand: &Literal) -> Literal {
-        let controls = self.properties.float_controls(operand.shape().bit_size());
-        match &mut self.noise {
-            Some(random) => noise::disturb_operand(random, op, flags, operand, controls),
-            None => rounding::flush(operand, controls),
-        }
     }
 }

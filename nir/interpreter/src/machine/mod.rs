@@ -63,6 +63,17 @@ pub(crate) enum Purpose {
     Variation(u64),
 }
 
+impl Purpose {
+    /// One in this many float operations gets noise. Noise on all of them finds the widest range. But where early errors
+    /// grow, it never comes near the original's values, so every second of the later variations spares most operations.
+    fn noise_spacing(self) -> u64 {
+        match self {
+            Self::Variation(seed @ 32..) if seed % 2 == 1 => 2 << (seed / 2 % 4),
+            _ => 1,
+        }
+    }
+}
+
 struct Machine<'a> {
     program: &'a Program<'a>,
     shader: &'a Shader,
@@ -120,7 +131,7 @@ pub(crate) fn run<'a>(
         resources: inputs.resources.clone(),
         layout: Layout::new(shader, launch.subgroup_size),
         pointers: Pointers::default(),
-        arithmetic: Arithmetic::new(shader, random(0)),
+        arithmetic: Arithmetic::new(shader, random(0), purpose.noise_spacing()),
         choices: random(1),
         workgroup: Workgroup::default(),
         descriptors_used: [None; 2],

@@ -45,6 +45,32 @@ fn only_inexact_arithmetic_may_be_fused() {
     }
 }
 
+/// Each of eight products may round up, so that all do in one variation of 256.
+#[test]
+fn a_rare_choice_is_found() {
+    let rounds_up = |at: u32| {
+        format!(
+            "%near{at} = fmul 0.1, 0.{at}1 (exact); %any{at} = fmul 0.1, 0.{at}1; %up{at} = flt %near{at}, %any{at} (exact); \
+             %all{at} = iand %all{}, %up{at}; ",
+            at - 1
+        )
+    };
+    let products: String = (1..=8).map(rounds_up).collect();
+    let before = computing(&format!("%all0 = ieq %a, %a; {products}%result = b2i32 %all8"));
+    assert_verdict(&before, &computing("32 %result = load_const (1)"), true, "all round up");
+    assert_verdict(&before, &computing("32 %result = load_const (2)"), false, "no rounding gives 2");
+}
+
+/// The result is 1 only if the first product keeps its nearest value, and the second does not.
+#[test]
+fn a_choice_that_needs_an_earlier_result_unchanged_is_found() {
+    let before = computing(
+        "%near = fmul 0.1, 0.3 (exact); %first = fmul 0.1, 0.3; %second = fmul 0.1, 0.3; %kept = feq %first, %near (exact); \
+         %moved = flt %near, %second (exact); %both = iand %kept, %moved; %result = b2i32 %both",
+    );
+    assert_verdict(&before, &computing("32 %result = load_const (1)"), true, "only the second moves");
+}
+
 #[test]
 fn results_may_change_only_as_far_as_the_ir_allows() {
     const STORE: &str = "%result = mov %b; @store_ssbo (%out, 8, 77) (align=4)";
