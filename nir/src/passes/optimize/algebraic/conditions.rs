@@ -1,7 +1,7 @@
 //! The conditions that a rule may put on an operand. `docs/optimization.md` lists them, and a test keeps it complete.
 
 use crate::analysis::{FloatRange, IntegerRange, Ranges};
-use crate::{AluSrc, Body, Literal, Shape};
+use crate::{AluClass, AluSrc, Body, InstrKind, Literal, Shape};
 
 /// An operand at one position of a match.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ const MODERATE: std::ops::RangeInclusive<f64> = 1.0 / 16384.0..=16384.0;
 const MAX_TERM: f64 = 128.0;
 
 #[rustfmt::skip]
-static ROWS: [(&str, Implies, Test); 29] = [
+static ROWS: [(&str, Implies, Test); 30] = [
     ("constant", Constant, One(|a| a.bits().is_some())),
     ("undefined", Undefined, One(|a| a.body.is_undef(a.src.value()))),
     ("boolean", Boolean, One(|a| a.bit_size() == 1)),
@@ -64,6 +64,7 @@ static ROWS: [(&str, Implies, Test); 29] = [
     ("float_not_negative", Nothing, One(|a| a.is_never(FloatRange::NEGATIVE))),
     ("float_at_most_one", Nothing, One(|a| a.is_never(FloatRange::ABOVE_ONE))),
     ("float_unit", Nothing, One(|a| a.is_never(FloatRange::NEGATIVE | FloatRange::ABOVE_ONE))),
+    ("float_computed", Nothing, One(|a| a.is_computed_float())),
     ("moderate", Constant, One(|a| is_moderate(a.float()))),
     ("moderate_positive", Constant, One(|a| (1.0 / MAX_TERM..=MAX_TERM).contains(&a.float()))),
     ("exact_reciprocal", Constant, One(|a| is_moderate(a.float()) && a.float().to_bits() << 12 == 0)),
@@ -137,6 +138,15 @@ impl Subject<'_> {
 
     fn is_never(self, classes: FloatRange) -> bool {
         !self.ranges.float(self.body, self.src.value(), self.component()).intersects(classes)
+    }
+
+    /// Whether it is no denormal, or one that might already have been flushed.
+    fn is_computed_float(self) -> bool {
+        match self.body.kind(self.src.value()) {
+            InstrKind::Const(_) => self.float() == 0.0 || self.float().abs() >= *MODERATE.start(),
+            InstrKind::Alu(alu) => alu.op().result().class() == AluClass::Float,
+            kind => matches!(kind, InstrKind::Tex),
+        }
     }
 
     fn is_word_cut_to(self, bit_size: u8) -> bool {
