@@ -62,7 +62,9 @@ impl Known {
             Some((load, Barycentric::of(load.op(), load.srcs().nth(1), &place)?, place.vector(b.shader())?))
         });
         let (load, barycentric, (base, components)) = load.ok_or_else(|| unsupported_use(b, instr))?;
-        let is_volatile = load.get(index::Access).is_some_and(|access| access.contains(Access::VOLATILE));
+        // No built-in of a workgroup's invocation can change.
+        let is_volatile = load.get(index::Access).is_some_and(|access| access.contains(Access::VOLATILE))
+            && !b.shader().stage().has_workgroups();
         let shape = Shape::new(base.bit_size(), components);
         let names_place = load.op() != IntrinsicOp::LOAD_DEREF
             || obeys_qualifiers(built_in) && !barycentric.is_pixel_center();
