@@ -99,8 +99,7 @@ fn fill(
     let mut t = FunctionTranslator::new(shader.builder(main), &arena, || {
         Module::new(words, header, &entry, options, &arena, lent)
     });
-    translate_module(&mut t, entry.interface)
-        .map_err(|error| Error::new(error, words, t.module.position()))?;
+    translate_module(&mut t, &entry).map_err(|error| Error::new(error, words, t.module.position()))?;
     if t.module.fixups.is_empty() {
         return Ok(());
     }
@@ -110,8 +109,8 @@ fn fill(
     finish::apply_fixups(shader, &fixups, words, |message, at| warnings.report(&mut sink, message, words, at))
 }
 
-fn translate_module(t: &mut FunctionTranslator<'_>, interface: &[u32]) -> Result {
-    let functions_start = declarations::read(&mut t.module, t.b.shader_mut(), interface)?;
+fn translate_module(t: &mut FunctionTranslator<'_>, entry: &EntryDeclaration<'_>) -> Result {
+    let functions_start = declarations::read(&mut t.module, t.b.shader_mut(), entry)?;
     flow::translate_functions(t, functions_start)?;
     finish::detect_sample_shading(t.b.shader_mut());
 

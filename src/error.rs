@@ -73,6 +73,10 @@ impl RawError {
         self.0.is_in_merge_information
     }
 
+    pub(crate) fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
     pub(crate) fn into_details(self) -> Details {
         *self.0
     }

@@ -46,6 +46,8 @@
 // Errors without their place.
 #[macro_use]
 mod error;
+// The numbers that the `spirv` crate lacks.
+mod numbers;
 // The word stream.
 #[macro_use]
 mod words;

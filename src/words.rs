@@ -4,6 +4,7 @@
 use spirv::Op;
 
 use crate::error::{RawError, Result};
+use crate::numbers::NewerOps;
 
 /// The offset of the first instruction.
 pub(crate) const HEADER_WORDS: usize = 5;
@@ -89,8 +90,10 @@ impl<'a> Inst<'a> {
 
     /// The opcode as an enum. The conversion is a search, so common paths use `match_opcode!` instead.
     pub(crate) fn op(self) -> Result<Op> {
-        Op::from_u32(self.opcode.into())
-            .ok_or_else(|| error!(Unsupported, "opcode {} is unknown", self.opcode))
+        Op::from_u32(self.opcode.into()).ok_or_else(|| match Op::name_of(self.opcode.into()) {
+            Some(name) => error!(Unsupported, "Op{name} is not supported here"),
+            None => error!(Unsupported, "opcode {} is unknown", self.opcode),
+        })
     }
 
     /// The first `N` operands.
@@ -134,14 +137,6 @@ pub(crate) fn instructions(words: &[u32]) -> impl Iterator<Item = (usize, Inst<'
         next += inst.size();
         Some((next - inst.size(), inst))
     })
-}
-
-/// Whether an instruction is the last of its block.
-pub(crate) fn ends_block(op: Op) -> bool {
-    use Op::*;
-    let leaves =
-        [Return, ReturnValue, Unreachable, Kill, TerminateInvocation, IgnoreIntersectionKHR, TerminateRayKHR];
-    matches!(op, Branch | BranchConditional | Switch | EmitMeshTasksEXT) || leaves.contains(&op)
 }
 
 /// A literal string, still packed in its words.
@@ -190,6 +185,8 @@ macro_rules! match_number {
     ($enum:ident as $raw:ty, $number:expr; $($($name:ident)|+ => $arm:expr,)+ _ => $otherwise:expr $(,)?) => {{
         #[allow(non_upper_case_globals)]
         mod raw {
+            #[allow(unused_imports)]
+            use $crate::numbers::NewerOps;
             $($(pub(super) const $name: $raw = ::spirv::$enum::$name as $raw;)+)+
         }
         match $number {
@@ -202,6 +199,15 @@ macro_rules! match_number {
 /// Matches a raw opcode against names of [`Op`].
 macro_rules! match_opcode {
     ($opcode:expr; $($arms:tt)+) => { match_number!(Op as u16, $opcode; $($arms)+) };
+}
+
+/// Whether an instruction is the last of its block.
+pub(crate) fn ends_block(opcode: u16) -> bool {
+    match_opcode! { opcode;
+        Branch | BranchConditional | Switch | Return | ReturnValue | Unreachable | Kill | TerminateInvocation => true,
+        IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT | AbortKHR => true,
+        _ => false,
+    }
 }
 
 /// The hint in a loop, selection or function control. One that asks for both opposites asks for nothing.

@@ -17,11 +17,24 @@ const LEVELS: &str = "none,ssa,optimize,explicit-io,lower-all";
 /// What real software ships must translate even where it is invalid.
 const SHIPPED: [&str; 4] = ["apps/", "engines/", "d3d/", "gl/"];
 
-/// In the corpus of shipped shaders, the share that must pass of the valid Vulkan entry points that Mesa refuses.
-const BEYOND_MESA: (usize, usize) = (27, 40);
+const NO_PAYLOAD: &str = "it traces with the payload at location 1, and has only one at location 0";
+const NO_MOTION_BLUR: &str =
+    "it has instructions that also need RayTracingMotionBlurNV, which it does not declare";
+const NO_COMPONENTS: &str = "unless it is specialized, it has vectors of 0 components";
 
 /// Modules that `spirv-val` admits but no device can run, each with the reason.
-const BROKEN_MODULES: [(&str, &str); 2] = [
+const BROKEN_MODULES: &[(&str, &str)] = &[
+    ("glslang-glsl/spv.RayConstants.rgen.spv", NO_PAYLOAD),
+    ("glslang-glsl/spv.RayGenShader.rgen.spv", NO_PAYLOAD),
+    ("glslang-glsl/spv.RayGenShaderArray.rgen.spv", NO_PAYLOAD),
+    ("glslang-glsl/spv.nv.hitobject-allops.rchit.spv", NO_MOTION_BLUR),
+    ("glslang-glsl/spv.nv.hitobject-allops.rmiss.spv", NO_MOTION_BLUR),
+    ("glslang-glsl/spv.longVectorSpecConst.comp.spv", NO_COMPONENTS),
+    ("glslang-glsl/spv.longVectorBuiltinsSpecConst.comp.spv", NO_COMPONENTS),
+    (
+        "glslang-glsl/spv.coopmat2_tensor.comp.spv",
+        "it loads through a layout of 2 dimensions and a view of 5",
+    ),
     (
         "glslang-glsl/spv.computeShaderDerivativesSpec.comp.spv",
         "its default workgroup is 1 x 1, but derivative quads need multiples of 2 \
@@ -82,11 +95,6 @@ fn corpus() {
         rows.len()
     );
     assert!(wrong.is_empty(), "{} entry points failed", wrong.len());
-    let (wanted, of) = BEYOND_MESA;
-    assert!(
-        !is_shipped || beyond < of || passed * of >= beyond * wanted,
-        "too few of those that Mesa refuses pass"
-    );
 }
 
 /// Whatever translates is lowered to each preset, and what `minimal` gives is valid SPIR-V again.
@@ -123,7 +131,7 @@ fn check_presets(row: &Row, translated: &Shader) -> Result<(), Failure> {
         }
         testkit::check_print_and_parse(&shader).map_err(failure(Cause::Bug, preset))?;
         stress::assert_round_trip(&shader);
-        if preset == "minimal" && row.validity == Validity::Vulkan && row.mesa_accepts {
+        if preset == "minimal" && row.validity == Validity::Vulkan {
             let words = spirv2nir_backend::emit(&shader, &spirv2nir_backend::Options::new());
             let valid = words.map_err(|error| error.to_string()).and_then(|words| testkit::validate(&words));
             valid.map_err(failure(Cause::NoValidOutput, "back end at minimal"))?;
@@ -132,14 +140,23 @@ fn check_presets(row: &Row, translated: &Shader) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Whether the module declares ray queries, cooperative matrices or descriptor heaps.
+/// Whether the module declares something that has no form but a variable, or that cannot be reached by a 32-bit offset.
 fn may_keep_derefs(words: &[u32]) -> bool {
-    use spirv::Capability::{CooperativeMatrixKHR, DescriptorHeapEXT, RayQueryKHR};
+    use spirv::Capability::*;
+    const WITH_VARIABLES: [spirv::Capability; 8] = [
+        RayQueryKHR,
+        CooperativeMatrixKHR,
+        DescriptorHeapEXT,
+        ShaderInvocationReorderNV,
+        ShaderInvocationReorderEXT,
+        TensorsARM,
+        PerViewAttributesNV,
+        MeshShadingNV,
+    ];
     let capabilities =
         words[5..].chunks_exact(2).take_while(|pair| pair[0] == 2 << 16 | spirv::Op::Capability as u32);
     let mut capabilities = capabilities.filter_map(|pair| spirv::Capability::from_u32(pair[1]));
-    capabilities
-        .any(|capability| [RayQueryKHR, CooperativeMatrixKHR, DescriptorHeapEXT].contains(&capability))
+    capabilities.any(|capability| WITH_VARIABLES.contains(&capability))
 }
 
 /// The parser of the test kit reads back all that the printer writes.
@@ -178,9 +195,9 @@ fn is_broken(row: &Row) -> bool {
 }
 
 fn is_excused(row: &Row, cause: Cause, is_shipped: bool) -> bool {
-    let is_required = row.mesa_accepts && row.validity == Validity::Vulkan && !is_broken(row);
+    let is_required = row.validity == Validity::Vulkan && !is_broken(row);
     match cause {
-        Cause::Capability if !is_shipped => true,
+        Cause::Capability if !is_shipped => !(is_required && row.mesa_accepts),
         Cause::Capability | Cause::Refused => !(is_required || row.mesa_accepts && row.is_under(&SHIPPED)),
         Cause::NoValidOutput => !is_required,
         Cause::Bug => false,

@@ -155,13 +155,16 @@ fn assert_covered<'a>(
 #[test]
 fn instructions() {
     const PART_OF_A_FUNCTIONS_HEADER: &str = "OpFunctionParameter";
-    const NEEDS_HIT_OBJECTS: &str = "OpHitObjectGetClusterIdNV";
+    // The grammar lists two capabilities for each of these, and they need both.
+    const NEED_MOTION_BLUR: &str = "OpHitObjectRecordHitMotionNV OpHitObjectRecordHitWithIndexMotionNV
+        OpHitObjectRecordMissMotionNV OpHitObjectTraceRayMotionNV OpHitObjectRecordMissMotionEXT
+        OpHitObjectTraceRayMotionEXT OpHitObjectTraceMotionReorderExecuteEXT";
     const KERNELS_ONLY: &str =
         "OpGetKernelLocalSizeForSubgroupCount OpGetKernelMaxNumSubgroups OpUntypedGroupAsyncCopyKHR";
     // Without its operands, an instruction that has a handler is malformed and no longer unsupported.
     assert_covered(
         list(&CORE, "instructions"),
-        &format!("{PART_OF_A_FUNCTIONS_HEADER} {NEEDS_HIT_OBJECTS} {KERNELS_ONLY}"),
+        &format!("{PART_OF_A_FUNCTIONS_HEADER} {NEED_MOTION_BLUR} {KERNELS_ONLY}"),
         |item| {
             let bare = |section| translate(&[(section, instruction(number(item), &[]))]);
             is_unsupported(bare(Section::Declarations)) && is_unsupported(bare(Section::Code))
@@ -229,8 +232,9 @@ fn image_dimensions_and_formats() {
 fn decorations() {
     const WITHOUT_EFFECT: &str =
         "AliasedPointer RestrictPointer AlignmentId MaxByteOffset MaxByteOffsetId ColMajor
-        GLSLPacked GLSLShared Uniform UniformId CounterBuffer UserSemantic UserTypeGOOGLE
-        BlockMatchSamplerQCOM BlockMatchTextureQCOM WeightTextureQCOM";
+        GLSLPacked GLSLShared Uniform UniformId CounterBuffer UserSemantic UserTypeGOOGLE UTFEncodedKHR
+        HitObjectShaderRecordBufferNV HitObjectShaderRecordBufferEXT";
+    const OF_OTHER_STAGES: &str = "PerTaskNV";
     const OF_FUNCTIONS: &str = "FuncParamAttr LinkageAttributes";
     let stride =
         instruction(Op::MemberDecorate as u32, &[STRUCT, 0, spirv::Decoration::MatrixStride as u32, 8]);
@@ -239,19 +243,24 @@ fn decorations() {
     };
     let plain = with(Vec::new());
     assert!(plain.is_some());
-    assert_covered(enumerants("Decoration"), &format!("{WITHOUT_EFFECT} {OF_FUNCTIONS}"), |item| {
-        [1, SIXTEEN].into_iter().all(|operand| {
-            let whole = DECORATED.map(|id| instruction(Op::Decorate as u32, &[id, number(item), operand]));
-            let member = instruction(Op::MemberDecorate as u32, &[STRUCT, 0, number(item), operand]);
-            whole.into_iter().chain([member]).all(|decoration| with(decoration) == plain)
-        })
-    });
+    assert_covered(
+        enumerants("Decoration"),
+        &format!("{WITHOUT_EFFECT} {OF_FUNCTIONS} {OF_OTHER_STAGES}"),
+        |item| {
+            [1, SIXTEEN].into_iter().all(|operand| {
+                let whole =
+                    DECORATED.map(|id| instruction(Op::Decorate as u32, &[id, number(item), operand]));
+                let member = instruction(Op::MemberDecorate as u32, &[STRUCT, 0, number(item), operand]);
+                whole.into_iter().chain([member]).all(|decoration| with(decoration) == plain)
+            })
+        },
+    );
 }
 
-#[test]
-fn the_docs_list_the_admitted_capabilities() {
+#[track_caller]
+fn assert_docs_list<'a>(capabilities: impl Iterator<Item = &'a Json>) {
     let mut groups: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for capability in ADMITTED.iter() {
+    for capability in capabilities {
         let core = format!("SPIR-V {}", capability["version"].as_str().unwrap_or("1.0"));
         let extensions: Vec<_> = texts(capability, "extensions").collect();
         let source = if extensions.is_empty() { core } else { extensions.join(", ") };
@@ -260,6 +269,16 @@ fn the_docs_list_the_admitted_capabilities() {
     let rows = groups.iter().map(|(source, names)| format!("| {source} | {} |\n", names.join(", ")));
     let table = format!("| version or extension | capabilities |\n|---|---|\n{}\n", rows.collect::<String>());
     assert!(DOCS.contains(&table), "docs/coverage.md must hold:\n{table}");
+}
+
+#[test]
+fn the_docs_list_the_admitted_capabilities() {
+    assert_docs_list(ADMITTED.iter().copied());
+}
+
+#[test]
+fn the_docs_list_the_refused_capabilities() {
+    assert_docs_list(enumerants("Capability").filter(|capability| !ADMITTED.contains(capability)));
 }
 
 #[test]

@@ -806,6 +806,9 @@ typedef enum spirv2nir_type_kind {
    SPIRV2NIR_TYPE_COOPERATIVE_MATRIX = 13,
    /* The descriptor of a buffer, in a heap. */
    SPIRV2NIR_TYPE_BUFFER_DESCRIPTOR = 14,
+   SPIRV2NIR_TYPE_HIT_OBJECT = 15,
+   /* Its length is its rank. */
+   SPIRV2NIR_TYPE_TENSOR = 16,
 } spirv2nir_type_kind;
 
 /* What an initializer, or a part of one, is. Its variable gives its type. */
@@ -1776,6 +1779,7 @@ typedef enum spirv2nir_property {
    SPIRV2NIR_PROPERTY_INPUT_CULL_START = 25,
    SPIRV2NIR_PROPERTY_OUTPUT_CULL_START = 26,
    SPIRV2NIR_PROPERTY_VIEW_MASK = 27,
+   SPIRV2NIR_PROPERTY_HIT_OBJECT_ATTRIBUTE_SIZE = 28,
 } spirv2nir_property;
 
 /* Declares a variable of a spirv2nir_mode, without decorations. The name may be null. */

@@ -1319,7 +1319,7 @@ static inline spirv2nir_handle spirv2nir_deref_array_length(spirv2nir_builder *b
    return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_DEREF_ARRAY_LENGTH, spirv2nir_shape(1, bit_size), sources, 1, indices, 1);
 }
 
-/* The address that a deref points to. A cast turns it into a deref again. */
+/* The address that a deref points to. A cast turns it into a deref again. In a storage buffer it is a device address. */
 static inline spirv2nir_handle spirv2nir_deref_address(spirv2nir_builder *builder, uint32_t bit_size, spirv2nir_handle pointer)
 {
    const spirv2nir_handle sources[] = {pointer};
@@ -2138,6 +2138,22 @@ static inline spirv2nir_handle spirv2nir_cmat_insert(spirv2nir_builder *builder,
    return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_CMAT_INSERT, spirv2nir_shape(0, 0), sources, 4, NULL, 0);
 }
 
+/* The row and the column of one of this invocation's elements in a matrix of this type. Several invocations may hold the same element. One that is only padding has a row past the last. */
+static inline spirv2nir_handle spirv2nir_cmat_coordinates(spirv2nir_builder *builder, spirv2nir_handle index, spirv2nir_handle type)
+{
+   const spirv2nir_handle sources[] = {index};
+   const uint32_t indices[] = {spirv2nir_type_index(builder, type)};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_CMAT_COORDINATES, spirv2nir_shape(2, 32), sources, 1, indices, 1);
+}
+
+/* Parts an accumulator into blocks of this size, which are 2 by 2, rows, columns or all of it, and combines the elements of each in any order. Along an axis on which a block is the whole matrix, the target repeats the result. The op is a sum, a product, a minimum, a maximum, or a bitwise one, which also takes the bits of floats. */
+static inline spirv2nir_handle spirv2nir_cmat_reduce(spirv2nir_builder *builder, spirv2nir_handle target, spirv2nir_handle matrix, uint32_t op, uint32_t rows, uint32_t columns)
+{
+   const spirv2nir_handle sources[] = {target, matrix};
+   const uint32_t indices[] = {op, rows, columns};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_CMAT_REDUCE, spirv2nir_shape(0, 0), sources, 2, indices, 3);
+}
+
 /* Ends a task workgroup, which launches a grid of mesh workgroups. */
 static inline spirv2nir_handle spirv2nir_launch_mesh_workgroups(spirv2nir_builder *builder, spirv2nir_handle grid)
 {
@@ -2171,6 +2187,27 @@ static inline spirv2nir_handle spirv2nir_printf(spirv2nir_builder *builder, cons
 {
    const uint32_t indices[] = {spirv2nir_format_index(builder, format)};
    return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_PRINTF, spirv2nir_shape(1, 32), arguments, count, indices, 1);
+}
+
+/* Reports a message of `size` bytes, which the 32-bit sources hold with the lowest byte first. Earlier stores stay. */
+static inline spirv2nir_handle spirv2nir_abort(spirv2nir_builder *builder, const spirv2nir_handle *words, size_t count, uint32_t range)
+{
+   const uint32_t indices[] = {range};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_ABORT, spirv2nir_shape(0, 0), words, count, indices, 1);
+}
+
+/* The value, in which each undefined bit is now the same for all uses. */
+static inline spirv2nir_handle spirv2nir_freeze(spirv2nir_builder *builder, spirv2nir_handle value)
+{
+   const spirv2nir_handle sources[] = {value};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_FREEZE, spirv2nir_shape(0, 0), sources, 1, NULL, 0);
+}
+
+/* The floats, whose computation is neither fused nor regrouped with that of their uses. */
+static inline spirv2nir_handle spirv2nir_arithmetic_fence(spirv2nir_builder *builder, spirv2nir_handle value)
+{
+   const spirv2nir_handle sources[] = {value};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_ARITHMETIC_FENCE, spirv2nir_shape(0, 0), sources, 1, NULL, 0);
 }
 
 /* Loads from a uniform buffer. */
@@ -2782,6 +2819,191 @@ static inline spirv2nir_handle spirv2nir_variable_address(spirv2nir_builder *bui
 {
    const uint32_t indices[] = {mode, base};
    return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_VARIABLE_ADDRESS, spirv2nir_shape(1, bit_size), NULL, 0, indices, 2);
+}
+
+/* Like `trace_ray`, but records the closest hit or the miss, and runs no shader for it. */
+static inline spirv2nir_handle spirv2nir_hit_object_trace_ray(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle scene, spirv2nir_handle flags, spirv2nir_handle cull_mask, spirv2nir_handle sbt_offset, spirv2nir_handle sbt_stride, spirv2nir_handle miss_index, spirv2nir_handle origin, spirv2nir_handle tmin, spirv2nir_handle direction, spirv2nir_handle tmax, spirv2nir_handle payload, uint32_t access)
+{
+   const spirv2nir_handle sources[] = {object, scene, flags, cull_mask, sbt_offset, sbt_stride, miss_index, origin, tmin, direction, tmax, payload};
+   const uint32_t indices[] = {access};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_TRACE_RAY, spirv2nir_shape(0, 0), sources, 12, indices, 1);
+}
+
+/* `hit_object_trace_ray` with its payload by offset. */
+static inline spirv2nir_handle spirv2nir_hit_object_trace_ray_with_payload(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle scene, spirv2nir_handle flags, spirv2nir_handle cull_mask, spirv2nir_handle sbt_offset, spirv2nir_handle sbt_stride, spirv2nir_handle miss_index, spirv2nir_handle origin, spirv2nir_handle tmin, spirv2nir_handle direction, spirv2nir_handle tmax, uint32_t access, uint32_t range, spirv2nir_handle type)
+{
+   const spirv2nir_handle sources[] = {object, scene, flags, cull_mask, sbt_offset, sbt_stride, miss_index, origin, tmin, direction, tmax};
+   const uint32_t indices[] = {access, range, spirv2nir_type_index(builder, type)};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_TRACE_RAY_WITH_PAYLOAD, spirv2nir_shape(0, 0), sources, 11, indices, 3);
+}
+
+/* Runs the closest-hit or miss shader of the object, unless it is empty. */
+static inline spirv2nir_handle spirv2nir_hit_object_execute_shader(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle payload)
+{
+   const spirv2nir_handle sources[] = {object, payload};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_EXECUTE_SHADER, spirv2nir_shape(0, 0), sources, 2, NULL, 0);
+}
+
+/* `hit_object_execute_shader` with its payload by offset. */
+static inline spirv2nir_handle spirv2nir_hit_object_execute_shader_with_payload(spirv2nir_builder *builder, spirv2nir_handle object, uint32_t range, spirv2nir_handle type)
+{
+   const spirv2nir_handle sources[] = {object};
+   const uint32_t indices[] = {range, spirv2nir_type_index(builder, type)};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_EXECUTE_SHADER_WITH_PAYLOAD, spirv2nir_shape(0, 0), sources, 1, indices, 2);
+}
+
+/* May regroup the invocations, so that those whose hints agree in the low `bits` run together. */
+static inline spirv2nir_handle spirv2nir_reorder(spirv2nir_builder *builder, spirv2nir_handle hint, spirv2nir_handle bits)
+{
+   const spirv2nir_handle sources[] = {hint, bits};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_REORDER, spirv2nir_shape(0, 0), sources, 2, NULL, 0);
+}
+
+/* Like `reorder`, but the object's shader counts before the hint. Without a hint, `bits` is 0. */
+static inline spirv2nir_handle spirv2nir_hit_object_reorder(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle hint, spirv2nir_handle bits)
+{
+   const spirv2nir_handle sources[] = {object, hint, bits};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_REORDER, spirv2nir_shape(0, 0), sources, 3, NULL, 0);
+}
+
+/* Makes the object neither a hit nor a miss. */
+static inline spirv2nir_handle spirv2nir_hit_object_record_empty(spirv2nir_builder *builder, spirv2nir_handle object)
+{
+   const spirv2nir_handle sources[] = {object};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_RECORD_EMPTY, spirv2nir_shape(0, 0), sources, 1, NULL, 0);
+}
+
+/* Records a miss. */
+static inline spirv2nir_handle spirv2nir_hit_object_record_miss(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle flags, spirv2nir_handle miss_index, spirv2nir_handle origin, spirv2nir_handle tmin, spirv2nir_handle direction, spirv2nir_handle tmax)
+{
+   const spirv2nir_handle sources[] = {object, flags, miss_index, origin, tmin, direction, tmax};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_RECORD_MISS, spirv2nir_shape(0, 0), sources, 7, NULL, 0);
+}
+
+/* Records a hit. With the flag, `sbt_offset` is the index of the shader's record itself, and `sbt_stride` is 0. */
+static inline spirv2nir_handle spirv2nir_hit_object_record_hit(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle scene, spirv2nir_handle instance, spirv2nir_handle primitive, spirv2nir_handle geometry, spirv2nir_handle kind, spirv2nir_handle sbt_offset, spirv2nir_handle sbt_stride, spirv2nir_handle origin, spirv2nir_handle tmin, spirv2nir_handle direction, spirv2nir_handle tmax, spirv2nir_handle attributes, uint32_t access, uint32_t flag)
+{
+   const spirv2nir_handle sources[] = {object, scene, instance, primitive, geometry, kind, sbt_offset, sbt_stride, origin, tmin, direction, tmax, attributes};
+   const uint32_t indices[] = {access, flag};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_RECORD_HIT, spirv2nir_shape(0, 0), sources, 13, indices, 2);
+}
+
+/* `hit_object_record_hit` with its attributes by offset. */
+static inline spirv2nir_handle spirv2nir_hit_object_record_hit_with_attributes(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle scene, spirv2nir_handle instance, spirv2nir_handle primitive, spirv2nir_handle geometry, spirv2nir_handle kind, spirv2nir_handle sbt_offset, spirv2nir_handle sbt_stride, spirv2nir_handle origin, spirv2nir_handle tmin, spirv2nir_handle direction, spirv2nir_handle tmax, uint32_t access, uint32_t flag, uint32_t range, spirv2nir_handle type)
+{
+   const spirv2nir_handle sources[] = {object, scene, instance, primitive, geometry, kind, sbt_offset, sbt_stride, origin, tmin, direction, tmax};
+   const uint32_t indices[] = {access, flag, range, spirv2nir_type_index(builder, type)};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_RECORD_HIT_WITH_ATTRIBUTES, spirv2nir_shape(0, 0), sources, 12, indices, 4);
+}
+
+/* Records the committed hit of a ray query. `kind` and the attributes count only for a hit in a box, and `kind` only with the flag. */
+static inline spirv2nir_handle spirv2nir_hit_object_record_query(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle query, spirv2nir_handle sbt_index, spirv2nir_handle kind, spirv2nir_handle attributes, uint32_t flag)
+{
+   const spirv2nir_handle sources[] = {object, query, sbt_index, kind, attributes};
+   const uint32_t indices[] = {flag};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_RECORD_QUERY, spirv2nir_shape(0, 0), sources, 5, indices, 1);
+}
+
+/* `hit_object_record_query` with its attributes by offset. */
+static inline spirv2nir_handle spirv2nir_hit_object_record_query_with_attributes(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle query, spirv2nir_handle sbt_index, spirv2nir_handle kind, uint32_t flag, uint32_t range, spirv2nir_handle type)
+{
+   const spirv2nir_handle sources[] = {object, query, sbt_index, kind};
+   const uint32_t indices[] = {flag, range, spirv2nir_type_index(builder, type)};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_RECORD_QUERY_WITH_ATTRIBUTES, spirv2nir_shape(0, 0), sources, 4, indices, 3);
+}
+
+/* Changes which record of the shader binding table the object stands for. */
+static inline spirv2nir_handle spirv2nir_hit_object_set_sbt_index(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle sbt_index)
+{
+   const spirv2nir_handle sources[] = {object, sbt_index};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_SET_SBT_INDEX, spirv2nir_shape(0, 0), sources, 2, NULL, 0);
+}
+
+/* Writes the attributes of the hit to the variable. */
+static inline spirv2nir_handle spirv2nir_hit_object_get_attributes(spirv2nir_builder *builder, spirv2nir_handle object, spirv2nir_handle attributes)
+{
+   const spirv2nir_handle sources[] = {object, attributes};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_GET_ATTRIBUTES, spirv2nir_shape(0, 0), sources, 2, NULL, 0);
+}
+
+/* `hit_object_get_attributes` with its attributes by offset. */
+static inline spirv2nir_handle spirv2nir_hit_object_get_attributes_by_offset(spirv2nir_builder *builder, spirv2nir_handle object, uint32_t range, spirv2nir_handle type)
+{
+   const spirv2nir_handle sources[] = {object};
+   const uint32_t indices[] = {range, spirv2nir_type_index(builder, type)};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_GET_ATTRIBUTES_BY_OFFSET, spirv2nir_shape(0, 0), sources, 1, indices, 2);
+}
+
+/* A value of the object, or one column of it. */
+static inline spirv2nir_handle spirv2nir_hit_object_load(spirv2nir_builder *builder, uint32_t components, uint32_t bit_size, spirv2nir_handle object, uint32_t hit_value, uint32_t base)
+{
+   const spirv2nir_handle sources[] = {object};
+   const uint32_t indices[] = {hit_value, base};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_HIT_OBJECT_LOAD, spirv2nir_shape(components, bit_size), sources, 1, indices, 2);
+}
+
+/* Loads from the attributes that are recorded in, or were read from, a hit object. */
+static inline spirv2nir_handle spirv2nir_load_hit_object_attribute(spirv2nir_builder *builder, uint32_t components, uint32_t bit_size, spirv2nir_handle offset, uint32_t access, uint32_t align)
+{
+   const spirv2nir_handle sources[] = {offset};
+   const uint32_t indices[] = {access, align};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_LOAD_HIT_OBJECT_ATTRIBUTE, spirv2nir_shape(components, bit_size), sources, 1, indices, 2);
+}
+
+/* Stores to those attributes. */
+static inline spirv2nir_handle spirv2nir_store_hit_object_attribute(spirv2nir_builder *builder, spirv2nir_handle offset, spirv2nir_handle value, uint32_t access, uint32_t align)
+{
+   const spirv2nir_handle sources[] = {offset, value};
+   const uint32_t indices[] = {access, align};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_STORE_HIT_OBJECT_ATTRIBUTE, spirv2nir_shape(0, 0), sources, 2, indices, 2);
+}
+
+/* Reads 1 to 4 elements. With the flag, one that lies outside the tensor reads as the constant `outside`. */
+static inline spirv2nir_handle spirv2nir_tensor_load(spirv2nir_builder *builder, uint32_t components, uint32_t bit_size, spirv2nir_handle tensor, spirv2nir_handle coord, spirv2nir_handle outside, spirv2nir_handle type, uint32_t access, uint32_t flag)
+{
+   const spirv2nir_handle sources[] = {tensor, coord, outside};
+   const uint32_t indices[] = {spirv2nir_type_index(builder, type), access, flag};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_TENSOR_LOAD, spirv2nir_shape(components, bit_size), sources, 3, indices, 3);
+}
+
+/* Writes 1 to 4 elements. */
+static inline spirv2nir_handle spirv2nir_tensor_store(spirv2nir_builder *builder, spirv2nir_handle tensor, spirv2nir_handle coord, spirv2nir_handle elements, spirv2nir_handle type, uint32_t access)
+{
+   const spirv2nir_handle sources[] = {tensor, coord, elements};
+   const uint32_t indices[] = {spirv2nir_type_index(builder, type), access};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_TENSOR_STORE, spirv2nir_shape(0, 0), sources, 3, indices, 2);
+}
+
+/* The length of one dimension. */
+static inline spirv2nir_handle spirv2nir_tensor_size(spirv2nir_builder *builder, uint32_t bit_size, spirv2nir_handle tensor, spirv2nir_handle type, uint32_t access, uint32_t base)
+{
+   const spirv2nir_handle sources[] = {tensor};
+   const uint32_t indices[] = {spirv2nir_type_index(builder, type), access, base};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_TENSOR_SIZE, spirv2nir_shape(1, bit_size), sources, 1, indices, 3);
+}
+
+/* Filters the texels around `coord` by the weights in an array of 2D textures, or of 1D ones if the flag says so. */
+static inline spirv2nir_handle spirv2nir_sample_weighted(spirv2nir_builder *builder, spirv2nir_handle texture, spirv2nir_handle sampler, spirv2nir_handle weights, spirv2nir_handle weight_sampler, spirv2nir_handle coord, uint32_t access, uint32_t flag)
+{
+   const spirv2nir_handle sources[] = {texture, sampler, weights, weight_sampler, coord};
+   const uint32_t indices[] = {access, flag};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_SAMPLE_WEIGHTED, spirv2nir_shape(4, 32), sources, 5, indices, 2);
+}
+
+/* Averages the texels in a box around `coord`. Its size is in floats. */
+static inline spirv2nir_handle spirv2nir_box_filter(spirv2nir_builder *builder, spirv2nir_handle texture, spirv2nir_handle sampler, spirv2nir_handle coord, spirv2nir_handle size, uint32_t access)
+{
+   const spirv2nir_handle sources[] = {texture, sampler, coord, size};
+   const uint32_t indices[] = {access};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_BOX_FILTER, spirv2nir_shape(4, 32), sources, 4, indices, 1);
+}
+
+/* Compares a block of the target with one of the reference. The corners and the size are unsigned integers. */
+static inline spirv2nir_handle spirv2nir_block_match(spirv2nir_builder *builder, spirv2nir_handle target, spirv2nir_handle target_sampler, spirv2nir_handle reference, spirv2nir_handle reference_sampler, spirv2nir_handle target_coord, spirv2nir_handle reference_coord, spirv2nir_handle size, uint32_t access, uint32_t match)
+{
+   const spirv2nir_handle sources[] = {target, target_sampler, reference, reference_sampler, target_coord, reference_coord, size};
+   const uint32_t indices[] = {access, match};
+   return spirv2nir_build_intrinsic(builder, SPIRV2NIR_INTRINSIC_BLOCK_MATCH, spirv2nir_shape(4, 32), sources, 7, indices, 2);
 }
 
 static inline spirv2nir_handle spirv2nir_imm_bool(spirv2nir_builder *builder, bool value)

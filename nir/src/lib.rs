@@ -60,12 +60,14 @@ pub use decl::{
     DepthHint, DepthLayout, FloatControls, Function, FunctionId, Hint, ImageAccess, ImageDim, ImageFormat,
     ImageType, Layouts, Linkage, LiteralSampler, MatrixType, MatrixUse, Member, Mode, Name, Primitive,
     Properties, Qualifiers, SamplerAddressing, Scope, SpecConstant, Stage, StageFlags, StructFlags,
-    StructType, TessSpacing, Type, TypeKind, UnknownStage, Variable, VariableId, VectorType,
+    StructType, TensorType, TessSpacing, Type, TypeKind, UnknownStage, Variable, VariableId, VectorType,
 };
 #[doc(hidden)]
 pub use frontend::Parts;
 pub use ops::alu::{AluClass, AluFamily, AluOp, AluProperties, AluType, Literal};
-pub use ops::attributes::{AtomicOp, MemorySemantics, MulAddFlags, RayQueryValue};
+pub use ops::attributes::{
+    AtomicOp, BlockMatch, HitObjectValue, MemorySemantics, MulAddFlags, RayQueryValue,
+};
 pub use ops::index;
 pub use ops::interface::{DescriptorType, ResourceType, Slot};
 pub use ops::intrinsic::{Effects, IntrinsicInfo, IntrinsicOp, Operand};

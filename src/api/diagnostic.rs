@@ -150,7 +150,7 @@ fn defines_nothing(op: Op) -> bool {
         MemberDecorateIdEXT,
         GroupWaitEvents,
     ];
-    op.is_debug() || op.is_annotation() || words::ends_block(op) || STATEMENTS.contains(&op)
+    op.is_debug() || op.is_annotation() || words::ends_block(op as u16) || STATEMENTS.contains(&op)
 }
 
 fn name_of(words: &[u32], id: u32) -> Option<String> {

@@ -76,6 +76,8 @@ const STAGES: [(ExecutionModel, Stage); 17] = [
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct EntryDeclaration<'a> {
     pub(crate) stage: Stage,
+    /// Whether it is a task or mesh shader of NVIDIA's extension.
+    pub(crate) is_nv_mesh: bool,
     pub(crate) function: u32,
     pub(crate) name: Text<'a>,
     pub(crate) interface: &'a [u32],
@@ -91,7 +93,9 @@ impl<'a> EntryDeclaration<'a> {
                 let ([model, function], rest) = inst.split()?;
                 let (name, interface) = Text::split(rest);
                 if let Some(&(_, stage)) = STAGES.iter().find(|(known, _)| *known as u32 == model) {
-                    visit(Self { stage, function, name, interface });
+                    let is_nv_mesh =
+                        model == ExecutionModel::TaskNV as u32 || model == ExecutionModel::MeshNV as u32;
+                    visit(Self { stage, is_nv_mesh, function, name, interface });
                 }
                 (*at, seen_any) = (0, true);
             } else if inst.is(Op::Function) || seen_any && !inst.is(Op::ExecutionMode) {
@@ -112,7 +116,7 @@ impl<'a> EntryDeclaration<'a> {
         let mut capabilities = words::instructions(words).take_while(|(_, inst)| inst.is(Op::Capability));
         let is_kernel = capabilities.any(|(_, inst)| inst.operands == [spirv::Capability::Kernel as u32]);
         let stage = options.stage.unwrap_or(if is_kernel { Stage::Kernel } else { Stage::Compute });
-        Self { stage, function: 0, name: Text(&[]), interface: &[] }
+        Self { stage, is_nv_mesh: false, function: 0, name: Text(&[]), interface: &[] }
     }
 
     /// The one entry point that matches the options.

@@ -112,7 +112,7 @@ pub struct Options {
     pub(crate) entry_point: Option<Box<str>>,
     pub(crate) environment: Environment,
     /// `None` marks an entry that lies outside its data.
-    pub(crate) specializations: BTreeMap<u32, Option<SpecValue>>,
+    pub(crate) specializations: BTreeMap<u32, Specialization>,
     pub(crate) capabilities: Option<Box<[u32]>>,
     /// The sizes of sampler, image and buffer descriptors.
     pub(crate) descriptor_sizes: [u32; 3],
@@ -211,25 +211,27 @@ impl Options {
 
     /// Sets the specialization constant with this `SpecId`. An id that the module lacks is ignored.
     pub fn specialize(mut self, id: u32, value: SpecValue) -> Self {
-        self.specializations.insert(id, Some(value));
+        self.specializations.insert(id, Specialization::Value(value));
         self
     }
 
     /// Sets specialization constants as `VkSpecializationInfo` does: each entry is an id, and the offset and size of
     /// its value in `data`. An entry that reaches beyond the data is an error if the module has that constant.
+    /// The entry for an `OpSpecConstantDataKHR` holds all its bytes.
     pub fn specialization_data(
         mut self,
         entries: impl IntoIterator<Item = (u32, usize, usize)>,
         data: &[u8],
     ) -> Self {
         let read = |offset: usize, size: usize| {
-            let bits = match *data.get(offset..)?.get(..size)? {
+            let bits = match *data.get(offset..).and_then(|rest| rest.get(..size)).unwrap_or_default() {
                 [a] => a.into(),
                 [a, b] => u16::from_ne_bytes([a, b]).into(),
                 [a, b, c, d] => u32::from_ne_bytes([a, b, c, d]).into(),
-                ref bytes => u64::from_ne_bytes(bytes.try_into().ok()?),
+                [a, b, c, d, e, f, g, h] => u64::from_ne_bytes([a, b, c, d, e, f, g, h]),
+                ref bytes => return Specialization::Bytes(bytes.into()),
             };
-            Some(SpecValue::Bits(bits))
+            Specialization::Value(SpecValue::Bits(bits))
         };
         self.specializations.extend(entries.into_iter().map(|(id, offset, size)| (id, read(offset, size))));
         self
@@ -310,13 +312,16 @@ impl Options {
         words.push(specializations.len() as u32);
         for (&id, value) in specializations {
             let (kind, bits) = match *value {
-                None => (0, 0),
-                Some(SpecValue::Bool(value)) => (1, value.into()),
-                Some(SpecValue::Int(value)) => (2, value as u128),
-                Some(SpecValue::Float(value)) => (3, value.to_bits().into()),
-                Some(SpecValue::Bits(bits)) => (4, bits.into()),
+                Specialization::Bytes(ref bytes) => (0, bytes.len() as u128),
+                Specialization::Value(SpecValue::Bool(value)) => (1, value.into()),
+                Specialization::Value(SpecValue::Int(value)) => (2, value as u128),
+                Specialization::Value(SpecValue::Float(value)) => (3, value.to_bits().into()),
+                Specialization::Value(SpecValue::Bits(bits)) => (4, bits.into()),
             };
             words.extend([id, kind].into_iter().chain([0, 32, 64, 96].map(|shift| (bits >> shift) as u32)));
+            if let Specialization::Bytes(bytes) = value {
+                words.extend(bytes.iter().copied().map(u32::from));
+            }
         }
         words.push(length(entry_point.as_deref().map(str::len)));
         words
@@ -325,4 +330,12 @@ impl Options {
             .chain(entry_point.iter().flat_map(|name| name.bytes()))
             .collect()
     }
+}
+
+/// What the options give for one specialization constant.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Specialization {
+    Value(SpecValue),
+    /// An entry of a size that no scalar has, which only constant data can take. It is empty if it lay outside its data.
+    Bytes(Box<[u8]>),
 }

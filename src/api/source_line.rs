@@ -33,7 +33,7 @@ pub(crate) fn source_line_at(words: &[u32], offset: usize) -> Option<(String, u3
                     _ => {}
                 }
             }
-            (op, _) if words::ends_block(op) => place = None,
+            (op, _) if words::ends_block(op as u16) => place = None,
             _ => {}
         }
     }

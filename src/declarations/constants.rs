@@ -5,7 +5,7 @@ use nir::{BaseType, Literal, Shape, SpecConstant, TypeKind};
 use spirv::{Decoration, Op};
 
 use super::Reader;
-use crate::api::SpecValue;
+use crate::api::{SpecValue, Specialization};
 use crate::error::Result;
 use crate::fast_path::FastPath;
 use crate::module::{Entry, Kind, Tree, Type, TypeRef};
@@ -74,10 +74,10 @@ impl<'a> Reader<'_, 'a> {
         {
             bits = match self.module.options.specializations.get(&id) {
                 None => bits,
-                Some(None) => {
+                Some(Specialization::Bytes(_)) => {
                     bail!(Specialization, "the entry for constant {id} is not 1, 2, 4 or 8 bytes of its data")
                 }
-                Some(&Some(value)) => specialized_bits(value, base).ok_or_else(|| {
+                Some(&Specialization::Value(value)) => specialized_bits(value, base).ok_or_else(|| {
                     error!(Specialization, "constant {id} has type {base}, which cannot hold {value:?}")
                 })?,
             };
@@ -93,7 +93,7 @@ impl<'a> Reader<'_, 'a> {
         self.module.define_constant(
             self.module.ty(result_type)?,
             result,
-            if inst.is(Op::Undef) { Tree::UNDEF } else { Tree::NULL },
+            if inst.is(Op::ConstantNull) { Tree::NULL } else { Tree::UNDEF },
         )
     }
 
@@ -164,6 +164,9 @@ impl<'a> Reader<'_, 'a> {
             TypeKind::Sampler => sampler,
             TypeKind::Texture(_) | TypeKind::Image(_) => image,
             TypeKind::BufferDescriptor(_) | TypeKind::AccelerationStructure => buffer,
+            TypeKind::Tensor(_) => {
+                bail!(Unsupported, "the options cannot give the size of a tensor's descriptor")
+            }
             _ => bail!(descriptor => "is not a descriptor type"),
         };
         ensure!(size != 0, Unsupported, "the options give this kind of descriptor a size of 0");

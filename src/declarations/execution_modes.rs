@@ -5,6 +5,7 @@ use spirv::ExecutionMode as M;
 
 use super::Reader;
 use crate::error::Result;
+use crate::numbers::ARITHMETIC_POISON;
 use crate::words::{Inst, split};
 
 /// What a mode does to the properties. A function in a variant is the setter that takes the mode's operands.
@@ -80,6 +81,9 @@ const MODES: &[(M, Effect)] = {
         (M::PixelInterlockUnorderedEXT, Flags(F::PIXEL_INTERLOCK)),
         (M::SampleInterlockOrderedEXT, ordered(F::SAMPLE_INTERLOCK)),
         (M::SampleInterlockUnorderedEXT, Flags(F::SAMPLE_INTERLOCK)),
+        (M::ShadingRateInterlockOrderedEXT, ordered(F::SHADING_RATE_INTERLOCK)),
+        (M::ShadingRateInterlockUnorderedEXT, Flags(F::SHADING_RATE_INTERLOCK)),
+        (M::Shader64BitIndexingEXT, Flags(F::INDEXING_64)),
         (M::NonCoherentColorAttachmentReadEXT, Flags(F::NON_COHERENT_COLOR_READS)),
         (M::NonCoherentDepthAttachmentReadEXT, Flags(F::NON_COHERENT_DEPTH_READS)),
         (M::NonCoherentStencilAttachmentReadEXT, Flags(F::NON_COHERENT_STENCIL_READS)),
@@ -156,6 +160,9 @@ impl<'a> Reader<'_, 'a> {
         let Some(&(mode, effect)) = MODES.iter().find(|(mode, _)| *mode as u32 == number) else {
             match M::from_u32(number) {
                 Some(mode) => bail!(Unsupported, "the execution mode {mode:?} is not supported"),
+                None if number == ARITHMETIC_POISON => {
+                    return Ok(properties.with_flags(properties.flags() | StageFlags::ARITHMETIC_POISON));
+                }
                 None => bail!(Unsupported, "execution mode {number} is unknown"),
             }
         };

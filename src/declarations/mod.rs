@@ -7,18 +7,21 @@
 mod addresses;
 mod annotations;
 mod capability;
+mod constant_data;
 mod constants;
+mod deferred;
 mod execution_modes;
 mod spec_op;
 mod spec_rounding;
 mod structs;
+mod tensors;
 mod types;
 
 use bumpalo::collections::Vec as BumpVec;
 use nir::{AluFlags, Mode, Shader, StageFlags};
 use spirv::{MemoryModel, Op};
 
-use crate::api::Environment;
+use crate::api::{EntryDeclaration, Environment};
 use crate::error::Result;
 use crate::handles;
 use crate::module::{Kind, Module, TypeRef, is_block};
@@ -38,16 +41,23 @@ struct Reader<'r, 'a> {
     execution_modes: BumpVec<'a, u32>,
 }
 
-/// Reads all declarations, and returns the offset of the first function. `interface` is that of the entry point.
+/// Reads all declarations, and returns the offset of the first function.
 #[inline(never)]
-pub(crate) fn read(module: &mut Module<'_>, shader: &mut Shader, interface: &[u32]) -> Result<usize> {
+pub(crate) fn read(
+    module: &mut Module<'_>,
+    shader: &mut Shader,
+    entry: &EntryDeclaration<'_>,
+) -> Result<usize> {
     let mut reader = Reader { execution_modes: BumpVec::new_in(module.arena), module, shader };
     if reader.module.options.environment == Environment::OpenGl {
         reader.add_stage_flags(StageFlags::OPENGL);
     }
+    if entry.is_nv_mesh {
+        reader.add_stage_flags(StageFlags::NV_MESH);
+    }
     let functions_start = reader.read_until_functions()?;
     reader.apply_execution_modes()?;
-    reader.declare_interface(interface)?;
+    reader.declare_interface(entry.interface)?;
     Ok(functions_start)
 }
 
@@ -119,21 +129,25 @@ impl<'a> Reader<'_, 'a> {
             TypeImage => handles::declare_image_type(self.module, self.shader, inst),
             TypeSampler => handles::declare_sampler_type(self.module, self.shader, inst),
             TypeSampledImage => handles::declare_sampled_image_type(self.module, self.shader, inst),
-            TypeAccelerationStructureKHR | TypeBufferEXT =>
+            TypeAccelerationStructureKHR | TypeBufferEXT | TypeTensorARM =>
                 handles::declare_descriptor_type(self.module, self.shader, inst),
-            TypeRayQueryKHR => self.type_ray_query(inst),
+            TypeRayQueryKHR | TypeHitObjectEXT | TypeHitObjectNV => self.type_ray_object(inst),
+            TypeVectorIdEXT => self.type_vector_id(inst),
+            TypeTensorLayoutNV => self.type_tensor_layout(inst),
+            TypeTensorViewNV => self.type_tensor_view(inst),
             TypeCooperativeMatrixKHR => self.type_cooperative_matrix(inst),
             TypeEvent => self.type_event(inst),
 
             ConstantTrue | ConstantFalse => self.bool_constant(inst),
             SpecConstant | SpecConstantTrue | SpecConstantFalse => self.spec_constant(inst),
-            SpecConstantComposite => self.composite_constant(inst),
+            ConstantDataKHR | SpecConstantDataKHR => self.constant_data(inst),
+            SpecConstantComposite => self.unless_deferred(inst, Self::composite_constant),
             ConstantCompositeReplicateEXT | SpecConstantCompositeReplicateEXT =>
-                self.replicated_constant(inst),
-            ConstantNull | Undef => self.null_or_undef(inst),
+                self.unless_deferred(inst, Self::replicated_constant),
+            ConstantNull | Undef | PoisonKHR => self.null_or_undef(inst),
             ConstantSampler => handles::declare_literal_sampler(self.module, self.shader, inst),
             ConstantSizeOfEXT => self.descriptor_size(inst),
-            SpecConstantOp => self.spec_constant_op(inst),
+            SpecConstantOp => self.unless_deferred(inst, Self::spec_constant_op),
             UntypedVariableKHR => self.module.declare_global(self.shader, inst),
 
             Nop | SourceContinued | ModuleProcessed | Line | NoLine => Ok(()),

@@ -6,7 +6,7 @@ use spirv::Decoration as D;
 use super::Reader;
 use crate::api::Limit;
 use crate::error::Result;
-use crate::module::{DecorationRecord, Type, TypeInfo, apply_decoration};
+use crate::module::{DecorationRecord, Role, Type, TypeInfo, apply_decoration};
 use crate::words::Inst;
 
 /// A member whose decorations are being read. SPIR-V puts a matrix's layout on the member, but the IR in the matrix
@@ -88,7 +88,13 @@ impl<'a> Reader<'_, 'a> {
                 leaves,
                 member_access,
             },
-        )
+        )?;
+        if self.module.features.has_nv_mesh()
+            && self.module.decorations(result).any(|found| found.is(D::PerTaskNV))
+        {
+            self.module.give_role(result, Role::TaskMemory)?;
+        }
+        Ok(())
     }
 
     /// `OpTypeOpaque`: a kernel's struct whose members are not declared.

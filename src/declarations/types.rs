@@ -1,12 +1,12 @@
 //! Type declarations, apart from structs and the types of [`handles`](crate::handles).
 
-use nir::{ArrayType, BaseType, CooperativeMatrixType, MatrixUse, Mode, Scope, Shape, TypeKind};
+use nir::{ArrayType, BaseType, CooperativeMatrixType, MatrixUse, Mode, Scope, Shape, StageFlags, TypeKind};
 use spirv::{Decoration, FPEncoding, Op};
 
 use super::Reader;
 use crate::api::Limit;
 use crate::error::Result;
-use crate::module::{Kind, PointerType, Type, TypeInfo, TypeRef};
+use crate::module::{Kind, PointerType, Role, Type, TypeInfo, TypeRef};
 use crate::words::Inst;
 
 /// The payload of a pointer type that `OpTypeForwardPointer` has declared, and `OpTypePointer` has not defined yet.
@@ -51,8 +51,31 @@ impl<'a> Reader<'_, 'a> {
 
     pub(super) fn type_vector(&mut self, inst: Inst<'a>) -> Result {
         let [result, component, count] = inst.first()?;
-        ensure!(matches!(count, 2..=4 | 8 | 16), Invalid, "a vector cannot have {count} components");
-        self.define_numeric(result, self.module.scalar_type(component)?, count as u8)
+        self.define_vector(result, self.module.scalar_type(component)?, count)
+    }
+
+    pub(super) fn type_vector_id(&mut self, inst: Inst<'a>) -> Result {
+        let [result, component, count] = inst.first()?;
+        self.define_vector(result, self.module.scalar_type(component)?, self.module.constant_u32(count)?)
+    }
+
+    #[inline(always)]
+    fn define_vector(&mut self, result: u32, base: BaseType, count: u32) -> Result {
+        match count {
+            2..=4 => self.define_numeric(result, base, count as u8),
+            _ => self.define_long_vector(result, base, count),
+        }
+    }
+
+    /// A kernel's vectors of 8 and 16 are the IR's. Any other is a packed array.
+    #[cold]
+    fn define_long_vector(&mut self, result: u32, base: BaseType, count: u32) -> Result {
+        if !self.module.features.has_long_vectors() || count == 0 {
+            ensure!(matches!(count, 8 | 16), Invalid, "a vector cannot have {count} components");
+            return self.define_numeric(result, base, count as u8);
+        }
+        self.define_array(result, TypeRef::numeric(base, 1), count, (base.bit_size() / 8).into())?;
+        self.module.give_role(result, Role::LongVector)
     }
 
     pub(super) fn type_matrix(&mut self, inst: Inst<'a>) -> Result {
@@ -86,6 +109,11 @@ impl<'a> Reader<'_, 'a> {
         let [result, element] = inst.first()?;
         let length = if inst.is(Op::TypeArray) { self.array_length(inst.first::<3>()?[2])? } else { 0 };
         let (element, stride) = (self.module.part_type(self.shader, element)?, self.array_stride(result)?);
+        self.define_array(result, element, length, stride)
+    }
+
+    #[inline(always)]
+    pub(super) fn define_array(&mut self, result: u32, element: TypeRef, length: u32, stride: u32) -> Result {
         let inner = self.module.types[element];
         self.module.options.check(Limit::TypeNesting, inner.depth as usize + 1)?;
         let mut array_of =
@@ -109,6 +137,9 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn array_length(&mut self, id: u32) -> Result<u32> {
+        if self.module.ids.get(id).kind == Kind::Deferred {
+            return self.deferred_length(id);
+        }
         let Ok(length) = u32::try_from(self.module.constant_bits(id)?) else {
             bail!(Unsupported, "arrays of 2^32 elements or more are not supported")
         };
@@ -186,9 +217,15 @@ impl<'a> Reader<'_, 'a> {
         )
     }
 
-    pub(super) fn type_ray_query(&mut self, inst: Inst<'a>) -> Result {
-        let ([result], ir) = (inst.first()?, self.shader.add_type(TypeKind::RayQuery));
-        self.module.define_type(result, TypeInfo::new(Type::RayQuery, Shape::pointer(Mode::Function, ir), ir))
+    /// A ray query or a hit object.
+    pub(super) fn type_ray_object(&mut self, inst: Inst<'a>) -> Result {
+        if inst.is(Op::TypeHitObjectNV) {
+            self.add_stage_flags(StageFlags::NV_REORDERING);
+        }
+        let kind = if inst.is(Op::TypeRayQueryKHR) { TypeKind::RayQuery } else { TypeKind::HitObject };
+        let ([result], ir) = (inst.first()?, self.shader.add_type(kind));
+        self.module
+            .define_type(result, TypeInfo::new(Type::RayObject, Shape::pointer(Mode::Function, ir), ir))
     }
 
     /// A kernel's asynchronous copy is finished as soon as it is started, so an event carries no information. It only

@@ -58,13 +58,23 @@ pub(crate) fn cross(b: &mut Builder<'_>, x: Value, y: Value) -> Value {
 }
 
 pub(crate) fn face_forward(b: &mut Builder<'_>, normal: Value, incident: Value, reference: Value) -> Value {
-    let (cosine, zero) = (dot(b, reference, incident), float_like(b, 0.0, normal));
+    let cosine = dot(b, reference, incident);
+    face_forward_by(b, cosine, normal)
+}
+
+/// This and the other `_by` forms take the dot product, so that they also work on one component of a long vector.
+pub(crate) fn face_forward_by(b: &mut Builder<'_>, cosine: Value, normal: Value) -> Value {
+    let zero = float_like(b, 0.0, normal);
     let (faces, flipped) = (b.flt(cosine, zero), b.fneg(normal));
     b.bcsel(faces, normal, flipped)
 }
 
 pub(crate) fn reflect(b: &mut Builder<'_>, incident: Value, normal: Value) -> Value {
     let cosine = dot(b, normal, incident);
+    reflect_by(b, cosine, incident, normal)
+}
+
+pub(crate) fn reflect_by(b: &mut Builder<'_>, cosine: Value, incident: Value, normal: Value) -> Value {
     let twice = b.fadd(cosine, cosine);
     let along_normal = b.fmul(normal, twice);
     b.fsub(incident, along_normal)
@@ -72,8 +82,18 @@ pub(crate) fn reflect(b: &mut Builder<'_>, incident: Value, normal: Value) -> Va
 
 /// `eta` is a scalar of the vectors' bit size.
 pub(crate) fn refract(b: &mut Builder<'_>, incident: Value, normal: Value, eta: Value) -> Value {
-    let (zero, one) = (float_like(b, 0.0, eta), float_like(b, 1.0, eta));
     let cosine = dot(b, normal, incident);
+    refract_by(b, cosine, incident, normal, eta)
+}
+
+pub(crate) fn refract_by(
+    b: &mut Builder<'_>,
+    cosine: Value,
+    incident: Value,
+    normal: Value,
+    eta: Value,
+) -> Value {
+    let (zero, one) = (float_like(b, 0.0, eta), float_like(b, 1.0, eta));
     let (cosine_squared, eta_squared) = (b.fmul(cosine, cosine), b.fmul(eta, eta));
     let sine_squared = b.fsub(one, cosine_squared);
     let bent_sine_squared = b.fmul(eta_squared, sine_squared);

@@ -115,10 +115,10 @@ const ROWS: &[(Op, AluOp, Class, Form)] = {
 pub(crate) const OPCODE_BOUND: usize = 256;
 
 /// The opcodes in the table.
-pub(crate) const OPCODES: [Op; ROWS.len()] = {
-    let (mut opcodes, mut row) = ([Op::Nop; ROWS.len()], 0);
+pub(crate) const OPCODES: [u16; ROWS.len()] = {
+    let (mut opcodes, mut row) = ([0; ROWS.len()], 0);
     while row < ROWS.len() {
-        opcodes[row] = ROWS[row].0;
+        opcodes[row] = ROWS[row].0 as u16;
         row += 1;
     }
     opcodes

@@ -195,6 +195,7 @@ impl<'a> Blocks<'a> {
             IgnoreIntersectionKHR => t.b.ignore_ray_intersection(),
             TerminateRayKHR => t.b.terminate_ray(),
             EmitMeshTasksEXT => t.validated(|t| emit_mesh_tasks(t, inst, next))?,
+            AbortKHR => t.validated(|t| instructions::abort(t, inst))?,
             _ => bail!(Invalid, "the block before this has no terminator"),
         };
         Ok(Terminator::Leave(Jump::Halt))

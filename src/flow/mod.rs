@@ -81,6 +81,7 @@ fn begin_entry_point(t: &mut FunctionTranslator<'_>, start: usize) -> Result<Beg
     };
     if id != t.module.functions.entry_point()
         || t.module.is_kernel()
+        || !t.module.deferred().is_empty()
         || !matches!(t.module.signature(type_id), Ok((TypeRef::VOID, [])))
     {
         return Ok(Begun::Nothing);
@@ -174,6 +175,9 @@ fn translate_function(
 fn start_function<'a>(t: &mut FunctionTranslator<'a>, info: &FunctionInfo) -> Result<Blocks<'a>> {
     t.start_function();
     let result = parameters::define(t, info)?;
+    if !t.module.deferred().is_empty() {
+        instructions::compute_deferred(t)?;
+    }
     Ok(Blocks::new(t, info, result, None))
 }
 

@@ -41,7 +41,7 @@ impl FunctionTranslator<'_> {
             (_, Type::CooperativeMatrix(matrix)) => {
                 Some(self.constant_matrix(tree, info.local, matrix.base()))
             }
-            (_, Type::RayQuery) => Some(self.temporary(info.local)),
+            (_, Type::RayObject) => Some(self.temporary(info.local)),
             (Node::Undef, _) => Some(self.b.undef(info.shape)),
             (Node::Null, Type::Pointer(_)) => Some(self.b.imm_splat(info.shape, 0)),
             // No descriptor is null, so a null handle is as good as an undefined one.

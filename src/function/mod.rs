@@ -12,7 +12,7 @@ mod results;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
-use nir::{Builder, Instr, Mode, Value, Variable};
+use nir::{Access, Builder, Instr, Jump, Layouts, Loop, Mode, Value, Variable};
 
 use crate::error::Result;
 use crate::module::{Module, Region};
@@ -130,6 +130,30 @@ impl<'a> FunctionTranslator<'a> {
     pub(crate) fn temporary(&mut self, ty: nir::Type) -> Value {
         let variable = self.b.shader_mut().add_variable(Variable::new(Mode::Function, ty));
         self.b.deref_var(variable)
+    }
+
+    /// Opens a loop whose body runs `trips` times. Returns it, and the index of the current iteration.
+    pub(crate) fn push_counted_loop(&mut self, trips: Value) -> (Loop, Value) {
+        let (local, b) = (self.temporary(nir::Type::UINT32), &mut self.b);
+        let zero = b.imm_u32(0);
+        b.store(local, zero, Access::empty());
+        let node = b.push_loop();
+        let counter = b.load(local, Access::empty());
+        let is_done = b.ieq(counter, trips);
+        let test = b.push_if(is_done);
+        b.jump(Jump::Break);
+        b.pop_if(test);
+        let next = b.iadd_imm(counter, 1);
+        b.store(local, next, Access::empty());
+        (node, counter)
+    }
+
+    /// The sizes and offsets of all types. Working them out is charged for.
+    #[cold]
+    pub(crate) fn layouts(&mut self) -> Result<Layouts> {
+        const TYPES_PER_INSTRUCTION: usize = 8;
+        self.module.spend((self.b.shader().type_bound() / TYPES_PER_INSTRUCTION) as u32)?;
+        Ok(Layouts::new(self.b.shader()))
     }
 
     /// A 32-bit constant for an array index.

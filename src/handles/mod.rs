@@ -106,6 +106,11 @@ impl Handle {
         b.is_undef(self.deref)
     }
 
+    /// The texture and the sampler of a sampled image.
+    pub(crate) fn halves(&self) -> Result<[Value; 2]> {
+        Ok([self.deref, self.sampler.ok_or_else(|| error!(self.id => "is not a sampled image"))?])
+    }
+
     /// Starts a tex instruction with the texture, the sampler if `op` needs one, and their non-uniform flags.
     pub(crate) fn tex(&self, op: TexOp, result_type: BaseType) -> Result<Tex> {
         let (mut tex, mut flags) = (Tex::new(op, self.image, result_type), TexFlags::empty());
@@ -113,8 +118,7 @@ impl Handle {
         tex.set_src(TexSrc::Texture, self.deref);
         flags.set(TexFlags::TEXTURE_NON_UNIFORM, is_non_uniform);
         if op.needs_sampler() {
-            let Some(sampler) = self.sampler else { bail!(self.id => "is not a sampled image") };
-            tex.set_src(TexSrc::Sampler, sampler);
+            tex.set_src(TexSrc::Sampler, self.halves()?[1]);
             flags.set(TexFlags::SAMPLER_NON_UNIFORM, is_non_uniform);
         }
         tex.set_flags(flags);

@@ -2,7 +2,7 @@
 
 use nir::{
     BaseType, Decorations, DepthHint, ImageAccess, ImageDim, ImageFormat, ImageType, LiteralSampler, Member,
-    Mode, Name, SamplerAddressing, Shader, Shape, StructFlags, TypeKind, Variable,
+    Mode, Name, SamplerAddressing, Shader, Shape, StructFlags, TensorType, TypeKind, Variable,
 };
 use spirv::Op;
 
@@ -89,7 +89,7 @@ pub(crate) fn declare_sampled_image_type(
     module.define_type(result, TypeInfo { local, depth: 1, ..TypeInfo::new(kind, Shape::NONE, ir) })
 }
 
-/// `OpTypeAccelerationStructureKHR` and `OpTypeBufferEXT`, whose values are derefs of descriptors too.
+/// `OpTypeAccelerationStructureKHR`, `OpTypeTensorARM` and `OpTypeBufferEXT`, whose values are derefs of descriptors too.
 pub(crate) fn declare_descriptor_type(
     module: &mut Module<'_>,
     shader: &mut Shader,
@@ -98,6 +98,16 @@ pub(crate) fn declare_descriptor_type(
     let [result] = inst.first()?;
     let descriptor = if inst.is(Op::TypeBufferEXT) {
         TypeKind::BufferDescriptor(module.mode(inst.first::<2>()?[1], false)?)
+    } else if inst.is(Op::TypeTensorARM) {
+        // A shape only promises what a query of the size would give.
+        let ([_, element], rank) = inst.split()?;
+        let rank = rank.first().map_or(Ok(0), |&id| module.constant_u32(id))?;
+        ensure!(
+            rank <= Shape::MAX_COMPONENTS.into(),
+            Unsupported,
+            "tensors of {rank} dimensions are not supported"
+        );
+        TypeKind::Tensor(TensorType::new(module.scalar_type(element)?, rank as u8))
     } else {
         TypeKind::AccelerationStructure
     };

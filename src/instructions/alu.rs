@@ -6,9 +6,9 @@ use super::context::{Context, expected, unsupported};
 use super::cooperative;
 use super::dispatch::{Action, Row};
 use super::numeric::Class::{self, Bool, Float, Integer};
-use super::numeric::Numeric;
+use super::numeric::{Numeric, NumericOperand};
 use crate::error::Result;
-use crate::expand::convert::widening_op;
+use crate::expand::convert::{narrowing_op, widening_op};
 use crate::expand::single_op::{self, Form, SingleOp};
 use crate::expand::{self, geometry, integer};
 use crate::module::TypeRef;
@@ -57,6 +57,7 @@ pub(super) const HANDLERS: &[Row] = handlers! {
     SDotAccSat => Validated(|cx| integer_dot(cx, [true, true], Some(AluOp::IADD_SAT))),
     UDotAccSat => Validated(|cx| integer_dot(cx, [false, false], Some(AluOp::UADD_SAT))),
     SUDotAccSat => Validated(|cx| integer_dot(cx, [true, false], Some(AluOp::IADD_SAT))),
+    FDot2MixAcc32VALVE | FDot2MixAcc16VALVE | FDot4MixAcc32VALVE => Validated(mixed_dot),
     IAddSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::IADD_SAT)),
     UAddSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::UADD_SAT)),
     ISubSatINTEL => Validated(|cx| simple_op::<2>(cx, Integer, AluOp::ISUB_SAT)),
@@ -140,6 +141,23 @@ fn dot(cx: &mut Context<'_, '_>) -> Result {
         }),
         _ => Err(expected(x.id, "a vector of floats")),
     }
+}
+
+/// A dot product of small floats plus an accumulator. Its precision is open, so all of it is computed in 32 bits.
+fn mixed_dot(cx: &mut Context<'_, '_>) -> Result {
+    let (ty, x, y) = (cx.result()?, cx.numeric_operand()?, cx.numeric_operand()?);
+    let accumulator = cx.numeric_operand()?;
+    cx.set_mixed_alu_flags(&[ty.base, x.ty.base]);
+    let mut widened = |operand: NumericOperand, components| {
+        let fits = operand.ty.base.is_float() && operand.ty.components == components;
+        ensure!(fits, operand.id => "is not made of floats, or of as many as it must be");
+        Ok(cx.b().convert(widening_op(operand.ty.base).unwrap_or(AluOp::F2F), operand.value, 32))
+    };
+    let [x, y, accumulator] =
+        [widened(x, x.ty.components)?, widened(y, x.ty.components)?, widened(accumulator, 1)?];
+    let product = geometry::dot(cx.b(), x, y);
+    let sum = cx.b().fadd(product, accumulator);
+    cx.define_resized(narrowing_op(ty.base, false).unwrap_or(AluOp::F2F), sum, ty)
 }
 
 /// An instruction such as `OpIAddCarry`: two ops on the same two operands, whose results form a struct.

@@ -4,7 +4,7 @@
 //! leaf, except that a large one is passed as a pointer to a local, which the callee only reads.
 
 use bumpalo::collections::Vec as BumpVec;
-use nir::{FunctionId, Linkage, Mode, Shape};
+use nir::{Access, FunctionId, Linkage, Mode, Shape, Value};
 
 use super::context::Context;
 use super::dispatch::Row;
@@ -23,11 +23,7 @@ const BODY_MARKERS: usize = 2;
 fn call(cx: &mut Context<'_, '_>) -> Result {
     cx.result_ids()?;
     let (callee_id, arguments, result, t) = (cx.word()?, cx.remaining(), cx.result, &mut *cx.t);
-    let is_entry_point = callee_id == t.module.functions.entry_point() && !t.module.options.switches.library;
-    ensure!(!is_entry_point, callee_id => "is the entry point, so calling it is recursion");
-    t.module.scan_functions()?;
-    let index = t.module.ids.payload(callee_id, Kind::Function, "a function")?;
-    let (returned, parameters) = t.module.signature(t.module.functions.get(index).type_id)?;
+    let (index, returned, parameters) = find_callee(t, callee_id)?;
     ensure!(
         arguments.len() == parameters.len(),
         callee_id => "takes {} arguments, not {}", parameters.len(), arguments.len()
@@ -52,8 +48,42 @@ fn call(cx: &mut Context<'_, '_>) -> Result {
     t.define_tree(ty, result, tree)
 }
 
+/// The index of a function that is called, its result type, and the ids of its parameter types.
+#[inline(always)]
+pub(super) fn find_callee<'a>(t: &mut FunctionTranslator<'a>, id: u32) -> Result<(u32, TypeRef, &'a [u32])> {
+    let is_entry_point = id == t.module.functions.entry_point() && !t.module.options.switches.library;
+    ensure!(!is_entry_point, id => "is the entry point, so calling it is recursion");
+    t.module.scan_functions()?;
+    let index = t.module.ids.payload(id, Kind::Function, "a function")?;
+    let (returned, parameters) = t.module.signature(t.module.functions.get(index).type_id)?;
+    Ok((index, returned, parameters))
+}
+
+/// Calls a function that is an operand of a cooperative instruction, and gives its result, which must have this shape.
+pub(super) fn call_with(
+    t: &mut FunctionTranslator<'_>,
+    id: u32,
+    shape: Shape,
+    arguments: &[Value],
+) -> Result<Value> {
+    let (index, returned, _) = find_callee(t, id)?;
+    ensure!(t.module.types[returned].shape == shape, id => "does not return an element of the matrix");
+    let (callee, slot) = (declare_function(t, index)?, t.temporary(t.module.types[returned].local));
+    let arguments = [&[slot], arguments].concat();
+    let fits =
+        t.b.shader().function(callee).params().eq(arguments.iter().map(|&argument| t.b.shape(argument)));
+    ensure!(fits, id => "does not have the parameters that this instruction passes");
+    t.module.functions.add_call(t.b.function(), callee);
+    t.b.call(callee, &arguments);
+    Ok(t.b.load(slot, Access::empty()))
+}
+
 /// Pushes the IR arguments of a call on the stack of leaves.
-fn push_arguments(t: &mut FunctionTranslator<'_>, arguments: &[u32], parameter_types: &[u32]) -> Result {
+pub(super) fn push_arguments(
+    t: &mut FunctionTranslator<'_>,
+    arguments: &[u32],
+    parameter_types: &[u32],
+) -> Result {
     // Whether some argument may be a pointer through which the callee writes the variable of a large one.
     let mut may_write = None;
     for (&argument, &ty) in arguments.iter().zip(parameter_types) {

@@ -6,6 +6,7 @@ use super::numeric::{Numeric, NumericOperand};
 use crate::error::{RawError, Result};
 use crate::function::{FunctionTranslator, Pointer};
 use crate::handles::Handle;
+use crate::memory;
 use crate::module::{PointerType, Tree, TypeRef};
 use crate::words::{self, Inst};
 
@@ -117,6 +118,20 @@ impl Context<'_, '_> {
             value,
             ty: self.numeric(self.t.module.types.part(self.t.module.type_of(id), index), id)?,
         })
+    }
+
+    /// Reads a scalar, a vector or an aggregate of them, and returns all its scalars in order.
+    #[cold]
+    pub(super) fn scalars(&mut self) -> Result<Vec<Value>> {
+        let (id, t) = (self.word()?, &mut *self.t);
+        let (start, tree, mut scalars) = (t.leaves.len(), memory::operand_tree(t, id)?, Vec::new());
+        t.push_leaves(tree, t.module.type_of(id))?;
+        for leaf in t.leaves.drain(start..) {
+            let shape = t.b.shape(leaf);
+            ensure!(shape.is_bits(), id => "is not made of numbers");
+            scalars.extend((0..shape.components()).map(|component| t.b.channel(leaf, component)));
+        }
+        Ok(scalars)
     }
 
     /// Reads a pointer, and returns its id too.
@@ -236,6 +251,20 @@ impl Context<'_, '_> {
 
     pub(super) fn define_parts(&mut self, parts: &[Value]) -> Result {
         self.t.define_parts(self.result_type, self.result, parts)
+    }
+
+    /// Defines a scalar, a vector, or an array of scalars, from all its scalars.
+    #[cold]
+    pub(super) fn define_scalars(&mut self, scalars: &[Value]) -> Result {
+        let Some((base, components)) = self.result_ty()?.as_numeric() else {
+            return self.define_parts(scalars);
+        };
+        let fits = |&scalar: &Value| self.t.b.shape(scalar) == nir::Shape::scalar(base.bit_size());
+        if scalars.len() != components.into() || !scalars.iter().all(fits) {
+            return Err(self.wrong_result("the type of these components"));
+        }
+        let vector = self.b().vec(scalars);
+        self.define(vector)
     }
 
     pub(super) fn define_undef(&mut self) -> Result {

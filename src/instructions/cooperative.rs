@@ -14,14 +14,14 @@ use crate::module::{Type, TypeRef};
 
 /// A cooperative matrix operand or result.
 #[derive(Clone, Copy)]
-struct Cooperative {
+pub(super) struct Cooperative {
     id: u32,
-    deref: Value,
-    ty: CooperativeMatrixType,
+    pub(super) deref: Value,
+    pub(super) ty: CooperativeMatrixType,
 }
 
 impl Cooperative {
-    fn element(&self) -> Numeric {
+    pub(super) fn element(&self) -> Numeric {
         Numeric::new(self.ty.base(), 1)
     }
 
@@ -30,7 +30,7 @@ impl Cooperative {
     }
 
     /// The deref, if the condition holds.
-    fn require(&self, holds: bool) -> Result<Value> {
+    pub(super) fn require(&self, holds: bool) -> Result<Value> {
         if holds {
             Ok(self.deref)
         } else {
@@ -44,7 +44,7 @@ impl Cooperative {
     }
 
     /// The deref, if the matrix has the type of `result`, apart from the signedness of its elements.
-    fn like(&self, result: &Self) -> Result<Value> {
+    pub(super) fn like(&self, result: &Self) -> Result<Value> {
         self.require(
             self.element().matches(result.element()) && self.ty.with_base(result.ty.base()) == result.ty,
         )
@@ -65,7 +65,7 @@ impl Context<'_, '_> {
         }
     }
 
-    fn cooperative(&mut self) -> Result<Cooperative> {
+    pub(super) fn cooperative(&mut self) -> Result<Cooperative> {
         let id = self.word()?;
         Ok(Cooperative {
             id,
@@ -75,7 +75,7 @@ impl Context<'_, '_> {
     }
 
     /// Reads the result's type and id, sets its ALU flags, and adds the local that will hold it.
-    fn cooperative_result(&mut self) -> Result<Cooperative> {
+    pub(super) fn cooperative_result(&mut self) -> Result<Cooperative> {
         self.result_ids()?;
         let (id, ty) = (self.result, self.t.module.ty(self.result_type)?);
         let matrix = self.cooperative_type(ty, self.result_type)?;

@@ -4,8 +4,9 @@ use spirv::Op;
 
 use super::context::Context;
 use super::{
-    access_chain, alu, atomic, call, composite, convert, cooperative, extended, fast_paths, image,
-    load_store, locals, matrix, opencl, pointers, ray, select, stage, subgroup, sync, texture, vector,
+    access_chain, alu, atomic, call, composite, convert, cooperative, extended, fast_paths, hit_object,
+    image, load_store, locals, long_vector, matrix, mesh, opaque, opencl, per_element, pointers, processing,
+    ray, select, stage, subgroup, sync, tensor, tensor_access, tensor_layout, texture, vector,
 };
 use crate::error::{RawError, Result};
 use crate::function::FunctionTranslator;
@@ -41,7 +42,7 @@ impl Action {
 }
 
 pub(super) struct Row {
-    pub(super) opcodes: &'static [Op],
+    pub(super) opcodes: &'static [u16],
     pub(super) action: Action,
 }
 
@@ -49,14 +50,16 @@ pub(super) struct Row {
 macro_rules! handlers {
     ($($($opcode:ident)|+ => $action:expr,)+) => {{
         use $crate::instructions::dispatch::{Action::*, Row};
-        &[$(Row { opcodes: &[$(::spirv::Op::$opcode),+], action: $action }),+]
+        #[allow(unused_imports)]
+        use $crate::numbers::NewerOps;
+        &[$(Row { opcodes: &[$(::spirv::Op::$opcode as u16),+], action: $action }),+]
     }};
 }
 
 const CONTROL_FLOW_AND_HINTS: &[Row] = handlers! {
     SelectionMerge | LoopMerge | Branch | BranchConditional | Switch => EndsBlock,
     Return | ReturnValue | Unreachable => EndsBlock,
-    Kill | TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT => EndsBlock,
+    Kill | TerminateInvocation | IgnoreIntersectionKHR | TerminateRayKHR | EmitMeshTasksEXT | AbortKHR => EndsBlock,
     // Only a block without a terminator runs into these.
     Label | FunctionEnd => EndsBlock,
     Nop | AssumeTrueKHR | LifetimeStart | LifetimeStop | UntypedPrefetchKHR => SelfChecked(|_| Ok(())),
@@ -73,24 +76,32 @@ const FAMILIES: &[&[Row]] = &[
     convert::HANDLERS,
     cooperative::HANDLERS,
     extended::HANDLERS,
+    hit_object::HANDLERS,
     image::HANDLERS,
     load_store::HANDLERS,
     locals::HANDLERS,
     matrix::HANDLERS,
+    mesh::HANDLERS,
+    opaque::HANDLERS,
     opencl::HANDLERS,
+    per_element::HANDLERS,
     pointers::HANDLERS,
+    processing::HANDLERS,
     ray::HANDLERS,
     select::HANDLERS,
     stage::HANDLERS,
     subgroup::HANDLERS,
     sync::HANDLERS,
+    tensor::HANDLERS,
+    tensor_access::HANDLERS,
+    tensor_layout::HANDLERS,
     texture::HANDLERS,
     vector::HANDLERS,
 ];
 
 /// Every opcode with a handler is below this, and the families have fewer rows than this. The build fails otherwise.
-const OPCODE_BOUND: usize = 6656;
-const ROW_BOUND: usize = 320;
+const OPCODE_BOUND: usize = 6928;
+const ROW_BOUND: usize = 384;
 
 /// The rows of all families, indexed by opcode.
 struct Table {
@@ -130,13 +141,14 @@ fn action_of(opcode: u16) -> Option<Action> {
 pub(crate) fn translate_straight_line(t: &mut FunctionTranslator<'_>, offset: usize) -> Result {
     let (words, switches) = (t.module.words, t.module.options.switches);
     let keeps_locations = switches.source_lines || switches.spirv_offsets;
+    let is_unusual = keeps_locations || t.module.features.has_long_vectors();
     let mut rest = words.get(offset..).unwrap_or_default();
     loop {
         t.module.set_position(words.len() - rest.len());
         let Some((Inst { opcode, operands }, after)) = Inst::take(rest) else { return Ok(()) };
         rest = after;
-        if keeps_locations {
-            update_location(t);
+        if is_unusual && translate_unusual(t, Inst { opcode, operands }, keeps_locations)? {
+            continue;
         }
         if fast_paths::translate(t, opcode, operands, &mut rest)? {
             continue;
@@ -149,9 +161,64 @@ pub(crate) fn translate_straight_line(t: &mut FunctionTranslator<'_>, offset: us
     }
 }
 
+/// Does what only few modules or options need before each instruction. Returns whether that has translated it.
 #[cold]
-fn update_location(t: &mut FunctionTranslator<'_>) {
-    t.b.set_location(t.module.location());
+fn translate_unusual<'a>(
+    t: &mut FunctionTranslator<'a>,
+    inst: Inst<'a>,
+    keeps_locations: bool,
+) -> Result<bool> {
+    if keeps_locations {
+        t.b.set_location(t.module.location());
+    }
+    Ok(t.module.features.has_long_vectors() && long_vector::translate(t, inst)?)
+}
+
+/// Runs the handler of an instruction that the frontend has made up.
+#[cold]
+pub(super) fn run_handler<'a>(t: &mut FunctionTranslator<'a>, inst: Inst<'a>) -> Result {
+    action_of(inst.opcode).ok_or_else(|| unsupported_opcode(inst))?.run(&mut Context::new(t, inst))
+}
+
+/// Defines the [deferred](crate::module::Kind::Deferred) constants for the current function, as if they were its first
+/// instructions.
+#[cold]
+pub(crate) fn compute_deferred(t: &mut FunctionTranslator<'_>) -> Result {
+    for position in 0..t.module.deferred().len() {
+        let declaration = t.module.go_to(t.module.deferred()[position] as usize)?;
+        t.module.spend(declaration.size() as u32)?;
+        let ([result_type, result], operands) = declaration.split()?;
+        let (opcode, operands) = match operands {
+            [opcode, rest @ ..] if declaration.is(Op::SpecConstantOp) => (*opcode as u16, rest),
+            _ if declaration.is(Op::SpecConstantComposite) => (Op::CompositeConstruct as u16, operands),
+            _ => (Op::CompositeConstructReplicateEXT as u16, operands),
+        };
+        let inst = Inst {
+            opcode,
+            operands: t.module.arena.alloc_slice_copy(&[&[result_type, result], operands].concat()),
+        };
+        ensure!(
+            is_pure(opcode),
+            Unsupported,
+            "Op{:?} is not supported in a specialization constant",
+            inst.op()?
+        );
+        t.module.ids.undefine(result)?;
+        if !translate_unusual(t, inst, false)? {
+            run_handler(t, inst)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether an instruction only computes its result from its operands.
+fn is_pure(opcode: u16) -> bool {
+    match_opcode! { opcode;
+        CompositeConstruct | CompositeConstructReplicateEXT | CompositeExtract | CompositeInsert => true,
+        VectorShuffle | Select | Bitcast | CooperativeMatrixLengthKHR => true,
+        SConvert | UConvert | FConvert | QuantizeToF16 => true,
+        _ => crate::expand::single_op::single_op(opcode).is_some(),
+    }
 }
 
 #[cold]

@@ -16,7 +16,7 @@ use crate::module::{Entry, Kind, Tree, VariableDeclaration};
 pub(super) const HANDLERS: &[Row] = handlers! {
     Variable | UntypedVariableKHR => SelfChecked(variable),
     Phi => SelfChecked(phi),
-    Undef => SelfChecked(undef),
+    Undef | PoisonKHR => SelfChecked(undef),
 };
 
 fn variable(cx: &mut Context<'_, '_>) -> Result {

@@ -10,6 +10,7 @@
 #[macro_use]
 mod dispatch;
 
+mod abort;
 mod access_chain;
 mod alu;
 mod amd;
@@ -22,23 +23,34 @@ mod cooperative;
 mod extended;
 mod fast_paths;
 mod glsl;
+mod hit_object;
 mod image;
 mod image_operands;
 mod interpolation;
 mod load_store;
 mod locals;
+mod long_vector;
 mod matrix;
+mod mesh;
 mod numeric;
+mod opaque;
 mod opencl;
 mod operands;
+mod per_component;
+mod per_element;
 mod pointers;
+mod processing;
 mod ray;
 mod select;
 mod stage;
 mod subgroup;
 mod sync;
+mod tensor;
+mod tensor_access;
+mod tensor_layout;
 mod texture;
 mod vector;
 
+pub(crate) use abort::abort;
 pub(crate) use call::declare_function;
-pub(crate) use dispatch::translate_straight_line;
+pub(crate) use dispatch::{compute_deferred, translate_straight_line};

@@ -9,7 +9,7 @@ use super::numeric::{Class, Numeric};
 use crate::error::Result;
 use crate::function::FunctionTranslator;
 
-const PAYLOAD: [Mode; 2] = [Mode::RayPayload, Mode::IncomingRayPayload];
+pub(super) const PAYLOAD: [Mode; 2] = [Mode::RayPayload, Mode::IncomingRayPayload];
 const CALLABLE_DATA: [Mode; 2] = [Mode::CallableData, Mode::IncomingCallableData];
 
 pub(super) const HANDLERS: &[Row] = handlers! {
@@ -59,13 +59,17 @@ pub(super) const HANDLERS: &[Row] = handlers! {
 };
 
 /// Reads a ray: its origin, minimum distance, direction and maximum distance.
-fn ray(cx: &mut Context<'_, '_>) -> Result<[Value; 4]> {
+pub(super) fn ray(cx: &mut Context<'_, '_>) -> Result<[Value; 4]> {
     let (origin, tmin) = (cx.operand(Numeric::VEC3)?, cx.operand(Numeric::FLOAT)?);
     Ok([origin, tmin, cx.operand(Numeric::VEC3)?, cx.operand(Numeric::FLOAT)?])
 }
 
 /// Reads the payload or callable data that is passed to another shader. NVIDIA's opcodes give its location instead.
-fn shared_variable(cx: &mut Context<'_, '_>, modes: [Mode; 2], by_location: bool) -> Result<Value> {
+pub(super) fn shared_variable(
+    cx: &mut Context<'_, '_>,
+    modes: [Mode; 2],
+    by_location: bool,
+) -> Result<Value> {
     let mut id = cx.word()?;
     let t = &mut *cx.t;
     let is_shared = |t: &FunctionTranslator<'_>, id| {
@@ -89,13 +93,13 @@ fn shared_variable(cx: &mut Context<'_, '_>, modes: [Mode; 2], by_location: bool
 }
 
 /// Reads a deref of this type. Also returns its non-uniform flag.
-fn opaque(cx: &mut Context<'_, '_>, kind: TypeKind, what: &str) -> Result<(Value, Access)> {
+pub(super) fn opaque(cx: &mut Context<'_, '_>, kind: TypeKind, what: &str) -> Result<(Value, Access)> {
     let ((id, pointer), b) = (cx.pointer()?, cx.b());
     let fits = b.shader().type_kind(b.shape(pointer.deref).pointee()) == kind;
     if fits { Ok((pointer.deref, pointer.access & Access::NON_UNIFORM)) } else { Err(expected(id, what)) }
 }
 
-fn acceleration_structure(cx: &mut Context<'_, '_>) -> Result<(Value, Access)> {
+pub(super) fn acceleration_structure(cx: &mut Context<'_, '_>) -> Result<(Value, Access)> {
     opaque(cx, TypeKind::AccelerationStructure, "an acceleration structure")
 }
 
@@ -136,7 +140,7 @@ fn structure_at_address(cx: &mut Context<'_, '_>) -> Result {
     cx.define(structure)
 }
 
-fn query(cx: &mut Context<'_, '_>) -> Result<Value> {
+pub(super) fn query(cx: &mut Context<'_, '_>) -> Result<Value> {
     Ok(opaque(cx, TypeKind::RayQuery, "a pointer to a ray query")?.0)
 }
 
@@ -172,8 +176,16 @@ fn load_from_query(cx: &mut Context<'_, '_>, value: RayQueryValue) -> Result {
     let is_committed = value.is_per_hit() && cx.constant()? != 0;
     let (base, components) = value.column_type();
     let shape = Numeric::new(base, components).shape();
-    let mut column = |at: u8| cx.b().rq_load(shape, query, value, is_committed, at.into());
-    let columns = crate::expand::matrix::Matrix::from_fn(value.columns() as u8, &mut column);
+    define_columns(cx, value.columns(), |b, at| b.rq_load(shape, query, value, is_committed, at))
+}
+
+/// Defines the result as one scalar or vector, or as a matrix or an array of `count` of them.
+pub(super) fn define_columns(
+    cx: &mut Context<'_, '_>,
+    count: u32,
+    load: impl Fn(&mut Builder<'_>, u32) -> Value,
+) -> Result {
+    let columns = crate::expand::matrix::Matrix::from_fn(count as u8, &mut |at: u8| load(cx.b(), at.into()));
     match *columns.columns() {
         [only] => cx.define(only),
         ref several => cx.define_parts(several),

@@ -54,7 +54,7 @@ fn select_leaves(
         let (then, otherwise) = (t.leaves[next], t.leaves[next + count]);
         next += 1;
         Ok(match t.module.types[leaf_type].kind {
-            Type::CooperativeMatrix(_) | Type::RayQuery => select_object(t, condition, then, otherwise),
+            Type::CooperativeMatrix(_) | Type::RayObject => select_object(t, condition, then, otherwise),
             _ => t.b.select(condition, then, otherwise),
         })
     })?;
@@ -62,7 +62,7 @@ fn select_leaves(
     Ok(tree)
 }
 
-/// Copies the chosen cooperative matrix or ray query to a new local. Back ends keep these in registers, so they cannot
+/// Copies the chosen cooperative matrix, ray query or hit object to a new local. Back ends keep these in registers, so they cannot
 /// select between pointers to them.
 fn select_object(t: &mut FunctionTranslator<'_>, condition: Value, then: Value, otherwise: Value) -> Value {
     let chosen = t.temporary(t.b.shape(then).pointee());

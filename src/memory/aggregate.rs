@@ -67,7 +67,7 @@ fn load_leaf(t: &mut FunctionTranslator<'_>, Place { pointer, alignment }: Place
     let Pointer { deref, access } = pointer;
     let value = match (kind.shape(), kind) {
         (Some(shape), _) => t.b.load_deref(shape, deref, access, alignment),
-        (_, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery) => {
+        _ if kind.is_opaque_object() => {
             if kind == TypeKind::RayQuery {
                 t.module.warn("a ray query is loaded or stored");
             }
@@ -130,8 +130,7 @@ fn store_leaf(
 ) -> Option<()> {
     let (Pointer { deref, access }, found) = (pointer, t.b.shape(value));
     let Some(shape) = kind.shape() else {
-        let is_same_object = matches!(kind, TypeKind::CooperativeMatrix(_) | TypeKind::RayQuery)
-            && found.pointee() == t.b.shape(deref).pointee();
+        let is_same_object = kind.is_opaque_object() && found.pointee() == t.b.shape(deref).pointee();
         if !is_same_object {
             return None;
         }

@@ -1,7 +1,7 @@
 //! Copies between objects that have the same structure but perhaps different layouts, such as an array in a buffer
 //! and a local one. `copy_deref` needs equal types, so the objects are split until their parts have those.
 
-use nir::{Access, AluFlags, Jump, Loop, TypeKind, Value};
+use nir::{AluFlags, Loop, TypeKind};
 
 use super::aggregate::pointer_to_part;
 use crate::error::Result;
@@ -49,7 +49,8 @@ fn copy_step(
     } else if types[0] == types[1] {
         t.b.copy_deref(target.deref, source.deref, target.access, source.access);
     } else if matches!(kinds, [TypeKind::Array(_), TypeKind::Array(_)]) && length > LONGEST_UNROLLED {
-        let (node, counter) = push_counted_loop(t, length);
+        let trips = t.b.imm_u32(length);
+        let (node, counter) = t.push_counted_loop(trips);
         let elements =
             pointers.map(|array| Pointer { deref: t.b.deref_array(array.deref, counter), ..array });
         tasks.extend([Task::EndLoop(node), Task::Copy(elements, 0)]);
@@ -57,20 +58,4 @@ fn copy_step(
         let parts = pointers.map(|whole| pointer_to_part(t, whole, t.b.shape(whole.deref), index).0);
         tasks.extend([Task::Copy(pointers, index + 1), Task::Copy(parts, 0)]);
     }
-}
-
-/// Opens a loop whose body runs `trips` times. Returns it, and the index of the current iteration.
-fn push_counted_loop(t: &mut FunctionTranslator<'_>, trips: u32) -> (Loop, Value) {
-    let (local, b) = (t.temporary(nir::Type::UINT32), &mut t.b);
-    let zero = b.imm_u32(0);
-    b.store(local, zero, Access::empty());
-    let node = b.push_loop();
-    let counter = b.load(local, Access::empty());
-    let is_done = b.ieq_imm(counter, trips.into());
-    let test = b.push_if(is_done);
-    b.jump(Jump::Break);
-    b.pop_if(test);
-    let next = b.iadd_imm(counter, 1);
-    b.store(local, next, Access::empty());
-    (node, counter)
 }

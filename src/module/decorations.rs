@@ -76,6 +76,11 @@ fn qualifier(number: u32) -> Qualifiers {
         PerPrimitiveEXT => Qualifiers::PER_PRIMITIVE,
         PerVertexKHR => Qualifiers::PER_VERTEX,
         ExplicitInterpAMD => Qualifiers::EXPLICIT_INTERPOLATION,
+        PerViewNV => Qualifiers::PER_VIEW,
+        ViewportRelativeNV => Qualifiers::VIEWPORT_RELATIVE,
+        WeightTextureQCOM => Qualifiers::WEIGHT_TEXTURE,
+        BlockMatchTextureQCOM => Qualifiers::BLOCK_MATCH_TEXTURE,
+        BlockMatchSamplerQCOM => Qualifiers::BLOCK_MATCH_SAMPLER,
         _ => Qualifiers::empty(),
     }
 }

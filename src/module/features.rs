@@ -23,6 +23,8 @@ pub(crate) struct Features {
     has_descriptor_heaps: bool,
     has_untyped_pointers: bool,
     has_demotion: bool,
+    has_long_vectors: bool,
+    has_nv_mesh: bool,
     is_hlsl: bool,
 }
 
@@ -37,6 +39,8 @@ impl Features {
             has_descriptor_heaps: false,
             has_untyped_pointers: false,
             has_demotion: false,
+            has_long_vectors: false,
+            has_nv_mesh: false,
             is_hlsl: false,
         }
     }
@@ -48,6 +52,8 @@ impl Features {
             DescriptorHeapEXT => (self.has_descriptor_heaps, self.has_untyped_pointers) = (true, true),
             UntypedPointersKHR => self.has_untyped_pointers = true,
             DemoteToHelperInvocation => self.has_demotion = true,
+            LongVectorEXT => self.has_long_vectors = true,
+            MeshShadingNV => self.has_nv_mesh = true,
             StorageBuffer8BitAccess
             | UniformAndStorageBuffer8BitAccess
             | StoragePushConstant8
@@ -102,6 +108,14 @@ impl Features {
 
     pub(crate) fn has_descriptor_heaps(&self) -> bool {
         self.has_descriptor_heaps
+    }
+
+    pub(crate) fn has_long_vectors(&self) -> bool {
+        self.has_long_vectors
+    }
+
+    pub(crate) fn has_nv_mesh(&self) -> bool {
+        self.has_nv_mesh
     }
 
     pub(super) fn has_untyped_pointers(&self) -> bool {

@@ -23,6 +23,9 @@ pub(crate) enum Kind {
     Type,
     /// A constant or an undef. The payload is a [`Tree`] that holds no SSA values.
     Constant,
+    /// A specialization constant that cannot be folded, until the first function computes it. The payload is the offset
+    /// of its instruction.
+    Deferred,
     /// A scalar, a vector, a pointer or a handle, which is in `value`.
     Value,
     /// One component of the vector in `value`. The payload is its index. No instruction has been emitted for it,
@@ -162,7 +165,7 @@ impl<'a> Ids<'a> {
         if (id as usize) < self.dense.len() {
             return Ok(&mut self.dense[id as usize]);
         }
-        if id >= self.bound {
+        if id >= self.bound && !self.sparse.contains_key(&id) {
             return Err(self.out_of_bounds(id));
         }
         Ok(self.insert_sparse(id))
@@ -188,6 +191,26 @@ impl<'a> Ids<'a> {
         }
         (entry.kind, entry.payload) = (kind, payload);
         Ok(entry)
+    }
+
+    /// An undefined id beyond the module's bound, for an instruction that the frontend makes up. It has the decorations of
+    /// `like`. Asking for the same slot again forgets its definition.
+    #[cold]
+    pub(crate) fn scratch(&mut self, slot: usize, like: Option<u32>) -> Result<u32> {
+        let id = u32::try_from(slot).ok().and_then(|slot| self.bound.checked_add(slot));
+        let id = id.ok_or_else(|| error!(Limit, "the id bound leaves no room for temporary ids"))?;
+        let entry = like.map_or(Entry::UNDEFINED, |like| Entry {
+            kind: Kind::Undefined,
+            owner: 0,
+            ..*self.get(like)
+        });
+        self.sparse.insert(id, entry);
+        Ok(id)
+    }
+
+    /// Forgets all [scratch](Self::scratch) ids, so that the module cannot name them.
+    pub(crate) fn clear_scratch(&mut self) {
+        self.sparse.split_off(&self.bound);
     }
 
     /// Defines an id that has no type.
@@ -267,6 +290,7 @@ impl<'a> Ids<'a> {
     pub(crate) fn is_not(&self, id: u32, what: &str) -> RawError {
         match self.get(id).kind {
             Kind::Undefined => error!(id => "is not defined here, where {what} is needed"),
+            Kind::Deferred => error!(Unsupported, "%{id} is only known at run time, but {what} is needed"),
             _ => error!(id => "is not {what}"),
         }
     }

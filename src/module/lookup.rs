@@ -3,7 +3,7 @@
 use nir::{BaseType, Literal, Mode, Name, Shader, Shape, TypeKind};
 use spirv::StorageClass;
 
-use super::{Entry, ExtSet, Kind, Module, Node, Tree, Type, TypeInfo, TypeRef};
+use super::{Entry, ExtSet, Kind, Module, Node, Role, Tree, Type, TypeInfo, TypeRef};
 use crate::error::{RawError, Result};
 use crate::words::{Inst, Text};
 
@@ -108,6 +108,7 @@ impl<'a> Module<'a> {
             CallableDataKHR => Mode::CallableData,
             IncomingCallableDataKHR => Mode::IncomingCallableData,
             HitAttributeKHR => Mode::HitAttribute,
+            HitObjectAttributeEXT | HitObjectAttributeNV => Mode::HitObjectAttribute,
             ShaderRecordBufferKHR => Mode::ShaderRecord,
             _ => return Err(unsupported_class(class)),
         })
@@ -142,6 +143,12 @@ impl<'a> Module<'a> {
     #[inline(always)]
     pub(crate) fn define_type(&mut self, result: u32, info: TypeInfo) -> Result {
         self.ids.define_typed(result, Kind::Type, 0, self.types.add(info), info.shape)
+    }
+
+    /// Says what the type that was just defined stands for.
+    pub(crate) fn give_role(&mut self, id: u32, role: Role) -> Result {
+        self.types.set_role(self.ty(id)?, role);
+        Ok(())
     }
 }
 
@@ -188,6 +195,24 @@ impl Module<'_> {
 
     pub(crate) fn define_constant(&mut self, ty: TypeRef, result: u32, tree: Tree) -> Result {
         self.ids.define_typed(result, Kind::Constant, tree.to_word(), ty, self.types[ty].shape)
+    }
+
+    /// Defines the result of the current instruction as a constant that each function computes for itself.
+    #[cold]
+    pub(crate) fn defer(&mut self, result_type: u32, result: u32) -> Result {
+        self.deferred.push(self.position as u32);
+        self.ids.define_typed(
+            result,
+            Kind::Deferred,
+            self.position as u32,
+            self.ty(result_type)?,
+            Shape::NONE,
+        )
+    }
+
+    /// The offsets of the deferred constants.
+    pub(crate) fn deferred(&self) -> &[u32] {
+        &self.deferred
     }
 }
 

@@ -16,6 +16,7 @@ mod initializer;
 mod kernel;
 mod lookup;
 mod non_uniform;
+mod roles;
 mod shared_layout;
 mod tree;
 mod types;
@@ -35,6 +36,7 @@ pub(crate) use fixups::Fixups;
 pub(crate) use functions::{BlockInfo, FunctionInfo};
 pub(crate) use ids::{Definition, Entry, ExtSet, Kind, Region};
 pub(crate) use non_uniform::MISPLACED_NON_UNIFORM;
+pub(crate) use roles::{LayoutType, MAX_DIMENSIONS, Role, ViewType};
 pub(crate) use shared_layout::is_block;
 pub(crate) use tree::{Node, Tree, Trees};
 pub(crate) use types::{PointerType, Type, TypeInfo, TypeRef};
@@ -62,6 +64,8 @@ pub(crate) struct Module<'a> {
     /// What is left of [`Limit::Expansion`].
     budget: u32,
     decorations: BumpVec<'a, DecorationRecord<'a>>,
+    /// The offsets of the constants that are [deferred](Kind::Deferred), in order.
+    deferred: BumpVec<'a, u32>,
     debug_info: debug_info::DebugInfo,
     globals: variables::Globals<'a>,
     shared_layout: Option<shared_layout::SharedLayout>,
@@ -96,6 +100,7 @@ impl<'a> Module<'a> {
             position: 0,
             budget: budget.min(MAX_EXPANSION) as u32,
             decorations: table_for(ids, arena),
+            deferred: BumpVec::new_in(arena),
             debug_info: debug_info::DebugInfo::default(),
             globals: variables::Globals::new(arena),
             shared_layout: None,

@@ -7,6 +7,8 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as BumpVec;
 use nir::{Access, BaseType, CooperativeMatrixType, ImageType, Mode, Shape};
 
+use super::Role;
+
 /// An index into [`Types`]. Void, scalars and vectors have the same fixed indices as in the IR, so the commonest
 /// type checks are one comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,9 +99,9 @@ pub(crate) enum Type {
         first: u32,
     },
     CooperativeMatrix(CooperativeMatrixType),
-    /// Like a cooperative matrix's, its value is a deref of a local that is written once.
-    RayQuery,
-    /// An acceleration structure or a buffer descriptor. The IR type tells which.
+    /// A ray query or a hit object. Like a cooperative matrix's, its value is a deref of a local that is written once.
+    RayObject,
+    /// An acceleration structure, a tensor or a buffer descriptor. The IR type tells which.
     Opaque,
     /// The result and parameter types are ids in the instruction at this offset.
     Function {
@@ -173,6 +175,8 @@ impl TypeInfo {
 pub(crate) struct Types<'a> {
     infos: BumpVec<'a, TypeInfo>,
     members: BumpVec<'a, TypeRef>,
+    /// Sorted by type. It is empty for nearly every module.
+    roles: BumpVec<'a, (TypeRef, Role)>,
 }
 
 impl ops::Index<TypeRef> for Types<'_> {
@@ -191,7 +195,26 @@ impl ops::IndexMut<TypeRef> for Types<'_> {
 
 impl<'a> Types<'a> {
     pub(crate) fn new(ids: usize, arena: &'a Bump) -> Self {
-        Self { infos: super::table_for(ids, arena), members: super::table_for(0, arena) }
+        Self {
+            infos: super::table_for(ids, arena),
+            members: super::table_for(0, arena),
+            roles: BumpVec::new_in(arena),
+        }
+    }
+
+    /// Gives a role to the newest type.
+    pub(super) fn set_role(&mut self, ty: TypeRef, role: Role) {
+        self.roles.push((ty, role));
+    }
+
+    #[inline]
+    pub(crate) fn role(&self, ty: TypeRef) -> Option<Role> {
+        self.roles.binary_search_by_key(&ty, |row| row.0).ok().map(|at| self.roles[at].1)
+    }
+
+    #[inline]
+    pub(crate) fn is_long_vector(&self, ty: TypeRef) -> bool {
+        matches!(self.role(ty), Some(Role::LongVector))
     }
 
     pub(crate) fn add(&mut self, info: TypeInfo) -> TypeRef {

@@ -8,7 +8,7 @@ use bumpalo::collections::Vec as BumpVec;
 use nir::{Access, Decorations, Mode, Shader, Shape, Variable, VariableId};
 use spirv::Op;
 
-use super::{DecorationRecord, Entry, Kind, Module, TypeRef, apply_decoration, is_block};
+use super::{DecorationRecord, Entry, Kind, Module, Role, TypeRef, apply_decoration, is_block};
 use crate::error::Result;
 use crate::fast_path::FastPath;
 use crate::words::{Inst, first_word};
@@ -133,6 +133,11 @@ impl<'a> Module<'a> {
             }
             _ => self.read_variable_again(shader)?,
         };
+        let mode = if self.features.has_nv_mesh() && self.is_task_memory(id, data_type) {
+            Mode::TaskPayload
+        } else {
+            mode
+        };
         let ty = self.types.stored_in(data_type, mode);
         let is_untyped = first as u16 != Op::Variable as u16;
         ensure!(ty != nir::Type::VOID || is_untyped, id => "has a type that memory cannot hold");
@@ -145,6 +150,13 @@ impl<'a> Module<'a> {
         (entry.kind, entry.payload) = (Kind::Variable, variable.index() as u32);
         entry.access |= implied;
         Ok((variable, initializer.map(|initializer| (initializer, data_type))))
+    }
+
+    /// Whether an input or an output is decorated `PerTaskNV`, itself or in its members.
+    #[cold]
+    fn is_task_memory(&self, id: u32, ty: TypeRef) -> bool {
+        self.types.role(ty) == Some(Role::TaskMemory)
+            || self.decoration(id, spirv::Decoration::PerTaskNV).is_some()
     }
 
     #[cold]

@@ -71,7 +71,11 @@ fn the_bytes_are_those_of_the_manual() {
 
 #[test]
 fn every_kind_of_declaration_and_instruction_of_version_1_still_loads() {
-    for (name, shader) in [("declarations", samples::declarations()), ("code", samples::code())] {
+    for (name, shader) in [
+        ("declarations", samples::declarations()),
+        ("code", samples::code()),
+        ("objects", samples::objects()),
+    ] {
         let loaded = load_version_1(name);
         assert_eq!(loaded.to_string(), shader.to_string());
         // The bytes also hold what is not printed, such as columns and the signatures of declared intrinsics.

@@ -1,4 +1,4 @@
-//! Shaders with every kind of declaration and instruction. The first two are what files in `v1` hold, so they must not
+//! Shaders with every kind of declaration and instruction. They are what files in `v1` hold, so they must not
 //! change: what a later release adds gets a new sample and a new file.
 
 use spirv2nir::nir::index::{Index, Kind};
@@ -106,6 +106,20 @@ fn all_types(shader: &mut Shader) -> Vec<Type> {
         [Member::new(matrix).with_name(member).with_decorations(all_decorations()), Member::new(types[3])];
     types.push(shader.add_struct(block, StructFlags::BLOCK, members));
     types
+}
+
+pub fn objects() -> Shader {
+    let (mut shader, _) = with_entry_point(Stage::RayGen);
+    let flags = StageFlags::NV_REORDERING | StageFlags::ARITHMETIC_POISON;
+    shader.set_properties(Properties::default().with_flags(flags).with_hit_object_attribute_size(24));
+    let kinds = [TypeKind::HitObject, TypeKind::Tensor(TensorType::new(BaseType::Int8, 3))];
+    let [object, tensor] = kinds.map(|kind| shader.add_type(kind));
+    for (mode, ty) in
+        [(Mode::Private, object), (Mode::Uniform, tensor), (Mode::HitObjectAttribute, Type::INT32)]
+    {
+        shader.add_variable(Variable::new(mode, ty));
+    }
+    shader
 }
 
 pub fn declarations() -> Shader {

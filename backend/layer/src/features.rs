@@ -57,6 +57,7 @@ impl Vulkan14 {
 
 /// Newer than ash.
 const UNTYPED_POINTERS_FEATURES: Type = Type::from_raw(1_000_387_000);
+const COOPERATIVE_MATRIX_2_FEATURES: Type = Type::from_raw(1_000_593_000);
 
 const GROUPS: &[Group] = groups! {
     Type::PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, 4, since(1), Vulkan11.storage_buffer16_bit_access;
@@ -78,6 +79,7 @@ const GROUPS: &[Group] = groups! {
     Type::PHYSICAL_DEVICE_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, 4,
         Home::Extension(c"VK_KHR_workgroup_memory_explicit_layout");
     UNTYPED_POINTERS_FEATURES, 1, Home::Extension(c"VK_KHR_shader_untyped_pointers");
+    COOPERATIVE_MATRIX_2_FEATURES, 7, Home::Extension(c"VK_NV_cooperative_matrix2");
 };
 
 /// Where the wanted features of Vulkan 1.0 lie in their structure.

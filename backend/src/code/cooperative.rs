@@ -16,6 +16,8 @@ use crate::{Error, Result};
 pub(super) fn select(op: I) -> Option<Case> {
     Some(match op {
         I::CMAT_LENGTH => Compute(|e, it| e.matrix_length(it)),
+        I::CMAT_COORDINATES => Compute(|e, it| e.coordinates(it)),
+        I::CMAT_REDUCE => Effect(|e, it| e.reduce_matrix(it)),
         I::CMAT_EXTRACT => Compute(|e, it| e.extract_element(it)),
         I::CMAT_INSERT => Effect(|e, it| e.insert_element(it)),
         I::CMAT_LOAD => Effect(|e, it| e.load_matrix(it)),
@@ -126,7 +128,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The type of the matrix that an intrinsic writes, in the IR and in the output.
-    fn matrix_target(&mut self, intrinsic: Intrinsic<'_>) -> Result<(CooperativeMatrixType, Id)> {
+    pub(super) fn matrix_target(&mut self, intrinsic: Intrinsic<'_>) -> Result<(CooperativeMatrixType, Id)> {
         let (target, pointee) =
             (self.matrix_type(intrinsic.src(0))?, self.body.shape(intrinsic.src(0)).pointee());
         Ok((target, self.decls.memory_type(Mode::Function, pointee)?))
@@ -147,19 +149,19 @@ impl Emitter<'_, '_> {
         Ok((pointer.id, operands))
     }
 
-    fn matrix_type(&self, deref: Value) -> Result<CooperativeMatrixType> {
+    pub(super) fn matrix_type(&self, deref: Value) -> Result<CooperativeMatrixType> {
         match self.shader.type_kind(self.body.shape(deref).pointee()) {
             TypeKind::CooperativeMatrix(matrix) => Ok(matrix),
             _ => Err(Error::invalid("a deref of a cooperative matrix is expected")),
         }
     }
 
-    fn matrix(&mut self, deref: Value) -> Result<Id> {
+    pub(super) fn matrix(&mut self, deref: Value) -> Result<Id> {
         let pointer = self.pointer(deref, Access::empty())?;
         self.read(pointer, Access::empty(), 0)
     }
 
-    fn set_matrix(&mut self, deref: Value, matrix: Id) -> Result<()> {
+    pub(super) fn set_matrix(&mut self, deref: Value, matrix: Id) -> Result<()> {
         let pointer = self.pointer(deref, Access::empty())?;
         self.write(pointer, matrix, Access::empty(), 0)
     }

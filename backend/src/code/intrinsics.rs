@@ -6,7 +6,8 @@
 use nir::{Intrinsic, IntrinsicFamily as Family, IntrinsicOp as I, Value};
 
 use super::{
-    Emitter, Typed, atomics, cooperative, derivatives, images, memory, printf, rays, stage, subgroups,
+    Emitter, Typed, atomics, cooperative, derivatives, hit_objects, images, memory, printf, processing, rays,
+    stage, subgroups, tensors,
 };
 use crate::module::Id;
 use crate::{Error, Result};
@@ -29,10 +30,14 @@ fn select(op: I) -> Option<Case> {
         Family::Memory | Family::PointerQuery | Family::Address => memory::select(op),
         Family::Atomic | Family::Barrier => atomics::select(op),
         Family::Derivative | Family::Interpolation => derivatives::select(op),
-        Family::Discard | Family::Emit | Family::State => stage::select(op),
+        Family::Discard | Family::Emit | Family::State | Family::Abort | Family::Opaque => stage::select(op),
+        Family::Tensor => tensors::select(op),
+        Family::ImageProcessing => processing::select(op),
         Family::Image => images::select(op),
         Family::Subgroup => subgroups::select(op).map(Case::Subgroup),
-        Family::RayTracing | Family::RayQuery => rays::select(op),
+        Family::RayTracing | Family::RayQuery | Family::HitObject => {
+            rays::select(op).or(hit_objects::select(op))
+        }
         Family::CooperativeMatrix => cooperative::select(op),
         Family::Print => printf::select(op),
         _ => None,
@@ -79,15 +84,14 @@ mod tests {
     use super::*;
     use crate::lowered::is_lowered;
 
-    /// The ops that Vulkan's SPIR-V cannot express: those of kernels, a size in faces, and the addresses of bound memory.
-    const REFUSED: [I; 9] = [
+    /// The ops that Vulkan's SPIR-V cannot express: those of kernels, a size in faces, and most addresses of bound memory.
+    const REFUSED: [I; 8] = [
         I::DEREF_MODE_IS,
         I::IMAGE_DEREF_FACE_SIZE,
         I::IMAGE_DEREF_LEVELS,
         I::IMAGE_DEREF_FORMAT,
         I::IMAGE_DEREF_ORDER,
         I::PRINTF,
-        I::BUFFER_ADDRESS,
         I::LOAD_BASE_ADDRESS,
         I::VARIABLE_ADDRESS,
     ];

@@ -1,6 +1,6 @@
 //! Loads, stores and copies through derefs, and queries of pointers.
 
-use nir::{Access, BaseType, DerefKind, Intrinsic, IntrinsicOp as I, Mode, Scope, Value, index};
+use nir::{Access, BaseType, DerefKind, Intrinsic, IntrinsicOp as I, Mode, Scope, StageFlags, Value, index};
 use spirv::{MemoryAccess, Op};
 
 use super::demand::base_type;
@@ -147,11 +147,16 @@ impl Emitter<'_, '_> {
         };
         let (block, index) = member.unwrap_or((query.src(0), 0));
         let block = self.pointer(block, access_of(query))?;
+        let base = uint(if self.decls.has_flag(StageFlags::INDEXING_64) {
+            query.shape().bit_size().max(32)
+        } else {
+            32
+        });
         let length = if block.is_untyped {
             let (ty, _) = self.decls.standalone_type(block.mode, block.pointee)?;
-            self.compute(Op::UntypedArrayLengthKHR, BaseType::Uint32, 1, &[ty, block.id, index])
+            self.compute(Op::UntypedArrayLengthKHR, base, 1, &[ty, block.id, index])
         } else if member.is_some() {
-            self.compute(Op::ArrayLength, BaseType::Uint32, 1, &[block.id, index])
+            self.compute(Op::ArrayLength, base, 1, &[block.id, index])
         } else {
             return Err(Error::unsupported("the length of an array that is no member of a block"));
         };
@@ -163,13 +168,11 @@ impl Emitter<'_, '_> {
     }
 
     fn address_of(&mut self, query: Intrinsic<'_>) -> Result<Typed> {
-        if !self.is_global(query.src(0)) {
-            return Err(Error::unsupported(format_args!(
-                "the address in a {}",
-                self.body.shape(query.src(0))
-            )));
-        }
-        let address = Typed::pointer(self.pointer_value(query.src(0))?);
+        let address = match self.body.shape(query.src(0)) {
+            shape if shape.mode() == Some(Mode::Global) => Typed::pointer(self.pointer_value(query.src(0))?),
+            shape if shape.mode() == Some(Mode::Ssbo) => self.address_in_buffer(query.src(0))?,
+            shape => return Err(Error::unsupported(format_args!("the address in a {shape}"))),
+        };
         Ok(self.convert(address, uint(query.shape().bit_size())))
     }
 

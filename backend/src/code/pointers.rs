@@ -20,7 +20,7 @@ const MAX_STEPS: usize = 255;
 pub(super) struct Chain {
     pub(super) root: Value,
     /// The array and struct derefs, from the root on.
-    steps: Vec<DerefKind>,
+    pub(super) steps: Vec<DerefKind>,
     /// What the chain points to. A cast to one half of a combined sampler does not change that.
     pub(super) shape: Shape,
 }
@@ -110,6 +110,9 @@ impl Emitter<'_, '_> {
         let base = self.strided_pointer(parent, stride)?;
         let (ty, index) = (self.decls.pointer_type(base.mode, base.pointee, 0)?, self.get_uint(index));
         if base.is_untyped {
+            if matches!(base.mode, Mode::Ssbo | Mode::Shared) {
+                self.decls.require_variable_pointers(base.mode)?;
+            }
             let element = self.decls.memory_type(base.mode, base.pointee)?;
             return Ok(self.op(Op::UntypedPtrAccessChainKHR, ty, &[element, base.id, index]));
         }
@@ -187,6 +190,19 @@ impl Emitter<'_, '_> {
     pub(super) fn pointer(&mut self, value: Value, access: Access) -> Result<Pointer> {
         let chain = self.chain(value)?;
         self.follow(&chain, access, 0)
+    }
+
+    /// A typed pointer into a variable, even where the other pointers to its kind of memory are untyped.
+    pub(super) fn typed_pointer(&mut self, value: Value) -> Result<Id> {
+        let (chain, mut indices) = (self.chain(value)?, Vec::new());
+        let root = self.root(chain.root, &mut indices)?;
+        if root.is_untyped {
+            return Err(Error::unsupported("an untyped pointer where SPIR-V needs a typed one"));
+        }
+        indices.extend(Vec::from_iter(chain.steps.iter().map(|&step| self.index(step))));
+        let pointee = self.decls.memory_type(root.mode, chain.shape.pointee())?;
+        let ty = self.decls.pointer_to(root.mode, Some(pointee), 0)?;
+        Ok(self.op(Op::AccessChain, ty, &[&[root.id], &indices[..]].concat()))
     }
 
     /// A deref as a value that is stored, passed on or merged.

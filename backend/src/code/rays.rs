@@ -1,6 +1,8 @@
 //! Ray-tracing pipelines and ray queries.
 
-use nir::{DerefKind, Effects, Intrinsic, IntrinsicOp as I, RayQueryValue, Shape, TypeKind, Value, index};
+use nir::{
+    BaseType, DerefKind, Effects, Intrinsic, IntrinsicOp as I, RayQueryValue, Shape, TypeKind, Value, index,
+};
 use spirv::{Capability, Op, RayFlags};
 
 use super::intrinsics::Case;
@@ -70,19 +72,7 @@ impl Emitter<'_, '_> {
         intrinsic: Intrinsic<'_>,
         Selection { op, floats }: Selection,
     ) -> Result<Option<Typed>> {
-        let mut operands = Vec::new();
-        for (position, source) in intrinsic.srcs().enumerate() {
-            let shape = self.body.shape(source);
-            operands.push(match self.shader.type_kind(shape.pointee()) {
-                TypeKind::AccelerationStructure => {
-                    self.require_ray_flags(intrinsic.srcs().nth(position + 1));
-                    self.scene(intrinsic, source)?
-                }
-                _ if shape.is_pointer() => self.pointer_value(source)?,
-                _ if floats.contains(&position) => self.get_float(source),
-                _ => self.get_uint(source),
-            });
-        }
+        let operands = self.ray_operands(intrinsic, floats)?;
         if intrinsic.shape() != Shape::NONE {
             let (base, components) = (uint(intrinsic.shape().bit_size()), intrinsic.shape().components());
             return Ok(Some(self.compute(op, base, components, &operands)));
@@ -95,10 +85,27 @@ impl Emitter<'_, '_> {
         Ok(None)
     }
 
+    /// The sources in order. `floats` has the positions of those that are floats.
+    pub(super) fn ray_operands(&mut self, intrinsic: Intrinsic<'_>, floats: &[usize]) -> Result<Vec<Id>> {
+        let operand = |(position, source)| {
+            let shape = self.body.shape(source);
+            if intrinsic.op().info().is_some_and(|info| info.source_name(position) == Some("flags")) {
+                self.require_ray_flags(source);
+            }
+            match self.shader.type_kind(shape.pointee()) {
+                TypeKind::AccelerationStructure => self.scene(intrinsic, source),
+                _ if shape.is_pointer() => self.pointer_value(source),
+                _ if floats.contains(&position) => Ok(self.get_float(source)),
+                _ => Ok(self.get_uint(source)),
+            }
+        };
+        intrinsic.srcs().enumerate().map(operand).collect()
+    }
+
     /// Declares the capability for flags that skip triangles or boxes, as any that are not constant may do.
-    fn require_ray_flags(&mut self, flags: Option<Value>) {
+    fn require_ray_flags(&mut self, flags: Value) {
         let culling = u64::from((RayFlags::SKIP_TRIANGLES_KHR | RayFlags::SKIP_AAB_BS_KHR).bits());
-        if flags.and_then(|flags| self.body.const_bits(flags)).is_none_or(|flags| flags & culling != 0) {
+        if self.body.const_bits(flags).is_none_or(|flags| flags & culling != 0) {
             self.require(Capability::RayTraversalPrimitiveCullingKHR);
         }
     }
@@ -117,7 +124,6 @@ impl Emitter<'_, '_> {
 
     fn ray_query_value(&mut self, load: Intrinsic<'_>) -> Result<Typed> {
         let value = load.get(index::RayQueryValue).ok_or_else(|| self.unsupported(load))?;
-        let (op, (base, components)) = (getter(value)?, value.column_type());
         let mut operands = vec![self.pointer_value(load.src(0))?];
         if value.is_per_hit() {
             let is_committed = load.get(index::Flag).unwrap_or(false);
@@ -126,19 +132,31 @@ impl Emitter<'_, '_> {
         if value == RayQueryValue::ClusterId {
             self.require(Capability::RayTracingClusterAccelerationStructureNV);
         }
-        if value.columns() == 1 {
-            return Ok(self.compute(op, base, components, &operands));
-        }
-        // SPIR-V gives the whole matrix or array, of which the intrinsic wants one column.
-        let column = self.decls.vector_type(base, components);
-        let ty = if value == RayQueryValue::TriangleVertexPositions {
+        if value == RayQueryValue::TriangleVertexPositions {
             self.require(Capability::RayQueryPositionFetchKHR);
-            let length = self.decls.word(value.columns());
-            self.decls.module.ty(Op::TypeArray, &[column, length])
-        } else {
-            self.decls.module.ty(Op::TypeMatrix, &[column, value.columns()])
+        }
+        Ok(self.ray_value(load, getter(value)?, &operands, value.column_type(), value.columns()))
+    }
+
+    /// Reads a scalar or a vector, or one column of the four of a matrix or the three of an array of vertices.
+    pub(super) fn ray_value(
+        &mut self,
+        load: Intrinsic<'_>,
+        op: Op,
+        operands: &[Id],
+        (base, components): (BaseType, u8),
+        columns: u32,
+    ) -> Typed {
+        let column = self.decls.vector_type(base, components);
+        let ty = match columns {
+            1 => return self.compute(op, base, components, operands),
+            3 => {
+                let length = self.decls.word(columns);
+                self.decls.module.ty(Op::TypeArray, &[column, length])
+            }
+            _ => self.decls.module.ty(Op::TypeMatrix, &[column, columns]),
         };
-        let whole = self.op(op, ty, &operands);
-        Ok(self.compute(Op::CompositeExtract, base, components, &[whole, load.get(index::Base).unwrap_or(0)]))
+        let whole = self.op(op, ty, operands);
+        self.compute(Op::CompositeExtract, base, components, &[whole, load.get(index::Base).unwrap_or(0)])
     }
 }

@@ -1,11 +1,14 @@
-//! The intrinsics that talk to the pipeline: discards, geometry and mesh output, and reads of an invocation's state.
+//! The intrinsics that talk to the pipeline: discards, aborts, geometry and mesh output, and reads of an invocation's
+//! state. Those that only talk to the optimiser are here too.
 
-use nir::{BaseType, Intrinsic, IntrinsicOp as I, Scope, index};
-use spirv::{Capability, Op};
+use nir::{BaseType, Intrinsic, IntrinsicOp as I, Scope, StageFlags, index};
+use spirv::{Capability, Decoration, Op};
 
 use super::intrinsics::Case::{self, Compute, Effect};
 use super::{Emitter, Typed};
-use crate::Result;
+use crate::declare::{float, uint};
+use crate::module::{Target, newer};
+use crate::{Error, Result};
 
 pub(super) fn select(op: I) -> Option<Case> {
     Some(match op {
@@ -19,6 +22,9 @@ pub(super) fn select(op: I) -> Option<Case> {
         }
         I::IS_HELPER_INVOCATION => Compute(|e, _| e.is_helper_invocation()),
         I::SHADER_CLOCK => Compute(|e, it| e.clock(it)),
+        I::ABORT => Effect(|e, it| e.abort(it)),
+        I::FREEZE => Compute(|e, it| e.freeze(it)),
+        I::ARITHMETIC_FENCE => Compute(|e, it| e.arithmetic_fence(it)),
         _ => return None,
     })
 }
@@ -69,6 +75,56 @@ impl Emitter<'_, '_> {
         self.require(Capability::DemoteToHelperInvocation);
         self.decls.module.require_helper_query();
         Ok(self.compute(Op::IsHelperInvocationEXT, BaseType::Bool, 1, &[]))
+    }
+
+    /// The message is a struct of its words, and then of a half-word or a byte or both, so that it has its exact size.
+    fn abort(&mut self, abort: Intrinsic<'_>) -> Result<()> {
+        let (size, words) = (abort.get(index::Range).unwrap_or(0), self.uints(abort, 0));
+        let (mut offset, mut members) = (0, Vec::new());
+        while offset < size {
+            let (bytes, mut part) = (1 << (size - offset).min(4).ilog2(), words[offset as usize / 4]);
+            if offset % 4 != 0 {
+                let shift = self.decls.word(offset % 4 * 8);
+                part = self.compute(Op::ShiftRightLogical, BaseType::Uint32, 1, &[part, shift]).id;
+            }
+            let base = uint(bytes as u8 * 8);
+            self.decls.require_arithmetic(base);
+            members.push((
+                offset,
+                self.convert(Typed { id: part, base: BaseType::Uint32, components: 1 }, base),
+            ));
+            offset += bytes;
+        }
+        let types = Vec::from_iter(members.iter().map(|(_, member)| self.decls.vector_type(member.base, 1)));
+        let ty = self.decls.module.new_id();
+        self.decls.module.globals.push(Op::TypeStruct, &[ty], &types);
+        for (index, &(offset, _)) in (0..).zip(&members) {
+            self.decls.module.decorate(Target::Member(ty, index), Decoration::Offset, &[offset]);
+        }
+        let message =
+            self.op(Op::CompositeConstruct, ty, &Vec::from_iter(members.iter().map(|(_, member)| member.id)));
+        self.decls.module.require_newer(newer::ABORT);
+        self.code.push_numbered(newer::OP_ABORT, &[ty, message], &[]);
+        self.flow.block = None;
+        Ok(())
+    }
+
+    fn freeze(&mut self, freeze: Intrinsic<'_>) -> Result<Typed> {
+        if !self.decls.has_flag(StageFlags::ARITHMETIC_POISON) {
+            return Err(Error::unsupported("a freeze in a shader without arithmetic poison"));
+        }
+        let (value, shape) = (freeze.src(0), freeze.shape());
+        let base = self.base_of(value).unwrap_or(self.any_base(shape.bit_size()));
+        let (ty, operand, id) =
+            (self.value_type(shape, base)?, self.get_any(value, base)?, self.decls.module.new_id());
+        self.code.push_numbered(newer::OP_FREEZE, &[ty, id], &[operand]);
+        Ok(Typed::new(id, shape, base))
+    }
+
+    fn arithmetic_fence(&mut self, fence: Intrinsic<'_>) -> Result<Typed> {
+        self.require(Capability::ArithmeticFenceEXT);
+        let (operand, shape) = (self.get_float(fence.src(0)), fence.shape());
+        Ok(self.compute(Op::ArithmeticFenceEXT, float(shape.bit_size()), shape.components(), &[operand]))
     }
 
     fn clock(&mut self, clock: Intrinsic<'_>) -> Result<Typed> {

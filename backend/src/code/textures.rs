@@ -28,6 +28,8 @@ const SAMPLES: [Op; 8] = [
 #[derive(Clone, Copy)]
 pub(super) struct Handle {
     pub(super) id: Id,
+    /// The pointers that its texture and its sampler were loaded through.
+    pub(super) sources: [Id; 2],
     kind: TypeKind,
     is_non_uniform: bool,
 }
@@ -40,55 +42,64 @@ impl Emitter<'_, '_> {
         let pointer = self.pointer(deref, access)?;
         let id = self.read(pointer, Access::empty(), 0)?;
         let is_non_uniform = access.contains(Access::NON_UNIFORM);
-        Ok(self.new_handle(id, self.shader.type_kind(pointer.pointee), is_non_uniform))
+        Ok(self.new_handle(id, [pointer.id; 2], self.shader.type_kind(pointer.pointee), is_non_uniform))
     }
 
     /// Vulkan requires `NonUniform` on the operand of the access itself, so every id that leads to it is decorated.
-    fn new_handle(&mut self, id: Id, kind: TypeKind, is_non_uniform: bool) -> Handle {
+    fn new_handle(&mut self, id: Id, sources: [Id; 2], kind: TypeKind, is_non_uniform: bool) -> Handle {
         if is_non_uniform {
             self.mark_non_uniform(id);
         }
-        Handle { id, kind, is_non_uniform }
+        Handle { id, sources, kind, is_non_uniform }
     }
 
-    fn tex_handle(&mut self, tex: &Tex, role: TexSrc, non_uniform: TexFlags) -> Result<Handle> {
-        let access = if tex.flags().intersects(non_uniform) { Access::NON_UNIFORM } else { Access::empty() };
-        self.handle(source(tex, role)?, access)
-    }
-
-    /// Loads the texture of an instruction that needs no sampler.
-    fn texture(&mut self, tex: &Tex) -> Result<Handle> {
-        let handle = self.tex_handle(tex, TexSrc::Texture, TexFlags::TEXTURE_NON_UNIFORM)?;
+    /// Loads a texture without its sampler.
+    fn texture(&mut self, (deref, access): (Value, Access)) -> Result<Handle> {
+        let handle = self.handle(deref, access)?;
         match handle.kind {
             TypeKind::CombinedSampler(image) if self.decls.can_combine(image) => {
                 let ty = self.decls.handle_type(TypeKind::Texture(image))?;
                 let id = self.op(Op::Image, ty, &[handle.id]);
-                Ok(self.new_handle(id, TypeKind::Texture(image), handle.is_non_uniform))
+                Ok(self.new_handle(id, handle.sources, TypeKind::Texture(image), handle.is_non_uniform))
             }
             _ => Ok(handle),
         }
     }
 
-    /// Loads the texture and the sampler of an instruction, as one sampled image.
-    fn sampled_texture(&mut self, tex: &Tex) -> Result<Handle> {
-        let (texture, sampler) =
-            (self.chain(source(tex, TexSrc::Texture)?)?, self.chain(source(tex, TexSrc::Sampler)?)?);
-        if matches!(self.shader.type_kind(sampler.shape.pointee()), TypeKind::CombinedSampler(_)) {
-            if self.variable_of(texture.root) != self.variable_of(sampler.root) {
+    /// Loads a texture and a sampler, each with its non-uniform flag, as one sampled image.
+    pub(super) fn sampled_image(&mut self, [texture, sampler]: [(Value, Access); 2]) -> Result<Handle> {
+        let (texture_root, sampler_chain) = (self.chain(texture.0)?.root, self.chain(sampler.0)?);
+        if matches!(self.shader.type_kind(sampler_chain.shape.pointee()), TypeKind::CombinedSampler(_)) {
+            if self.variable_of(texture_root) != self.variable_of(sampler_chain.root) {
                 return Err(Error::unsupported("the sampler of a combined sampler with another texture"));
             }
-            return self.tex_handle(
-                tex,
-                TexSrc::Sampler,
-                TexFlags::TEXTURE_NON_UNIFORM | TexFlags::SAMPLER_NON_UNIFORM,
-            );
+            return self.handle(sampler.0, texture.1 | sampler.1);
         }
-        let (texture, sampler) =
-            (self.texture(tex)?, self.tex_handle(tex, TexSrc::Sampler, TexFlags::SAMPLER_NON_UNIFORM)?);
-        let kind = TypeKind::CombinedSampler(texture.kind.image().unwrap_or(tex.image()));
-        let ty = self.decls.handle_type(kind)?;
+        let (texture, sampler) = (self.texture(texture)?, self.handle(sampler.0, sampler.1)?);
+        let image = texture.kind.image().ok_or_else(|| Error::invalid("a texture is expected"))?;
+        let ty = self.decls.handle_type(TypeKind::CombinedSampler(image))?;
         let id = self.op(Op::SampledImage, ty, &[texture.id, sampler.id]);
-        Ok(self.new_handle(id, kind, texture.is_non_uniform || sampler.is_non_uniform))
+        let is_non_uniform = texture.is_non_uniform || sampler.is_non_uniform;
+        Ok(self.new_handle(
+            id,
+            [texture.sources[0], sampler.sources[1]],
+            TypeKind::CombinedSampler(image),
+            is_non_uniform,
+        ))
+    }
+
+    /// Loads the texture of an instruction, with the sampler if it needs one.
+    fn tex_handle(&mut self, tex: &Tex) -> Result<Handle> {
+        let half = |role, non_uniform| {
+            let access =
+                if tex.flags().contains(non_uniform) { Access::NON_UNIFORM } else { Access::empty() };
+            source(tex, role).map(|deref| (deref, access))
+        };
+        let texture = half(TexSrc::Texture, TexFlags::TEXTURE_NON_UNIFORM)?;
+        match tex.op().needs_sampler() {
+            true => self.sampled_image([texture, half(TexSrc::Sampler, TexFlags::SAMPLER_NON_UNIFORM)?]),
+            false => self.texture(texture),
+        }
     }
 
     /// Writes a texture instruction. With an undefined handle, its result is left undefined.
@@ -101,7 +112,7 @@ impl Emitter<'_, '_> {
         if tex.src(TexSrc::Plane).is_some() {
             return Err(Error::unsupported("a sample of one plane of a Y'CbCr image"));
         }
-        let handle = if tex.op().needs_sampler() { self.sampled_texture(&tex)? } else { self.texture(&tex)? };
+        let handle = self.tex_handle(&tex)?;
         let (image, shape) = (handle.kind.image().unwrap_or(tex.image()), self.body.shape(value));
         let result = match tex.op() {
             TexOp::Txs => self.query_size(handle.id, image, tex.src(TexSrc::Lod), has_levels(image)),

@@ -49,6 +49,9 @@ impl Declarations<'_> {
         self.module.require(match (built_in, self.shader.stage()) {
             (ClipDistance, _) => Capability::ClipDistance,
             (CullDistance, _) => Capability::CullDistance,
+            (ClipDistancePerViewNv, _) => Capability::ClipDistance,
+            (CullDistancePerViewNv, _) => Capability::CullDistance,
+            (ViewportMaskNv, _) => Capability::ShaderViewportMaskNV,
             (PointSize, Stage::Geometry) => Capability::GeometryPointSize,
             (PointSize, Stage::TessControl | Stage::TessEval) => Capability::TessellationPointSize,
             _ => return,
@@ -88,6 +91,10 @@ impl Declarations<'_> {
             WarpsPerSm | SmCount | WarpId | SmId => Capability::ShaderSMBuiltinsNV,
             ClusterId => Capability::RayTracingClusterAccelerationStructureNV,
             CullMask => Capability::RayCullMaskKHR,
+            ViewportMaskNv if stage != Stage::Mesh => Capability::ShaderViewportMaskNV,
+            PositionPerViewNv | ViewportMaskPerViewNv if stage != Stage::Mesh => {
+                Capability::PerViewAttributesNV
+            }
             _ => return None,
         })
     }

@@ -1,6 +1,6 @@
 //! The decorations of variables and of struct members.
 
-use nir::{Access, Decorations, Member, Mode, Qualifiers, Stage, TypeKind, Variable};
+use nir::{Access, Decorations, Member, Mode, Qualifiers, Stage, StageFlags, TypeKind, Variable};
 use spirv::{Capability, Decoration};
 
 use super::Declarations;
@@ -18,7 +18,16 @@ const QUALIFIERS: &[(Qualifiers, Decoration)] = &[
     (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR),
     (Qualifiers::EXPLICIT_INTERPOLATION, Decoration::ExplicitInterpAMD),
     (Qualifiers::RELAXED_PRECISION, Decoration::RelaxedPrecision),
+    (Qualifiers::PER_VIEW, Decoration::PerViewNV),
+    (Qualifiers::VIEWPORT_RELATIVE, Decoration::ViewportRelativeNV),
+    (Qualifiers::WEIGHT_TEXTURE, Decoration::WeightTextureQCOM),
+    (Qualifiers::BLOCK_MATCH_TEXTURE, Decoration::BlockMatchTextureQCOM),
+    (Qualifiers::BLOCK_MATCH_SAMPLER, Decoration::BlockMatchSamplerQCOM),
 ];
+
+/// The qualifiers that a descriptor can have.
+const OF_DESCRIPTORS: Qualifiers =
+    Qualifiers::WEIGHT_TEXTURE.union(Qualifiers::BLOCK_MATCH_TEXTURE).union(Qualifiers::BLOCK_MATCH_SAMPLER);
 
 const ACCESSES: &[(Access, Decoration)] = &[
     (Access::COHERENT, Decoration::Coherent),
@@ -52,7 +61,8 @@ impl Declarations<'_> {
                     Decoration::InputAttachmentIndex,
                     decorations.input_attachment(),
                 );
-                if matches!(element, TypeKind::Struct(_) | TypeKind::Image(_)) {
+                qualifiers |= decorations.qualifiers() & OF_DESCRIPTORS;
+                if matches!(element, TypeKind::Struct(_) | TypeKind::Image(_) | TypeKind::Tensor(_)) {
                     self.decorate_access(target, decorations.access());
                 }
             }
@@ -61,6 +71,9 @@ impl Declarations<'_> {
                 true => self.module.require(Capability::UntypedPointersKHR),
                 false => self.decorate_access(target, Access::ALIASED),
             },
+            Mode::TaskPayload if self.has_flag(StageFlags::NV_MESH) => {
+                self.module.decorate(id, Decoration::PerTaskNV, &[])
+            }
             Mode::TileImage
             | Mode::RayPayload
             | Mode::IncomingRayPayload
@@ -140,7 +153,16 @@ impl Declarations<'_> {
             match decoration {
                 Decoration::Sample => self.module.require(Capability::SampleRateShading),
                 Decoration::Patch => self.module.require(Capability::Tessellation),
-                Decoration::PerPrimitiveEXT => self.module.require(Capability::MeshShadingEXT),
+                Decoration::PerPrimitiveEXT if !self.has_flag(StageFlags::NV_MESH) => {
+                    self.module.require(Capability::MeshShadingEXT)
+                }
+                Decoration::PerPrimitiveEXT | Decoration::PerViewNV => {
+                    self.module.require(Capability::MeshShadingNV)
+                }
+                Decoration::ViewportRelativeNV => self.module.require(Capability::ShaderViewportMaskNV),
+                Decoration::WeightTextureQCOM => self.module.require(Capability::TextureSampleWeightedQCOM),
+                Decoration::BlockMatchTextureQCOM => self.module.require(Capability::TextureBlockMatchQCOM),
+                Decoration::BlockMatchSamplerQCOM => self.module.require(Capability::TextureBlockMatch2QCOM),
                 Decoration::PerVertexKHR => self.module.require(Capability::FragmentBarycentricKHR),
                 Decoration::ExplicitInterpAMD => {
                     self.module.require_extension("SPV_AMD_shader_explicit_vertex_parameter");

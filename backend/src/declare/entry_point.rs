@@ -5,7 +5,7 @@ use spirv::ExecutionMode::{self, *};
 use spirv::{AddressingModel, Capability, ExecutionModel, MemoryModel, Op};
 
 use super::Declarations;
-use crate::module::{Id, Module, text_words};
+use crate::module::{Id, Module, newer, text_words};
 use crate::{Error, Result};
 
 /// The stage flags that each become one execution mode.
@@ -28,10 +28,12 @@ const FLAG_MODES: &[(StageFlags, ExecutionMode)] = &[
     (StageFlags::SUBGROUP_UNIFORM_CONTROL_FLOW, SubgroupUniformControlFlowKHR),
     (StageFlags::QUAD_DERIVATIVES, QuadDerivativesKHR),
     (StageFlags::FULL_QUADS, RequireFullQuadsKHR),
+    (StageFlags::INDEXING_64, Shader64BitIndexingEXT),
 ];
 
 /// The interlocks, each with its unordered and its ordered mode.
-const INTERLOCKS: [(StageFlags, [ExecutionMode; 2]); 2] = [
+const INTERLOCKS: [(StageFlags, [ExecutionMode; 2]); 3] = [
+    (StageFlags::SHADING_RATE_INTERLOCK, [ShadingRateInterlockUnorderedEXT, ShadingRateInterlockOrderedEXT]),
     (StageFlags::PIXEL_INTERLOCK, [PixelInterlockUnorderedEXT, PixelInterlockOrderedEXT]),
     (StageFlags::SAMPLE_INTERLOCK, [SampleInterlockUnorderedEXT, SampleInterlockOrderedEXT]),
 ];
@@ -54,7 +56,7 @@ impl Declarations<'_> {
     pub(crate) fn finish(mut self, function: Id, name: &str) -> Result<Module> {
         self.require_unstored_types();
         self.write_memory_model();
-        let (model, capability) = execution_model(self.shader.stage())?;
+        let (model, capability) = execution_model(self.shader.stage(), self.has_flag(StageFlags::NV_MESH))?;
         self.module.require(capability);
         let operands: Vec<u32> = text_words(name).into_iter().chain(self.interface()).collect();
         self.module.entry.push(Op::EntryPoint, &[model as u32, function], &operands);
@@ -92,8 +94,10 @@ impl Declarations<'_> {
     }
 }
 
-fn execution_model(stage: Stage) -> Result<(ExecutionModel, Capability)> {
+fn execution_model(stage: Stage, is_nv_mesh: bool) -> Result<(ExecutionModel, Capability)> {
     Ok(match stage {
+        Stage::Task if is_nv_mesh => (ExecutionModel::TaskNV, Capability::MeshShadingNV),
+        Stage::Mesh if is_nv_mesh => (ExecutionModel::MeshNV, Capability::MeshShadingNV),
         Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
         Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
         Stage::TessEval => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
@@ -130,6 +134,13 @@ impl Modes<'_> {
             if flags.contains(flag) {
                 self.add(mode, &[]);
             }
+        }
+        if flags.contains(StageFlags::OPACITY_MICROMAPS) {
+            self.module.require(Capability::RayTracingOpacityMicromapEXT);
+        }
+        if flags.contains(StageFlags::ARITHMETIC_POISON) {
+            self.module.require_newer(newer::POISON_FREEZE);
+            self.module.entry.push(Op::ExecutionMode, &[self.function, newer::MODE_ARITHMETIC_POISON], &[]);
         }
         for (_, modes) in INTERLOCKS.iter().filter(|row| flags.contains(row.0)) {
             self.add(modes[usize::from(flags.contains(StageFlags::INTERLOCK_ORDERED))], &[]);
@@ -227,6 +238,10 @@ fn is_stencil_layout(mode: ExecutionMode) -> bool {
 fn mode_capability(mode: ExecutionMode) -> Option<Capability> {
     Some(match mode {
         Xfb => Capability::TransformFeedback,
+        Shader64BitIndexingEXT => Capability::Shader64BitIndexingEXT,
+        ShadingRateInterlockOrderedEXT | ShadingRateInterlockUnorderedEXT => {
+            Capability::FragmentShaderShadingRateInterlockEXT
+        }
         PostDepthCoverage => Capability::SampleMaskPostDepthCoverage,
         StencilRefReplacingEXT => Capability::StencilExportEXT,
         _ if is_stencil_layout(mode) => Capability::StencilExportEXT,

@@ -29,6 +29,17 @@ impl Declarations<'_> {
                 self.module.require(RayQueryKHR);
                 self.module.ty(Op::TypeRayQueryKHR, &[])
             }
+            TypeKind::HitObject => {
+                let op = self.reordering([Op::TypeHitObjectEXT, Op::TypeHitObjectNV]);
+                self.module.ty(op, &[])
+            }
+            TypeKind::Tensor(tensor) => {
+                self.module.require(TensorsARM);
+                self.require_arithmetic(tensor.base());
+                let mut operands = vec![self.vector_type(tensor.base(), 1)];
+                operands.extend((tensor.rank() != 0).then(|| self.word(tensor.rank().into())));
+                self.module.ty(Op::TypeTensorARM, &operands)
+            }
             TypeKind::BufferDescriptor(mode) => {
                 self.module.require(DescriptorHeapEXT);
                 let class = self.storage_class(mode)?;
@@ -99,6 +110,9 @@ impl Declarations<'_> {
             }
             (Mode::Uniform, Some(ImageDim::Buffer)) => {
                 [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing]
+            }
+            (Mode::Uniform, _) if matches!(kind, TypeKind::Tensor(_)) => {
+                [StorageTensorArrayDynamicIndexingARM, StorageTensorArrayNonUniformIndexingARM]
             }
             (Mode::Uniform, _) if is_storage => {
                 [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]

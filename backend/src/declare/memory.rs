@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nir::{BaseType, Decorations, DerefKind, Member, Mode, Shader, Type, TypeKind};
+use nir::{BaseType, Decorations, DerefKind, Member, Mode, Shader, Stage, StageFlags, Type, TypeKind};
 use spirv::Capability::{self, *};
 use spirv::{Decoration, Op, StorageClass};
 
@@ -73,7 +73,14 @@ impl Declarations<'_> {
             Mode::PushConstant => StorageClass::PushConstant,
             Mode::Shared => StorageClass::Workgroup,
             Mode::Global => StorageClass::PhysicalStorageBuffer,
-            Mode::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
+            Mode::TaskPayload => match (self.has_flag(StageFlags::NV_MESH), self.shader.stage()) {
+                (false, _) => StorageClass::TaskPayloadWorkgroupEXT,
+                (true, Stage::Task) => StorageClass::Output,
+                (true, _) => StorageClass::Input,
+            },
+            Mode::HitObjectAttribute => {
+                self.reordering([StorageClass::HitObjectAttributeEXT, StorageClass::HitObjectAttributeNV])
+            }
             Mode::RayPayload => StorageClass::RayPayloadKHR,
             Mode::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
             Mode::CallableData => StorageClass::CallableDataKHR,

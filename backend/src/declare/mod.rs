@@ -77,7 +77,11 @@ impl<'a> Declarations<'a> {
         this.module.require(Capability::Shader);
         for (id, variable) in shader.variables() {
             // Even unused, these are seen: by the neighbouring stages, or through an overlapping block.
-            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) || is_shared_block(variable) {
+            let is_task_memory = variable.mode() == Mode::TaskPayload && this.has_flag(StageFlags::NV_MESH);
+            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut)
+                || is_task_memory
+                || is_shared_block(variable)
+            {
                 this.variable(id)?;
             }
         }
@@ -88,7 +92,22 @@ impl<'a> Declarations<'a> {
         *self.strings.entry(text).or_insert_with(|| self.module.string(self.shader.text(text)))
     }
 
+    pub(crate) fn has_flag(&self, flag: StageFlags) -> bool {
+        self.shader.properties().flags().contains(flag)
+    }
+
+    /// The one of two forms that the shader's hit objects and reordering have: the EXT or NVIDIA's.
+    pub(crate) fn reordering<T>(&mut self, [ext, nv]: [T; 2]) -> T {
+        let is_nv = self.has_flag(StageFlags::NV_REORDERING);
+        self.module.require(if is_nv {
+            Capability::ShaderInvocationReorderNV
+        } else {
+            Capability::ShaderInvocationReorderEXT
+        });
+        if is_nv { nv } else { ext }
+    }
+
     pub(crate) fn uses_vulkan_memory_model(&self) -> bool {
-        self.shader.properties().flags().contains(StageFlags::VULKAN_MEMORY_MODEL)
+        self.has_flag(StageFlags::VULKAN_MEMORY_MODEL)
     }
 }

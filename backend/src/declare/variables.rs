@@ -55,7 +55,8 @@ impl Declarations<'_> {
     /// The variables that the entry point lists: since SPIR-V 1.4 all, and before it the inputs and outputs.
     pub(super) fn interface(&self) -> impl Iterator<Item = Id> {
         let lists_all = self.module.version() >= (1, 4);
-        let is_listed = move |mode| lists_all || matches!(mode, Mode::ShaderIn | Mode::ShaderOut);
+        let is_listed =
+            move |mode| lists_all || matches!(mode, Mode::ShaderIn | Mode::ShaderOut | Mode::TaskPayload);
         let listed = self.shader.variables().filter(move |(_, variable)| is_listed(variable.mode()));
         listed.filter_map(|(id, _)| self.variables[id.index()])
     }

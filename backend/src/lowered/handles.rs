@@ -1,10 +1,11 @@
-//! Raises the resources of textures, samplers, images and acceleration structures to derefs of variables.
+//! Raises the resources of textures, samplers, images, tensors and acceleration structures to derefs of variables.
 
 use std::collections::HashMap;
 
 use nir::{
-    Access, Builder, Decorations, DescriptorType as D, ImageType, Instr, IntrinsicOp, Mode, ResourceType,
-    Shape, TexSrc, Type, TypeKind, Value, VariableId, index,
+    Access, BaseType, BlockMatch, Builder, Decorations, DescriptorType as D, ImageDim, ImageType, Instr,
+    Intrinsic, IntrinsicFamily, IntrinsicOp, Mode, Qualifiers, ResourceType, Shape, TensorType, TexSrc, Type,
+    TypeKind, Value, VariableId, index,
 };
 
 use super::replace_each;
@@ -55,15 +56,6 @@ pub(super) fn raise_tile_images(b: &mut Builder<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Which source of an op is an acceleration structure.
-pub(super) fn scene_position(op: IntrinsicOp) -> Option<usize> {
-    match op {
-        IntrinsicOp::TRACE_RAY => Some(0),
-        IntrinsicOp::RQ_INITIALIZE => Some(1),
-        _ => None,
-    }
-}
-
 /// The decorations of one variable that stands for two aliases: what either demands, and what both promise.
 fn merged(one: Decorations, other: Decorations) -> Decorations {
     let demands = (one.access() | other.access()) & (Access::COHERENT | Access::VOLATILE | Access::ALIASED);
@@ -77,6 +69,8 @@ struct Use {
     /// The positions among the sources. A combined sampler has two.
     positions: [usize; 2],
     role: Role,
+    /// What the instruction needs its variable to be decorated with.
+    qualifiers: Qualifiers,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +79,7 @@ enum Role {
     Sampler,
     Image(ImageType),
     Scene,
+    Tensor(TensorType),
 }
 
 impl Role {
@@ -99,41 +94,79 @@ impl Role {
                 TypeKind::Image(image)
             }
             (Self::Scene, D::AccelerationStructure) => TypeKind::AccelerationStructure,
+            (Self::Tensor(tensor), D::Tensor) => TypeKind::Tensor(tensor),
             _ => return None,
         })
     }
 }
 
 fn uses(b: &Builder<'_>, instr: Instr) -> Vec<Use> {
-    let roles = match (b.as_tex(instr), b.as_intrinsic(instr)) {
-        (Some(tex), _) => match tex.src(TexSrc::Sampler) {
-            None => vec![([0, 0], Role::Texture(tex.image()))],
-            sampler if sampler == tex.src(TexSrc::Texture) => vec![([0, 1], Role::Texture(tex.image()))],
-            _ => vec![([0, 0], Role::Texture(tex.image())), ([1, 1], Role::Sampler)],
-        },
-        (_, Some(intrinsic)) => match scene_position(intrinsic.op()) {
-            Some(position) => vec![([position; 2], Role::Scene)],
-            None => {
-                intrinsic.get(index::Image).map(|image| ([0, 0], Role::Image(image))).into_iter().collect()
+    let sources: Vec<Value> = b.sources(instr).take(4).collect();
+    let one = |at: usize, role| Use {
+        resource: sources[at],
+        positions: [at; 2],
+        role,
+        qualifiers: Qualifiers::empty(),
+    };
+    // A texture and the sampler after it, with the qualifiers of each. Both halves of a combined sampler are one resource.
+    let pair = |at: usize, image, [of_texture, of_sampler]: [Qualifiers; 2]| {
+        let texture = Use { qualifiers: of_texture, ..one(at, Role::Texture(image)) };
+        match sources[at] == sources[at + 1] {
+            true => vec![Use { positions: [at, at + 1], qualifiers: of_texture | of_sampler, ..texture }],
+            false => vec![texture, Use { qualifiers: of_sampler, ..one(at + 1, Role::Sampler) }],
+        }
+    };
+    let mut uses = match (b.as_tex(instr), b.as_intrinsic(instr)) {
+        (Some(tex), _) if tex.src(TexSrc::Sampler).is_some() => {
+            pair(0, tex.image(), [Qualifiers::empty(); 2])
+        }
+        (Some(tex), _) => vec![one(0, Role::Texture(tex.image()))],
+        (_, Some(intrinsic)) if intrinsic.op().family() == IntrinsicFamily::ImageProcessing => {
+            let textures = (0..).step_by(2).zip(processed_textures(intrinsic));
+            textures.flat_map(|(at, (image, qualifiers))| pair(at, image, qualifiers)).collect()
+        }
+        (_, Some(intrinsic)) => match (intrinsic.op().scene_position(), intrinsic.get(index::Type)) {
+            (Some(position), _) => vec![one(position, Role::Scene)],
+            (_, Some(ty)) if intrinsic.op().family() == IntrinsicFamily::Tensor => {
+                match b.shader().type_kind(ty) {
+                    TypeKind::Tensor(tensor) => vec![one(0, Role::Tensor(tensor))],
+                    _ => Vec::new(),
+                }
             }
+            _ => Vec::from_iter(intrinsic.get(index::Image).map(|image| one(0, Role::Image(image)))),
         },
         _ => Vec::new(),
     };
-    let with_resource = |(positions, role): ([usize; 2], Role)| {
-        let resource = b.sources(instr).nth(positions[0]).filter(|&source| b.shape(source) == Shape::WORD)?;
-        Some(Use { resource, positions, role })
-    };
-    roles.into_iter().filter_map(with_resource).collect()
+    uses.retain(|used| b.shape(used.resource) == Shape::WORD);
+    uses
+}
+
+/// The type of each texture of an image-processing op, with the qualifiers that it and its sampler need.
+fn processed_textures(intrinsic: Intrinsic<'_>) -> Vec<(ImageType, [Qualifiers; 2])> {
+    let (floats, none) = (|dim| ImageType::new(dim, Some(BaseType::Float32)), Qualifiers::empty());
+    let plain = (floats(ImageDim::D2), [none; 2]);
+    match (intrinsic.get(index::BlockMatch), intrinsic.get(index::Flag)) {
+        (Some(how), _) => {
+            let has_window = matches!(how, BlockMatch::WindowSsd | BlockMatch::WindowSad);
+            let of_sampler = if has_window { Qualifiers::BLOCK_MATCH_SAMPLER } else { none };
+            vec![(plain.0, [Qualifiers::BLOCK_MATCH_TEXTURE, of_sampler]); 2]
+        }
+        (_, Some(is_separable)) => {
+            let weights = floats(if is_separable { ImageDim::D1 } else { ImageDim::D2 }).with_arrayed(true);
+            vec![plain, (weights, [Qualifiers::WEIGHT_TEXTURE, none])]
+        }
+        _ => vec![plain],
+    }
 }
 
 struct Handles<'a> {
     resources: &'a Resources,
     declared: HashMap<(u32, u32, ResourceType, Type), Decorations>,
-    variables: HashMap<(Binding, Type), VariableId>,
+    variables: HashMap<(Binding, Type, Qualifiers), VariableId>,
 }
 
 impl Handles<'_> {
-    /// Copies an instruction with a deref for each of its at most two `uses`. `derefs` are those chosen so far.
+    /// Copies an instruction with a deref for each of its at most four `uses`. `derefs` are those chosen so far.
     fn rebuild(
         &mut self,
         b: &mut Builder<'_>,
@@ -161,13 +194,18 @@ impl Handles<'_> {
             (next.resource, shape),
             |found| next.role.type_in(found).is_some(),
             |b, descriptor| {
-                let deref = self.deref(b, descriptor, next.role)?;
+                let deref = self.deref(b, descriptor, next)?;
                 self.rebuild(b, instr, uses, &[derefs, &[deref]].concat())
             },
         )
     }
 
-    fn deref(&mut self, b: &mut Builder<'_>, descriptor: Descriptor, role: Role) -> Result<Value> {
+    fn deref(
+        &mut self,
+        b: &mut Builder<'_>,
+        descriptor: Descriptor,
+        Use { role, qualifiers, .. }: Use,
+    ) -> Result<Value> {
         let (binding, index) = match descriptor {
             Descriptor::Deref(deref) => return Ok(deref),
             Descriptor::Bound(binding, index) => (binding, index),
@@ -175,10 +213,12 @@ impl Handles<'_> {
         let misuse =
             || Error::invalid(format_args!("a {} is used as another descriptor", binding.descriptor_type));
         let ty = b.shader_mut().add_type(role.type_in(binding).ok_or_else(misuse)?);
-        let variable = *self.variables.entry((binding, ty)).or_insert_with(|| {
+        let variable = *self.variables.entry((binding, ty, qualifiers)).or_insert_with(|| {
             let key = (binding.set, binding.binding, binding.resource_type, ty);
             let decorations = self.declared.get(&key).copied().unwrap_or_default();
-            let variable = binding.variable(b, Mode::Uniform, ty, decorations);
+            let kept = decorations.qualifiers() & Qualifiers::RELAXED_PRECISION;
+            let variable =
+                binding.variable(b, Mode::Uniform, ty, decorations.with_qualifiers(kept | qualifiers));
             b.shader_mut().add_variable(variable)
         });
         Ok(binding.element(b, variable, index))

@@ -56,6 +56,21 @@ pub(super) fn raise(b: &mut Builder<'_>) -> Result<()> {
     })
 }
 
+/// The scalar or vector at an offset in a built-in. Only the distances for each view are an array of arrays.
+fn slot_of(b: &mut Builder<'_>, whole: Value, offset: Value) -> Value {
+    let (shader, ty) = (b.shader(), b.shape(whole).pointee());
+    match shader.part_type(ty, 0).map(|element| shader.type_kind(element)) {
+        _ if shader.type_shape(ty).is_some() => whole,
+        Some(TypeKind::Array(inner)) => {
+            let length = b.imm_u32(inner.length());
+            let (view, distance) = (b.udiv(offset, length), b.umod(offset, length));
+            let of_view = b.deref_array(whole, view);
+            b.deref_array(of_view, distance)
+        }
+        _ => b.deref_array(whole, offset),
+    }
+}
+
 /// Makes each access to pairs of words an access to the 64-bit numbers that are declared there.
 fn join_pairs(b: &mut Builder<'_>, interface: &Interface) -> Result<()> {
     replace_each(b, |b, instr| {
@@ -301,8 +316,7 @@ impl Operation {
         if !matches!(self.slot, Slot::BuiltIn(_)) {
             return (whole, leaf.lane);
         }
-        let has_slots = b.shader().type_shape(b.shape(whole).pointee()).is_none();
-        let vector = if has_slots { b.deref_array(whole, offset) } else { whole };
+        let vector = slot_of(b, whole, offset);
         (vector, self.component / words(self.base) + u32::from(at))
     }
 

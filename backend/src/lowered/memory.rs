@@ -24,6 +24,9 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
         if let Some(call) = pass_payload(b, &mut arrays, instr) {
             return Some(Ok(b.result(call)));
         }
+        if let Some(address) = buffer_address(b, &mut arrays, resources, instr) {
+            return Some(address);
+        }
         let mut operation = Operation::of(b, instr)?;
         if let Err(error) = operation.check() {
             return Some(Err(error));
@@ -43,6 +46,39 @@ pub(super) fn raise(b: &mut Builder<'_>, resources: &Resources) -> Result<()> {
             build,
         ))
     })
+}
+
+/// Builds the address of a storage buffer. The back end gets it by a cooperative load, so it is asked for at the start of
+/// the shader, where all invocations are still together.
+fn buffer_address(
+    b: &mut Builder<'_>,
+    arrays: &mut Arrays,
+    resources: &Resources,
+    instr: Instr,
+) -> Option<Result<Option<Value>>> {
+    let query = b.as_intrinsic(instr).filter(|query| query.op() == I::BUFFER_ADDRESS)?;
+    let (resource, shape, is_storage) =
+        (query.src(0), query.shape(), query.get(index::Mode) == Some(Mode::Ssbo));
+    Some(resources.resolve(
+        b,
+        (resource, shape),
+        |_| true,
+        |b, descriptor| match descriptor {
+            Descriptor::Bound(binding, index) if is_storage && b.as_const(index).is_some() => {
+                Ok(Some(b.at_start(|b| {
+                    let [index, first] =
+                        [b.const_bits(index).unwrap_or(0) as u32, 0].map(|index| b.imm_u32(index));
+                    let descriptor = Some(Descriptor::Bound(binding, index));
+                    let array = arrays.deref(b, (Mode::Ssbo, descriptor), Element::uint(32), Access::empty());
+                    let start = b.deref_array(array, first);
+                    b.deref_address(shape, start)
+                })))
+            }
+            _ => Err(Error::unsupported(
+                "the address of a uniform buffer, or of a buffer that is chosen at run time",
+            )),
+        },
+    ))
 }
 
 /// Builds the deref form of a call that passes its payload by offset.

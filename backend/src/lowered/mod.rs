@@ -29,7 +29,10 @@ pub(crate) fn is_lowered(op: IntrinsicOp) -> bool {
         _ => {
             op.by_deref().is_some()
                 || op.with_payload_deref().is_some()
-                || matches!(op, IntrinsicOp::BUFFER_SIZE | IntrinsicOp::ADD_BASE)
+                || matches!(
+                    op,
+                    IntrinsicOp::BUFFER_SIZE | IntrinsicOp::BUFFER_ADDRESS | IntrinsicOp::ADD_BASE
+                )
         }
     }
 }

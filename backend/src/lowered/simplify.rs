@@ -6,7 +6,7 @@ use super::{replace_each, run_passes};
 use crate::Result;
 
 /// The memories that become one array of words. A payload then has the same type in each stage that shares it.
-const IN_WORDS: [Mode; 8] = [
+const IN_WORDS: [Mode; 9] = [
     Mode::ConstantData,
     Mode::ShaderRecord,
     Mode::TaskPayload,
@@ -15,6 +15,7 @@ const IN_WORDS: [Mode; 8] = [
     Mode::CallableData,
     Mode::IncomingCallableData,
     Mode::HitAttribute,
+    Mode::HitObjectAttribute,
 ];
 
 pub(super) fn is_in_words(mode: Mode) -> bool {
@@ -52,7 +53,7 @@ pub(super) fn add_bases(b: &mut Builder<'_>) -> Result<()> {
 /// Turns each acceleration structure that is given by its address into a handle.
 pub(super) fn convert_scene_addresses(b: &mut Builder<'_>) {
     b.for_each(|b, instr| {
-        let position = b.as_intrinsic(instr).and_then(|call| super::handles::scene_position(call.op()));
+        let position = b.as_intrinsic(instr).and_then(|call| call.op().scene_position());
         let source = position.and_then(|position| Some((position, b.sources(instr).nth(position)?)));
         let Some((position, address)) = source.filter(|source| b.shape(source.1) == Shape::scalar(64)) else {
             return false;

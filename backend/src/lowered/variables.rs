@@ -73,7 +73,7 @@ impl Interface {
     pub(super) fn new(shader: &Shader) -> Result<Self> {
         let (mut interface, layouts) = (Self::default(), Layouts::new(shader));
         for (id, variable) in shader.variables() {
-            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) {
+            if matches!(variable.mode(), Mode::ShaderIn | Mode::ShaderOut) && !variable.is_per_view(shader) {
                 interface.add(shader, &layouts, id)?;
             }
         }

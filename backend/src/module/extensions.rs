@@ -4,6 +4,15 @@ use spirv::Capability::{self, *};
 
 use super::Version;
 
+/// The numbers that the `spirv` crate lacks. Each capability comes with its extension.
+pub(crate) mod newer {
+    pub(crate) const ABORT: (u32, &str) = (5120, "SPV_KHR_abort");
+    pub(crate) const OP_ABORT: u32 = 5121;
+    pub(crate) const POISON_FREEZE: (u32, &str) = (5156, "SPV_KHR_poison_freeze");
+    pub(crate) const MODE_ARITHMETIC_POISON: u32 = 5157;
+    pub(crate) const OP_FREEZE: u32 = 5159;
+}
+
 /// The extensions that became core in a later version.
 const PROMOTED: &[(&str, Version)] = &[
     ("SPV_KHR_16bit_storage", (1, 3)),
@@ -42,10 +51,21 @@ pub(super) fn earliest_version(capability: Capability) -> Version {
         | GroupNonUniformPartitionedEXT
         | QuadControlKHR
         | VulkanMemoryModel
+        | MeshShadingNV
         | CooperativeMatrixKHR => (1, 3),
+        TensorAddressingNV | CooperativeMatrixPerElementOperationsNV | CooperativeMatrixReductionsNV => {
+            (1, 6)
+        }
         FloatControls2 => (1, 2),
         MeshShadingEXT
         | RayTracingKHR
+        | ShaderInvocationReorderEXT
+        | ShaderInvocationReorderNV
+        | RayTracingOpacityMicromapEXT
+        | TextureSampleWeightedQCOM
+        | TextureBoxFilterQCOM
+        | TextureBlockMatchQCOM
+        | TextureBlockMatch2QCOM
         | RayTracingClusterAccelerationStructureNV
         | WorkgroupMemoryExplicitLayoutKHR => (1, 4),
         _ => (1, 0),
@@ -65,7 +85,25 @@ pub(super) fn extension_of(capability: Capability) -> Option<&'static str> {
         ComputeDerivativeGroupQuadsKHR | ComputeDerivativeGroupLinearKHR => {
             "SPV_KHR_compute_shader_derivatives"
         }
-        CooperativeMatrixConversionsNV => "SPV_NV_cooperative_matrix2",
+        ArithmeticFenceEXT => "SPV_EXT_arithmetic_fence",
+        CooperativeMatrixConversionsNV
+        | CooperativeMatrixReductionsNV
+        | CooperativeMatrixPerElementOperationsNV
+        | CooperativeMatrixTensorAddressingNV
+        | CooperativeMatrixBlockLoadsNV => "SPV_NV_cooperative_matrix2",
+        MeshShadingNV => "SPV_NV_mesh_shader",
+        PerViewAttributesNV => "SPV_NVX_multiview_per_view_attributes",
+        RayTracingOpacityMicromapEXT => "SPV_EXT_opacity_micromap",
+        Shader64BitIndexingEXT => "SPV_EXT_shader_64bit_indexing",
+        ShaderInvocationReorderEXT => "SPV_EXT_shader_invocation_reorder",
+        ShaderInvocationReorderNV => "SPV_NV_shader_invocation_reorder",
+        ShaderViewportMaskNV => "SPV_NV_viewport_array2",
+        TensorAddressingNV => "SPV_NV_tensor_addressing",
+        TensorsARM => "SPV_ARM_tensors",
+        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM => {
+            "SPV_QCOM_image_processing"
+        }
+        TextureBlockMatch2QCOM => "SPV_QCOM_image_processing2",
         CooperativeMatrixKHR => "SPV_KHR_cooperative_matrix",
         CoreBuiltinsARM => "SPV_ARM_core_builtins",
         DemoteToHelperInvocation => "SPV_EXT_demote_to_helper_invocation",
@@ -83,9 +121,9 @@ pub(super) fn extension_of(capability: Capability) -> Option<&'static str> {
         FragmentDensityEXT => "SPV_EXT_fragment_invocation_density",
         FragmentFullyCoveredEXT => "SPV_EXT_fragment_fully_covered",
         FragmentMaskAMD => "SPV_AMD_shader_fragment_mask",
-        FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => {
-            "SPV_EXT_fragment_shader_interlock"
-        }
+        FragmentShaderPixelInterlockEXT
+        | FragmentShaderSampleInterlockEXT
+        | FragmentShaderShadingRateInterlockEXT => "SPV_EXT_fragment_shader_interlock",
         FragmentShadingRateKHR => "SPV_KHR_fragment_shading_rate",
         GroupNonUniformPartitionedEXT => "SPV_NV_shader_subgroup_partitioned",
         GroupNonUniformRotateKHR => "SPV_KHR_subgroup_rotate",

@@ -5,6 +5,7 @@ mod section;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+pub(crate) use extensions::newer;
 pub(crate) use section::{MAX_WORDS, Section, text_words};
 use spirv::{Capability, Decoration, Op};
 
@@ -27,7 +28,7 @@ pub(crate) struct Module {
     version: Version,
     needed_version: Version,
     last_id: Id,
-    capabilities: BTreeSet<Capability>,
+    capabilities: BTreeSet<u32>,
     extensions: BTreeSet<&'static str>,
     imports: BTreeMap<&'static str, Id>,
     /// The memory model, the entry point and its execution modes.
@@ -62,7 +63,7 @@ impl Module {
 
     /// Declares a capability, with the extension or the version that brings it.
     pub(crate) fn require(&mut self, capability: Capability) {
-        if self.capabilities.insert(capability) {
+        if self.capabilities.insert(capability as u32) {
             self.require_version(extensions::earliest_version(capability));
             if let Some(extension) = extensions::extension_of(capability) {
                 self.require_extension(extension);
@@ -70,8 +71,14 @@ impl Module {
         }
     }
 
+    /// Declares one of the [`newer`] capabilities.
+    pub(crate) fn require_newer(&mut self, (capability, extension): (u32, &'static str)) {
+        self.capabilities.insert(capability);
+        self.require_extension(extension);
+    }
+
     pub(crate) fn has(&self, capability: Capability) -> bool {
-        self.capabilities.contains(&capability)
+        self.capabilities.contains(&(capability as u32))
     }
 
     /// Declares an extension, unless the version includes it.
@@ -181,7 +188,7 @@ impl Module {
         let header = vec![spirv::MAGIC_NUMBER, version, 0, self.last_id + 1, 0];
         let mut all = Section { words: header, overflowed: false };
         for &capability in &self.capabilities {
-            all.push(Op::Capability, &[capability as u32], &[]);
+            all.push(Op::Capability, &[capability], &[]);
         }
         for name in &self.extensions {
             all.push(Op::Extension, &[], &text_words(name));

@@ -16,9 +16,14 @@ pub(crate) struct Section {
 impl Section {
     /// Adds an instruction whose operands are `head` and then `tail`.
     pub(crate) fn push(&mut self, op: Op, head: &[u32], tail: &[u32]) {
+        self.push_numbered(op as u32, head, tail);
+    }
+
+    /// Like [`push`](Self::push), for an opcode that the `spirv` crate may lack.
+    pub(crate) fn push_numbered(&mut self, opcode: u32, head: &[u32], tail: &[u32]) {
         let count = 1 + head.len() + tail.len();
         self.overflowed |= count > MAX_WORDS;
-        self.words.push((count as u32) << 16 | op as u32);
+        self.words.push((count as u32) << 16 | opcode);
         self.words.extend(head.iter().chain(tail));
     }
 

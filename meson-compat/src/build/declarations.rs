@@ -108,6 +108,7 @@ fn with_property(old: Properties, property: Property, value: u32) -> Outcome<Pro
         Property::InputCullStart => old.with_input_cull_start(given),
         Property::OutputCullStart => old.with_output_cull_start(given),
         Property::ViewMask => old.with_view_mask(value),
+        Property::HitObjectAttributeSize => old.with_hit_object_attribute_size(value),
     })
 }
 
@@ -188,6 +189,7 @@ c_api! {
             InputCullStart = 25,
             OutputCullStart = 26,
             ViewMask = 27,
+            HitObjectAttributeSize = 28,
         }
     }
     builder {

@@ -2,8 +2,8 @@
 
 use spirv2nir::nir::{
     self, ArrayType, BaseType, Constant, CooperativeMatrixType, Decorations, DepthHint, ImageAccess,
-    ImageDim, ImageFormat, ImageType, MatrixUse, Member, Scope, Shape, StructFlags, Type, TypeKind as T,
-    VectorType,
+    ImageDim, ImageFormat, ImageType, MatrixUse, Member, Scope, Shape, StructFlags, TensorType, Type,
+    TypeKind as T, VectorType,
 };
 
 use super::declarations::decorated;
@@ -90,6 +90,10 @@ impl Builder<'_, '_> {
             TypeKind::Pointer => T::Pointer(mode(desc.mode)?, self.view().ty(desc.element)?),
             TypeKind::AccelerationStructure => T::AccelerationStructure,
             TypeKind::RayQuery => T::RayQuery,
+            TypeKind::HitObject => T::HitObject,
+            TypeKind::Tensor => {
+                T::Tensor(TensorType::new(base_type(desc.base_type)?, length(desc.length, 0)?))
+            }
             TypeKind::CooperativeMatrix => {
                 let (scope, usage) = (
                     numbered(desc.scope, "scope", Scope::from_number)?,

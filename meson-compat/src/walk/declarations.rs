@@ -108,6 +108,11 @@ pub(crate) fn describe_type(view: View<'_>, ty: nir::Type) -> TypeDesc {
         ),
         T::AccelerationStructure => (TypeKind::AccelerationStructure, common),
         T::RayQuery => (TypeKind::RayQuery, common),
+        T::HitObject => (TypeKind::HitObject, common),
+        T::Tensor(tensor) => (
+            TypeKind::Tensor,
+            TypeDesc { base_type: tensor.base().number(), length: tensor.rank().into(), ..common },
+        ),
         T::CooperativeMatrix(matrix) => {
             let (base_type, scope, matrix_use) =
                 (matrix.base().number(), matrix.scope().number(), matrix.usage().number());
@@ -174,6 +179,9 @@ c_api! {
             CooperativeMatrix = 13,
             /// The descriptor of a buffer, in a heap.
             BufferDescriptor = 14,
+            HitObject = 15,
+            /// Its length is its rank.
+            Tensor = 16,
         }
 
         /// What an initializer, or a part of one, is. Its variable gives its type.

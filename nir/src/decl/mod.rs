@@ -31,7 +31,7 @@ pub use stage::{Scope, Stage, UnknownStage};
 pub use type_table::Parts;
 pub(crate) use type_table::TypeTable;
 pub use types::{
-    ArrayType, CooperativeMatrixType, MatrixType, MatrixUse, Member, StructFlags, StructType, Type, TypeKind,
-    VectorType,
+    ArrayType, CooperativeMatrixType, MatrixType, MatrixUse, Member, StructFlags, StructType, TensorType,
+    Type, TypeKind, VectorType,
 };
 pub use variable::{Access, Decorations, Mode, Qualifiers, Variable, VariableId};

@@ -93,6 +93,19 @@ flags! {
         /// The fragment shader runs once for each sample, because it statically uses `SampleId`, `SamplePosition` or an
         /// input that is interpolated at each sample. It stays set when the code that reads them is dead.
         const SAMPLE_SHADING = 1 << 26;
+        /// Critical sections exclude each other for all pixels of a coarse fragment.
+        const SHADING_RATE_INTERLOCK = 1 << 27;
+        /// The mesh pipeline is NVIDIA's. Counts are outputs and not intrinsics, the primitives' indices are one flat
+        /// array, and the task payload is passed when the task shader ends.
+        const NV_MESH = 1 << 28;
+        /// Hit objects and reordering come from NVIDIA's extension. They mean the same as otherwise.
+        const NV_REORDERING = 1 << 29;
+        /// The flags of a ray may force opacity micromaps to two states.
+        const OPACITY_MICROMAPS = 1 << 30;
+        /// A storage buffer may hold 4 GiB or more, so that offsets into it need 64 bits.
+        const INDEXING_64 = 1 << 31;
+        /// A division by zero, an overflow or a conversion out of range spoils its result, and nothing else.
+        const ARITHMETIC_POISON = 1 << 32;
     }
 }
 
@@ -179,6 +192,8 @@ record! {
         output_cull_start / with_output_cull_start: Option<u32>,
         /// The views for which `lower-multiview` has made the shader, or 0.
         view_mask / with_view_mask: u32,
+        /// The bytes of the largest attributes of a hit object, if reached by offset.
+        hit_object_attribute_size / with_hit_object_attribute_size: u32,
     }
 }
 
@@ -197,6 +212,7 @@ impl Properties {
             Mode::CallableData => &mut self.callable_data_size,
             Mode::IncomingCallableData => &mut self.incoming_callable_data_size,
             Mode::HitAttribute => &mut self.hit_attribute_size,
+            Mode::HitObjectAttribute => &mut self.hit_object_attribute_size,
             _ => return None,
         })
     }

@@ -11,7 +11,7 @@ enum_table! {
         Geometry = 3 "gs" => (Some("geometry"), Launch::Rasterization, Outputs::Private),
         Fragment = 4 "fs" => (Some("fragment"), Launch::Rasterization, Outputs::Private),
         Compute = 5 "cs" => (Some("compute"), Launch::Workgroups, Outputs::Private),
-        Task = 6 "task" => (None, Launch::Workgroups, Outputs::Private),
+        Task = 6 "task" => (None, Launch::Workgroups, Outputs::Shared),
         Mesh = 7 "mesh" => (None, Launch::Workgroups, Outputs::Shared),
         RayGen = 8 "rgen" => (None, Launch::RayTracing, Outputs::Private),
         AnyHit = 9 "rahit" => (None, Launch::RayTracing, Outputs::Private),

@@ -82,6 +82,10 @@ pub enum TypeKind {
     CooperativeMatrix(CooperativeMatrixType),
     /// The descriptor of a buffer of this mode, in a descriptor heap.
     BufferDescriptor(Mode),
+    /// A hit or a miss that is recorded, for its shader to run later.
+    HitObject,
+    /// The descriptor of a multidimensional array of scalars.
+    Tensor(TensorType),
 }
 
 record! {
@@ -229,7 +233,30 @@ impl CooperativeMatrixType {
     }
 }
 
+record! {
+    /// A tensor.
+    pub struct TensorType {
+        /// The type of an element.
+        base: BaseType,
+        /// The number of dimensions, or 0 if that is unknown and the tensor cannot be accessed.
+        rank: u8,
+    }
+}
+
+impl TensorType {
+    /// A tensor type.
+    pub const fn new(base: BaseType, rank: u8) -> Self {
+        Self { base, rank }
+    }
+}
+
 impl TypeKind {
+    /// Whether this is a ray query, a hit object or a cooperative matrix. Such an object has no bytes and no SSA value: it
+    /// stays in a variable, and intrinsics work on derefs of that.
+    #[inline]
+    pub const fn is_opaque_object(self) -> bool {
+        matches!(self, Self::RayQuery | Self::HitObject | Self::CooperativeMatrix(_))
+    }
     /// The shape of the one SSA value that holds this type: a scalar, a vector or a pointer.
     #[inline]
     pub const fn shape(self) -> Option<Shape> {

@@ -1,7 +1,7 @@
 //! Variables, and the decorations that they share with struct members.
 
 use super::{BuiltIn, Constant, LiteralSampler, Name, Type};
-use crate::{Shader, Stage, TypeKind};
+use crate::{Shader, Stage, StageFlags, TypeKind};
 
 handle! {
     /// A variable of a shader.
@@ -47,6 +47,8 @@ numbered_enum! {
         AtomicCounter = 20 "atomic_counter",
         /// The shader's [constant data](Shader::constant_data), which is reached by offset.
         ConstantData = 21 "constant_data",
+        /// The attributes that an invocation records in a hit object, or reads from one.
+        HitObjectAttribute = 22 "hit_object_attribute",
     }
 }
 
@@ -121,6 +123,16 @@ flags! {
         const EXPLICIT_INTERPOLATION = 1 << 8;
         /// 16 bits of precision are enough.
         const RELAXED_PRECISION = 1 << 9;
+        /// A mesh output that is an array with an element for each view.
+        const PER_VIEW = 1 << 10;
+        /// The viewport's index is added to this layer.
+        const VIEWPORT_RELATIVE = 1 << 11;
+        /// The texture holds the weights of `sample_weighted`, and its descriptor has a type of its own.
+        const WEIGHT_TEXTURE = 1 << 12;
+        /// The texture is read by `block_match`, and its descriptor has a type of its own.
+        const BLOCK_MATCH_TEXTURE = 1 << 13;
+        /// The sampler holds the search window of `block_match`.
+        const BLOCK_MATCH_SAMPLER = 1 << 14;
     }
 }
 
@@ -275,21 +287,37 @@ impl Variable {
     /// Whether this is an input or an output whose outermost array counts vertices or primitives. That array takes no
     /// locations.
     pub fn is_arrayed(&self, shader: &Shader) -> bool {
-        use BuiltIn::{ClipDistance, CullDistance, PointSize, Position};
+        use BuiltIn::{
+            ClipDistance, CullDistance, PointSize, Position, PositionPerViewNv, PrimitiveIndicesNv,
+        };
         let first_member = shader.member(shader.without_arrays(self.ty), 0);
         let qualifiers = self.decorations.qualifiers
             | first_member.map_or(Qualifiers::empty(), |first| first.decorations().qualifiers);
         let has_vertices = match (shader.stage(), self.mode) {
-            (Stage::Mesh, Mode::ShaderOut) => true,
+            (Stage::Mesh, Mode::ShaderOut) => self.decorations.built_in != Some(PrimitiveIndicesNv),
             (Stage::Fragment, Mode::ShaderIn) => qualifiers.contains(Qualifiers::PER_VERTEX),
             (Stage::TessControl, Mode::ShaderIn | Mode::ShaderOut)
             | (Stage::TessEval | Stage::Geometry, Mode::ShaderIn) => {
                 let built_in = self.decorations.built_in;
                 !qualifiers.contains(Qualifiers::PATCH)
-                    && matches!(built_in, None | Some(Position | PointSize | ClipDistance | CullDistance))
+                    && matches!(
+                        built_in,
+                        None | Some(Position | PointSize | ClipDistance | CullDistance | PositionPerViewNv)
+                    )
             }
             _ => false,
         };
         has_vertices && matches!(shader.type_kind(self.ty), TypeKind::Array(_))
+    }
+
+    /// Whether this is an output at a location that is [`PER_VIEW`](Qualifiers::PER_VIEW), or has such a member. The
+    /// views share their locations, so no slot can name one, and lowering leaves the derefs of such a variable.
+    pub fn is_per_view(&self, shader: &Shader) -> bool {
+        let has_views =
+            |it: Decorations| it.qualifiers.contains(Qualifiers::PER_VIEW) && it.built_in.is_none();
+        let members = || shader.members(shader.without_arrays(self.ty)).map(|member| member.decorations());
+        self.mode == Mode::ShaderOut
+            && shader.properties().flags().contains(StageFlags::NV_MESH)
+            && members().chain([self.decorations]).any(has_views)
     }
 }

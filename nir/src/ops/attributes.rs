@@ -1,4 +1,4 @@
-//! The value types of the [indices](crate::index) of atomics, barriers, ray queries and cooperative matrices.
+//! The value types of the [indices](crate::index) of atomics, barriers, rays, cooperative matrices and block matching.
 
 use Owner::{Hit, Query};
 
@@ -110,6 +110,71 @@ impl RayQueryValue {
     /// Whether the candidate and the committed hit each have this value.
     pub const fn is_per_hit(self) -> bool {
         matches!(self.row().owner, Hit)
+    }
+}
+
+enum_table! {
+    /// What `hit_object_load` reads.
+    pub enum HitObjectValue {
+        IsEmpty = 0 "is_empty" => (Bool, 1, 1),
+        IsHit = 1 "is_hit" => (Bool, 1, 1),
+        IsMiss = 2 "is_miss" => (Bool, 1, 1),
+        Tmin = 3 "tmin" => (Float32, 1, 1),
+        Tmax = 4 "tmax" => (Float32, 1, 1),
+        Flags = 5 "flags" => (Uint32, 1, 1),
+        Time = 6 "time" => (Float32, 1, 1),
+        WorldRayOrigin = 7 "world_ray_origin" => (Float32, 3, 1),
+        WorldRayDirection = 8 "world_ray_direction" => (Float32, 3, 1),
+        ObjectRayOrigin = 9 "object_ray_origin" => (Float32, 3, 1),
+        ObjectRayDirection = 10 "object_ray_direction" => (Float32, 3, 1),
+        /// One of four columns.
+        ObjectToWorld = 11 "object_to_world" => (Float32, 3, 4),
+        /// One of four columns.
+        WorldToObject = 12 "world_to_object" => (Float32, 3, 4),
+        /// One of three vertices.
+        TriangleVertexPositions = 13 "triangle_vertex_positions" => (Float32, 3, 3),
+        InstanceCustomIndex = 14 "instance_custom_index" => (Uint32, 1, 1),
+        InstanceId = 15 "instance_id" => (Uint32, 1, 1),
+        GeometryIndex = 16 "geometry_index" => (Uint32, 1, 1),
+        PrimitiveIndex = 17 "primitive_index" => (Uint32, 1, 1),
+        HitKind = 18 "hit_kind" => (Uint32, 1, 1),
+        /// The index of its record in the shader binding table.
+        SbtIndex = 19 "sbt_index" => (Uint32, 1, 1),
+        /// The low and the high word of the address of that record's data.
+        ShaderRecordAddress = 20 "shader_record_address" => (Uint32, 2, 1),
+        ClusterId = 21 "cluster_id" => (Int32, 1, 1),
+    }
+    struct HitObjectRow {
+        base: BaseType,
+        components: u8,
+        columns: u32,
+    }
+}
+
+impl HitObjectValue {
+    /// The type of the value, or of one of its columns.
+    pub const fn column_type(self) -> (crate::BaseType, u8) {
+        (self.row().base, self.row().components)
+    }
+
+    /// The number of columns or vertices, which is 1 for a scalar or a vector.
+    pub const fn columns(self) -> u32 {
+        self.row().columns
+    }
+}
+
+numbered_enum! {
+    /// What `block_match` gives: sums of squared (SSD) or of absolute (SAD) differences.
+    pub enum BlockMatch {
+        /// The sum for each component.
+        Ssd = 0 "ssd",
+        Sad = 1 "sad",
+        /// The least or the greatest sum within the sampler's window, and where it is.
+        WindowSsd = 2 "window_ssd",
+        WindowSad = 3 "window_sad",
+        /// The sums of the first component for four neighbouring target blocks.
+        GatherSsd = 4 "gather_ssd",
+        GatherSad = 5 "gather_sad",
     }
 }
 

@@ -57,7 +57,7 @@ words! {
     crate::Access, crate::MemorySemantics, crate::MulAddFlags, crate::Qualifiers
         => |flags| flags.bits(), |word| Self::from_bits(word), |flags, f| write!(f, "{flags}");
     crate::Scope, crate::BaseType, crate::Mode, crate::BuiltIn, crate::AtomicOp, crate::RayQueryValue,
-    crate::DescriptorType
+    crate::DescriptorType, crate::HitObjectValue, crate::BlockMatch
         => |value| value.number(), |word| Self::from_number(word), |value, f| write!(f, "{value}");
     crate::ImageType => |image| image.to_word(), |word| Self::from_word(word), |image, f| write!(f, "{image}");
     crate::Slot => |slot| slot.to_word(), |word| Self::from_word(word), |slot, f| write!(f, "{slot}");
@@ -178,4 +178,12 @@ indices! {
     Component = 27 "component": u32,
     /// The qualifiers of an input or output.
     Qualifiers = 28 "qualifiers": crate::Qualifiers,
+    /// A value of a hit object.
+    HitObjectValue = 29 "hit_value": crate::HitObjectValue,
+    /// How two blocks of texels are compared.
+    BlockMatch = 30 "match": crate::BlockMatch,
+    /// The rows of the block of a cooperative matrix whose elements are combined.
+    Rows = 31 "rows": u32,
+    /// The columns of that block.
+    Columns = 32 "columns": u32,
 }

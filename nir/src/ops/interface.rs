@@ -17,6 +17,7 @@ numbered_enum! {
         StorageBuffer = 7 "storage_buffer",
         InputAttachment = 10 "input_attachment",
         AccelerationStructure = 1000150000 "acceleration_structure",
+        Tensor = 1000460000 "tensor",
     }
 }
 
@@ -29,6 +30,7 @@ impl DescriptorType {
             (Mode::Ssbo, ..) => Self::StorageBuffer,
             (Mode::Uniform, TypeKind::Sampler, _) => Self::Sampler,
             (Mode::Uniform, TypeKind::AccelerationStructure, _) => Self::AccelerationStructure,
+            (Mode::Uniform, TypeKind::Tensor(_), _) => Self::Tensor,
             (Mode::Uniform, TypeKind::Image(_), Some(ImageDim::Subpass)) => Self::InputAttachment,
             (Mode::Uniform, TypeKind::Image(_), Some(ImageDim::Buffer)) => Self::StorageTexelBuffer,
             (Mode::Uniform, TypeKind::Image(_), _) => Self::StorageImage,
@@ -54,6 +56,7 @@ numbered_enum! {
         ReadOnlyStorageBuffer = 0x40 "read_only_storage_buffer",
         ReadWriteStorageBuffer = 0x80 "read_write_storage_buffer",
         AccelerationStructure = 0x100 "acceleration_structure",
+        Tensor = 0x200 "tensor",
     }
 }
 
@@ -83,6 +86,7 @@ impl ResourceType {
             D::UniformBuffer => Self::UniformBuffer,
             D::StorageBuffer => Self::ReadWriteStorageBuffer,
             D::AccelerationStructure => Self::AccelerationStructure,
+            D::Tensor => Self::Tensor,
         }
     }
 

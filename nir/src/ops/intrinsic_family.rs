@@ -34,7 +34,7 @@ numbered_enum! {
         Image = 10 "image",
         /// A subgroup or quad operation, or an operation on a ballot.
         Subgroup = 11 "subgroup",
-        /// Calls, reports to or ends a shader of a ray-tracing pipeline.
+        /// Calls, reports to or ends a shader of a ray-tracing pipeline, or reorders its invocations.
         RayTracing = 12 "ray_tracing",
         /// An operation on a ray query.
         RayQuery = 13 "ray_query",
@@ -54,5 +54,15 @@ numbered_enum! {
         SystemValue = 20 "system_value",
         /// Declares, loads or stores a register, which takes the place of phis out of SSA form.
         Register = 21 "register",
+        /// Records in or reads from a hit object, without running a shader.
+        HitObject = 22 "hit_object",
+        /// An access to, or a query of, a tensor.
+        Tensor = 23 "tensor",
+        /// Filters or compares whole blocks of a texture.
+        ImageProcessing = 24 "image_processing",
+        /// Ends the invocation with a message for the application, and soon all others.
+        Abort = 25 "abort",
+        /// Gives its source again, and only restricts the optimiser. A machine needs no more than a move.
+        Opaque = 26 "opaque",
     }
 }

@@ -56,6 +56,7 @@ impl Printer<'_> {
                 => std::convert::identity;
             shared_size scratch_size push_constant_start push_constant_size task_payload_size ray_payload_size
             incoming_ray_payload_size callable_data_size incoming_callable_data_size hit_attribute_size view_mask
+            hit_object_attribute_size
                 => std::num::NonZeroU32::new;
         }
         Ok(())

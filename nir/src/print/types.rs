@@ -101,6 +101,8 @@ impl Spelling<'_> {
             TypeKind::Sampler => f.write_str("sampler"),
             TypeKind::AccelerationStructure => f.write_str("accelerationStructure"),
             TypeKind::RayQuery => f.write_str("rayQuery"),
+            TypeKind::HitObject => f.write_str("hitObject"),
+            TypeKind::Tensor(tensor) => write!(f, "tensor<{}, {}>", tensor.base, tensor.rank),
             TypeKind::CooperativeMatrix(matrix) => {
                 let (rows, columns) = (matrix.rows, matrix.columns);
                 write!(f, "coopmat<{}, {}, {rows}, {columns}, {}>", matrix.base, matrix.scope, matrix.usage)

@@ -54,6 +54,8 @@ numbered_enum! {
         RayQuery = 10 "ray_query",
         CooperativeMatrix = 11 "cooperative_matrix",
         BufferDescriptor = 12 "buffer_descriptor",
+        HitObject = 13 "hit_object",
+        Tensor = 14 "tensor",
     }
 }
 
@@ -112,6 +114,7 @@ records! {
     ImageType { dim, texel, arrayed, multisampled, depth, format, access }
     CooperativeMatrixType { base, scope, rows, columns, usage }
     LiteralSampler { addressing, normalized, linear }
+    TensorType { base, rank }
 }
 
 /// Stores a record as those of its fields that differ from the default, each after its key, and then a 0.
@@ -153,7 +156,8 @@ keyed_records! {
         13 stencil_front_layout, 14 stencil_back_layout, 15 float16_controls, 16 float32_controls, 17 float64_controls,
         18 pointer_bits, 19 shared_size, 20 scratch_size, 21 push_constant_size, 22 push_constant_start,
         23 task_payload_size, 24 ray_payload_size, 25 incoming_ray_payload_size, 26 callable_data_size,
-        27 incoming_callable_data_size, 28 hit_attribute_size, 29 input_cull_start, 30 output_cull_start, 31 view_mask
+        27 incoming_callable_data_size, 28 hit_attribute_size, 29 input_cull_start, 30 output_cull_start, 31 view_mask,
+        32 hit_object_attribute_size
     }
 }
 

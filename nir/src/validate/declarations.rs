@@ -53,6 +53,9 @@ fn check_type(shader: &Shader, ty: Type) -> Check {
         TypeKind::Pointer(_, pointee) => {
             ensure!(pointee == Type::VOID || is_part(pointee), "the pointee is not an earlier type");
         }
+        TypeKind::Tensor(tensor) => {
+            ensure!(tensor.rank <= Shape::MAX_COMPONENTS, "a tensor has at most 16 dimensions");
+        }
         TypeKind::CooperativeMatrix(matrix) => {
             ensure!(matrix.base != BaseType::Bool, "a cooperative matrix holds integers or floats");
         }

@@ -16,8 +16,15 @@ impl Rules<'_> {
         if intrinsic.op().custom_index().is_some() {
             return Ok(());
         }
-        if intrinsic.op().family() == IntrinsicFamily::CooperativeMatrix {
-            return self.matrix_operands(intrinsic, info);
+        match intrinsic.op().family() {
+            IntrinsicFamily::CooperativeMatrix => return self.matrix_operands(intrinsic, info),
+            IntrinsicFamily::RayTracing | IntrinsicFamily::HitObject => {
+                return self.hit_object_operands(intrinsic, info);
+            }
+            IntrinsicFamily::Tensor => return self.tensor_access(intrinsic),
+            IntrinsicFamily::ImageProcessing => return self.processed_textures(intrinsic, info),
+            IntrinsicFamily::Abort => return self.message(intrinsic),
+            _ => {}
         }
         self.stated_type(intrinsic, info)?;
         if let Some(image) = intrinsic.get(index::Image) {
@@ -69,7 +76,19 @@ impl Rules<'_> {
                 info.name()
             );
         }
-        Ok(())
+        match intrinsic.op() {
+            IntrinsicOp::CMAT_COORDINATES => {
+                let is_matrix = matches!(self.type_index(intrinsic), TypeKind::CooperativeMatrix(_));
+                ensure!(is_matrix, "only a cooperative matrix has coordinates");
+                Ok(())
+            }
+            IntrinsicOp::CMAT_REDUCE => self.reduction(intrinsic),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn type_index(self, intrinsic: Intrinsic<'_>) -> TypeKind {
+        intrinsic.get(index::Type).map_or(TypeKind::Void, |ty| self.shader.type_kind(ty))
     }
 
     fn image_access(self, intrinsic: Intrinsic<'_>, info: &IntrinsicInfo, image: ImageType) -> Check {

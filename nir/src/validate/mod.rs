@@ -25,6 +25,7 @@ mod declarations;
 mod error;
 mod instr;
 mod intrinsic;
+mod objects;
 mod ssa;
 mod structure;
 mod tex;

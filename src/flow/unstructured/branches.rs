@@ -99,10 +99,7 @@ impl Branches {
 fn find_terminator<'a>(module: &mut Module<'a>, mut offset: usize) -> Result<Inst<'a>> {
     loop {
         let inst = module.go_to(offset)?;
-        if inst.is(Op::Label)
-            || inst.is(Op::FunctionEnd)
-            || Op::from_u32(inst.opcode.into()).is_some_and(ends_block)
-        {
+        if inst.is(Op::Label) || inst.is(Op::FunctionEnd) || ends_block(inst.opcode) {
             return Ok(inst);
         }
         offset += inst.size();

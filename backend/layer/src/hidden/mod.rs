@@ -136,10 +136,10 @@ mod tests {
 
     #[test]
     fn a_capability_of_the_whole_extension_decides_all_its_features() {
-        let mesh = c"VK_NV_mesh_shader";
-        let hidden = Hidden::new(|capability| capability != MeshShadingNV as u32);
-        assert_eq!((hidden.has_extension(mesh), positions(&hidden, mesh)), (true, vec![0, 1]));
-        let hidden = Hidden::new(|capability| capability == MeshShadingNV as u32);
-        assert_eq!((hidden.has_extension(mesh), positions(&hidden, mesh)), (false, vec![]));
+        let matrices = c"VK_NV_cooperative_matrix";
+        let hidden = Hidden::new(|capability| capability != CooperativeMatrixNV as u32);
+        assert_eq!((hidden.has_extension(matrices), positions(&hidden, matrices)), (true, vec![0, 1]));
+        let hidden = Hidden::new(|capability| capability == CooperativeMatrixNV as u32);
+        assert_eq!((hidden.has_extension(matrices), positions(&hidden, matrices)), (false, vec![]));
     }
 }

@@ -33,17 +33,11 @@ enum Newer {
     MultipleWaitQueuesQCOM = 4539,
     ImageGatherLinearQCOM = 4543,
     ImageGatherExtendedModesQCOM = 4544,
-    AbortKHR = 5120,
-    ConstantDataKHR = 5146,
     CooperativeMatrixConversionsEXT = 5429,
     CooperativeMatrixGetCoordinateEXT = 5438,
     CooperativeMatrixDecodeVectorNV = 5447,
     RayTracingOpacityMicromapExecutionModeKHR = 6032,
     ClusterCullingShadingHUAWEI = 6273,
-    DotProductFloat16AccFloat32VALVE = 6912,
-    DotProductFloat16AccFloat16VALVE = 6913,
-    DotProductBFloat16AccVALVE = 6914,
-    DotProductFloat8AccFloat32VALVE = 6915,
 }
 
 /// A row is `NAME [NEEDS] STRUCTURE_TYPE [MEMBERS]`, and then `POSITION => [CAPABILITIES]` for single features.
@@ -74,70 +68,32 @@ pub const EXTENSIONS: &[Extension] = extensions! {
     c"VK_NV_ray_tracing" [BYPASS];
     c"VK_QCOM_data_graph_model" [BYPASS] 1_000_629_000 [1];
 
-    c"VK_ARM_pipeline_opacity_micromap" [RayTracingOpacityMicromapEXT] 1_000_596_000 [1];
-    c"VK_ARM_tensors" [] 1_000_460_009 [6]
-        1 => [TensorsARM]
-        2 => [StorageTensorArrayDynamicIndexingARM]
-        3 => [StorageTensorArrayNonUniformIndexingARM];
     c"VK_EXT_cooperative_matrix_maintenance1" [] 1_000_659_000 [5]
-        1 => [CooperativeMatrixReductionsNV]
         2 => [Newer::CooperativeMatrixConversionsEXT]
-        3 => [CooperativeMatrixPerElementOperationsNV]
         4 => [Newer::CooperativeMatrixGetCoordinateEXT];
-    c"VK_EXT_fragment_shader_interlock" [] 1_000_251_000 [3]
-        2 => [FragmentShaderShadingRateInterlockEXT];
-    c"VK_EXT_opacity_micromap" [RayTracingOpacityMicromapEXT] 1_000_396_005 [3];
-    c"VK_EXT_ray_tracing_invocation_reorder" [ShaderInvocationReorderEXT] 1_000_581_000 [1];
-    c"VK_EXT_shader_64bit_indexing" [Shader64BitIndexingEXT] 1_000_627_000 [1];
-    c"VK_EXT_shader_long_vector" [LongVectorEXT] 1_000_635_000 [1];
     c"VK_EXT_shader_ocp_microscaling_types" [] 1_000_672_000 [4]
         0 => [Newer::Float4EXT, Newer::BitcastExtractEXT]
         1 => [Newer::Float6EXT, Newer::BitcastExtractEXT]
         2 => [Newer::Float8UnsignedE8M0EXT]
         3 => [Newer::MXInt8EXT];
     c"VK_HUAWEI_cluster_culling_shader" [Newer::ClusterCullingShadingHUAWEI] 1_000_404_000 [2];
-    c"VK_KHR_opacity_micromap" [RayTracingOpacityMicromapEXT, Newer::RayTracingOpacityMicromapExecutionModeKHR]
-        1_000_623_000 [1];
-    c"VK_KHR_shader_abort" [Newer::AbortKHR, Newer::ConstantDataKHR] 1_000_233_000 [1];
-    c"VK_KHR_shader_constant_data" [Newer::ConstantDataKHR] 1_000_231_000 [1];
-    c"VK_NVX_multiview_per_view_attributes" [PerViewAttributesNV];
+    c"VK_KHR_opacity_micromap" [Newer::RayTracingOpacityMicromapExecutionModeKHR] 1_000_623_000 [1];
     c"VK_NV_cooperative_matrix" [CooperativeMatrixNV] 1_000_249_000 [2];
-    c"VK_NV_cooperative_matrix2" [] 1_000_593_000 [7]
-        2 => [CooperativeMatrixReductionsNV]
-        4 => [CooperativeMatrixPerElementOperationsNV]
-        5 => [TensorAddressingNV, CooperativeMatrixTensorAddressingNV]
-        6 => [CooperativeMatrixBlockLoadsNV];
-    c"VK_NV_cooperative_matrix_decode_vector" [Newer::CooperativeMatrixDecodeVectorNV, CooperativeMatrixBlockLoadsNV]
-        1_000_689_000 [1];
+    c"VK_NV_cooperative_matrix_decode_vector" [Newer::CooperativeMatrixDecodeVectorNV] 1_000_689_000 [1];
     c"VK_NV_cooperative_vector" [CooperativeVectorNV] 1_000_491_000 [2]
         1 => [CooperativeVectorTrainingNV];
-    c"VK_NV_displacement_micromap"
-        [DisplacementMicromapNV, RayTracingDisplacementMicromapNV, RayTracingOpacityMicromapEXT]
-        1_000_397_000 [1];
+    c"VK_NV_displacement_micromap" [DisplacementMicromapNV, RayTracingDisplacementMicromapNV] 1_000_397_000 [1];
     c"VK_NV_geometry_shader_passthrough" [GeometryShaderPassthroughNV];
-    c"VK_NV_mesh_shader" [MeshShadingNV] 1_000_202_000 [2];
     c"VK_NV_push_constant_bank" [PushConstantBanksNV] 1_000_580_001 [1];
-    c"VK_NV_ray_tracing_invocation_reorder" [ShaderInvocationReorderNV] 1_000_490_000 [1];
     c"VK_NV_ray_tracing_linear_swept_spheres" [] 1_000_429_008 [2]
         0 => [RayTracingSpheresGeometryNV]
         1 => [RayTracingLinearSweptSpheresGeometryNV];
     c"VK_NV_ray_tracing_motion_blur" [RayTracingMotionBlurNV] 1_000_327_001 [2];
     c"VK_NV_sample_mask_override_coverage" [SampleMaskOverrideCoverageNV];
     c"VK_NV_shader_image_footprint" [ImageFootprintNV] 1_000_204_000 [1];
-    c"VK_NV_shading_rate_image" [FragmentShaderShadingRateInterlockEXT] 1_000_164_001 [2];
-    c"VK_NV_viewport_array2" [ShaderViewportMaskNV];
     c"VK_QCOM_cooperative_matrix_conversion" [CooperativeMatrixConversionQCOM] 1_000_172_000 [1];
-    c"VK_QCOM_image_processing" [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM]
-        1_000_440_000 [3];
-    c"VK_QCOM_image_processing2"
-        [TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM, TextureBlockMatch2QCOM]
-        1_000_518_000 [1];
     c"VK_QCOM_image_processing3" [Newer::ImageGatherLinearQCOM] 1_000_303_000 [3]
         1 => [Newer::ImageGatherExtendedModesQCOM];
     c"VK_QCOM_shader_multiple_wait_queues" [Newer::MultipleWaitQueuesQCOM] 1_000_304_000 [1];
     c"VK_QCOM_tile_shading" [TileShadingQCOM] 1_000_309_000 [14];
-    c"VK_VALVE_shader_mixed_float_dot_product" [Newer::DotProductFloat16AccFloat32VALVE] 1_000_673_000 [4]
-        1 => [Newer::DotProductFloat16AccFloat16VALVE]
-        2 => [Newer::DotProductBFloat16AccVALVE]
-        3 => [Newer::DotProductFloat8AccFloat32VALVE];
 };

@@ -30,6 +30,8 @@ const MATRIX_FEATURES: Type = Type::from_raw(1_000_593_000);
 const REDUCTIONS: usize = 2;
 const CONVERSIONS: usize = 3;
 const PER_ELEMENT_OPERATIONS: usize = 4;
+/// `VkPhysicalDeviceShaderEnqueueFeaturesAMDX`.
+const ENQUEUE_FEATURES: Type = Type::from_raw(1_000_134_000);
 
 /// Creates and destroys another device with this chain.
 fn create_device(chain: &Features) -> Result<(), vk::Result> {
@@ -55,22 +57,28 @@ fn a_chain_in_read_only_memory_may_hold_unknown_structures() {
 }
 
 #[test]
-fn a_feature_whose_capability_is_refused_is_hidden_and_refused() {
+fn a_feature_is_hidden_and_refused_unless_the_layer_can_translate_its_shaders() {
     let run = under_layer(&[], || {
-        let mut matrix = Features::none(MATRIX_FEATURES, std::ptr::null());
-        let mut all = vk::PhysicalDeviceFeatures2 { p_next: (&raw mut matrix).cast(), ..Default::default() };
-        // SAFETY: the structure is large enough for its type.
-        unsafe {
-            Device::shared().instance().get_physical_device_features2(Device::shared().physical(), &mut all)
-        };
-        assert_eq!([REDUCTIONS, CONVERSIONS, PER_ELEMENT_OPERATIONS].map(|at| matrix.members[at]), [0, 1, 0]);
-        assert!(Device::shared().has_extension("VK_NV_cooperative_matrix2"));
+        let [matrix, mut enqueue] = [MATRIX_FEATURES, ENQUEUE_FEATURES].map(|structure| {
+            let mut features = Features::none(structure, std::ptr::null());
+            let mut all =
+                vk::PhysicalDeviceFeatures2 { p_next: (&raw mut features).cast(), ..Default::default() };
+            // SAFETY: the structure is large enough for its type.
+            unsafe {
+                Device::shared()
+                    .instance()
+                    .get_physical_device_features2(Device::shared().physical(), &mut all)
+            };
+            features
+        });
+        assert_eq!([REDUCTIONS, CONVERSIONS, PER_ELEMENT_OPERATIONS].map(|at| matrix.members[at]), [1; 3]);
+        assert_eq!(enqueue.members[0], vk::FALSE);
 
-        matrix.members[REDUCTIONS] = vk::TRUE;
-        assert_eq!(create_device(&matrix), Err(vk::Result::ERROR_FEATURE_NOT_PRESENT));
+        enqueue.members[0] = vk::TRUE;
+        assert_eq!(create_device(&enqueue), Err(vk::Result::ERROR_FEATURE_NOT_PRESENT));
         Ok(())
     });
-    assert!(run.stderr.contains("VK_NV_cooperative_matrix2"), "{}", run.stderr);
+    assert!(run.stderr.contains("VK_AMDX_shader_enqueue"), "{}", run.stderr);
 }
 
 #[test]

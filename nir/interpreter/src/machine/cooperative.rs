@@ -94,7 +94,19 @@ impl<'a> Machine<'a> {
             (Op::CMAT_LENGTH, Some(TypeKind::CooperativeMatrix(ty))) => {
                 return Ok(Some(Vector::of(Shape::WORD, [self.layout.elements_per_invocation(ty)])));
             }
-            (Op::CMAT_LENGTH, _) => return Err(unsupported(self.shader, intrinsic)),
+            (Op::CMAT_COORDINATES, Some(TypeKind::CooperativeMatrix(ty)))
+                if ty.scope() == Scope::Subgroup =>
+            {
+                let (index, length) =
+                    (lane.scalar(intrinsic.src(0)), self.layout.elements_per_invocation(ty));
+                let (at, columns) =
+                    (lane.index as u64 * u64::from(length) + index.bits, u64::from(ty.columns()).max(1));
+                let is_held = index.get().is_some_and(|index| index < length.into());
+                return Ok(Some(
+                    Vector::of(intrinsic.shape(), [at / columns, at % columns]).defined_if(is_held),
+                ));
+            }
+            (Op::CMAT_LENGTH | Op::CMAT_COORDINATES, _) => return Err(unsupported(self.shader, intrinsic)),
             (Op::CMAT_EXTRACT, _) => {
                 let (matrix, index) = (self.matrix(lane, intrinsic.src(0))?, lane.scalar(intrinsic.src(1)));
                 let index = index.get().filter(|&index| index < matrix.length.into());
@@ -149,6 +161,7 @@ impl<'a> Machine<'a> {
     ) -> Result<Vector> {
         match intrinsic.op() {
             Op::CMAT_MULADD => return self.multiply_add(lane, intrinsic, target, row, column),
+            Op::CMAT_REDUCE => return self.reduce_block(lane, intrinsic, [row, column]),
             Op::CMAT_TRANSPOSE => {
                 let source = self.matrix(lane, intrinsic.src(1))?;
                 return self.load_shared_element(lane, source, column, row);
@@ -189,6 +202,33 @@ impl<'a> Machine<'a> {
             }
             _ => return Err(unsupported(self.shader, intrinsic)),
         })
+    }
+
+    /// Combines the block that gives the element of a reduction at this row and column.
+    fn reduce_block(
+        &mut self,
+        lane: &Lane<'_, 'a>,
+        intrinsic: Intrinsic<'a>,
+        at: [u64; 2],
+    ) -> Result<Vector> {
+        let (matrix, op) =
+            (self.matrix(lane, intrinsic.src(1))?, intrinsic.get(index::AluOp).unwrap_or(AluOp::IOR));
+        let span = |at: u64, block: Option<u32>, whole: u32| {
+            let first = if block == Some(whole) { 0 } else { at * u64::from(block.unwrap_or(0)) };
+            first..first + u64::from(block.unwrap_or(0))
+        };
+        let mut combined = None;
+        for row in span(at[0], intrinsic.get(index::Rows), matrix.ty.rows()) {
+            for column in span(at[1], intrinsic.get(index::Columns), matrix.ty.columns()) {
+                self.charge(1)?;
+                let next = self.load_shared_element(lane, matrix, row, column)?;
+                combined = Some(match combined {
+                    Some(so_far) => self.arithmetic.apply(op, intrinsic.flags(), &[so_far, next]),
+                    None => next,
+                });
+            }
+        }
+        Ok(combined.unwrap_or(Vector::undefined(matrix.shape())))
     }
 
     /// Products are summed in 64 bits for integers, and in at least 32 bits for floats.

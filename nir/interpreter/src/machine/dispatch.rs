@@ -3,7 +3,7 @@
 use nir::{Alu, InstrKind, Intrinsic, IntrinsicFamily as Family, IntrinsicOp as Op, Shape, index};
 
 use super::pointer::Pointer;
-use super::{Lane, Machine, unsupported};
+use super::{Lane, Machine, Purpose, unsupported};
 use crate::ErrorKind;
 use crate::error::Result;
 use crate::value::Vector;
@@ -16,7 +16,7 @@ impl<'a> Machine<'a> {
             (InstrKind::Alu(alu), _) => Some(self.alu(lane, alu)),
             // These offer themselves to the driver.
             (InstrKind::Intrinsic(ray), _)
-                if matches!(ray.op().family(), Family::RayTracing | Family::RayQuery) =>
+                if matches!(ray.op().family(), Family::RayTracing | Family::RayQuery | Family::HitObject) =>
             {
                 self.ray_op(lane, ray)?
             }
@@ -69,7 +69,7 @@ impl<'a> Machine<'a> {
             Family::Subgroup => self.subgroup_op(lane, intrinsic),
             Family::Derivative => Ok(self.derivative(lane, intrinsic)),
             Family::CooperativeMatrix => self.cooperative_op(lane, intrinsic),
-            Family::Discard | Family::Emit | Family::Print => self.event_op(lane, intrinsic),
+            Family::Discard | Family::Emit | Family::Print | Family::Abort => self.event_op(lane, intrinsic),
             Family::Barrier => {
                 let invocation = lane.invocation_mut();
                 invocation.barriers_passed = invocation.barriers_passed.wrapping_add(1);
@@ -87,6 +87,11 @@ impl<'a> Machine<'a> {
         Ok(match intrinsic.op() {
             // A register is the storage of the value that declares it.
             Op::DECL_REG => None,
+            // A pass may choose other bits for the undefined ones, so a comparison must not know them.
+            Op::FREEZE if self.purpose == Purpose::Result => {
+                Some(Vector::from(&lane.get(intrinsic.src(0)).bits()))
+            }
+            Op::FREEZE | Op::ARITHMETIC_FENCE => Some(lane.get(intrinsic.src(0))),
             Op::LOAD_REG => Some(lane.get(intrinsic.src(0))),
             Op::STORE_REG => {
                 let value = lane.get(intrinsic.src(1));

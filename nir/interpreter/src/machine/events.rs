@@ -1,4 +1,4 @@
-//! The intrinsics whose effect lies outside memory: discarding, emitting and printing. Each leaves an [`Event`].
+//! The intrinsics whose effect lies outside memory: discarding, emitting, printing and aborting. Each leaves an [`Event`].
 
 use nir::{Intrinsic, IntrinsicFamily, IntrinsicOp as Op, Shape, Value, index};
 
@@ -43,7 +43,7 @@ impl<'a> Machine<'a> {
             self.trace.messages.push(message);
         }
         self.add_event(lane, op, operands)?;
-        lane.invocation_mut().is_helper = is_discard;
+        lane.invocation_mut().is_helper = is_discard || op == Op::ABORT;
         // Only OpenCL's `printf` has a result, which is 0 on success.
         Ok(Some(word(0)))
     }

@@ -14,8 +14,8 @@ impl Machine<'_> {
     /// Stores the initializers of outputs, before any of these invocations runs. A mesh has no outputs yet.
     pub(super) fn initialize_outputs(&mut self, invocations: &[Invocation]) -> Result {
         let writers = match self.shader.stage() {
-            Stage::Mesh => 0,
-            Stage::TessControl => 1,
+            Stage::Mesh if !self.shader.properties().flags().contains(nir::StageFlags::NV_MESH) => 0,
+            stage if stage.shares_outputs() => 1,
             _ => usize::MAX,
         };
         for &id in &self.program.initialized_outputs {

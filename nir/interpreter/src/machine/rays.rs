@@ -3,7 +3,10 @@
 //! A comparison needs no driver for it. There each answer is drawn from the trial's seed, the invocation, the scene and
 //! the number of questions so far, so two shaders that ask the same questions get the same answers.
 
-use nir::{Access, Intrinsic, IntrinsicOp as Op, RayQueryValue, Shape, Type, index};
+use nir::{
+    Access, BaseType, Intrinsic, IntrinsicFamily as Family, IntrinsicOp as Op, RayQueryValue, Shape, Type,
+    index,
+};
 
 use super::access::Target;
 use super::events::deref_form;
@@ -23,17 +26,13 @@ impl<'a> Machine<'a> {
     ) -> Result<Option<Vector>> {
         let op = deref_form(intrinsic.op());
         self.check_stage(op)?;
-        let scene_position = match op {
-            Op::TRACE_RAY => Some(0),
-            Op::RQ_INITIALIZE => Some(1),
-            _ => None,
-        };
+        let scene_position = op.scene_position();
         let scene = match scene_position {
             Some(position) => self.scene(lane, intrinsic, position)?,
             None => None,
         };
-        if op.family() == nir::IntrinsicFamily::RayTracing || op == Op::RQ_INITIALIZE {
-            // The scene and the query come first, and have no contents to record.
+        if op == Op::RQ_INITIALIZE || op.family() != Family::RayQuery && op != Op::HIT_OBJECT_LOAD {
+            // The scene, the query and the hit object come first, and have no contents to record.
             let skipped = scene_position.map_or(0, |position| position + 1);
             let operands = self.event_operands(lane, intrinsic, skipped)?;
             self.add_event(lane, op, operands)?;
@@ -77,24 +76,36 @@ impl<'a> Machine<'a> {
     ) -> Result<Option<Vector>> {
         let invocation = lane.invocation();
         let mut random = generator.random((invocation.number, invocation.rays, scene));
-        match (deref_form(intrinsic.op()), intrinsic.srcs().last()) {
+        let op = deref_form(intrinsic.op());
+        let writes_last = matches!(
+            op,
+            Op::TRACE_RAY
+                | Op::EXECUTE_CALLABLE
+                | Op::HIT_OBJECT_TRACE_RAY
+                | Op::HIT_OBJECT_EXECUTE_SHADER
+                | Op::HIT_OBJECT_GET_ATTRIBUTES
+        );
+        if let Some(last) = intrinsic.srcs().last().filter(|_| writes_last) {
+            let payload = match self.payload_by_offset(intrinsic) {
+                Some(payload) => payload,
+                None => self.pointee_of(lane, last)?,
+            };
+            self.for_each_number(payload, |machine, leaf, shape| {
+                let usage = Use::Unknown.or_type(machine.base_type(leaf.ty));
+                machine.store(invocation, leaf, &draw(generator, &mut random, shape, usage))
+            })?;
+        }
+        match (op, op.family()) {
             (Op::REPORT_RAY_INTERSECTION, _) => Ok(Some(Vector::of(Shape::BOOL, [random.coin()]))),
-            (Op::TRACE_RAY | Op::EXECUTE_CALLABLE, Some(last)) => {
-                let payload = match self.payload_by_offset(intrinsic) {
-                    Some(payload) => payload,
-                    None => self.pointee_of(lane, last)?,
-                };
-                self.for_each_number(payload, |machine, leaf, shape| {
-                    let usage = Use::Unknown.or_type(machine.base_type(leaf.ty));
-                    machine.store(invocation, leaf, &draw(generator, &mut random, shape, usage))
-                })?;
-                Ok(None)
+            (Op::HIT_OBJECT_GET_ATTRIBUTES, _) => Ok(None),
+            (Op::HIT_OBJECT_TRACE_RAY, _) | (_, Family::RayQuery | Family::HitObject) => {
+                self.generate_query_answer(lane, intrinsic, generator, random.next())
             }
-            _ => self.generate_query_answer(lane, intrinsic, generator, random.next()),
+            _ => Ok(None),
         }
     }
 
-    /// A query's state is one word. Each op that changes the query draws a new one, and each answer is drawn from it.
+    /// The state of a query or a hit object is one word. Each op that changes it draws a new one, and each answer is drawn from it.
     fn generate_query_answer(
         &mut self,
         lane: &Lane<'_, 'a>,
@@ -102,23 +113,25 @@ impl<'a> Machine<'a> {
         generator: &Generator,
         first_state: u64,
     ) -> Result<Option<Vector>> {
-        let (op, invocation, shape) = (intrinsic.op(), lane.invocation(), Shape::scalar(64));
+        let (op, invocation, shape) = (deref_form(intrinsic.op()), lane.invocation(), Shape::scalar(64));
         let query = Target::new(self.require_pointer(lane, intrinsic.src(0))?, Type::VOID);
-        let state = match op {
-            Op::RQ_INITIALIZE => Scalar::new(first_state),
-            _ => self.load(invocation, query, shape, Default::default())?.at(0),
+        let is_fresh =
+            op == Op::RQ_INITIALIZE || op.family() != Family::RayQuery && op != Op::HIT_OBJECT_LOAD;
+        let state = match is_fresh {
+            true => Scalar::new(first_state),
+            false => self.load(invocation, query, shape, Default::default())?.at(0),
         };
-        let state = self.require_defined(state, "the ray query")?;
-        let (value, column) = (intrinsic.get(index::RayQueryValue), intrinsic.get(index::Base));
-        let mut random = Random::keyed((state, op.number(), value, intrinsic.get(index::Flag), column));
-        Ok(Some(match value {
-            Some(RayQueryValue::IntersectionType) => Vector::of(intrinsic.shape(), [random.below(2)]),
-            Some(value) => draw(
-                generator,
-                &mut random,
-                intrinsic.shape(),
-                Use::Unknown.or_type(Some(value.column_type().0)),
-            ),
+        let state = self.require_defined(state, "the ray query or hit object")?;
+        let (value, hit_value) = (intrinsic.get(index::RayQueryValue), intrinsic.get(index::HitObjectValue));
+        let part = (intrinsic.get(index::Flag), intrinsic.get(index::Base));
+        let mut random = Random::keyed((state, op.number(), value, hit_value, part));
+        let base = value.map(|value| value.column_type().0).or(hit_value.map(|value| value.column_type().0));
+        Ok(Some(match base {
+            Some(_) if value == Some(RayQueryValue::IntersectionType) => {
+                Vector::of(intrinsic.shape(), [random.below(2)])
+            }
+            Some(BaseType::Bool) => Vector::of(Shape::BOOL, [random.coin()]),
+            Some(_) => draw(generator, &mut random, intrinsic.shape(), Use::Unknown.or_type(base)),
             None => {
                 self.store(invocation, query, &Vector::of(shape, [random.next()]))?;
                 Vector::of(Shape::BOOL, [random.coin()])

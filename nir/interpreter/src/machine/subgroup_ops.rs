@@ -126,7 +126,14 @@ impl<'a> Machine<'a> {
                 // A NaN equals nothing, but its invocation still has a partition of its own.
                 Op::PARTITION if other == lane.index => true,
                 _ if compares_floats => {
-                    (0..own.shape().components()).all(|at| own.float(at) == theirs.float(at))
+                    let shape = Shape::new(1, own.shape().components());
+                    let equal = self.arithmetic.evaluate(
+                        AluOp::FEQ,
+                        AluFlags::EXACT,
+                        shape,
+                        &[own.clone(), theirs.clone()],
+                    );
+                    (0..shape.components()).all(|at| equal.at(at).bits != 0)
                 }
                 Op::VOTE_IEQ | Op::PARTITION => own.bits() == theirs.bits(),
                 _ => theirs.at(0).bits != 0,

@@ -110,7 +110,11 @@ impl Machine<'_> {
 
     fn variable_memory(&mut self, id: VariableId, variable: &Variable) -> MemoryId {
         let owner = match variable.mode() {
-            Mode::Function | Mode::Private | Mode::RayPayload | Mode::CallableData => Owner::Invocation,
+            Mode::Function
+            | Mode::Private
+            | Mode::RayPayload
+            | Mode::CallableData
+            | Mode::HitObjectAttribute => Owner::Invocation,
             Mode::Shared if self.overlays_shared_memory(variable) => return self.block(Mode::Shared),
             Mode::Shared => Owner::Workgroup,
             Mode::TaskPayload if self.shader.stage() == Stage::Task => Owner::Workgroup,
@@ -154,7 +158,7 @@ impl Machine<'_> {
                 let fill = if is_zeroed { Fill::Zero } else { Fill::Undefined };
                 self.resources.memory_of(space, Owner::Workgroup, fill, size.min(REGION_SIZE - 1))
             }
-            Mode::Function | Mode::RayPayload | Mode::CallableData => {
+            Mode::Function | Mode::RayPayload | Mode::CallableData | Mode::HitObjectAttribute => {
                 let size = properties.payload_size(mode).unwrap_or(properties.scratch_size());
                 self.resources.memory_of(space, Owner::Invocation, Fill::Undefined, size.into())
             }

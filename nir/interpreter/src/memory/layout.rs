@@ -5,7 +5,7 @@
 
 use nir::{CooperativeMatrixType, Layouts, Mode, Shader, Type, TypeKind};
 
-/// The bytes of a ray query, in which a [`Driver`](crate::Driver) keeps its state.
+/// The bytes of a ray query or a hit object, in which a [`Driver`](crate::Driver) keeps its state.
 const RAY_QUERY_SIZE: u64 = 256;
 const POINTER_SIZE: u64 = 16;
 
@@ -44,7 +44,7 @@ impl Layout {
         };
         match shader.type_kind(ty) {
             TypeKind::Pointer(..) => repeated(POINTER_SIZE, 1),
-            TypeKind::RayQuery => repeated(RAY_QUERY_SIZE, 1),
+            TypeKind::RayQuery | TypeKind::HitObject => repeated(RAY_QUERY_SIZE, 1),
             TypeKind::CooperativeMatrix(matrix) => {
                 repeated(self.size(Type::scalar(matrix.base())), self.elements_per_invocation(matrix))
             }

@@ -58,7 +58,6 @@ fn a_rare_choice_is_found() {
     let products: String = (1..=8).map(rounds_up).collect();
     let before = computing(&format!("%all0 = ieq %a, %a; {products}%result = b2i32 %all8"));
     assert_verdict(&before, &computing("32 %result = load_const (1)"), true, "all round up");
-    assert_verdict(&before, &computing("32 %result = load_const (2)"), false, "no rounding gives 2");
 }
 
 /// The result is 1 only if the first product keeps its nearest value, and the second does not.

@@ -5,7 +5,9 @@
 
 mod comparison;
 mod drivers;
+mod expansions;
 mod images;
+mod matrices;
 mod promises;
 mod reports;
 mod stages;
@@ -28,7 +30,8 @@ const WORDS: &str = "layout(binding = 0) buffer Words { uint words[]; };";
 fn glsl(stage: &str, extensions: &str, source: &str) -> Shader {
     let enable = |name| format!("#extension GL_{name} : require\n");
     let header: String = extensions.split_whitespace().map(enable).collect();
-    let words = testkit::compile_glsl(&format!("#version 460\n{header}{source}"), stage, "vulkan1.2");
+    let environment = if extensions.contains("cooperative_matrix2") { "vulkan1.3" } else { "vulkan1.2" };
+    let words = testkit::compile_glsl(&format!("#version 460\n{header}{source}"), stage, environment);
     let words = words.unwrap_or_else(|error| panic!("{error}"));
     spirv2nir::translate(&words, &spirv2nir::Options::new()).unwrap()
 }
@@ -37,6 +40,21 @@ fn glsl(stage: &str, extensions: &str, source: &str) -> Shader {
 fn compute(size: u32, extensions: &str, declarations: &str, body: &str) -> Shader {
     let main = format!("void main() {{ uint id = gl_LocalInvocationIndex; {body} }}");
     glsl("comp", extensions, &format!("layout(local_size_x = {size}) in; {WORDS} {declarations} {main}"))
+}
+
+/// Checks what a shader leaves in [`WORDS`] from `first` on: as translated, optimised, and fully lowered.
+#[track_caller]
+fn assert_leaves(shader: &Shader, initial: &[u32], first: usize, expected: &[u32]) {
+    let (inputs, buffer) =
+        with_words(&[initial, &vec![0; (first + expected.len()).saturating_sub(initial.len())]].concat());
+    for passes in ["", "optimize", "target=minimal,finalize"] {
+        let found = words(&run(&after(passes, shader), &inputs), buffer);
+        assert_eq!(
+            found[first..][..expected.len()],
+            Vec::from_iter(expected.iter().copied().map(Some)),
+            "after {passes:?}"
+        );
+    }
 }
 
 fn after(passes: &str, shader: &Shader) -> Shader {

@@ -1,6 +1,6 @@
 //! Subgroup and quad operations, reconvergence, and subgroups that wait for each other.
 
-use crate::{assert_words, compute, run_both, with_words, words};
+use crate::{assert_leaves, assert_words, compute, run_both, with_words, words};
 
 const INVOCATIONS: u32 = 128;
 const EXTENSIONS: &str = "KHR_shader_subgroup_vote KHR_shader_subgroup_ballot KHR_shader_subgroup_arithmetic \
@@ -166,5 +166,17 @@ fn a_spinning_subgroup_lets_the_others_run() {
     inputs.set_subgroup_size(4);
     for outputs in run_both(&compute(12, "KHR_shader_subgroup_basic", "", body), &inputs) {
         assert_words(&outputs, buffer, &[3, 321]);
+    }
+}
+
+#[test]
+fn a_vote_on_floats_flushes_denormals_as_a_comparison_does() {
+    let body = "words[2] = uint(subgroupAllEqual(uintBitsToFloat(words[id])));";
+    let mut shader = compute(2, EXTENSIONS, "", body);
+    for (controls, is_equal) in
+        [(nir::FloatControls::DENORM_PRESERVE, 0), (nir::FloatControls::DENORM_FLUSH_TO_ZERO, 1)]
+    {
+        shader.set_properties(shader.properties().with_float32_controls(controls));
+        assert_leaves(&shader, &[1, 2], 2, &[is_equal]);
     }
 }

@@ -57,6 +57,10 @@ flags! {
         const RAY_QUERIES = 1 << 7;
         /// It has cooperative matrices.
         const COOPERATIVE_MATRICES = 1 << 8;
+        /// It has hit objects.
+        const HIT_OBJECTS = 1 << 9;
+        /// It may abort.
+        const ABORT = 1 << 10;
     }
 }
 

@@ -258,8 +258,10 @@ fn source_usage(op: IntrinsicOp, effects: Effects, position: usize) -> Usage {
         // Nor is a pointer or a resource that is the value of a store.
         (_, 1) if matches!(op, IntrinsicOp::STORE_DEREF | IntrinsicOp::STORE_REG) => ESCAPE,
         (Family::Atomic, 0) => access | Usage::ATOMIC,
-        // It writes its payload, and only reads the acceleration structure.
-        (Family::RayTracing, 0) => Usage::READ,
+        // These may write a payload or a hit object, but only read the acceleration structure.
+        _ if op.scene_position() == Some(position) => Usage::READ,
+        (Family::RayTracing | Family::HitObject, _) => access,
+        (Family::ImageProcessing, _) => Usage::SAMPLE,
         // Both pointers are in one array, so only their offsets count.
         _ if op == IntrinsicOp::DEREF_DIFFERENCE => Usage::empty(),
         (_, 0) if access.contains(Usage::WRITE) => Usage::WRITE,
@@ -272,6 +274,7 @@ fn source_usage(op: IntrinsicOp, effects: Effects, position: usize) -> Usage {
 fn is_external(intrinsic: Intrinsic<'_>, mode: Option<Mode>) -> bool {
     let mode = mode.or(intrinsic.op().by_deref().map(|(_, mode)| mode));
     intrinsic.get(index::Image).is_some()
+        || intrinsic.op().family() == Family::Tensor
         || matches!(mode, Some(Mode::Ssbo | Mode::Global | Mode::Generic | Mode::AtomicCounter))
 }
 
@@ -289,6 +292,11 @@ fn features(intrinsic: Intrinsic<'_>, effects: Effects) -> Features {
         Family::Derivative => Features::DERIVATIVES,
         Family::Subgroup => Features::SUBGROUPS,
         Family::RayQuery => Features::RAY_QUERIES,
+        Family::HitObject => Features::HIT_OBJECTS,
+        Family::RayTracing if intrinsic.info().is_some_and(|info| info.source_name(0) == Some("object")) => {
+            Features::HIT_OBJECTS
+        }
+        Family::Abort => Features::ABORT,
         Family::CooperativeMatrix => Features::COOPERATIVE_MATRICES,
         Family::Declared
         | Family::Memory
@@ -305,6 +313,9 @@ fn features(intrinsic: Intrinsic<'_>, effects: Effects) -> Features {
         | Family::Io
         | Family::Barycentric
         | Family::SystemValue
+        | Family::Tensor
+        | Family::ImageProcessing
+        | Family::Opaque
         | Family::Register => Features::empty(),
     }
 }

@@ -44,4 +44,13 @@ intrinsics! {
     /// Copies `matrix` with one of this invocation's elements replaced.
     CMAT_INSERT: CooperativeMatrix = cmat_insert(target: Pointer, element: SCALAR, matrix: Pointer, index: WORD) [],
         READS_MEMORY | WRITES_MEMORY;
+    /// The row and the column of one of this invocation's elements in a matrix of this type. Several invocations may hold
+    /// the same element. One that is only padding has a row past the last.
+    CMAT_COORDINATES: CooperativeMatrix = cmat_coordinates(index: WORD) [matrix: Type]
+        -> Bits(32, 2), CAN_ELIMINATE | CONVERGENT | DIVERGENT;
+    /// Parts an accumulator into blocks of this size, which are 2 by 2, rows, columns or all of it, and combines the
+    /// elements of each in any order. Along an axis on which a block is the whole matrix, the target repeats the result.
+    /// The op is a sum, a product, a minimum, a maximum, or a bitwise one, which also takes the bits of floats.
+    CMAT_REDUCE: CooperativeMatrix = cmat_reduce(target: Pointer, matrix: Pointer) [op: AluOp, rows: Rows, columns: Columns],
+        READS_MEMORY | WRITES_MEMORY | CONVERGENT | ARITHMETIC;
 }

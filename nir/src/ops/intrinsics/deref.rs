@@ -15,7 +15,7 @@ intrinsics! {
     /// The number of elements in a runtime array that is the last member of a buffer.
     DEREF_ARRAY_LENGTH: PointerQuery = deref_array_length(array: Pointer) [access: Access]
         -> SCALAR, CAN_ELIMINATE | CAN_REORDER;
-    /// The address that a deref points to. A cast turns it into a deref again.
+    /// The address that a deref points to. A cast turns it into a deref again. In a storage buffer it is a device address.
     DEREF_ADDRESS: Address = deref_address(pointer: Pointer) [] -> SCALAR, CAN_ELIMINATE | CAN_REORDER;
     /// Whether two derefs point to the same place.
     DEREF_EQUAL: PointerQuery = deref_equal(a: Pointer, b: Like(0)) [] -> BOOL, CAN_ELIMINATE | CAN_REORDER;

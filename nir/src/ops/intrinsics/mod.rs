@@ -6,14 +6,17 @@
 mod cooperative;
 mod deref;
 mod derivative;
+mod hit_object;
 mod image;
 mod interface;
 mod invocation;
 mod memory;
+mod processing;
 mod ray;
 mod subgroup;
 mod sync;
 mod system;
+mod tensor;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -32,4 +35,7 @@ pub(super) static GROUPS: &[&[crate::IntrinsicInfo]] = &[
     &memory::ROWS,
     &interface::ROWS,
     &variables::ROWS,
+    &hit_object::ROWS,
+    &tensor::ROWS,
+    &processing::ROWS,
 ];

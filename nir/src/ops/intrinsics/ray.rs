@@ -39,3 +39,10 @@ intrinsics! {
     RQ_LOAD: RayQuery = rq_load(query: Pointer) [value: RayQueryValue, committed: Flag, column: Base]
         -> Bits(0, 0), CAN_ELIMINATE | READS_MEMORY | DIVERGENT;
 }
+
+impl crate::IntrinsicOp {
+    /// Which source is an acceleration structure, if any is.
+    pub fn scene_position(self) -> Option<usize> {
+        self.info()?.source_names.iter().take(2).position(|&name| name == "scene")
+    }
+}

@@ -1,4 +1,4 @@
-//! Launching mesh workgroups, reading a clock, and printing.
+//! Launching mesh workgroups, reading a clock, printing, aborting, and hiding values from the optimiser.
 
 intrinsics! {
     group 8;
@@ -16,4 +16,10 @@ intrinsics! {
     DEBUG_PRINTF: Print = debug_printf(arguments: Rest) [format: Format];
     /// OpenCL's `printf`, which gives 0 or, on failure, -1. A string argument is an address in constant memory.
     PRINTF: Print = printf(arguments: Rest) [format: Format] -> WORD, READS_MEMORY | DIVERGENT;
+    /// Reports a message of `size` bytes, which the 32-bit sources hold with the lowest byte first. Earlier stores stay.
+    ABORT: Abort = abort(words: Rest) [size: Range], BARRIER | NO_RETURN;
+    /// The value, in which each undefined bit is now the same for all uses.
+    FREEZE: Opaque = freeze(value: Bits(0, 0)) [] -> Like(0), CAN_ELIMINATE | DIVERGENT;
+    /// The floats, whose computation is neither fused nor regrouped with that of their uses.
+    ARITHMETIC_FENCE: Opaque = arithmetic_fence(value: Number(0)) [] -> Like(0), CAN_ELIMINATE | CAN_REORDER;
 }

@@ -111,7 +111,7 @@ impl crate::IntrinsicOp {
 }
 
 /// Each call with a deref as its last source, its form without that, and the memory that the payload then lies in.
-const PAYLOAD_CALLS: [(crate::IntrinsicOp, crate::IntrinsicOp, crate::Mode); 3] = {
+const PAYLOAD_CALLS: [(crate::IntrinsicOp, crate::IntrinsicOp, crate::Mode); 8] = {
     use crate::{IntrinsicOp as Op, Mode};
     [
         (Op::TRACE_RAY, Op::TRACE_RAY_WITH_PAYLOAD, Mode::RayPayload),
@@ -121,5 +121,10 @@ const PAYLOAD_CALLS: [(crate::IntrinsicOp, crate::IntrinsicOp, crate::Mode); 3] 
             Op::LAUNCH_MESH_WORKGROUPS_WITH_PAYLOAD,
             Mode::TaskPayload,
         ),
+        (Op::HIT_OBJECT_TRACE_RAY, Op::HIT_OBJECT_TRACE_RAY_WITH_PAYLOAD, Mode::RayPayload),
+        (Op::HIT_OBJECT_EXECUTE_SHADER, Op::HIT_OBJECT_EXECUTE_SHADER_WITH_PAYLOAD, Mode::RayPayload),
+        (Op::HIT_OBJECT_RECORD_HIT, Op::HIT_OBJECT_RECORD_HIT_WITH_ATTRIBUTES, Mode::HitObjectAttribute),
+        (Op::HIT_OBJECT_RECORD_QUERY, Op::HIT_OBJECT_RECORD_QUERY_WITH_ATTRIBUTES, Mode::HitObjectAttribute),
+        (Op::HIT_OBJECT_GET_ATTRIBUTES, Op::HIT_OBJECT_GET_ATTRIBUTES_BY_OFFSET, Mode::HitObjectAttribute),
     ]
 };

@@ -70,6 +70,7 @@ impl Variables {
             DerefKind::Var(id) => {
                 let built_in = shader.variable(id).decorations().built_in();
                 !stays.has(deref.ty())
+                    && !shader.variable(id).is_per_view(shader)
                     && !matches!(built_in, Some(BuiltIn::ResourceHeap | BuiltIn::SamplerHeap))
             }
             DerefKind::Cast(source) => !body.shape(source).is_pointer() && deref.mode() != Mode::Uniform,
@@ -84,7 +85,7 @@ pub(super) type Opaque = crate::passes::lower::types::Containing;
 
 /// The types whose variables stay on every target.
 pub(in crate::passes) fn opaque_types(shader: &Shader) -> Opaque {
-    Opaque::new(shader, |kind| matches!(kind, TypeKind::RayQuery | TypeKind::CooperativeMatrix(_)))
+    Opaque::new(shader, TypeKind::is_opaque_object)
 }
 
 /// Variables.

@@ -164,6 +164,8 @@ impl Reader<'_> {
             TypeTag::Pointer => TypeKind::Pointer(input.get()?, self.ty()?),
             TypeTag::AccelerationStructure => TypeKind::AccelerationStructure,
             TypeTag::RayQuery => TypeKind::RayQuery,
+            TypeTag::HitObject => TypeKind::HitObject,
+            TypeTag::Tensor => TypeKind::Tensor(input.get()?),
             TypeTag::CooperativeMatrix => TypeKind::CooperativeMatrix(input.get()?),
             TypeTag::BufferDescriptor => TypeKind::BufferDescriptor(input.get()?),
         };

@@ -145,6 +145,8 @@ impl Writer<'_> {
             }
             TypeKind::AccelerationStructure => self.put(TypeTag::AccelerationStructure),
             TypeKind::RayQuery => self.put(TypeTag::RayQuery),
+            TypeKind::HitObject => self.put(TypeTag::HitObject),
+            TypeKind::Tensor(tensor) => self.put((TypeTag::Tensor, tensor)),
             TypeKind::CooperativeMatrix(matrix) => self.put((TypeTag::CooperativeMatrix, matrix)),
             TypeKind::BufferDescriptor(mode) => self.put((TypeTag::BufferDescriptor, mode)),
         }

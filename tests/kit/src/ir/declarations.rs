@@ -411,6 +411,7 @@ fn property(old: Properties, name: &str, line: &mut Line<'_>) -> Parsed<Properti
         "incoming_ray_payload_size" => old.with_incoming_ray_payload_size(line.integer()?),
         "callable_data_size" => old.with_callable_data_size(line.integer()?),
         "incoming_callable_data_size" => old.with_incoming_callable_data_size(line.integer()?),
+        "hit_object_attribute_size" => old.with_hit_object_attribute_size(line.integer()?),
         "hit_attribute_size" => old.with_hit_attribute_size(line.integer()?),
         _ => return Err(line.error(format!("there is no property `{name}`"))),
     })

@@ -53,6 +53,10 @@ impl<'t> FunctionParser<'_, 't> {
             Kind::AtomicOp => line.one_of("an atomic op", AtomicOp::all())?.number(),
             Kind::AluOp => line.one_of("an ALU op", AluOp::all())?.number(),
             Kind::RayQueryValue => line.one_of("a value of a ray query", RayQueryValue::all())?.number(),
+            Kind::HitObjectValue => {
+                line.one_of("a value of a hit object", nir::HitObjectValue::all())?.number()
+            }
+            Kind::BlockMatch => line.one_of("a block match", nir::BlockMatch::all())?.number(),
             Kind::DescriptorType => line.one_of("a descriptor type", DescriptorType::all())?.number(),
             Kind::Slot => index::Slot::to_word(slot(line)?),
             Kind::Type => index::Type::to_word(self.types().ty(line)?),

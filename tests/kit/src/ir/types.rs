@@ -139,10 +139,11 @@ fn base_with_prefix(shader: &Shader, prefix: &str) -> Option<BaseType> {
 }
 
 fn opaque_type(shader: &Shader, line: &mut Line<'_>) -> Parsed<TypeKind> {
-    const PLAIN: [(&str, TypeKind); 3] = [
+    const PLAIN: [(&str, TypeKind); 4] = [
         ("sampler", TypeKind::Sampler),
         ("accelerationStructure", TypeKind::AccelerationStructure),
         ("rayQuery", TypeKind::RayQuery),
+        ("hitObject", TypeKind::HitObject),
     ];
     if let Some(kind) = line.eat_word_as(|word| Some(PLAIN.iter().find(|(name, _)| *name == word)?.1)) {
         return Ok(kind);
@@ -151,6 +152,13 @@ fn opaque_type(shader: &Shader, line: &mut Line<'_>) -> Parsed<TypeKind> {
         let mode = line.one_of("a mode", Mode::all())?;
         line.expect(">")?;
         return Ok(TypeKind::BufferDescriptor(mode));
+    }
+    if line.eat("tensor<") {
+        let base = line.one_of("a scalar type", BaseType::all())?;
+        line.expect(",")?;
+        let rank = line.integer()?;
+        line.expect(">")?;
+        return Ok(TypeKind::Tensor(nir::TensorType::new(base, rank)));
     }
     if line.eat("coopmat<") {
         return cooperative_matrix(line).map(TypeKind::CooperativeMatrix);

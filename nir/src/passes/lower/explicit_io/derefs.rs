@@ -6,11 +6,12 @@ use super::{Plan, access};
 use crate::passes::lower::binding::Binding;
 use crate::passes::lower::phis::DerivedPhi;
 use crate::passes::lower::{ByValue, unsupported, unsupported_use};
+use crate::passes::propagate::non_uniform::chooses_descriptor;
 use crate::passes::walk::check_limit;
 use crate::passes::{AddressFormat, Error};
 use crate::{
-    Access, Builder, DerefKind, Instr, InstrKind, IntrinsicOp, Mode, Shape, StructFlags, TypeKind, Value,
-    VariableId, index,
+    Access, Builder, DerefKind, Instr, InstrKind, IntrinsicOp, Mode, Shape, StageFlags, StructFlags,
+    TypeKind, Value, VariableId, index,
 };
 
 pub(super) fn lower(b: &mut Builder<'_>, plan: &Plan<'_>) -> Result<bool, Error> {
@@ -66,6 +67,11 @@ impl PointerLowering<'_> {
     fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> Result<bool, Error> {
         let lowered = b.result(instr).filter(|&value| self.plan.lowers(b.shape(value)));
         if let Some((pointer, mode)) = lowered.and_then(|value| Some((value, b.shape(value).mode()?))) {
+            if mode == Mode::Ssbo && may_pass_32_bits(b, pointer) {
+                return Err(unsupported(
+                    "a storage buffer with 64-bit indexing cannot be reached by 32-bit offsets",
+                ));
+            }
             let address = self.address(b, pointer, mode)?;
             self.addresses.set(pointer, address);
             return Ok(false);
@@ -232,7 +238,16 @@ impl PointerLowering<'_> {
         let pointee = b.shape(first).pointee();
         let flags = intrinsic.get(index::Access).unwrap_or_default();
         let integer = match intrinsic.op() {
-            IntrinsicOp::DEREF_ADDRESS if address.buffer.is_none() => address.offset(b, plan),
+            IntrinsicOp::DEREF_ADDRESS => {
+                let (resource, offset) = (address.resource(b), address.offset(b, plan));
+                resource.map_or(offset, |resource| {
+                    let (start, offset) = (
+                        b.buffer_address(shape, resource, address.mode, flags),
+                        b.u2u(offset, shape.bit_size()),
+                    );
+                    b.iadd(start, offset)
+                })
+            }
             IntrinsicOp::DEREF_MODE_IS => {
                 let mode = intrinsic.get(index::Mode).unwrap_or(Mode::Global);
                 return Ok(Some(address.is_in(b, plan, mode)));
@@ -268,6 +283,22 @@ impl PointerLowering<'_> {
         };
         Ok(Some(b.u2u(integer, shape.bit_size())))
     }
+}
+
+/// Whether a shader with 64-bit indexing makes a pointer to, or into, an array that no type bounds.
+fn may_pass_32_bits(b: &Builder<'_>, pointer: Value) -> bool {
+    let is_open = |array| {
+        let ty = b.shape(array).pointee();
+        b.shader().type_kind(ty).length() == Some(0) && !chooses_descriptor(b.shader(), b.shape(pointer))
+    };
+    b.shader().properties().flags().contains(StageFlags::INDEXING_64)
+        && match b.as_deref(pointer).map(|deref| deref.kind()) {
+            Some(DerefKind::Array(array, _)) => is_open(array),
+            Some(DerefKind::Struct(..)) => {
+                b.shader().type_kind(b.shape(pointer).pointee()).length() == Some(0)
+            }
+            kind => matches!(kind, Some(DerefKind::PtrAsArray(..))),
+        }
 }
 
 /// The same offset in another descriptor of the binding, if `choose` finds one.

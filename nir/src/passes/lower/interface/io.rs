@@ -19,7 +19,7 @@ const SLOT_COMPONENTS: u32 = 4;
 
 const MODES: [Mode; 2] = [Mode::ShaderIn, Mode::ShaderOut];
 
-/// Lowers all but the system values. The variables stay, for reflection.
+/// Lowers all but the system values and the per-view outputs. The variables stay, for reflection.
 pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     if !shader.variables().any(|(_, variable)| MODES.contains(&variable.mode())) {
         return Ok(false);
@@ -34,7 +34,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
         }
         wait_for_initializers(shader);
         let initialized = match shader.stage() {
-            Stage::Mesh => mesh::expand_initializers(shader)?,
+            Stage::Task | Stage::Mesh => mesh::expand_initializers(shader)?,
             _ => expand_initializers(shader, |variable| variable.mode() == Mode::ShaderOut)?,
         };
         shader.record_uses(&MODES);
@@ -65,7 +65,7 @@ fn wait_for_initializers(shader: &mut Shader) {
 }
 
 fn lower(b: &mut Builder<'_>, instr: Instr, place: Place) -> Result<bool, Error> {
-    if place.system_value(b.shader().stage()).is_some() {
+    if place.system_value(b.shader().stage()).is_some() || place.is_per_view(b.shader()) {
         return Ok(false);
     }
     let (intrinsic, (base, components)) =

@@ -8,8 +8,8 @@ use crate::passes::lower::copies::store_constant;
 use crate::passes::lower::flow::CountedLoop;
 use crate::passes::walk::{check_limit, try_grow_each_function};
 use crate::{
-    BaseType, Builder, BuiltIn, Constant, ConstantKind, Cursor, IntrinsicOp, MemorySemantics, Mode,
-    Qualifiers, Scope, Shader, Shape, Value, Variable, VariableId,
+    BaseType, Builder, BuiltIn, Constant, ConstantKind, Cursor, Instr, IntrinsicOp, MemorySemantics, Mode,
+    Qualifiers, Scope, Shader, Shape, StageFlags, Value, Variable, VariableId,
 };
 
 /// The operands of `set_mesh_outputs`.
@@ -19,13 +19,20 @@ pub(super) struct Counts {
     pub(super) primitives: Value,
 }
 
-/// Runs `build` after each `set_mesh_outputs`, in the first invocation, because only its counts hold. The others wait
-/// for it, so that it undoes none of their stores.
+/// Runs `build` after each `set_mesh_outputs`. One of NVIDIA's shaders has all its outputs from the start.
 pub(super) fn after_counts(
     shader: &mut Shader,
     mut build: impl FnMut(&mut Builder<'_>, Counts) -> Result<(), Error>,
 ) -> Result<bool, Error> {
+    let properties = *shader.properties();
     try_grow_each_function(shader, |b| {
+        if properties.flags().contains(StageFlags::NV_MESH) && b.shader().entry_point() == Some(b.function())
+        {
+            b.set_cursor(Cursor::After(Instr::START));
+            let [vertices, primitives] = [properties.output_vertices(), properties.output_primitives()]
+                .map(|most| b.imm_u32(most.unwrap_or(0)));
+            return in_first_invocation(b, |b| build(b, Counts { vertices, primitives })).map(|()| true);
+        }
         b.try_for_each(|b, instr| {
             let Some(set) = b.as_intrinsic(instr).filter(|set| set.op() == IntrinsicOp::SET_MESH_OUTPUTS)
             else {
@@ -34,16 +41,24 @@ pub(super) fn after_counts(
             let counts = Counts { vertices: set.src(0), primitives: set.src(1) };
             check_limit(b)?;
             b.set_cursor(Cursor::After(instr));
-            let index = b.load_system_value(Shape::WORD, BuiltIn::LocalInvocationIndex, 0, BaseType::Uint32);
-            let is_first = b.ieq_imm(index, 0);
-            let node = b.push_if(is_first);
-            build(b, counts)?;
-            b.pop_if(node);
-            let semantics = MemorySemantics::ACQUIRE | MemorySemantics::RELEASE | MemorySemantics::OUTPUT;
-            b.barrier(Scope::Workgroup, Scope::Workgroup, semantics);
-            Ok(true)
+            in_first_invocation(b, |b| build(b, counts)).map(|()| true)
         })
     })
+}
+
+/// Only the first invocation's counts hold. The others wait for it, so that it undoes none of their stores.
+fn in_first_invocation(
+    b: &mut Builder<'_>,
+    build: impl FnOnce(&mut Builder<'_>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let index = b.load_system_value(Shape::WORD, BuiltIn::LocalInvocationIndex, 0, BaseType::Uint32);
+    let is_first = b.ieq_imm(index, 0);
+    let node = b.push_if(is_first);
+    build(b)?;
+    b.pop_if(node);
+    let semantics = MemorySemantics::ACQUIRE | MemorySemantics::RELEASE | MemorySemantics::OUTPUT;
+    b.barrier(Scope::Workgroup, Scope::Workgroup, semantics);
+    Ok(())
 }
 
 /// Builds a loop that runs `build` for each number below both `count` and `most`.

@@ -41,6 +41,11 @@ impl Place {
         slot.ok_or_else(|| unsupported(format!("a {} variable has no location below 65536", self.mode)))
     }
 
+    /// Whether no slot can name it, because its variable has several views at each location.
+    pub(super) fn is_per_view(&self, shader: &Shader) -> bool {
+        shader.variable(self.variable).is_per_view(shader)
+    }
+
     /// The built-in, if this is an input that no earlier stage writes.
     pub(super) fn system_value(&self, stage: Stage) -> Option<BuiltIn> {
         self.built_in.filter(|&built_in| self.mode == Mode::ShaderIn && built_in.is_system_value(stage))

@@ -94,7 +94,8 @@ fn demote_variables(shader: &mut Shader, read: Locations) -> Result<bool, Error>
         for_each_access(b, &slots, &[Mode::ShaderOut], |b, instr, place| {
             let is_store =
                 b.as_intrinsic(instr).is_some_and(|access| access.op() == IntrinsicOp::STORE_DEREF);
-            let is_read = Locations::at(b.shader(), &place).is_none_or(|reached| reached.intersects(read));
+            let is_read = place.is_per_view(b.shader())
+                || Locations::at(b.shader(), &place).is_none_or(|reached| reached.intersects(read));
             *is_needed[place.variable.index()].get_or_insert(false) |=
                 is_read || outputs_are_shared && !is_store;
             Ok(false)

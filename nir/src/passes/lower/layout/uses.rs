@@ -27,6 +27,12 @@ pub(super) fn descriptor_uses(body: &Body, instr: Instr) -> Vec<DescriptorUse> {
             let is_buffer = tex.image().dim() == ImageDim::Buffer;
             tex.srcs().enumerate().filter_map(|(at, (role, _))| need_of_tex(at, role, is_buffer)).collect()
         }
+        (_, Some(intrinsic)) if intrinsic.op().family() == IntrinsicFamily::ImageProcessing => {
+            let handles =
+                intrinsic.info().map_or(0, |info| info.sources().filter(|&it| it == Operand::Any).count());
+            let roles = [TexSrc::Texture, TexSrc::Sampler].into_iter().cycle().take(handles);
+            roles.enumerate().filter_map(|(at, role)| need_of_tex(at, role, false)).collect()
+        }
         (_, Some(intrinsic)) => need_of_intrinsic(body, instr, intrinsic).into_iter().collect(),
         _ => Vec::new(),
     };
@@ -68,9 +74,8 @@ fn need_of_intrinsic(body: &Body, instr: Instr, intrinsic: Intrinsic<'_>) -> Opt
         (_, Some(ImageDim::Buffer)) => &[Holds::StorageTexelBuffer],
         (_, Some(ImageDim::Subpass)) => &[Holds::InputAttachment],
         (_, Some(_)) => &[Holds::StorageImage],
-        (op, None) if matches!(op.family(), IntrinsicFamily::RayTracing | IntrinsicFamily::RayQuery) => {
-            &[Holds::AccelerationStructure]
-        }
+        (op, None) if op.scene_position().is_some() => &[Holds::AccelerationStructure],
+        (op, None) if op.family() == IntrinsicFamily::Tensor => &[Holds::Tensor],
         // A driver's own intrinsic gets a handle only for a binding that it names directly.
         _ => &[],
     };

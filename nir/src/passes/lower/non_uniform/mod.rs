@@ -141,7 +141,9 @@ fn divergent_handles(body: &Body, instr: Instr, features: Has) -> Vec<Value> {
 fn feature_for(body: &Body, intrinsic: Intrinsic<'_>, handle: Value) -> Has {
     let by_address = intrinsic.op().by_deref().map(|(_, mode)| mode);
     match (body.shape(handle).mode().or(by_address).or(intrinsic.get(index::Mode)), intrinsic.op().family()) {
-        (_, IntrinsicFamily::RayTracing | IntrinsicFamily::RayQuery) => Has::DIVERGENT_SCENES,
+        _ if intrinsic.op().scene_position().is_some() => Has::DIVERGENT_SCENES,
+        (_, IntrinsicFamily::ImageProcessing) => Has::DIVERGENT_TEXTURES | Has::DIVERGENT_SAMPLERS,
+        (_, IntrinsicFamily::Tensor) => Has::DIVERGENT_IMAGES,
         _ if intrinsic.get(index::Image).is_some() => Has::DIVERGENT_IMAGES,
         (Some(Mode::Ubo), _) => Has::DIVERGENT_UBOS,
         (Some(Mode::Ssbo), _) => Has::DIVERGENT_SSBOS,

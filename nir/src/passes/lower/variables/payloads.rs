@@ -16,14 +16,15 @@ use crate::passes::walk::try_grow_each_function;
 use crate::passes::{Error, Options};
 use crate::{Access, Builder, Instr, Layouts, Mode, Shader, Shape, Value, Variable};
 
-const OUTGOING: [Mode; 2] = [Mode::RayPayload, Mode::CallableData];
-const MODES: [Mode; 7] = [
+const OUTGOING: [Mode; 3] = [Mode::RayPayload, Mode::CallableData, Mode::HitObjectAttribute];
+const MODES: [Mode; 8] = [
     Mode::TaskPayload,
     Mode::RayPayload,
     Mode::IncomingRayPayload,
     Mode::CallableData,
     Mode::IncomingCallableData,
     Mode::HitAttribute,
+    Mode::HitObjectAttribute,
     Mode::ShaderRecord,
 ];
 

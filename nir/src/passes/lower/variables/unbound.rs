@@ -17,8 +17,8 @@ use crate::passes::lower::{ByValue, all_or_nothing, remove_dead_code, unsupporte
 use crate::passes::walk::grow_each_function;
 use crate::passes::{Error, Options, VariableFeatures};
 use crate::{
-    Builder, BuiltIn, DerefKind, DescriptorType, Instr, IntrinsicFamily, IntrinsicOp, Layouts, Mode, Shader,
-    Shape, TypeKind, Value, Variable, VariableId, index,
+    Builder, BuiltIn, DerefKind, DescriptorType, Instr, IntrinsicOp, Layouts, Mode, Shader, Shape, TypeKind,
+    Value, Variable, VariableId, index,
 };
 
 const MODES: [Mode; 5] = [Mode::Uniform, Mode::AtomicCounter, Mode::TileImage, Mode::Global, Mode::Constant];
@@ -114,7 +114,7 @@ fn lower(b: &mut Builder<'_>, handles: &mut ByValue<Handle>, instr: Instr) -> bo
     let (op, shape, Some(source)) = (intrinsic.op(), intrinsic.shape(), intrinsic.srcs().next()) else {
         return false;
     };
-    if matches!(op.family(), IntrinsicFamily::RayTracing | IntrinsicFamily::RayQuery) {
+    if op.scene_position().is_some() {
         return pass_scene_address(b, handles, instr);
     }
     let is_image_access =

@@ -75,7 +75,9 @@ fn use_of_intrinsic(body: &Body, instr: Instr, intrinsic: Intrinsic<'_>) -> Use 
     let place = intrinsic.srcs().next().filter(|&place| body.shape(place).is_pointer());
     let mode = MemoryAccess::of(body, instr).map(|it| it.mode).or(place.and_then(|it| body.shape(it).mode()));
     let image = intrinsic.get(index::Image);
-    let is_external = image.is_some() || matches!(mode, Some(Mode::Ssbo | Mode::Global | Mode::Generic));
+    let is_external = image.is_some()
+        || intrinsic.op().family() == Family::Tensor
+        || matches!(mode, Some(Mode::Ssbo | Mode::Global | Mode::Generic));
     match intrinsic.op().family() {
         _ if intrinsic.get(index::Semantics).is_some_and(|it| it.intersects(external)) => Use::Synchronizes,
         Family::Barrier if intrinsic.op() != IntrinsicOp::BARRIER => Use::Synchronizes,
@@ -93,7 +95,7 @@ fn use_of_intrinsic(body: &Body, instr: Instr, intrinsic: Intrinsic<'_>) -> Use 
         {
             Use::None
         }
-        Family::Memory | Family::Image => Use::Load(place),
+        Family::Memory | Family::Image | Family::Tensor => Use::Load(place),
         _ => Use::None,
     }
 }

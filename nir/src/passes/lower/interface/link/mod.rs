@@ -65,7 +65,8 @@ const SUCCESSORS: [(Stage, &[Stage]); 7] = [
 /// ```
 ///
 /// # Errors
-/// [`ErrorKind::Unsupported`] if the shaders are not consecutive stages, or any error of a pass. No shader has then changed.
+/// [`ErrorKind::Unsupported`] if the shaders are not consecutive stages or have per-view outputs, or any error of a pass.
+/// No shader has then changed.
 pub fn link_stages(stages: &mut [&mut Shader], options: &Options) -> Result<VaryingCounts, Error> {
     let mut link_copies = || {
         let order = in_order(stages)?;
@@ -92,6 +93,9 @@ fn in_order(stages: &[&mut Shader]) -> Result<Vec<usize>, Error> {
             position,
         ))
     });
+    if stages.iter().any(|shader| shader.variables().any(|(_, output)| output.is_per_view(shader))) {
+        return Err(refuse("a stage with per-view outputs cannot be linked".into()));
+    }
     let mut ranked: Vec<(usize, usize)> = ranked.collect::<Result<_, Error>>()?;
     ranked.sort_unstable();
     for pair in ranked.windows(2) {
