@@ -49,7 +49,7 @@ impl Emitter<'_, '_> {
         self.effect(Op::ReturnValue, &[returned.id]);
         self.effect(Op::FunctionEnd, &[]);
         let written: Section = std::mem::replace(&mut self.code, outer);
-        self.decls.module.functions.append(&written);
+        self.decls.module.helpers.append(&written);
         function
     }
 

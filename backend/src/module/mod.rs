@@ -39,6 +39,9 @@ pub(crate) struct Module {
     /// Types, constants and global variables.
     pub(crate) globals: Section,
     pub(crate) functions: Section,
+    /// The functions that instructions take as operands. They come last, because Mesa 26.2.3 splits large cooperative
+    /// matrices only in the first function that it keeps.
+    pub(crate) helpers: Section,
     interned: HashMap<Vec<u32>, Id>,
 }
 
@@ -174,7 +177,8 @@ impl Module {
 
     /// Fails once the module, with `pending` words that are not part of it yet, is too long.
     pub(crate) fn check_size(&self, pending: usize) -> Result<()> {
-        let sections = [&self.strings, &self.names, &self.decorations, &self.globals, &self.functions];
+        let sections =
+            [&self.strings, &self.names, &self.decorations, &self.globals, &self.functions, &self.helpers];
         let words = pending + sections.into_iter().map(Section::position).sum::<usize>();
         if words > MAX_MODULE_WORDS { Err(Error::limit("words", MAX_MODULE_WORDS)) } else { Ok(()) }
     }
@@ -196,8 +200,15 @@ impl Module {
         for (name, &id) in &self.imports {
             all.push(Op::ExtInstImport, &[id], &text_words(name));
         }
-        for section in [self.entry, self.strings, self.names, self.decorations, self.globals, self.functions]
-        {
+        for section in [
+            self.entry,
+            self.strings,
+            self.names,
+            self.decorations,
+            self.globals,
+            self.functions,
+            self.helpers,
+        ] {
             all.append(&section);
         }
         if all.overflowed { Err(Error::limit("words in an instruction", MAX_WORDS)) } else { Ok(all.words) }
