@@ -4,13 +4,34 @@ use std::convert::Infallible;
 
 use crate::code::Exactness;
 use crate::index::Index;
-use crate::{AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Shape, Value};
+use crate::{AluFlags, AluOp, AluSrc, Body, Builder, Cursor, Instr, Shape, Value};
 
 impl Builder<'_> {
     /// Calls `visit` on each instruction and marker in order, with the cursor before it and its ALU flags set.
     /// Instructions that `visit` inserts next to it are not visited. Returns whether any visit did.
     pub fn for_each(&mut self, mut visit: impl FnMut(&mut Self, Instr) -> bool) -> bool {
         let Ok(progress) = self.try_for_each::<Infallible>(|b, instr| Ok(visit(b, instr)));
+        progress
+    }
+
+    /// Like [`for_each`](Self::for_each), but quicker where few instructions are wanted.
+    #[inline]
+    pub(crate) fn for_each_wanted(
+        &mut self,
+        is_wanted: impl Fn(&Body, Instr) -> bool,
+        mut visit: impl FnMut(&mut Self, Instr) -> bool,
+    ) -> bool {
+        let (mut instr, mut progress) = (self.next(Instr::START), false);
+        while instr != Instr::END {
+            let mut next = self.at(instr).next();
+            if is_wanted(self, instr) {
+                self.set_cursor(Cursor::Before(instr));
+                self.alu_flags = self.flags(instr);
+                progress |= visit(self, instr);
+                next = if self.contains(next) { next } else { self.next(next) };
+            }
+            instr = next;
+        }
         progress
     }
 

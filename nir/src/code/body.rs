@@ -148,6 +148,12 @@ impl Body {
         self.records.iter().any(|record| test(super::InstrRef { body: self, record }))
     }
 
+    /// The number of instructions and markers in the list.
+    #[inline]
+    pub(crate) fn live_count(&self) -> usize {
+        self.records.iter().filter(|record| record.is_live()).count()
+    }
+
     /// Whether the instruction exists and is still in the list.
     #[inline]
     pub fn contains(&self, instr: Instr) -> bool {

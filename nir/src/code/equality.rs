@@ -43,14 +43,17 @@ impl Body {
 /// The words of a record that is not pooled, with commutative operands in a fixed order.
 #[inline]
 fn canonical_words(record: &Record) -> [u32; INLINE_WORDS] {
-    let mut words = record.words;
-    let is_commutative =
-        || record.class == Class::Alu && record.alu_op().properties().contains(AluProperties::COMMUTATIVE);
-    if words[0] > words[1] && is_commutative() {
-        words.swap(0, 1);
-        let swizzles = &mut words[record.inline_source_count() % INLINE_WORDS];
-        let [first, second, third, fourth] = swizzles.to_le_bytes();
-        *swizzles = u32::from_le_bytes([second, first, third, fourth]);
+    let [first, second, third, fourth] = record.words;
+    if record.class != Class::Alu
+        || first <= second
+        || !record.alu_op().properties().contains(AluProperties::COMMUTATIVE)
+    {
+        return record.words;
     }
-    words
+    // The swizzles follow two or three sources, with a byte for each.
+    let swapped = |swizzles: u32| swizzles & !0xffff | u32::from((swizzles as u16).swap_bytes());
+    match record.inline_source_count() {
+        2 => [second, first, swapped(third), fourth],
+        _ => [second, first, third, swapped(fourth)],
+    }
 }

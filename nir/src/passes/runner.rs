@@ -74,6 +74,20 @@ impl<'a> Runner<'a> {
         self.report(pass.name(), outcome)
     }
 
+    pub(super) fn shader(&self) -> &Shader {
+        self.shader
+    }
+
+    /// Runs a function as this pass, for a pipeline that wants to know more than its progress, which comes first.
+    pub(super) fn run_as<T>(
+        &mut self,
+        pass: &Pass,
+        run: impl FnOnce(&mut Shader, &Options) -> (bool, T),
+    ) -> Result<T, Error> {
+        let (progress, details) = run(self.shader, self.options);
+        self.report(pass.name(), Ok(progress)).map(|_| details)
+    }
+
     /// Runs the driver's own passes for a phase of `finalize`.
     pub(super) fn run_driver_passes(&mut self, phase: Phase) -> Result<bool, Error> {
         match self.hooks.run_passes(phase, self.shader) {

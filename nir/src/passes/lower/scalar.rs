@@ -52,16 +52,24 @@ pub(in crate::passes) fn narrow(b: &mut Builder<'_>, instr: Instr, width: u8) ->
     if components <= width || op == AluOp::MOV || !(op.is_per_component() || is_dot) {
         return None;
     }
-    let srcs: Vec<AluSrc> = alu.srcs().collect();
+    // An op that works on each component has at most four operands.
+    let count = alu.srcs().len();
+    let whole: [AluSrc; 4] = std::array::from_fn(|at| alu.src(at.min(count - 1)));
     let (op, width) = if is_dot { (AluOp::FMUL, 1) } else { (op, width) };
-    let ranges = (0..components).step_by(width.into()).map(|first| first..components.min(first + width));
-    let parts: Vec<Value> = ranges.map(|range| part(b, op, shape, &srcs, range)).collect();
-    if is_dot { parts.into_iter().reduce(|sum, product| b.fadd(sum, product)) } else { Some(b.vec(&parts)) }
-}
-
-fn part(b: &mut Builder<'_>, op: AluOp, shape: Shape, srcs: &[AluSrc], range: Range<u8>) -> Value {
-    let srcs: Vec<AluSrc> = srcs.iter().map(|&src| positions(b, src, range.clone())).collect();
-    b.alu_with(op, shape.with_components(range.len() as u8), &srcs)
+    let (mut parts, mut srcs) = ([Value(0); Shape::MAX_COMPONENTS as usize], whole);
+    let parts = &mut parts[..components.div_ceil(width).into()];
+    for (part, first) in parts.iter_mut().zip((0..components).step_by(width.into())) {
+        let range = first..components.min(first + width);
+        for at in 0..count {
+            srcs[at] = positions(b, whole[at], range.clone());
+        }
+        *part = b.alu_with(op, shape.with_components(range.len() as u8), &srcs[..count]);
+    }
+    if is_dot {
+        parts.iter().copied().reduce(|sum, product| b.fadd(sum, product))
+    } else {
+        Some(b.vec(parts))
+    }
 }
 
 /// Some positions of an operand. A single one looks through a `vec`, so that lowered instructions read each other directly.

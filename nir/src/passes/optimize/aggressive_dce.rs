@@ -11,6 +11,7 @@
 //! waiting for another invocation's write. [`dead_code`](crate::passes::ssa::dead_code) is the cheaper pass that
 //! leaves control flow alone.
 
+use super::dead_flow::Removed;
 use crate::analysis::reachable;
 use crate::code::{Class, MarkerLinks};
 use crate::passes::ssa::dead_code::has_side_effect;
@@ -25,8 +26,8 @@ struct Needs {
     next_jump: Instr,
 }
 
-/// Returns whether it removed anything. The body must have no unreachable code and no pending rewrite.
-pub(super) fn run(b: &mut Builder<'_>) -> bool {
+/// The body must have no unreachable code and no pending rewrite.
+pub(super) fn run(b: &mut Builder<'_>) -> Removed {
     let mut needs = vec![Needs { construct: Instr::START, next_jump: Instr::START }; b.bound()];
     let Roots { effects, mut polls } = find_needs(b, &mut needs);
     let mut is_needed = vec![false; b.bound()];
@@ -37,18 +38,18 @@ pub(super) fn run(b: &mut Builder<'_>) -> bool {
         let loops = waiting_loops(b, &needs, &is_needed, &polls);
         mark_needed(b, &needs, &mut is_needed, loops);
     }
-    let mut progress = false;
+    let mut removed = Removed::Nothing;
     for instr in (Instr::FIRST.index()..b.bound()).map(Instr::from_index) {
         if !is_needed[instr.index()] && b.contains(instr) {
+            removed = removed.max(if b.at(instr).class() == Class::Marker {
+                Removed::Flow
+            } else {
+                Removed::Unused
+            });
             b.remove(instr);
-            progress = true;
         }
     }
-    // Later passes size their tables by the number of handles, so it pays to free them once most are unused.
-    if is_needed.iter().filter(|&&is_needed| is_needed).count() < b.bound() / 2 {
-        b.compact();
-    }
-    progress
+    removed
 }
 
 /// Visits all that an instruction needs.

@@ -33,7 +33,8 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     let mut facts = Facts { known: vec![None; b.bound()], ..Facts::default() };
     b.for_each(|b, instr| {
         let is_known = |source: Value| facts.get(source).is_some();
-        let progress = b.at(instr).class() != Class::Phi && b.at(instr).any_source(is_known);
+        let progress =
+            !facts.trail.is_empty() && b.at(instr).class() != Class::Phi && b.at(instr).any_source(is_known);
         if progress {
             // A jump may precede a marker, and nothing can go between them.
             b.set_cursor(Cursor::BlockEnd(instr));

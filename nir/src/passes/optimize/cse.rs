@@ -9,7 +9,7 @@ use std::hash::Hasher;
 use std::num::NonZeroU32;
 
 use crate::analysis::{RegionId, RegionTree};
-use crate::code::{Class, InstrRef};
+use crate::code::{Class, DerefAccess, InstrRef};
 use crate::passes::hash::{WordHasher, WordMap};
 use crate::{
     Access, Body, Builder, BuiltIn, DerefKind, Effects, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp, Mode,
@@ -151,7 +151,7 @@ pub(in crate::passes) fn can_move(b: &Builder<'_>, instr: Instr) -> bool {
     b.as_phi(instr).is_none() && matches!(validity(b, instr), Validity::Everywhere | Validity::Dominated)
 }
 
-#[inline]
+#[inline(always)]
 fn validity(b: &Builder<'_>, instr: Instr) -> Validity {
     let this = b.at(instr);
     match this.class() {
@@ -162,7 +162,17 @@ fn validity(b: &Builder<'_>, instr: Instr) -> Validity {
             Validity::Convergent
         }
         Class::Tex => Validity::Dominated,
-        Class::Intrinsic => intrinsic_validity(b, instr).unwrap_or(Validity::Effect),
+        Class::Intrinsic => match this.deref_access() {
+            // These are most intrinsics, so they skip the table.
+            Some(DerefAccess::Store { .. }) => Validity::Effect,
+            Some(DerefAccess::Load { pointer, access }) if access.is_empty() => {
+                match never_changes(b, b.current(pointer)) {
+                    true => Validity::Dominated,
+                    false => Validity::Nowhere,
+                }
+            }
+            _ => intrinsic_validity(b, instr).unwrap_or(Validity::Effect),
+        },
         _ => Validity::Effect,
     }
 }

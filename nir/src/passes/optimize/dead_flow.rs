@@ -6,29 +6,53 @@
 
 use super::float_rules::FloatRules;
 use super::{aggressive_dce, fold};
-use crate::code::{Class, MarkerLinks};
+use crate::code::{Class, InstrRef, MarkerLinks};
 use crate::passes::phis;
+use crate::passes::ssa::dead_code;
 use crate::passes::walk::for_each_function;
 use crate::{Builder, If, Instr, Jump, Marker, Shader, Value};
 
+/// The most that a run has removed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::passes) enum Removed {
+    Nothing,
+    /// Only what nothing needs, so every instruction that stays has the operands that it had.
+    Unused,
+    Flow,
+}
+
 /// Also removes unused values. Linear in the size of the shader.
-pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
-    let rules = FloatRules::new(shader);
+pub(in crate::passes) fn run(shader: &mut Shader) -> Removed {
+    let (rules, mut most) = (FloatRules::new(shader), Removed::Nothing);
     for_each_function(shader, |b| {
-        let mut pruner = Pruner {
-            rules: &rules,
-            open: Vec::new(),
-            loops: Vec::new(),
-            progress: false,
-            edges_changed: false,
-        };
-        pruner.run(b);
-        if pruner.edges_changed {
-            b.repair_phi_edges();
+        let removed = prune(b, &rules);
+        // Later passes size their tables by the number of handles, so it pays to free them once most are unused.
+        if b.live_count() < b.bound() / 2 {
+            b.compact();
         }
-        b.body.apply_replacements();
-        pruner.progress | aggressive_dce::run(b)
-    })
+        most = most.max(removed);
+        removed != Removed::Nothing
+    });
+    most
+}
+
+fn prune(b: &mut Builder<'_>, rules: &FloatRules) -> Removed {
+    let unused_if = |progress| if progress { Removed::Unused } else { Removed::Nothing };
+    let is_flow = |it: InstrRef<'_>| {
+        it.class() == Class::Jump || it.is_marker(Marker::If) || it.is_marker(Marker::Loop)
+    };
+    if !b.has_any(is_flow) {
+        return unused_if(dead_code::run_on_function(b));
+    }
+    let mut pruner =
+        Pruner { rules, open: Vec::new(), loops: Vec::new(), progress: false, edges_changed: false };
+    pruner.run(b);
+    if pruner.edges_changed {
+        b.repair_phi_edges();
+    }
+    b.body.apply_replacements();
+    let removed = aggressive_dce::run(b);
+    if pruner.progress { Removed::Flow } else { removed }
 }
 
 /// The edges into a block that control can take.

@@ -77,6 +77,9 @@ fn find_uses(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
     let (mut writes, mut read) = (Vec::new(), Vec::new());
     for instr in body.instrs() {
         let this = body.at(instr);
+        if matches!(this.class(), Class::Alu | Class::Const) {
+            continue;
+        }
         match (this.deref_kind(), this.deref_access()) {
             (Some(DerefKind::Var(variable)), _) => {
                 roots[instr.index()] = Some(variable);
@@ -97,7 +100,7 @@ fn find_uses(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
                 }
                 read.push(source);
             }
-            _ if this.class() == Class::Alu => {}
+
             _ => read.extend(this.sources()),
         }
     }

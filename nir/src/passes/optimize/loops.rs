@@ -47,6 +47,9 @@ impl LoopSummary {
 
 /// All loops, in the order in which they end. One walk.
 pub(super) fn summarize(body: &Body) -> Vec<LoopSummary> {
+    if !body.has_any(|instr| instr.is_marker(Marker::Loop)) {
+        return Vec::new();
+    }
     // While a loop is open, `size` and `inner_loops` hold the counts at its start. Beside it is what a break at the
     // current position would be.
     let (mut done, mut open, mut nesting) = (Vec::new(), Vec::<(LoopSummary, Break)>::new(), 0);

@@ -1,7 +1,8 @@
 //! The pipeline `optimize` and its passes.
 //!
-//! After `ssa`, a fixed round of passes repeats until none makes progress, as in a driver's usual NIR loop. The passes
-//! that seldom find anything run only then, and start the rounds again if they do.
+//! After `ssa`, the passes of a round take turns until none has anything left to do. A pass takes its turn only if the
+//! code has changed, since its last one, in a way that can matter to it. The passes that seldom find anything run only
+//! at rest, and start the rounds again if they do.
 
 mod aggressive_dce;
 pub(super) mod algebraic;
@@ -28,13 +29,14 @@ pub(super) mod sink;
 pub(super) mod unroll;
 pub(super) mod unwrap;
 
+use self::dead_flow::Removed;
 use super::runner::Runner;
+use super::ssa::locals;
 use super::{Error, Pass};
 
-/// The passes that take turns. Unrolling comes last, so that it judges loops by their simplified size.
-const ROUND: [Pass; 8] = [
-    Pass::SIMPLIFY,
-    Pass::DEAD_FLOW,
+/// The passes that follow `simplify` and `dead-flow` in a round. Unrolling comes last, so that it judges loops by their
+/// simplified size.
+const ROUND: [Pass; 6] = [
     Pass::UNWRAP_LOOPS,
     Pass::IF_TO_SELECT,
     Pass::LOCALS_TO_SSA,
@@ -83,19 +85,76 @@ pub(super) fn hoist(runner: &mut Runner<'_>) -> Result<bool, Error> {
     Ok(progress)
 }
 
-/// Repeats the round until no pass makes progress.
+/// Repeats the round until no pass has anything left to do.
 pub(super) fn to_fixed_point(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let (mut progress, mut idle) = (false, 0);
-    for pass in ROUND.iter().cycle().take(ROUND.len() * MAX_ROUNDS) {
-        let mut changed = runner.run_pass(pass)?;
-        if !changed && idle + 1 == ROUND.len() {
-            changed = AT_REST.iter().try_fold(false, |changed, pass| Ok(changed | runner.run_pass(pass)?))?;
+    let mut agenda = Agenda { due: Agenda::ALL, waits_for_dead_code: false, progress: false };
+    for _ in 0..MAX_ROUNDS {
+        agenda.clean_up(runner)?;
+        for (position, pass) in ROUND.iter().enumerate() {
+            let is_idle = pass.name() == Pass::LOCALS_TO_SSA.name() && !locals::has_work(runner.shader());
+            if agenda.take(1 << position) && !is_idle && runner.run_pass(pass)? {
+                agenda.wake(Agenda::ALL);
+            }
         }
-        progress |= changed;
-        idle = if changed { 0 } else { idle + 1 };
-        if idle == ROUND.len() {
-            break;
+        if agenda.due == 0 {
+            if !AT_REST.iter().try_fold(false, |changed, pass| Ok(changed | runner.run_pass(pass)?))? {
+                break;
+            }
+            agenda.wake(Agenda::ALL);
         }
     }
-    Ok(progress)
+    Ok(agenda.progress)
+}
+
+/// Which passes of the round may find something.
+struct Agenda {
+    /// A bit for each position in [`ROUND`], and then one each for `simplify` and `dead-flow`.
+    due: u8,
+    /// Whether a rule has failed only because a value has other readers, which may turn out to be dead.
+    waits_for_dead_code: bool,
+    progress: bool,
+}
+
+impl Agenda {
+    const ALL: u8 = u8::MAX;
+    const SIMPLIFY: u8 = 1 << ROUND.len();
+    const DEAD_FLOW: u8 = Self::SIMPLIFY << 1;
+    const OTHERS: u8 = Self::SIMPLIFY - 1;
+
+    fn take(&mut self, pass: u8) -> bool {
+        let is_due = self.due & pass != 0;
+        self.due &= !pass;
+        is_due
+    }
+
+    fn wake(&mut self, passes: u8) {
+        (self.due, self.progress) = (self.due | passes, true);
+    }
+
+    /// Runs `simplify` and `dead-flow`. They take most of the time, and seldom leave work for themselves or each other.
+    fn clean_up(&mut self, runner: &mut Runner<'_>) -> Result<(), Error> {
+        let again_if = |condition| if condition { Self::SIMPLIFY } else { 0 };
+        if self.take(Self::SIMPLIFY) {
+            let outcome = runner.run_as(&Pass::SIMPLIFY, |shader, options| {
+                let outcome = simplify::run(shader, options, simplify::Steps::all());
+                (outcome.progress, outcome)
+            })?;
+            self.waits_for_dead_code = outcome.has_met_other_readers;
+            if outcome.progress {
+                self.wake(
+                    Self::OTHERS | Self::DEAD_FLOW | again_if(outcome.has_loops || self.waits_for_dead_code),
+                );
+            }
+        }
+        if self.take(Self::DEAD_FLOW) {
+            let removed = runner.run_as(&Pass::DEAD_FLOW, |shader, _| {
+                let removed = dead_flow::run(shader);
+                (removed != Removed::Nothing, removed)
+            })?;
+            if removed != Removed::Nothing {
+                self.wake(Self::OTHERS | again_if(removed == Removed::Flow || self.waits_for_dead_code));
+            }
+        }
+        Ok(())
+    }
 }

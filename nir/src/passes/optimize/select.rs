@@ -18,10 +18,12 @@ const MAX_ON_REQUEST: usize = 1024;
 
 /// Flattens each if that holds only a little cheap arithmetic, from the inside out. One walk.
 pub(in crate::passes) fn run(b: &mut Builder<'_>, options: &Options) -> bool {
-    let mut progress = false;
-    let mut instr = b.next(Instr::START);
-    while instr != Instr::END && options.target.arithmetic.has(AluOp::BCSEL) {
-        if b.as_marker(instr) == Some(Marker::EndIf)
+    if !options.target.arithmetic.has(AluOp::BCSEL) || !b.has_any(|instr| instr.is_marker(Marker::If)) {
+        return false;
+    }
+    let (mut instr, mut progress) = (b.next(Instr::START), false);
+    while instr != Instr::END {
+        if b.at(instr).is_marker(Marker::EndIf)
             && let Some(node) = b.as_if(instr).filter(|&node| should_flatten(b, node))
         {
             flatten(b, node);

@@ -1,6 +1,7 @@
 //! Removing the components of vectors that nothing reads, like `nir_opt_shrink_vectors`.
 //!
-//! A worklist carries the mask of the components that are read from each use to its sources, also around loops.
+//! A backward walk carries the mask of the components that are read from each use to its sources, and a worklist takes
+//! it around loops. Arithmetic of which nothing is read reads nothing, so a chain of any length shrinks at once.
 //! Arithmetic and phis then keep only those. A load or a sample loses its last components. The old value becomes a `mov`
 //! of the new one, which copy propagation folds into its uses.
 
@@ -26,16 +27,18 @@ fn all_of(shape: Shape) -> Mask {
 }
 
 fn positions(mask: Mask) -> impl Iterator<Item = u8> + Clone {
-    (0..Shape::MAX_COMPONENTS).filter(move |at| mask >> at & 1 != 0)
+    (0..(Mask::BITS - mask.leading_zeros()) as u8).filter(move |at| mask >> at & 1 != 0)
 }
 
 pub(in crate::passes) fn run(b: &mut Builder<'_>, steps: Steps) -> bool {
     let masks = read_masks(b);
-    b.for_each(|b, instr| {
-        let (value, mask) = (Value(instr.0), masks.get(instr.index()).copied().unwrap_or(0));
-        if mask == 0 || mask == all_of(b.shape(value)) {
-            return false;
-        }
+    let is_partly_read = |body: &Body, instr: Instr| {
+        masks.get(instr.index()).is_some_and(|&mask| {
+            mask != 0 && mask & all_of(body.at(instr).shape()) != all_of(body.at(instr).shape())
+        })
+    };
+    b.for_each_wanted(is_partly_read, |b, instr| {
+        let (value, mask) = (Value(instr.0), masks[instr.index()]);
         match (steps, b.at(instr).class()) {
             (Steps::Vectors, Class::Alu) => shrink_alu(b, value, mask),
             (Steps::Vectors, Class::Phi) => shrink_phi(b, value, mask),
@@ -50,42 +53,47 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>, steps: Steps) -> bool {
     })
 }
 
-/// Whether what an instruction reads of its sources depends on what is read of it.
-fn passes_masks_on(body: &Body, instr: Instr) -> bool {
-    let this = body.at(instr);
-    this.shape().components() > 1
-        && (this.class() == Class::Phi
-            || this.alu_op().is_some_and(|op| op.is_per_component() || op.is_vec()))
-}
-
-/// For each vector, the components that are read.
+/// For each value, the components that are read.
 pub(in crate::passes) fn read_masks(body: &Body) -> Vec<Mask> {
-    let mut masks: Vec<Mask> = vec![0; body.bound()];
-    let is_vector = |source: Value| body.shape(source).components() > 1;
-    let is_root = |&instr: &Instr| body.at(instr).any_source(is_vector) && !passes_masks_on(body, instr);
-    let mut pending: Vec<Instr> = body.instrs().filter(is_root).collect();
+    let (mut masks, mut pending) = (vec![0; body.bound()], Vec::new());
+    for instr in body.instrs().rev().filter(|&instr| body.at(instr).has_sources()) {
+        // Only a phi can read what the walk has passed.
+        let is_phi = body.at(instr).class() == Class::Phi;
+        mark_reads(body, instr, &mut masks, |source| pending.extend(is_phi.then_some(source)));
+    }
     while let Some(instr) = pending.pop() {
-        let own = passes_masks_on(body, instr).then(|| masks[instr.index()]);
-        for (at, source) in body.sources(instr).enumerate().filter(|&(_, source)| is_vector(source)) {
-            let read = match body.as_alu(instr) {
-                Some(alu) => {
-                    let read_positions = match own {
-                        Some(own) if alu.op().is_vec() => own >> at & 1,
-                        Some(own) => own,
-                        None => all_of(Shape::new(1, alu.src_components(at))),
-                    };
-                    positions(read_positions)
-                        .fold(0, |read, position| read | 1 << alu.src(at).swizzle.get(position))
-                }
-                None => own.unwrap_or(all_of(body.shape(source))),
-            };
-            if read & !masks[source.index()] != 0 {
-                masks[source.index()] |= read;
-                pending.extend(passes_masks_on(body, source.instr()).then_some(source.instr()));
-            }
-        }
+        mark_reads(body, instr, &mut masks, |source| pending.push(source));
     }
     masks
+}
+
+/// Adds what an instruction reads to the masks of its sources, and calls `on_growth` with each that gains a component.
+#[inline]
+fn mark_reads(body: &Body, instr: Instr, masks: &mut [Mask], mut on_growth: impl FnMut(Instr)) {
+    let (this, own) = (body.at(instr), masks[instr.index()]);
+    if own == 0 && matches!(this.class(), Class::Alu | Class::Phi) {
+        return;
+    }
+    for (at, source) in body.sources(instr).enumerate() {
+        let whole = all_of(body.shape(source));
+        let read = match body.as_alu(instr) {
+            Some(alu) if whole > 1 || alu.op().is_vec() => {
+                let read_positions = match alu.op() {
+                    op if op.is_vec() => own >> at & 1,
+                    op if op.is_per_component() => own,
+                    _ => all_of(Shape::new(1, alu.src_components(at))),
+                };
+                let swizzle = alu.src(at).swizzle;
+                positions(read_positions).fold(0, |read, position| read | 1 << swizzle.get(position))
+            }
+            None if this.class() == Class::Phi => own,
+            _ => whole | 1,
+        };
+        if read & !masks[source.index()] != 0 {
+            masks[source.index()] |= read;
+            on_growth(source.instr());
+        }
+    }
 }
 
 /// Replaces a value with one that has only the components of the mask.

@@ -125,25 +125,25 @@ passes! {
     SIMPLIFY = single(
         "simplify",
         "Does copy-prop, fold-constants, algebraic and cse in one walk",
-        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all())),
+        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all()).progress),
     );
     FOLD_CONSTANTS = single(
         "fold-constants",
         "Computes arithmetic on constants",
         |shader, options| {
-            Ok(simplify::run(shader, options, simplify::Steps::FOLD))
+            Ok(simplify::run(shader, options, simplify::Steps::FOLD).progress)
         },
     );
     ALGEBRAIC = single(
         "algebraic",
         "Rewrites arithmetic by a table of rules, and folds constants",
-        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC)),
+        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC).progress),
     );
     CSE = single(
         "cse",
         "Merges equal instructions",
         |shader, options| {
-            Ok(simplify::run(shader, options, simplify::Steps::CSE))
+            Ok(simplify::run(shader, options, simplify::Steps::CSE).progress)
         },
     );
     SIMPLIFY_MEMORY = single(
@@ -177,7 +177,7 @@ passes! {
     DEAD_FLOW = single(
         "dead-flow",
         "Removes unreachable code, constant ifs, and whatever no side effect needs",
-        |shader, _| Ok(optimize::dead_flow::run(shader)),
+        |shader, _| Ok(optimize::dead_flow::run(shader) != optimize::dead_flow::Removed::Nothing),
     );
     UNWRAP_LOOPS = lowering(
         "unwrap-loops",

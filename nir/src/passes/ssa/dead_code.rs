@@ -54,11 +54,11 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
 }
 
 /// Runs on one function, and leaves the variables alone.
-pub(super) fn run_on_function(b: &mut Builder<'_>) {
+pub(in crate::passes) fn run_on_function(b: &mut Builder<'_>) -> bool {
     b.body.apply_replacements();
     let mut marks = vec![Mark::Unused; b.bound() + b.shader.variable_bound()];
     let (instrs, variables) = marks.split_at_mut(b.bound());
-    remove_unused::<false>(&mut b.body, instrs, variables);
+    remove_unused::<false>(&mut b.body, instrs, variables)
 }
 
 /// Like [`run`], for a shader's only function, whose copies have been [folded](swizzles) already. On its way it makes

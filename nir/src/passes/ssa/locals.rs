@@ -26,6 +26,12 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     Driver::new(shader).run(shader)
 }
 
+/// Whether [`run`] may do more than propagate copies.
+pub(in crate::passes) fn has_work(shader: &Shader) -> bool {
+    let driver = Driver::new(shader);
+    driver.has_locals || driver.has_access_flags
+}
+
 /// Like [`run`], followed by dead-code elimination.
 ///
 /// Most shaders take a fast path here. If promotion has left nothing for copy propagation but to update sources, then

@@ -1,13 +1,14 @@
 //! Ruling out nearly all rules before any is matched.
 //!
 //! The rules are grouped by their outermost op. Each also has a mask of the features that it needs of that op's operands,
-//! such as "one is the constant 0". A rule is only matched if the instruction has all of those.
+//! such as "one is the constant 0". A rule is only matched if the instruction has all of those. Two features
+//! look one level deeper, at the operands of those operands.
 
 use super::conditions::Implies;
 use super::rules::{Pattern, Rule};
 use crate::analysis::Groups;
 use crate::code::Class;
-use crate::{AluOp, Body, Instr};
+use crate::{AluOp, Body, Instr, Value};
 
 /// For each op, the features that each of its rules needs, with the rule's position in its table.
 pub(super) struct Filter(Groups<(u64, u32)>);
@@ -38,7 +39,13 @@ const UNDEFINED: u64 = 1 << 4;
 const BOOLEANS: u64 = 1 << 5;
 /// Two operands are the same value.
 const REPEATED: u64 = 1 << 6;
-const FIXED_FEATURES: u8 = 7;
+/// A float constant of magnitude 1.
+const UNIT: u64 = 1 << 7;
+/// An operand's own operands include a constant.
+const INNER_CONSTANT: u64 = 1 << 8;
+/// A value appears twice among the operands and theirs.
+const SHARED: u64 = 1 << 9;
+const FIXED_FEATURES: u8 = 10;
 
 const fn op_feature(op: AluOp) -> u64 {
     1 << (FIXED_FEATURES + op.0 % (64 - FIXED_FEATURES))
@@ -62,21 +69,52 @@ fn wanted_by(operands: &[Pattern]) -> u64 {
         Pattern::Int(0) => ZERO,
         Pattern::Int(1) => ONE,
         Pattern::Int(-1) => ALL_ONES,
-        Pattern::Float(value) if value.to_bits() == 0 => ZERO,
+        Pattern::Float(0.0) => ZERO,
+        Pattern::Float(1.0 | -1.0) => UNIT,
         Pattern::Int(_) | Pattern::Float(_) => CONSTANT,
     };
-    operands.iter().map(wanted).fold(0, |all, features| all | features)
+    operands.iter().map(wanted).fold(wanted_within(operands), |all, features| all | features)
+}
+
+fn wanted_within(operands: &[Pattern]) -> u64 {
+    let inner = operands.iter().flat_map(|operand| match operand {
+        Pattern::Op { operands, .. } => &operands[..],
+        _ => &[],
+    });
+    let is_constant = |operand: &Pattern| match *operand {
+        Pattern::Operand(_, condition) => condition.is_some_and(|it| it.implies() == Implies::Constant),
+        Pattern::Op { .. } => false,
+        Pattern::Int(_) | Pattern::Float(_) => true,
+    };
+    let (mut slots, mut wanted) = (0, if inner.clone().any(is_constant) { INNER_CONSTANT } else { 0 });
+    for operand in operands.iter().chain(inner) {
+        if let Pattern::Operand(slot, _) = *operand {
+            wanted |= if slots >> slot & 1 != 0 { SHARED } else { 0 };
+            slots |= 1 << slot;
+        }
+    }
+    wanted
 }
 
 /// The features that an ALU instruction may have. Its sources must be up to date.
 #[inline]
 pub(super) fn features(body: &Body, instr: Instr) -> u64 {
     let (mut found, mut previous) = (0, [None; 2]);
-    body.at(instr).for_each_source(|source| {
+    // A bit for each value that has been seen. Values that share one only let more rules through.
+    let (mut seen, mut seen_twice) = (0_u64, 0);
+    let mut see = |value: Value| {
+        seen_twice |= seen & 1 << (value.index() % 64);
+        seen |= 1 << (value.index() % 64);
+    };
+    let sources = body.at(instr).sources();
+    // Comparing each operand with the two before it is only enough for three.
+    let is_long = sources.len() > 3;
+    for source in sources {
         if previous.contains(&Some(source)) {
             found |= REPEATED;
         }
         let definition = body.at(source);
+        see(source);
         previous = [previous[1], Some(source)];
         found |= if definition.shape().bit_size() == 1 { BOOLEANS } else { 0 };
         found |= match definition.class() {
@@ -85,13 +123,20 @@ pub(super) fn features(body: &Body, instr: Instr) -> u64 {
                 Some(0) => CONSTANT | ZERO,
                 Some(1) => CONSTANT | ONE,
                 Some(u32::MAX) => CONSTANT | ALL_ONES,
+                Some(0x8000_0000) => CONSTANT | ZERO,
+                Some(bits) if f32::from_bits(bits).abs() == 1.0 => CONSTANT | UNIT,
                 Some(_) => CONSTANT,
-                None => CONSTANT | ZERO | ONE | ALL_ONES,
+                None => CONSTANT | ZERO | ONE | ALL_ONES | UNIT,
             },
-            _ => definition.alu_op().map_or(0, op_feature),
+            _ => definition.alu_op().map_or(0, |op| {
+                let mut features = op_feature(op);
+                definition.for_each_source(|inner| {
+                    see(inner);
+                    features |= if body.at(inner).class() == Class::Const { INNER_CONSTANT } else { 0 };
+                });
+                features
+            }),
         };
-    });
-    // Comparing each operand with the two before it is only enough for three.
-    let is_long = body.at(instr).sources().len() > 3;
-    found | if is_long { REPEATED } else { 0 }
+    }
+    found | if is_long { REPEATED } else { 0 } | if seen_twice != 0 { SHARED } else { 0 }
 }

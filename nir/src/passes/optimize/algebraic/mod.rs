@@ -7,7 +7,7 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 pub use rules::Rules;
 
@@ -30,6 +30,7 @@ pub(super) struct Rewriter<'a> {
     ranges: Ranges,
     /// How often each value was read when a rule first asked. That is only a guide to profit, so it may be stale.
     use_counts: OnceCell<Vec<u8>>,
+    has_met_other_readers: Cell<bool>,
 }
 
 impl<'a> Rewriter<'a> {
@@ -40,7 +41,13 @@ impl<'a> Rewriter<'a> {
             floats,
             ranges: Ranges::new(shader),
             use_counts: OnceCell::new(),
+            has_met_other_readers: Cell::new(false),
         }
+    }
+
+    /// Whether a rule has failed only because one of its instructions is read elsewhere too.
+    pub(super) fn has_met_other_readers(&self) -> bool {
+        self.has_met_other_readers.get()
     }
 
     /// Rewrites an ALU instruction by the first rule that fits, or by its range if that is one number.
@@ -58,10 +65,17 @@ impl<'a> Rewriter<'a> {
     fn try_rule(&self, b: &mut Builder<'_>, instr: Instr, rule: &Rule) -> bool {
         let Some(alu) = b.as_alu(instr) else { return false };
         let (shape, flags) = (alu.shape(), alu.flags() & AluFlags::RELAXED_PRECISION);
-        let mut found = Match { shape, changes: rule.changes, bound: [None; MAX_BINDINGS], flags };
-        if !found.fits(self, b, &rule.from, Value(instr.0).into(), shape.bit_size()) {
+        let attempt = |counts_uses| {
+            let mut found =
+                Match { shape, changes: rule.changes, bound: [None; MAX_BINDINGS], flags, counts_uses };
+            found.fits(self, b, &rule.from, Value(instr.0).into(), shape.bit_size()).then_some(found)
+        };
+        // Counting uses takes a walk of its own, so it waits until all else fits.
+        let Some(fitting) = attempt(false) else { return false };
+        let Some(found) = (if rule.counts_uses { attempt(true) } else { Some(fitting) }) else {
+            self.has_met_other_readers.set(true);
             return false;
-        }
+        };
         let replacement = Replacement { bound: found.bound, shape };
         if !replacement.is_allowed(b, &self.options.target.arithmetic, alu, &rule.to) {
             return false;
@@ -114,6 +128,7 @@ struct Match {
     bound: [Option<AluSrc>; MAX_BINDINGS],
     /// The flags for the new instructions.
     flags: AluFlags,
+    counts_uses: bool,
 }
 
 impl Match {
@@ -140,7 +155,7 @@ impl Match {
                 let alu =
                     body.as_alu(src.value).filter(|alu| alu.op() == op && self.may_change(walk, body, *alu));
                 alu.is_some_and(|alu| self.operands_fit(walk, body, operands, alu, src))
-                    && (!is_used_once || walk.is_used_once(body, src.value))
+                    && (!(is_used_once && self.counts_uses) || walk.is_used_once(body, src.value))
             }
         }
     }

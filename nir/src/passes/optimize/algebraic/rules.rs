@@ -34,12 +34,20 @@ pub(super) enum Pattern {
     },
 }
 
+impl Pattern {
+    fn counts_uses(&self) -> bool {
+        matches!(self, Self::Op { operands, is_used_once, .. } if *is_used_once || operands.iter().any(Self::counts_uses))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Rule {
     pub(super) from: Pattern,
     pub(super) to: Pattern,
     /// It does not apply where an instruction that it matches demands any of these.
     pub(super) changes: FloatDemands,
+    /// Whether it has an operation that must be used only once.
+    pub(super) counts_uses: bool,
 }
 
 pub(super) struct Table {
@@ -175,7 +183,7 @@ impl<'a> Parser<'a> {
             changes |= self.read("rounding, nan, inf, signed_zero, flush or no_wrap", named)?;
             has_more = self.eat("|");
         }
-        self.expect(";").map(|()| Rule { from, to, changes })
+        self.expect(";").map(|()| Rule { counts_uses: from.counts_uses(), from, to, changes })
     }
 
     fn pattern(&mut self, side: Side) -> Result<Pattern, String> {

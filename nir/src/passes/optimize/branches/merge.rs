@@ -26,32 +26,34 @@ const MAX_BETWEEN: usize = 16;
 /// Threading repeats each phi of the second if, and does so again at each level that the if moves down.
 const MAX_THREADED_PHIS: usize = 24;
 
+#[derive(Default)]
 pub(super) struct Merger {
-    /// The ends of the ifs that have a phi which is read beyond its loop's body or continue list.
-    escaping: BTreeSet<Instr>,
+    /// The ends of the ifs that have a phi which is read beyond its loop's body or continue list. They are found just
+    /// before the first merge.
+    escaping: Option<BTreeSet<Instr>>,
     has_merged: bool,
     /// Whether a list now ends in a jump, so that phis have edges that are gone.
     edges_changed: bool,
 }
 
 impl Merger {
-    pub(super) fn new(body: &Body) -> Self {
-        Self { escaping: ifs_with_escaping_phis(body), has_merged: false, edges_changed: false }
-    }
-
     /// Moves `second` into `first`, if it can. No marker lies between them. `has_jump` is about all of `second`.
     pub(super) fn merge(&mut self, b: &mut Builder<'_>, first: If, second: If, has_jump: bool) -> bool {
-        if has_jump && self.escaping.contains(&first.end) {
-            return false;
-        }
         let ends = [first.else_marker, first.end];
         let goes_on =
             [first.start, first.else_marker, first.end, second.start].map(|it| b.edge_before(it) == it);
         let is_equal =
             b.condition(first) == b.condition(second) && b.hint(first.start) == b.hint(second.start);
         let thread = Thread::find(b, first, second);
-        if goes_on.contains(&false) || !is_equal && thread.is_none() || !clear_between(b, first, second) {
+        if goes_on.contains(&false) || !is_equal && thread.is_none() {
             return false;
+        }
+        let escaping = self.escaping.get_or_insert_with(|| ifs_with_escaping_phis(b));
+        if has_jump && escaping.contains(&first.end) || !clear_between(b, first, second) {
+            return false;
+        }
+        if escaping.contains(&second.end) {
+            escaping.insert(first.end);
         }
         let phis: Vec<Value> = b.phis_after(second.end).collect();
         match thread.filter(|_| !is_equal) {
@@ -70,9 +72,7 @@ impl Merger {
                     .for_each(|marker| b.remove(marker));
             }
         }
-        if self.escaping.contains(&second.end) {
-            self.escaping.insert(first.end);
-        }
+
         self.has_merged = true;
         true
     }

@@ -17,23 +17,34 @@ use crate::code::Class;
 use crate::passes::walk::for_each_function;
 use crate::{AluOp, Builder, Cursor, If, Instr, Marker, Shader, Shape, Value};
 
+/// An if that has moved into another may then follow a third, so a chain of them takes a walk for each.
+const MAX_WALKS: usize = 8;
+
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let rules = FloatRules::new(shader);
-    for_each_function(shader, |b| b.has_any(|instr| instr.is_marker(Marker::If)) && simplify(b, &rules))
+    for_each_function(shader, |b| {
+        b.has_any(|instr| instr.is_marker(Marker::If))
+            && (0..MAX_WALKS).take_while(|_| simplify(b, &rules)).count() > 0
+    })
 }
 
 fn simplify(b: &mut Builder<'_>, rules: &FloatRules) -> bool {
-    let progress = b.for_each(|b, instr| match b.at(instr).class() {
-        Class::Alu => phis::fold_comparison(b, rules, Value(instr.0)),
-        Class::Phi => phis::replace_by_condition(b, Value(instr.0)),
-        _ => false,
-    });
+    b.body.apply_replacements();
+    let progress = b.for_each_wanted(
+        |body, instr| body.at(instr).shape() == Shape::BOOL,
+        |b, instr| match b.at(instr).class() {
+            Class::Alu => phis::fold_comparison(b, rules, Value(instr.0)),
+            Class::Phi => phis::replace_by_condition(b, Value(instr.0)),
+            _ => false,
+        },
+    );
     // The last if that has ended in each open list, if no other marker follows it.
-    let (mut merger, mut previous, mut outer) = (Merger::new(b), None, Vec::new());
+    let (mut merger, mut previous, mut outer) = (Merger::default(), None, Vec::new());
     let (mut instr, mut has_swapped, mut jumps) = (b.next(Instr::START), false, 0);
     while instr != Instr::END {
         let next = b.next(instr);
-        match (b.as_marker(instr), b.as_if(instr)) {
+        let marker = b.as_marker(instr);
+        match (marker, marker.and_then(|_| b.as_if(instr))) {
             (None, _) => jumps += usize::from(b.as_jump(instr).is_some()),
             (Some(Marker::If), _) => outer.push((previous.take(), jumps)),
             (Some(Marker::EndIf), Some(node)) => {

@@ -32,7 +32,7 @@ pub(super) use paths::shared_variables_overlap;
 use paths::{Path, Paths};
 
 use crate::analysis::{RegionId, RegionTree};
-use crate::code::Class;
+use crate::code::{Class, DerefAccess};
 use crate::passes::Options;
 use crate::passes::walk::for_each_function;
 use crate::{Builder, Effects, Instr, IntrinsicOp, Marker, Mode, Shader, Value, index};
@@ -138,7 +138,12 @@ impl Forwarder<'_> {
 
     fn intrinsic(&mut self, b: &mut Builder<'_>, instr: Instr) -> Option<bool> {
         let intrinsic = b.as_intrinsic(instr)?;
-        let is_observable = intrinsic.get(index::Access).is_some_and(|access| access.is_observable());
+        let is_observable = match b.at(instr).deref_access() {
+            Some(DerefAccess::Load { access, .. } | DerefAccess::Store { access, .. }) => {
+                access.is_observable()
+            }
+            _ => intrinsic.get(index::Access).is_some_and(|access| access.is_observable()),
+        };
         if matches!(intrinsic.op(), IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF) && !is_observable {
             let (pointer, stored) = (intrinsic.src(0), intrinsic.srcs().nth(1));
             match (self.paths.get(pointer), stored) {

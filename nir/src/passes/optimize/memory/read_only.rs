@@ -8,9 +8,10 @@
 //! such memory, or a call.
 
 use crate::analysis::MemoryAccess;
+use crate::code::{Class, DerefAccess};
 use crate::{
-    Access, Body, Effects, ImageDim, Instr, InstrKind, Intrinsic, IntrinsicFamily, IntrinsicOp,
-    MemorySemantics, Mode, Shader, Value, index,
+    Access, Body, Effects, ImageDim, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp, MemorySemantics, Mode,
+    Shader, Value, index,
 };
 
 const INFERRED: Access = Access::NON_WRITEABLE.union(Access::RESTRICT);
@@ -60,9 +61,16 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
 }
 
 fn use_of(body: &Body, instr: Instr) -> Use {
-    match body.kind(instr) {
-        InstrKind::Intrinsic(intrinsic) => use_of_intrinsic(body, instr, intrinsic),
-        InstrKind::Call(_) => Use::Synchronizes,
+    let this = body.at(instr);
+    match (this.intrinsic(), this.deref_access()) {
+        // Most intrinsics end here.
+        (_, Some(DerefAccess::Load { pointer, .. } | DerefAccess::Store { pointer, .. }))
+            if !matches!(body.shape(pointer).mode(), Some(Mode::Ssbo | Mode::Global | Mode::Generic)) =>
+        {
+            Use::None
+        }
+        (Some(intrinsic), _) => use_of_intrinsic(body, instr, intrinsic),
+        _ if this.class() == Class::Call => Use::Synchronizes,
         _ => Use::None,
     }
 }
