@@ -46,13 +46,14 @@ impl<'a> Reader<'_, 'a> {
 
         let drafts = self.module.arena.alloc_slice_fill_copy(member_ids.len(), Draft::BLANK);
         let (mut depth, mut holds_handles, mut is_plain_data) = (0, false, true);
-        let (mut leaves, mut member_access) = (0u16, Access::empty());
+        let (mut leaves, mut member_access, mut holds_objects) = (0u16, Access::empty(), false);
         for (draft, &id) in drafts.iter_mut().zip(member_ids) {
             let ty = self.module.part_type(self.shader, id)?;
             self.module.types.push_member(ty);
             let info = &self.module.types[ty];
             draft.ty = info.ir;
             is_plain_data &= info.is_plain_data;
+            holds_objects |= info.holds_objects;
             (leaves, member_access) =
                 (leaves.saturating_add(info.leaves), member_access | info.member_access);
             (depth, holds_handles) = (depth.max(info.depth + 1), holds_handles | info.holds_handles());
@@ -85,6 +86,7 @@ impl<'a> Reader<'_, 'a> {
                 depth,
                 buffer_block,
                 is_plain_data,
+                holds_objects,
                 leaves,
                 member_access,
             },

@@ -134,6 +134,8 @@ pub(crate) struct TypeInfo {
     pub(crate) buffer_block: bool,
     /// Whether it is made only of scalars, vectors and matrices, and has no runtime array.
     pub(crate) is_plain_data: bool,
+    /// Whether it is or contains a ray query, a hit object or a cooperative matrix, none of which has bytes.
+    pub(crate) holds_objects: bool,
     /// The number of SSA values that would hold it, saturating.
     pub(crate) leaves: u16,
     /// The coherent and volatile flags of all members inside it.
@@ -154,6 +156,7 @@ impl TypeInfo {
             depth: 0,
             buffer_block: false,
             is_plain_data,
+            holds_objects: matches!(kind, Type::RayObject | Type::CooperativeMatrix(_)),
             leaves,
             member_access,
         }
@@ -247,6 +250,10 @@ impl<'a> Types<'a> {
     /// The IR type in memory of this mode.
     pub(crate) fn stored_in(&self, ty: TypeRef, mode: Mode) -> nir::Type {
         self.declared(ty).map_or(nir::Type::from_index(ty.0 as usize), |info| info.stored_in(mode))
+    }
+
+    pub(crate) fn holds_objects(&self, ty: TypeRef) -> bool {
+        self.declared(ty).is_some_and(|info| info.holds_objects)
     }
 
     /// Whether it is a `BufferBlock`, or an array of one.

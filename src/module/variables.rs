@@ -141,6 +141,8 @@ impl<'a> Module<'a> {
         let ty = self.types.stored_in(data_type, mode);
         let is_untyped = first as u16 != Op::Variable as u16;
         ensure!(ty != nir::Type::VOID || is_untyped, id => "has a type that memory cannot hold");
+        let is_misplaced = mode != Mode::Private && self.types.holds_objects(data_type);
+        ensure!(!is_misplaced, id => "holds a cooperative matrix, a ray query or a hit object, but is not private");
         let variable = self.new_variable(shader, id, mode, ty)?;
         if mode == Mode::Shared {
             self.separate_unless_aliased(shader, variable);
