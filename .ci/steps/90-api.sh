@@ -1,2 +1,2 @@
-# Nothing that was published has gone or changed.
+# Nothing that was published has gone or changed, and all that is public is listed.
 .ci/api
