@@ -2,6 +2,10 @@
 // Block matching takes two textures with their samplers, here from an array.
 // run: --optimize
 // check: @block_match ($first, $first, $second, $second, ...) (match=sad)
+// run: --passes ssa,split-samplers
+// check: $texture = deref_array ... (uniform texture2D)
+// check: @block_match ($texture,
+// check-any: decl_var uniform sampler[2] frames_sampler
 // run: --passes target=minimal,finalize
 // check: @block_match
 #extension GL_QCOM_image_processing : require

@@ -10,12 +10,20 @@ use super::{ByValue, all_or_nothing, remove_dead_code, unsupported_use};
 use crate::passes::Error;
 use crate::passes::walk::{for_each_function, grow_each_function, try_grow_each_function};
 use crate::{
-    Builder, Cursor, DerefKind, DescriptorType, Instr, InstrKind, Mode, Shader, TexSrc, TypeKind, Value,
-    Variable, VariableId,
+    Builder, Cursor, DerefKind, DescriptorType, Instr, InstrKind, IntrinsicFamily, IntrinsicOp, Mode, Shader,
+    TexSrc, TypeKind, Value, Variable, VariableId,
 };
 
-/// The position of a tex instruction's sampler among its sources.
-const SAMPLER_POSITION: usize = 1;
+/// The textures that an instruction samples, each with its sampler and that one's position among the sources.
+fn sampled_pairs(b: &Builder<'_>, instr: Instr) -> Vec<(Value, Value, usize)> {
+    let count = match b.as_intrinsic(instr).map(|intrinsic| intrinsic.op()) {
+        Some(IntrinsicOp::BOX_FILTER) => 1,
+        Some(op) if op.family() == IntrinsicFamily::ImageProcessing => 2,
+        _ => usize::from(b.as_tex(instr).is_some_and(|tex| tex.src(TexSrc::Sampler).is_some())),
+    };
+    let source = |position| b.sources(instr).nth(position);
+    (0..count).filter_map(|pair| Some((source(2 * pair)?, source(2 * pair + 1)?, 2 * pair + 1))).collect()
+}
 
 /// A variable's set and binding.
 fn place(variable: &Variable) -> Option<(u32, u32)> {
@@ -66,15 +74,11 @@ fn use_combined(b: &mut Builder<'_>) -> bool {
     }
     update_deref_shapes(b);
     b.for_each(|b, instr| {
-        if let Some(tex) = b.as_tex(instr) {
-            let pair = tex.src(TexSrc::Texture).zip(tex.src(TexSrc::Sampler));
-            let Some((texture, _)) =
-                pair.filter(|&(texture, sampler)| is_one_descriptor(b, texture, sampler))
-            else {
-                return false;
-            };
-            b.set_source(instr, SAMPLER_POSITION, texture);
-            return true;
+        let mut pairs = sampled_pairs(b, instr);
+        if !pairs.is_empty() || b.as_tex(instr).is_some() {
+            pairs.retain(|&(texture, sampler, _)| is_one_descriptor(b, texture, sampler));
+            pairs.iter().for_each(|&(texture, _, position)| b.set_source(instr, position, texture));
+            return !pairs.is_empty();
         }
         if b.as_deref(instr).is_some_and(|deref| deref.parent().is_some()) {
             return false;
@@ -179,17 +183,18 @@ impl Splitter<'_> {
             {
                 self.follow(b, pointer, &mut phis)?;
             }
-            let Some(whole) = b.as_tex(instr).and_then(|tex| tex.src(TexSrc::Sampler)) else {
-                return Ok(false);
-            };
-            let is_combined = self.samplers.get(b.shape(whole).pointee()) != b.shape(whole).pointee();
-            match self.halves.get(whole) {
-                Some(sampler) => b.set_source(instr, SAMPLER_POSITION, sampler),
-                // It is no descriptor, so it has no bare sampler beside it.
-                None if is_combined => return Err(unsupported_use(b, instr)),
-                None => return Ok(false),
+            let mut progress = false;
+            for (_, whole, position) in sampled_pairs(b, instr) {
+                let is_combined = self.samplers.get(b.shape(whole).pointee()) != b.shape(whole).pointee();
+                match self.halves.get(whole) {
+                    Some(sampler) => b.set_source(instr, position, sampler),
+                    // It is no descriptor, so it has no bare sampler beside it.
+                    None if is_combined => return Err(unsupported_use(b, instr)),
+                    None => continue,
+                }
+                progress = true;
             }
-            Ok(true)
+            Ok(progress)
         })?;
         for phi in phis {
             let shape = b.shape(phi.value);
