@@ -21,7 +21,7 @@ const MOST_MEMORIES: usize = 1 << 20;
 /// The alignment of each memory's device address, and the least gap between two.
 const ADDRESS_GRANULE: u64 = 1 << 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MemoryId(pub u32);
 
 /// The bytes of a memory that an access may reach.

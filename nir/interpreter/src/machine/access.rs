@@ -227,7 +227,12 @@ impl<'a> Machine<'a> {
             }
             let scalar =
                 match self.bounded(window, offset.wrapping_add(u64::from(at) * stride), size, target)? {
-                    Some(offset) => self.resources.read(window.memory, offset, size, usage, reader)?,
+                    Some(offset) => {
+                        if reader.is_some_and(|reader| reader.is_read_only) {
+                            self.read_only_scalars.insert((window.memory, offset), size);
+                        }
+                        self.resources.read(window.memory, offset, size, usage, reader)?
+                    }
                     None => Scalar::default(),
                 };
             Ok(if shape.bit_size() == 1 { as_boolean(scalar) } else { scalar })
@@ -265,6 +270,7 @@ impl<'a> Machine<'a> {
         {
             return Ok(());
         }
+        self.check_writable(memory, offset, size)?;
         let writer = self.accessor(invocation);
         self.resources.write(memory, |memory| memory.write(offset, size, value, writer, is_atomic))
     }

@@ -28,7 +28,7 @@ mod uses;
 mod variables;
 mod widened;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use driver::{Call, Driver};
 use nir::Shader;
@@ -92,6 +92,8 @@ struct Machine<'a> {
     descriptors_used: [Option<Descriptor>; 2],
     /// In a variation, the declaration through which each component of an output was first reached.
     output_owners: HashMap<(MemoryId, u64), Varying>,
+    /// The size of each scalar that a variation has loaded as read-only.
+    read_only_scalars: BTreeMap<(MemoryId, u64), u8>,
     events: Vec<Event>,
     event_operands: usize,
     steps: u64,
@@ -136,6 +138,7 @@ pub(crate) fn run<'a>(
         workgroup: Workgroup::default(),
         descriptors_used: [None; 2],
         output_owners: HashMap::new(),
+        read_only_scalars: BTreeMap::new(),
         events: Vec::new(),
         event_operands: 0,
         steps: 0,

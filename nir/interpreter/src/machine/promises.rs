@@ -68,6 +68,23 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// Checks that no load has promised that these bytes never change. Only a variation remembers such loads.
+    pub(super) fn check_writable(&self, memory: MemoryId, offset: u64, size: u8) -> Result {
+        let nearby = (memory, offset.saturating_sub(7))..(memory, offset.saturating_add(size.into()));
+        if self
+            .read_only_scalars
+            .range(nearby)
+            .any(|(&(_, start), &size)| start.saturating_add(size.into()) > offset)
+        {
+            let place = self.resources.memory(memory).space.describe(offset);
+            return Err(error!(
+                InvalidShader,
+                "{place} is written, but was loaded as memory that never changes"
+            ));
+        }
+        Ok(())
+    }
+
     /// Checks that only one declaration reaches these bytes of an output. Like a data race, this is only looked for in a
     /// variation, because it costs memory for each component.
     pub(super) fn claim_output(

@@ -32,6 +32,14 @@ fn with_buffer(members: &str, body: &str) -> String {
 }
 
 #[test]
+fn what_is_loaded_as_read_only_may_not_be_written_later() {
+    let text = "impl main {; %data = @resource_index (0) (desc_type=storage_buffer, range=1)
+        32 %old = @load_ssbo (%data, 0) (access=restrict|non_writeable, align=4)
+        @store_ssbo (%data, 0, 77) (align=4); @store_ssbo (%data, 4, %old) (align=4); }";
+    assert_eq!(refusal(text, "target=desktop,sink"), Some(ErrorKind::NoResult));
+}
+
+#[test]
 fn the_parts_of_writable_memory_may_not_overlap() {
     let body = "@store_deref (&data->a[0], 1); @store_deref (&data->a[1], 2); @store_deref (&data->b, 3)
         %result = @load_deref (&data->a[0])";
