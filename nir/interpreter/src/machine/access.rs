@@ -17,6 +17,15 @@ use crate::value::{Scalar, Vector};
 /// Nothing writes the memory of an access that has both flags. The same holds for uniform buffers and textures.
 pub(super) const READ_ONLY: Access = Access::RESTRICT.union(Access::NON_WRITEABLE);
 
+/// The flags that hold for every access to memory of this mode.
+fn implied_by(mode: Option<Mode>) -> Access {
+    use Mode::{Constant, ConstantData, PushConstant, ShaderIn, ShaderRecord, Ubo, Uniform};
+    match mode {
+        Some(Constant | ConstantData | PushConstant | ShaderIn | ShaderRecord | Ubo | Uniform) => READ_ONLY,
+        _ => Access::empty(),
+    }
+}
+
 /// The scalar, vector or pointer that an access reads or writes.
 #[derive(Clone, Copy)]
 pub(super) struct Target {
@@ -97,9 +106,7 @@ impl<'a> Machine<'a> {
         self.check_alignment(place, shape, intrinsic.get(index::Alignment).unwrap_or(0))?;
         let op = intrinsic.op().by_deref().map_or(intrinsic.op(), |(op, _)| op);
         let mode = intrinsic.op().by_deref().map(|(_, mode)| mode).or(shape.mode());
-        let is_constant = matches!(mode, Some(Mode::Ubo | Mode::Constant | Mode::ConstantData));
-        let access = if is_constant { access | READ_ONLY } else { access };
-        let target = Target { access, ..Target::new(pointer, shape.pointee()) };
+        let target = Target { access: access | implied_by(mode), ..Target::new(pointer, shape.pointee()) };
         Ok((op, target, intrinsic.srcs().skip(position + sources).collect()))
     }
 
@@ -139,6 +146,7 @@ impl<'a> Machine<'a> {
     fn copy(&mut self, lane: &Lane<'_, 'a>, copy: Intrinsic<'a>) -> Result {
         let (invocation, ty) = (lane.invocation(), lane.shape(copy.src(0)).pointee());
         let flags = [copy.get(index::Access), copy.get(index::SourceAccess)].map(Option::unwrap_or_default);
+        let flags = [0, 1].map(|end| flags[end] | implied_by(lane.shape(copy.src(end)).mode()));
         let ends = [self.require_pointer(lane, copy.src(0))?, self.require_pointer(lane, copy.src(1))?];
         for end in 0..2 {
             self.check_uniform(invocation, end, ends[end], flags[end].contains(Access::NON_UNIFORM))?;
@@ -240,6 +248,9 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn store(&mut self, invocation: Invocation, target: Target, value: &Vector) -> Result {
+        if target.access.contains(READ_ONLY) {
+            return Err(error!(InvalidShader, "read-only memory is written"));
+        }
         if let Root::Varying(varying) = target.pointer.root {
             return self.store_varying(invocation, varying, target.pointer, value);
         }

@@ -40,6 +40,13 @@ fn what_is_loaded_as_read_only_may_not_be_written_later() {
 }
 
 #[test]
+fn push_constants_may_not_be_written() {
+    let text = "decl_struct block Push#1 {; uint word (offset=0); }; decl_var push_const Push#1 push
+        impl main {; @store_deref (&push->word, 1); }";
+    assert_eq!(refusal(text, "optimize"), Some(ErrorKind::InvalidShader));
+}
+
+#[test]
 fn the_parts_of_writable_memory_may_not_overlap() {
     let body = "@store_deref (&data->a[0], 1); @store_deref (&data->a[1], 2); @store_deref (&data->b, 3)
         %result = @load_deref (&data->a[0])";
