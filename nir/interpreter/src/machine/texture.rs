@@ -198,7 +198,10 @@ fn disturb(random: &mut Random, tex: &Tex, request: &mut Request) {
         request.bias += random.pick([-LEVEL_ERROR, LEVEL_ERROR]);
     } else if tex.op() == TexOp::Tg4 && tex.src(TexSrc::Offset).or(tex.src(TexSrc::GatherOffsets)).is_some() {
         for coordinate in &mut request.coordinates {
-            *coordinate += coordinate.abs().max(1.0) * random.pick([-COORDINATE_ERROR, COORDINATE_ERROR]);
+            // Far from the origin the error spans many texels, and any of them may be the one.
+            let share = if random.coin() { 1.0 } else { (random.next() >> 11) as f64 / (1_u64 << 53) as f64 };
+            *coordinate +=
+                coordinate.abs().max(1.0) * share * random.pick([-COORDINATE_ERROR, COORDINATE_ERROR]);
         }
     }
 }

@@ -47,6 +47,16 @@ fn push_constants_may_not_be_written() {
 }
 
 #[test]
+fn a_gather_far_from_the_origin_may_lose_its_offset() {
+    let source = "layout(binding = 0) uniform sampler2D map; layout(location = 0) out vec4 color;
+        void main() { color = textureGatherOffset(map, vec2(1e8), ivec2(5)); }";
+    let shader = after("ssa", &crate::glsl("frag", "", source));
+    let lowered = after("target=minimal,lower-tex-coordinates", &shader);
+    assert!(!lowered.to_string().contains("(offset)"));
+    assert!(matches!(compare(&shader, &lowered), Verdict::Same));
+}
+
+#[test]
 fn the_parts_of_writable_memory_may_not_overlap() {
     let body = "@store_deref (&data->a[0], 1); @store_deref (&data->a[1], 2); @store_deref (&data->b, 3)
         %result = @load_deref (&data->a[0])";
