@@ -55,7 +55,8 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
                     && variable.decorations.input_attachment().is_none()
                     && !(is_lowered
                         && variable.mode == Mode::Uniform
-                        && variable.decorations.binding().is_none());
+                        && (variable.decorations.binding().is_none()
+                            || variable.decorations.offset().is_some()));
                 used == Use::None && (is_unseen(variable.mode) || is_bound)
             })
             .is_some();
