@@ -694,14 +694,14 @@ typedef enum spirv2nir_hit_object_value {
    SPIRV2NIR_HIT_OBJECT_VALUE_CLUSTER_ID = 21,
 } spirv2nir_hit_object_value;
 
-typedef enum spirv2nir_block_match {
-   SPIRV2NIR_BLOCK_MATCH_SSD = 0,
-   SPIRV2NIR_BLOCK_MATCH_SAD = 1,
-   SPIRV2NIR_BLOCK_MATCH_WINDOW_SSD = 2,
-   SPIRV2NIR_BLOCK_MATCH_WINDOW_SAD = 3,
-   SPIRV2NIR_BLOCK_MATCH_GATHER_SSD = 4,
-   SPIRV2NIR_BLOCK_MATCH_GATHER_SAD = 5,
-} spirv2nir_block_match;
+typedef enum spirv2nir_block_match_kind {
+   SPIRV2NIR_BLOCK_MATCH_KIND_SSD = 0,
+   SPIRV2NIR_BLOCK_MATCH_KIND_SAD = 1,
+   SPIRV2NIR_BLOCK_MATCH_KIND_WINDOW_SSD = 2,
+   SPIRV2NIR_BLOCK_MATCH_KIND_WINDOW_SAD = 3,
+   SPIRV2NIR_BLOCK_MATCH_KIND_GATHER_SSD = 4,
+   SPIRV2NIR_BLOCK_MATCH_KIND_GATHER_SAD = 5,
+} spirv2nir_block_match_kind;
 
 typedef enum spirv2nir_intrinsic_op {
    SPIRV2NIR_INTRINSIC_LOAD_DEREF = 0,

@@ -45,7 +45,7 @@ pub(super) fn header() -> String {
         Marker => "marker", Jump => "jump", AluOp => "alu_op", TexOp => "tex_op", TexSrc => "tex_src",
         index::Kind => "index", AtomicOp => "atomic_op", RayQueryValue => "ray_query_value",
         ResourceType => "resource_type", AluClass => "alu_class", Hint => "hint", passes::Phase => "phase",
-        passes::DescriptorPart => "descriptor_part", HitObjectValue => "hit_object_value", BlockMatch => "block_match",
+        passes::DescriptorPart => "descriptor_part", HitObjectValue => "hit_object_value", BlockMatch => "block_match_kind",
     }
     let name_of = |op: IntrinsicOp| op.info().map_or("", IntrinsicInfo::name).into();
     header.numbers("intrinsic_op", IntrinsicOp::all().map(|op| (name_of(op), op.number().to_string())));
