@@ -18,10 +18,16 @@ impl Header {
     fn numbers(&mut self, name: &str, members: impl Iterator<Item = (String, String)>) {
         let singular = if name.ends_with("ss") { name } else { name.trim_end_matches('s') };
         let prefix = singular.trim_end_matches("_op").to_uppercase();
-        let lines = members.map(|(member, number)| {
-            (&[][..], format!("SPIRV2NIR_{prefix}_{} = {number},", member.to_uppercase()))
-        });
+        let constant = |member: &str| format!("SPIRV2NIR_{prefix}_{}", member.to_uppercase());
+        // An enumerator must fit in an `int`, so a higher flag is a macro.
+        let is_high =
+            |number: &str| number.strip_prefix("0x").is_some_and(|hex| i32::from_str_radix(hex, 16).is_err());
+        let (high, low): (Vec<_>, Vec<_>) = members.partition(|(_, number)| is_high(number));
+        let lines = low.iter().map(|(member, number)| (&[][..], format!("{} = {number},", constant(member))));
         self.block(&[], "enum", &format!("spirv2nir_{name}"), lines);
+        for (member, number) in high {
+            self.0 += &format!("#define {} {number}ull\n", constant(&member));
+        }
     }
 }
 
