@@ -522,18 +522,6 @@ typedef void (*spirv2nir_ycbcr_callback)(
    uint32_t index,
    spirv2nir_ycbcr_desc *conversion);
 
-/* Takes a translated shader through all lowerings and optimisations, to what the target has. `settings` is a
- * list such as "robust=ssbo,registers=true", or empty. Either callback may be null. Without a layout, each
- * resource_index stays, and the back end gives it a descriptor of any width. */
-spirv2nir_result spirv2nir_shader_finalize(
-   spirv2nir_shader *shader,
-   const spirv2nir_target *target,
-   const char *settings,
-   spirv2nir_layout_callback layout,
-   spirv2nir_ycbcr_callback ycbcr,
-   void *user_data,
-   spirv2nir_diagnostic **error);
-
 /* What a launch gives a kernel besides its arguments. An offset is in the push constants, or is SPIRV2NIR_NONE
  * if the kernel does not need that. */
 typedef struct spirv2nir_kernel_layout_desc {
@@ -1334,19 +1322,21 @@ spirv2nir_result spirv2nir_builder_result(spirv2nir_builder *b);
 /* Fails with SPIRV2NIR_DRIVER_ERROR and a message of the driver's own. */
 void spirv2nir_builder_fail(spirv2nir_builder *b, const char *message);
 
-/* The driver's part in `spirv2nir_shader_finalize_with`. Any callback may be null. */
+/* The driver's part in `spirv2nir_shader_finalize`. Any callback may be null. */
 typedef struct spirv2nir_hooks_desc {
    void *user_data;
-   /* The pipeline layout. Without one, each resource_index stays. */
+   /* The pipeline layout. Without one, each resource_index stays, and the back end gives it a descriptor of
+    * any width. */
    spirv2nir_descriptor_callback descriptor;
    spirv2nir_ycbcr_callback ycbcr;
    spirv2nir_phase_callback phase;
    spirv2nir_pass_callback after_pass;
 } spirv2nir_hooks_desc;
 
-/* Like `spirv2nir_shader_finalize`, with callbacks that build code and run passes. The target and the settings
- * may be null. On failure the shader is unchanged. */
-spirv2nir_result spirv2nir_shader_finalize_with(
+/* Takes a translated shader through all lowerings and optimisations, to what the target has. `settings` is a
+ * list such as "robust=ssbo,registers=true". The target, the settings and the hooks may be null. On failure the
+ * shader is unchanged. */
+spirv2nir_result spirv2nir_shader_finalize(
    spirv2nir_shader *shader,
    const spirv2nir_target *target,
    const char *settings,

@@ -12,11 +12,11 @@ use spirv2nir::nir::{self, Value};
 use crate::build::entry::{DescriptorCallback, PassCallback, PhaseCallback};
 use crate::build::{Builder, Outcome, State};
 use crate::diagnostic::{Diagnostic, ErrorOut, reporting};
-use crate::finalize::YcbcrCallback;
 use crate::pointers::{Char, In, Object, Out, UserData};
 use crate::shader::Shader;
 use crate::status::Status;
 use crate::target::{self, Target};
+use crate::ycbcr::YcbcrCallback;
 
 struct Hooks {
     callbacks: HooksDesc,
@@ -144,10 +144,11 @@ impl PipelineLayout for Hooks {
 
 c_api! {
     structs {
-        /// The driver's part in `spirv2nir_shader_finalize_with`. Any callback may be null.
+        /// The driver's part in `spirv2nir_shader_finalize`. Any callback may be null.
         HooksDesc "spirv2nir_hooks_desc" {
             user_data: UserData,
-            /// The pipeline layout. Without one, each resource_index stays.
+            /// The pipeline layout. Without one, each resource_index stays, and the back end gives it a descriptor of
+            /// any width.
             descriptor: DescriptorCallback,
             ycbcr: YcbcrCallback,
             phase: PhaseCallback,
@@ -155,9 +156,10 @@ c_api! {
         }
     }
     functions {
-        /// Like `spirv2nir_shader_finalize`, with callbacks that build code and run passes. The target and the settings
-        /// may be null. On failure the shader is unchanged.
-        fn spirv2nir_shader_finalize_with(
+        /// Takes a translated shader through all lowerings and optimisations, to what the target has. `settings` is a
+        /// list such as "robust=ssbo,registers=true". The target, the settings and the hooks may be null. On failure the
+        /// shader is unchanged.
+        fn spirv2nir_shader_finalize(
             shader: Object<Shader>,
             target: In<Target>,
             settings: In<Char>,
@@ -167,7 +169,8 @@ c_api! {
         ) {
             reporting(&error, || {
                 let options = target::pass_options(&target, &settings)?;
-                Hooks::run(&shader, hooks.read(hooks_size)?, |shader, hooks| passes::finalize(shader, &options, hooks).map(|()| true)).map(drop)
+                let hooks = hooks.read_or_default(hooks_size)?;
+                Hooks::run(&shader, hooks, |shader, hooks| passes::finalize(shader, &options, hooks).map(|()| true)).map(drop)
             })
         }
 

@@ -8,7 +8,6 @@ mod declare;
 mod build;
 mod cache;
 mod diagnostic;
-mod finalize;
 #[cfg(test)]
 mod header;
 mod hooks;
@@ -20,3 +19,4 @@ mod shader;
 mod status;
 mod target;
 mod walk;
+mod ycbcr;

@@ -47,6 +47,11 @@ impl<T> In<T> {
 }
 
 impl<T: Copy + Default> In<T> {
+    /// Like [`read`](Self::read), for a struct that may be left out.
+    pub(crate) fn read_or_default(&self, size: usize) -> Result<T> {
+        if self.0.is_null() { Ok(T::default()) } else { self.read(size) }
+    }
+
     /// Reads a struct of `size` bytes. The fields that an older header lacks get their defaults.
     pub(crate) fn read(&self, size: usize) -> Result<T> {
         check(self.0)?;

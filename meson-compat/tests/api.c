@@ -107,10 +107,8 @@ static void finalize_reaches_the_target(void)
    CHECK(!spirv2nir_get_diagnostic(error, &why, sizeof why) && strstr(why.text, "the target lacks"));
    spirv2nir_diagnostic_destroy(error);
 
-   uint32_t types[2] = {SPIRV2NIR_NONE, SPIRV2NIR_NONE};
-   CHECK(spirv2nir_shader_finalize(shader, target, "optimize", NULL, NULL, NULL, NULL) == SPIRV2NIR_UNKNOWN_PASS);
-   CHECK(!spirv2nir_shader_finalize(shader, target, "robust=ssbo", note_descriptor, NULL, types, NULL));
-   CHECK(types[0] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLED_IMAGE && types[1] == SPIRV2NIR_DESCRIPTOR_TYPE_SAMPLER);
+   CHECK(spirv2nir_shader_finalize(shader, target, "optimize", NULL, 0, NULL) == SPIRV2NIR_UNKNOWN_PASS);
+   CHECK(!spirv2nir_shader_finalize(shader, target, "robust=ssbo", NULL, 0, NULL));
    CHECK(!spirv2nir_target_check(target, shader, NULL) && !spirv2nir_shader_validate(shader, NULL));
    spirv2nir_shader_destroy(shader);
    spirv2nir_target_destroy(target);

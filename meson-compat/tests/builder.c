@@ -323,11 +323,11 @@ static void hooks_build_descriptors_and_run_passes(void)
    spirv2nir_shader *shader = translated();
    spirv2nir_diagnostic *error;
    spirv2nir_hooks_desc hooks = {.user_data = &hooks, .descriptor = load_descriptor, .phase = run_own_passes};
-   check_error(spirv2nir_shader_finalize_with(shader, NULL, "target=desktop", &hooks, sizeof hooks, &error), &error,
+   check_error(spirv2nir_shader_finalize(shader, NULL, "target=desktop", &hooks, sizeof hooks, &error), &error,
                SPIRV2NIR_INVALID_IR, "source 0 of load_push_constant");
    CHECK(!prints(shader, "txl"));
    hooks.user_data = NULL;
-   CHECK(!spirv2nir_shader_finalize_with(shader, NULL, "target=desktop", &hooks, sizeof hooks, NULL));
+   CHECK(!spirv2nir_shader_finalize(shader, NULL, "target=desktop", &hooks, sizeof hooks, NULL));
    CHECK(prints(shader, "txl") && prints(shader, "@load_push_constant") && !prints(shader, "@resource_index"));
    spirv2nir_shader_destroy(shader);
 

@@ -19,7 +19,8 @@ static spirv2nir_result finalize(uint32_t planes, spirv2nir_shader **shader)
    spirv2nir_target *target;
    CHECK(!spirv2nir_target_create(SPIRV2NIR_PRESET_DESKTOP, &target));
    CHECK(!spirv2nir_translate(code, code_size, NULL, shader, NULL));
-   spirv2nir_result result = spirv2nir_shader_finalize(*shader, target, "", NULL, describe_video, &planes, NULL);
+   spirv2nir_hooks_desc hooks = {.user_data = &planes, .ycbcr = describe_video};
+   spirv2nir_result result = spirv2nir_shader_finalize(*shader, target, "", &hooks, sizeof hooks, NULL);
    spirv2nir_target_destroy(target);
    return result;
 }

@@ -55,7 +55,7 @@ unsafe extern "C" {
         progress: *mut bool,
         error: *mut Object,
     ) -> u32;
-    fn spirv2nir_shader_finalize_with(
+    fn spirv2nir_shader_finalize(
         shader: Object,
         target: Object,
         settings: *const c_char,
@@ -333,7 +333,7 @@ pub unsafe fn change(shader: Object, seen: &BTreeSet<u64>, rng: &mut Rng) {
     // SAFETY: the caller has a live shader, and the script outlives the call.
     ok(unsafe {
         match rng.u8(..16) {
-            0 => spirv2nir_shader_finalize_with(
+            0 => spirv2nir_shader_finalize(
                 shader,
                 null_mut(),
                 settings,

@@ -157,7 +157,7 @@ impl Header {
 
 fn main_header() -> String {
     use crate::{
-        build, cache, diagnostic, finalize, hooks, kernel, options, passes, shader, status, target, walk,
+        build, cache, diagnostic, hooks, kernel, options, passes, shader, status, target, walk, ycbcr,
     };
     // A struct or a callback must come before what names it.
     const MODULES: [fn(&mut Header); 22] = [
@@ -167,7 +167,7 @@ fn main_header() -> String {
         shader::declare,
         passes::declare,
         target::declare,
-        finalize::declare,
+        ycbcr::declare,
         kernel::declare,
         cache::declare,
         walk::info::declare,

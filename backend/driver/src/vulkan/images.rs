@@ -100,7 +100,7 @@ fn sampler(info: &vk::SamplerCreateInfo<'_>) -> Sampler {
         .with_compare_op(comparisons.get(info.compare_op.as_raw() as usize).copied().unwrap_or(Never))
         .with_lod_bias(info.mip_lod_bias)
         .with_lod_range(info.min_lod, info.max_lod);
-    if info.unnormalized_coordinates == vk::FALSE { sampler } else { sampler.with_unnormalized_coordinates() }
+    sampler.with_unnormalized_coordinates(info.unnormalized_coordinates != vk::FALSE)
 }
 
 commands!(

@@ -149,10 +149,10 @@ impl Sampler {
         Self { min_lod, max_lod, ..self }
     }
 
-    /// The sampler with coordinates that count texels, and do not run from 0 to 1.
+    /// Whether coordinates count texels, and do not run from 0 to 1. Off by default.
     #[must_use]
-    pub fn with_unnormalized_coordinates(self) -> Self {
-        Self { is_normalized: false, ..self }
+    pub fn with_unnormalized_coordinates(self, is_unnormalized: bool) -> Self {
+        Self { is_normalized: !is_unnormalized, ..self }
     }
 
     pub(crate) fn of_literal(literal: LiteralSampler) -> Self {

@@ -107,7 +107,7 @@ impl<'a> Machine<'a> {
             _ => return Err(error!(OutOfBounds, "the sampler's handle names no descriptor")),
         };
         Ok(Some(if tex.image().dim() == nir::ImageDim::Rect {
-            sampler.with_unnormalized_coordinates()
+            sampler.with_unnormalized_coordinates(true)
         } else {
             sampler
         }))

@@ -70,7 +70,7 @@ fn every_dimensionality() {
         ("sampler2DArray planes", floats(D2, [2, 2, 1]).with_layers(3), linear),
         ("sampler3D volume", floats(D3, [2, 2, 4]).with_levels(2), linear),
         ("sampler2DRect rectangle", floats(D2, [4, 2, 1]), linear),
-        ("sampler2D unnormalized", floats(D2, [4, 2, 1]), nearest.with_unnormalized_coordinates()),
+        ("sampler2D unnormalized", floats(D2, [4, 2, 1]), nearest.with_unnormalized_coordinates(true)),
         ("samplerBuffer texels", floats(Buffer, [7, 1, 1]), nearest),
         ("sampler2DMSArray samples", floats(D2, [2, 2, 1]).with_layers(2).with_samples(4), nearest),
     ])

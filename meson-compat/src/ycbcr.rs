@@ -1,46 +1,12 @@
-//! Runs `finalize` for a target, with a pipeline layout of plain numbers. `hooks` has the general form.
+//! The Y'CbCr conversion that a callback describes for `finalize`.
 
 use spirv2nir::nir::passes::{
-    self, ChromaFilter, ChromaLocation, ChromaSubsampling, ComponentSwizzle, Descriptor, DescriptorPart,
-    Hooks, ImmutableSampler, PipelineLayout, YcbcrConversion, YcbcrModel, YcbcrPlanes, YcbcrRange,
+    ChromaFilter, ChromaLocation, ChromaSubsampling, ComponentSwizzle, ImmutableSampler, YcbcrConversion,
+    YcbcrModel, YcbcrPlanes, YcbcrRange,
 };
-use spirv2nir::nir::{Builder, Value};
 
-use crate::diagnostic::ErrorOut;
-use crate::passes::{LayoutCallback, run};
-use crate::pointers::{Char, In, Object, Out, UserData};
-use crate::shader::Shader;
+use crate::pointers::{Out, UserData};
 use crate::status::Status;
-use crate::target::{self, Target};
-
-struct Callbacks {
-    layout: LayoutCallback,
-    ycbcr: YcbcrCallback,
-    user_data: UserData,
-    /// Whether a callback has given a number that its enum lacks.
-    is_out_of_range: bool,
-}
-
-impl Hooks for Callbacks {
-    fn pipeline_layout(&mut self) -> Option<&mut dyn PipelineLayout> {
-        if self.layout.is_given() { Some(self) } else { None }
-    }
-
-    fn ycbcr_conversion(&mut self, sampler: ImmutableSampler) -> Option<YcbcrConversion> {
-        self.ycbcr.ask(self.user_data, sampler).inspect_err(|_| self.is_out_of_range = true).ok()?
-    }
-}
-
-impl PipelineLayout for Callbacks {
-    fn build(
-        &mut self,
-        b: &mut Builder<'_>,
-        descriptor: Descriptor,
-        part: DescriptorPart,
-    ) -> Result<Option<Value>, passes::Error> {
-        Ok((part == DescriptorPart::Handle).then(|| self.layout.number(b, descriptor, self.user_data)))
-    }
-}
 
 impl YcbcrCallback {
     /// A null callback knows no conversion.
@@ -106,26 +72,5 @@ c_api! {
         YcbcrCallback "spirv2nir_ycbcr_callback" (
             user_data: UserData, set: u32, binding: u32, index: u32, conversion: Out<YcbcrDesc>
         );
-    }
-    functions {
-        /// Takes a translated shader through all lowerings and optimisations, to what the target has. `settings` is a
-        /// list such as "robust=ssbo,registers=true", or empty. Either callback may be null. Without a layout, each
-        /// resource_index stays, and the back end gives it a descriptor of any width.
-        fn spirv2nir_shader_finalize(
-            shader: Object<Shader>,
-            target: In<Target>,
-            settings: In<Char>,
-            layout: LayoutCallback,
-            ycbcr: YcbcrCallback,
-            user_data: UserData,
-            error: ErrorOut,
-        ) {
-            run(shader, None, &error, |shader| {
-                let options = target::options_for(Some(target.get()?)).settings(settings.text()?);
-                let mut hooks = Callbacks { layout, ycbcr, user_data, is_out_of_range: false };
-                let outcome = options.and_then(|options| passes::finalize(shader, &options, &mut hooks));
-                if hooks.is_out_of_range { Err(Status::OutOfRange) } else { Ok(outcome.map(|()| true)) }
-            })
-        }
     }
 }
