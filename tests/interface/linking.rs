@@ -3,7 +3,7 @@
 use nir_interpreter::{Inputs, Interpreter, Outputs};
 use spirv2nir::nir::analysis::{ShaderInfo, TransformFeedback};
 use spirv2nir::nir::passes::{self, ErrorKind};
-use spirv2nir::nir::{BuiltIn, Qualifiers, Shader, Slot};
+use spirv2nir::nir::{AluFlags, AluOp, BuiltIn, Qualifiers, Shader, Slot};
 
 use crate::{compile, emit_text, translate};
 
@@ -181,6 +181,25 @@ fn a_mesh_shader_packs_vertices_and_primitives_apart() {
     let outputs = run(&stages[1..]);
     let values = [0, 1].map(|location| outputs.output(2, Slot::Location(location), 0)[0].map(f32::from_bits));
     assert_eq!(values, [Some(3.0), Some(4.0)]);
+}
+
+#[test]
+fn a_sum_that_is_compared_with_a_forwarded_constant_becomes_exact() {
+    let inputs = "layout(location = 0) flat in float limit; layout(location = 1) in float y;";
+    let (stages, _) = link([
+        vertex(
+            "layout(location = 0) flat out float limit; layout(location = 1) out float y;",
+            "limit = 39.0; y = x;",
+        ),
+        fragment(inputs, "vec4(y + 31.0 == limit ? 1.0 : 0.0, y * 3.0, 0, 0)"),
+    ]);
+    let body = stages[1].entry_body().unwrap();
+    let exact = body
+        .instrs()
+        .filter_map(|instr| body.as_alu(instr))
+        .filter(|alu| alu.flags().contains(AluFlags::EXACT));
+    assert!(exact.map(|alu| alu.op()).eq([AluOp::FADD]));
+    assert_gives(&stages, Slot::Location(0), [1.0, 24.0, 0.0, 0.0]);
 }
 
 #[test]

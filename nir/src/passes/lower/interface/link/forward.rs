@@ -6,11 +6,15 @@
 use std::collections::BTreeMap;
 
 use super::cells::{self, Access, Cell, Place};
+use crate::code::Exactness;
 use crate::passes::Error;
 use crate::passes::lower::interface::access::IoAccess;
 use crate::passes::optimize::fold::origin;
 use crate::passes::ssa::dead_code::has_side_effect;
-use crate::{AluSrc, BaseType, Body, IntrinsicOp, Literal, Mode, Qualifiers, Shader, Value};
+use crate::passes::walk::for_each_function;
+use crate::{
+    AluFamily, AluOp, AluSrc, BaseType, Body, Instr, IntrinsicOp, Literal, Mode, Qualifiers, Shader, Value,
+};
 
 /// One store to a cell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,4 +94,24 @@ fn constant(load: &IoAccess, writes: &[Write]) -> Option<u64> {
         load.op != IntrinsicOp::LOAD_INTERPOLATED_INPUT || Literal::float_value(bits, bit_size).is_finite();
     (survives && writes.iter().all(|write| write.value == Ok(bits) && write.bit_size == bit_size))
         .then_some(bits)
+}
+
+/// Makes exact the arithmetic that is tested for equality with a constant, in a stage that has been given constants.
+///
+/// A later optimiser may otherwise turn `x + 31.0 == 34.1` into `x == 34.1 - 31.0`, which rounds differently. It could
+/// not while 34.1 was a varying, and linking should not change which values are equal.
+pub(super) fn keep_equalities(consumer: &mut Shader) {
+    for_each_function(consumer, |b| {
+        let is_equality = |op: AluOp| matches!(op, AluOp::FEQ | AluOp::FNEU | AluOp::FEQU | AluOp::FNEO);
+        let is_constant = |value: Value| b.as_const(value).is_some();
+        let has_constant = |instr: Instr| b.sources(instr).any(is_constant);
+        let tests = b.instrs().filter(|&it| b.at(it).alu_op().is_some_and(is_equality) && has_constant(it));
+        let is_float_arithmetic = |op: AluOp| op.family() == AluFamily::FloatArithmetic;
+        let tested: Vec<Instr> = tests
+            .flat_map(|test| b.sources(test).map(Value::instr))
+            .filter(|&it| b.at(it).alu_op().is_some_and(is_float_arithmetic) && has_constant(it))
+            .collect();
+        tested.iter().for_each(|&instr| b.body.set_exactness(instr, Exactness::Exact));
+        !tested.is_empty()
+    });
 }

@@ -123,6 +123,7 @@ fn link(stages: &mut [Shader], options: &Options) -> Result<VaryingCounts, Error
         let (producer, consumer) = pair(stages, first);
         if forward::run(producer, consumer)? {
             optimize(consumer, "")?;
+            forward::keep_equalities(consumer);
         }
     }
     for first in pairs.clone().rev() {
