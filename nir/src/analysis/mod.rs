@@ -37,6 +37,7 @@ mod liveness;
 mod ranges;
 mod reachable;
 mod regions;
+mod scopes;
 mod uses;
 
 pub(crate) use access::{MemoryAccess, bytes_of};
@@ -52,5 +53,6 @@ pub(crate) use leaves::{Leaf, MAX_PARTS, leaves};
 pub use liveness::Liveness;
 pub use ranges::{FloatRange, IntegerRange, Ranges};
 pub(crate) use reachable::reachable;
-pub(crate) use regions::{Join, RegionId, RegionTree};
+pub(crate) use regions::{Join, RegionTree};
+pub(crate) use scopes::{ScopeId, Scopes};
 pub use uses::{Use, Uses};

@@ -29,15 +29,10 @@
 //!
 //! # Beside `Dominance`
 //!
-//! [`Dominance`](super::Dominance) is exact, and is what the validator and SSA repair ask. This tree serves the passes
-//! that need something else:
-//!
-//! - SSA construction needs the joins, which a dominator tree does not give without its frontiers. It is also
-//!   cheaper. Over the benchmark's large shaders, this tree is 4% of the instructions executed from SPIR-V to SSA form,
-//!   and a `Cfg` with its `Dominance` would add 14%.
-//! - Value numbering and memory forwarding reuse a value only while [its region is open](RegionTree::is_open). That is
-//!   stricter on purpose. b1 dominates b5, but a value from b1 differs there between invocations that left the loop
-//!   in different iterations, and it would stay live for longer.
+//! [`Dominance`](super::Dominance) is exact, and is what the validator and SSA repair ask. SSA construction needs the
+//! joins, which a dominator tree does not give without its frontiers. This tree is also cheaper. Over the benchmark's
+//! large shaders, it is 4% of the instructions executed from SPIR-V to SSA form, and a `Cfg` with its `Dominance` would
+//! add 14%.
 
 use crate::{Body, Instr, Jump, Marker};
 
@@ -45,15 +40,6 @@ use crate::{Body, Instr, Jump, Marker};
 const NONE: u32 = u32::MAX;
 /// The region of the whole body.
 const ROOT: u32 = 0;
-
-/// A region, for asking later whether it is still open.
-#[derive(Clone, Copy)]
-pub(crate) struct RegionId(u32);
-
-impl RegionId {
-    /// The whole body, which is always open.
-    pub(crate) const ROOT: Self = Self(ROOT);
-}
 
 #[derive(Clone, Copy)]
 struct Block {
@@ -106,7 +92,7 @@ struct Region {
     exit: Join,
 }
 
-/// The blocks and regions of a body, or of the part of it that a walk has passed. The default has no blocks at all.
+/// The blocks and regions of a body. The default has no blocks at all.
 #[derive(Default)]
 pub(crate) struct RegionTree {
     blocks: Vec<Block>,
@@ -121,11 +107,6 @@ impl RegionTree {
             tree.cross(body, marker);
         }
         tree
-    }
-
-    /// The tree at the start of a body, for a walk that calls [`cross`](Self::cross) at each marker.
-    pub(crate) fn at_start() -> Self {
-        Self::with_capacity(0)
     }
 
     fn with_capacity(markers: usize) -> Self {
@@ -146,25 +127,13 @@ impl RegionTree {
         tree
     }
 
-    /// The innermost region around the walk's position.
-    #[inline]
-    pub(crate) fn current(&self) -> RegionId {
-        RegionId(self.blocks.last().map_or(ROOT, |block| block.region))
-    }
-
-    /// Whether the walk is still inside a region. If so, all that it has passed directly in that region dominates it.
-    #[inline]
-    pub(crate) fn is_open(&self, region: RegionId) -> bool {
-        self.region(region.0).last_block == NONE
-    }
-
     #[inline]
     fn start_block(&mut self, region: u32, reachable: bool) {
         self.blocks.push(Block { region, reachable, edge: Instr::END, sibling: NONE });
     }
 
     /// Ends the current block at a marker, and starts the next.
-    pub(crate) fn cross(&mut self, body: &Body, marker: Instr) {
+    fn cross(&mut self, body: &Body, marker: Instr) {
         let block = self.blocks.len() - 1;
         let edge = body.edge_before(marker);
         self.blocks[block].edge = edge;

@@ -21,17 +21,7 @@ impl Builder<'_> {
         is_wanted: impl Fn(&Body, Instr) -> bool,
         mut visit: impl FnMut(&mut Self, Instr) -> bool,
     ) -> bool {
-        let (mut instr, mut progress) = (self.next(Instr::START), false);
-        while instr != Instr::END {
-            let mut next = self.at(instr).next();
-            if is_wanted(self, instr) {
-                self.set_cursor(Cursor::Before(instr));
-                self.alu_flags = self.flags(instr);
-                progress |= visit(self, instr);
-                next = if self.contains(next) { next } else { self.next(next) };
-            }
-            instr = next;
-        }
+        let Ok(progress) = self.walk::<Infallible>(is_wanted, |b, instr| Ok(visit(b, instr)));
         progress
     }
 
@@ -42,16 +32,27 @@ impl Builder<'_> {
     /// not each keep the meaning should work on a clone of the shader.
     pub fn try_for_each<E>(
         &mut self,
+        visit: impl FnMut(&mut Self, Instr) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        self.walk(|_, _| true, visit)
+    }
+
+    #[inline]
+    fn walk<E>(
+        &mut self,
+        is_wanted: impl Fn(&Body, Instr) -> bool,
         mut visit: impl FnMut(&mut Self, Instr) -> Result<bool, E>,
     ) -> Result<bool, E> {
-        let mut progress = false;
-        let mut instr = self.next(Instr::START);
+        let (mut instr, mut progress) = (self.next(Instr::START), false);
         while instr != Instr::END {
-            let next = self.next(instr);
-            self.set_cursor(Cursor::Before(instr));
-            self.alu_flags = self.flags(instr);
-            progress |= visit(self, instr)?;
-            instr = if self.contains(next) { next } else { self.next(next) };
+            let mut next = self.at(instr).next();
+            if is_wanted(self, instr) {
+                self.set_cursor(Cursor::Before(instr));
+                self.alu_flags = self.flags(instr);
+                progress |= visit(self, instr)?;
+                next = if self.contains(next) { next } else { self.next(next) };
+            }
+            instr = next;
         }
         (self.before, self.alu_flags) = (Instr::END, AluFlags::empty());
         Ok(progress)

@@ -67,6 +67,9 @@ impl Swizzle {
     #[inline]
     #[must_use]
     pub fn then(self, outer: Self, count: u8) -> Self {
+        if count == 1 {
+            return Self(self.get(outer.get(0)) as u64);
+        }
         Self::new((0..count).map(|position| self.get(outer.get(position))))
     }
 

@@ -58,6 +58,8 @@ record! {
 pub struct Body {
     /// Empty, or starts with the records of [`Instr::START`] and [`Instr::END`].
     pub(super) records: Vec<Record>,
+    /// How many of the records are out of the list.
+    pub(super) removed: usize,
     /// The operands that do not fit in their records.
     pub(super) pool: Vec<u32>,
     /// The location of the records from each index on. Empty unless locations are kept.
@@ -142,16 +144,22 @@ impl Body {
         self.records.len().max(Instr::FIRST.index())
     }
 
-    /// Whether any instruction passes a test. It is quicker than a walk in order, so a pass can ask it before it starts.
+    /// All instructions and markers in no order, removed ones too. It is quicker than a walk along the list.
+    #[inline]
+    pub(crate) fn unordered(&self) -> impl Iterator<Item = super::InstrRef<'_>> {
+        self.records.iter().map(|record| super::InstrRef { body: self, record })
+    }
+
+    /// Whether any instruction passes a test. A pass can ask that before it starts.
     #[inline]
     pub(crate) fn has_any(&self, test: impl Fn(super::InstrRef<'_>) -> bool) -> bool {
-        self.records.iter().any(|record| test(super::InstrRef { body: self, record }))
+        self.unordered().any(test)
     }
 
     /// The number of instructions and markers in the list.
     #[inline]
     pub(crate) fn live_count(&self) -> usize {
-        self.records.iter().filter(|record| record.is_live()).count()
+        self.records.len().saturating_sub(self.removed)
     }
 
     /// Whether the instruction exists and is still in the list.
@@ -260,7 +268,26 @@ impl Body {
     /// Takes an instruction out of the list. It must be in the list, and no builder's cursor may be before it.
     #[inline]
     pub(crate) fn remove(&mut self, instr: Instr) {
-        Record::take_out(&mut self.records, instr.index(), Class::Removed, 0);
+        self.take_out(instr, Class::Removed, 0);
+    }
+
+    /// Makes an instruction a removed one, or one that is replaced by `target`.
+    #[inline]
+    pub(super) fn take_out(&mut self, instr: Instr, class: Class, target: u32) {
+        Record::take_out(&mut self.records, instr.index(), class, target);
+        self.removed += 1;
+    }
+
+    /// Moves the newest instruction, which nothing reads yet and which lies just before `old`, into the place of `old`.
+    /// It takes over that handle and its uses, so no rewrite is needed.
+    #[inline]
+    pub(crate) fn overwrite_with_newest(&mut self, old: Instr) {
+        let Some(mut newest) = self.records.pop() else { return };
+        debug_assert_eq!(newest.next, old.0);
+        self.records[newest.prev as usize].next = old.0;
+        newest.next = self.record(old).next;
+        self.records[old.index()] = newest;
+        self.provisional.remove(old);
     }
 
     /// Moves the run from `first` to `last` before `before`, which lies outside it.

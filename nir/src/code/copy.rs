@@ -45,8 +45,8 @@ impl Body {
         let has_links = matches!(record.class, Class::Marker | Class::Phi);
         if !has_links && !record.is_pooled() {
             let count = record.inline_source_count();
-            for source in &mut record.words[..count] {
-                *source = map[*source as usize].0;
+            for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
+                record.words[position] = map[record.words[position] as usize].0;
             }
             return;
         }
@@ -109,18 +109,34 @@ impl Body {
         self.apply_replacements();
         let mut map = vec![Instr::START; self.bound()];
         map[Instr::END.index()] = Instr::END;
-        let mut count = Instr::FIRST.index();
-        for instr in self.instrs() {
-            map[instr.index()] = Instr::from_index(count);
-            count += 1;
-        }
-        let mut packed = Self { records: Vec::with_capacity(count), ..Self::default() };
+        let records = Vec::with_capacity(self.live_count());
+        let pool = Vec::with_capacity(self.pool.len().min(self.live_count()));
+        let mut packed = Self { records, pool, ..Self::default() };
         packed.open();
+        let has_side_tables = self.has_locations() || !self.provisional.is_empty();
         for instr in self.instrs() {
-            if self.has_locations() {
+            let (record, index) = (self.record(instr), packed.records.len() as u32);
+            if has_side_tables {
                 packed.start_location(self.location(instr).unwrap_or_default());
+                if self.provisional.contains(instr) {
+                    packed.provisional.insert(Instr(index));
+                }
             }
-            let copy = packed.insert_copy(self, instr, Instr::END);
+            // The copy is changed where it lies, which is quicker than on the way.
+            packed.records.extend_from_slice(std::slice::from_ref(record));
+            let Some(copy) = packed.records.last_mut() else { break };
+            (copy.prev, copy.next, map[instr.index()]) = (index - 1, index + 1, Instr(index));
+            if record.is_pooled() {
+                let [start, _, total, _] = record.words.map(|word| word as usize);
+                copy.words[0] = packed.pool.len() as u32;
+                packed.pool.extend_from_slice(&self.pool[start..start + total]);
+            }
+        }
+        let last = Instr::from_index(packed.records.len() - 1);
+        if last >= Instr::FIRST {
+            packed.link(Instr::FIRST, last, Instr::END);
+        }
+        for copy in packed.handles().skip(Instr::FIRST.index()) {
             packed.remap(copy, &map);
         }
         *self = Self { custom_intrinsics: std::mem::take(&mut self.custom_intrinsics), ..packed };

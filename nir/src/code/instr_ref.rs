@@ -96,16 +96,19 @@ impl<'a> InstrRef<'a> {
     #[inline(always)]
     pub(crate) fn any_source(self, mut test: impl FnMut(Value) -> bool) -> bool {
         let Some(count) = self.record.short_source_count() else { return self.sources().any(test) };
-        let mut passes = |position: usize| test(Value(self.record.words[position]));
-        count > 0 && (passes(0) || count > 1 && (passes(1) || count > 2 && passes(2)))
+        let [first, second, third, _] = self.record.words.map(Value);
+        count > 0 && (test(first) || count > 1 && (test(second) || count > 2 && test(third)))
     }
 
     #[inline(always)]
     pub(crate) fn for_each_source(self, mut visit: impl FnMut(Value)) {
-        self.any_source(|source| {
-            visit(source);
-            false
-        });
+        self.any_source(
+            #[inline(always)]
+            |source| {
+                visit(source);
+                false
+            },
+        );
     }
 
     #[inline]

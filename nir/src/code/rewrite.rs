@@ -17,7 +17,7 @@
 //! - No rewrite is pending in a body that a shader holds: a builder applies it before it hands the body back.
 
 use super::InstrRef;
-use super::record::{Class, INLINE_WORDS, Record};
+use super::record::{Class, INLINE_WORDS};
 use crate::{Body, Instr, Value};
 
 /// Whether any source may still name a replaced value. Only this file can change that.
@@ -67,7 +67,7 @@ impl Body {
     #[inline]
     pub(crate) fn replace_value(&mut self, old: Value, new: Value) {
         self.rewrite.is_pending = true;
-        Record::take_out(&mut self.records, old.index(), Class::Replaced, new.0);
+        self.take_out(old.instr(), Class::Replaced, new.0);
     }
 
     /// Like [`current`](Self::current), with path compression, so that no chain of replacements is followed twice.

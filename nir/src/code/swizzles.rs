@@ -1,11 +1,12 @@
-//! Composing swizzles in their narrow encoding: the fast path of copy propagation.
+//! Composing swizzles in their narrow encoding: the fast paths of copy propagation and scalarization.
 //!
 //! A narrow swizzle is one byte, with two bits for each of four positions. The general path, for longer vectors, works
 //! on decoded operands in `passes/ssa/swizzles.rs`.
 
+use super::NewInstr;
 use super::alu::NARROW_COMPONENTS;
-use super::record::{Class, NarrowOperands};
-use crate::{Body, Instr, Swizzle, Value};
+use super::record::{Class, Head, INLINE_WORDS, NarrowOperands, Record};
+use crate::{AluOp, Body, Instr, Swizzle, Value};
 
 impl Body {
     /// Makes an ALU instruction read past the `mov`s and `vec`s that it reads, and past replaced values. Returns
@@ -36,6 +37,36 @@ impl Body {
         let folded = NarrowOperands { sources, count, swizzles: u32::from_le_bytes(swizzles) };
         self.records[instr.index()].set_narrow_operands(&mut self.pool, folded);
         Some(progress)
+    }
+
+    /// The fast path of scalarization. For each of the first `count` positions of an ALU instruction's operands, inserts
+    /// a scalar `op` of those before it, which reads past copies. The new instructions get consecutive handles.
+    /// Gives `None`, with nothing changed, for wide swizzles and for more than three operands.
+    #[inline]
+    pub(crate) fn insert_scalars(&mut self, instr: Instr, op: AluOp, count: u8) -> Option<()> {
+        let record = self.record(instr);
+        let whole = record.narrow_operands(&self.pool).filter(|whole| whole.count < INLINE_WORDS)?;
+        let head = Head::alu(op, record.alu_flags(), record.shape.with_components(1));
+        let mut scalars = [[0; INLINE_WORDS]; NARROW_COMPONENTS as usize];
+        let scalars = scalars.get_mut(..count.into())?;
+        for at in 0..whole.count {
+            let source = self.resolve(whole.sources[at]);
+            let definition = self.at(source);
+            let copy =
+                if definition.is_copy() { definition.record.narrow_operands(&self.pool) } else { None };
+            let mut swizzle = (whole.swizzles >> (8 * at)) as u8;
+            for words in &mut *scalars {
+                let (value, component) =
+                    copy.and_then(|copy| compose(copy, swizzle, 1)).unwrap_or((source.0, swizzle & 3));
+                words[at] = value;
+                words[whole.count] |= u32::from(component) << (8 * at);
+                swizzle >>= 2;
+            }
+        }
+        for &words in &*scalars {
+            self.insert(NewInstr(Record::inline(head, words, whole.count, whole.count + 1)), instr);
+        }
+        Some(())
     }
 
     /// A quick test that rules out most ALU instructions before [`identity_copy_source`](Self::identity_copy_source).

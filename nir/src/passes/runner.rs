@@ -88,6 +88,15 @@ impl<'a> Runner<'a> {
         self.report(pass.name(), Ok(progress)).map(|_| details)
     }
 
+    /// Runs a step that is no pass of its own. The observer sees it only if it changes something.
+    pub(super) fn run_unlisted(
+        &mut self,
+        name: &'static str,
+        run: fn(&mut Shader, &Options) -> bool,
+    ) -> Result<bool, Error> {
+        if run(self.shader, self.options) { self.report(name, Ok(true)) } else { Ok(false) }
+    }
+
     /// Runs the driver's own passes for a phase of `finalize`.
     pub(super) fn run_driver_passes(&mut self, phase: Phase) -> Result<bool, Error> {
         match self.hooks.run_passes(phase, self.shader) {

@@ -52,6 +52,15 @@ pub(super) fn check_limit(b: &Builder<'_>) -> Result<(), Error> {
     if has_room(b) { Ok(()) } else { Err(Error::new(ErrorKind::Limit, too_long())) }
 }
 
+/// Frees the removed instructions, if there is one for every `live_per_removed` others. Later passes size their tables by
+/// the number of handles, so that pays unless the function is small.
+pub(super) fn compact_if_sparse(b: &mut Builder<'_>, live_per_removed: usize) {
+    const MIN_FREED: usize = 256;
+    if b.bound() - b.live_count() > b.live_count() / live_per_removed + MIN_FREED {
+        b.compact();
+    }
+}
+
 /// The operands of an ALU instruction as values, with their swizzles applied.
 pub(super) fn operands(b: &mut Builder<'_>, instr: Instr) -> Vec<Value> {
     let Some(alu) = b.as_alu(instr) else { return Vec::new() };

@@ -1,5 +1,6 @@
 //! The shapes whose phis could be quadratic: how their IR grows, and that the limit bounds them.
 
+use nir_interpreter::{Descriptor, Inputs, Interpreter};
 use spirv2nir::nir::{Mode, Shader, passes};
 use spirv2nir::{Limit, Options};
 use testkit::shapes::{PHI_SHAPES, Shape};
@@ -73,6 +74,24 @@ fn ten_times_the_jumps_give_about_ten_times_the_ir() {
 #[test]
 fn a_thousand_nested_ifs_get_through_lower_all() {
     compile(&shape(QUADRATIC).words(1000), &Options::new(), "lower-all").unwrap();
+}
+
+#[test]
+fn finalize_keeps_the_deepest_locals_in_memory() {
+    const DEPTH: usize = 1000;
+    let nested = PHI_SHAPES.iter().find(|phi| phi.shape.name == QUADRATIC).unwrap();
+    let shader = compile(&nested.shape.words(DEPTH), &Options::new(), "target=minimal,finalize").unwrap();
+    assert!(size(&shader) < 50 * DEPTH, "{}", size(&shader));
+    for x in [0, 20, 500, 2000] {
+        let mut inputs = Inputs::new();
+        let buffer = inputs.add_buffer(&u32::to_le_bytes(x));
+        inputs.bind_buffer(Descriptor::new(0, 0), buffer, ..);
+        let outputs = Interpreter::new(&shader).unwrap().run(&inputs).unwrap();
+        assert_eq!(outputs.buffer(buffer), (nested.result)(DEPTH, x).to_le_bytes(), "{x}");
+    }
+
+    let shallow = compile(&nested.shape.words(50), &Options::new(), "target=minimal,finalize").unwrap();
+    assert_eq!(shallow.properties().scratch_size(), 0);
 }
 
 #[test]

@@ -22,6 +22,15 @@ impl Literal {
         Self { shape, lanes }
     }
 
+    /// Gives an empty literal a shape and components, in place.
+    #[inline]
+    pub(crate) fn assign(&mut self, shape: Shape, component: impl Fn(u8) -> u64) {
+        self.shape = shape;
+        for (at, lane) in (0..shape.components()).zip(&mut self.lanes) {
+            *lane = Self::truncate(component(at), shape.bit_size());
+        }
+    }
+
     /// A literal with the same bits in every component.
     #[inline]
     pub fn splat(shape: Shape, bits: u64) -> Self {

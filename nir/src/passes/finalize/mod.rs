@@ -3,13 +3,15 @@
 //! It has four rounds of lowerings, each followed by the optimisation loop if it changed anything. A round may build any
 //! arithmetic, because the last one makes all of that legal. A pass does nothing where the target has what it lowers.
 
+mod deep_locals;
 mod hooks;
 
 pub use hooks::{Hooks, Phase};
 
-use super::optimize::{hoist, to_fixed_point};
+use super::optimize::{hoist, prepare, to_fixed_point};
 use super::registry::Pass;
 use super::runner::Runner;
+use super::walk::{compact_if_sparse, for_each_function};
 use super::{Error, Options};
 use crate::Shader;
 
@@ -67,7 +69,10 @@ pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
 }
 
 fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let mut progress = runner.run_pass(&Pass::SSA)? | to_fixed_point(runner)?;
+    let mut progress = runner.run_pass(&Pass::INLINE)?
+        | runner.run_unlisted("pin-deep-locals", deep_locals::pin)?
+        | prepare(runner)?
+        | to_fixed_point(runner)?;
     let rounds = [
         (Some(Phase::Derefs), ON_DEREFS),
         (None, TO_OFFSETS),
@@ -75,6 +80,7 @@ fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
         (None, ARITHMETIC),
     ];
     for (phase, lowerings) in rounds {
+        runner.run_unlisted("compact", compact_for_lowerings)?;
         let by_driver = phase.map_or(Ok(false), |phase| runner.run_driver_passes(phase))?;
         if by_driver | runner.run(lowerings)? {
             progress = true;
@@ -88,4 +94,13 @@ fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
     runner.run_pass(&Pass::COMPACT)?;
     runner.run_pass(&Pass::CHECK_TARGET)?;
     Ok(progress)
+}
+
+/// A round has many passes, and some of them copy the shader, so compaction pays sooner than in the optimisation loop.
+fn compact_for_lowerings(shader: &mut Shader, _: &Options) -> bool {
+    const LIVE_PER_REMOVED: usize = 4;
+    for_each_function(shader, |b| {
+        compact_if_sparse(b, LIVE_PER_REMOVED);
+        false
+    })
 }

@@ -2,14 +2,35 @@
 
 use std::ops::Range;
 
-use super::expand;
 use super::phis::{Parts, split_phis};
 use crate::passes::Error;
-use crate::{AluFamily, AluOp, AluSrc, Builder, Instr, Shape, Swizzle, Value};
+use crate::passes::walk::has_room;
+use crate::{Alu, AluFamily, AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Shape, Swizzle, Value};
 
 /// Leaves vectors only to `mov`, `vec` and the ops that pack or unpack them.
+///
+/// Arithmetic then reads the scalars themselves, so the `vec` that stands for an old result is mostly unused.
 pub(in crate::passes) fn alu(b: &mut Builder<'_>) -> bool {
-    expand(b, |b, instr| narrow(b, instr, 1))
+    let (mut instr, mut progress) = (b.next(Instr::START), false);
+    while instr != Instr::END && has_room(b) {
+        let this = b.at(instr);
+        let next = this.next();
+        if let Some(alu) = b.as_alu(instr) {
+            if is_wider_than(alu, 1) {
+                let flags = alu.flags();
+                b.set_cursor(Cursor::Before(instr));
+                b.set_alu_flags(flags);
+                narrow(b, instr, 1);
+                b.body.overwrite_with_newest(instr);
+                progress = true;
+            } else if progress && this.any_source(|source| b.at(source).is_copy()) {
+                b.body.fold_narrow_swizzles(instr);
+                gather_directly(b, instr);
+            }
+        }
+        instr = next;
+    }
+    progress || !has_room(b)
 }
 
 /// Splits each phi that is wider than `width` gives for its bit size, into the widest equal parts that fit.
@@ -44,31 +65,55 @@ pub(in crate::passes) fn word_phis(b: &mut Builder<'_>) -> Result<bool, Error> {
     split_phis(b, &words)
 }
 
-/// Rebuilds an instruction of more than `width` components in parts. A dot product always becomes scalars.
+/// Makes a `mov` of a `vec` a `vec` of its own, so that the components which it leaves out can die.
+fn gather_directly(b: &mut Builder<'_>, instr: Instr) {
+    let Some(mov) = b.as_alu(instr).filter(|alu| alu.op() == AluOp::MOV) else { return };
+    let (whole, count) = (mov.src(0), mov.shape().components());
+    if let Some(op) = AluOp::vec(count.into()).filter(|_| b.at(whole.value()).is_copy()) {
+        let parts: Vec<AluSrc> = (0..count).map(|at| positions(b, whole, at..at + 1)).collect();
+        b.set_alu_flags(AluFlags::empty());
+        b.set_alu(Value(instr.0), op, &parts);
+    }
+}
+
+#[inline]
+fn is_wider_than(alu: Alu<'_>, width: u8) -> bool {
+    let op = alu.op();
+    match op.is_per_component() {
+        true => alu.shape().components() > width && op != AluOp::MOV,
+        false => op.family() == AluFamily::Dot && alu.src_components(0) > width,
+    }
+}
+
+/// Rebuilds an instruction of more than `width` components in parts, just before it. A dot product always becomes
+/// scalars. The result is the newest instruction.
 pub(in crate::passes) fn narrow(b: &mut Builder<'_>, instr: Instr, width: u8) -> Option<Value> {
-    let alu = b.as_alu(instr)?;
-    let (op, shape, components) = (alu.op(), alu.shape(), alu.src_components(0));
-    let is_dot = op.family() == AluFamily::Dot;
-    if components <= width || op == AluOp::MOV || !(op.is_per_component() || is_dot) {
-        return None;
+    let alu = b.as_alu(instr).filter(|&alu| is_wider_than(alu, width))?;
+    let (shape, components, is_dot) = (alu.shape(), alu.src_components(0), !alu.op().is_per_component());
+    let (op, width) = if is_dot { (AluOp::FMUL, 1) } else { (alu.op(), width) };
+    let first = b.bound();
+    if width > 1 || b.body.insert_scalars(instr, op, components).is_none() {
+        build_parts(b, instr, op, width);
     }
-    // An op that works on each component has at most four operands.
-    let count = alu.srcs().len();
-    let whole: [AluSrc; 4] = std::array::from_fn(|at| alu.src(at.min(count - 1)));
-    let (op, width) = if is_dot { (AluOp::FMUL, 1) } else { (op, width) };
-    let (mut parts, mut srcs) = ([Value(0); Shape::MAX_COMPONENTS as usize], whole);
-    let parts = &mut parts[..components.div_ceil(width).into()];
-    for (part, first) in parts.iter_mut().zip((0..components).step_by(width.into())) {
-        let range = first..components.min(first + width);
-        for at in 0..count {
-            srcs[at] = positions(b, whole[at], range.clone());
-        }
-        *part = b.alu_with(op, shape.with_components(range.len() as u8), &srcs[..count]);
-    }
-    if is_dot {
-        parts.iter().copied().reduce(|sum, product| b.fadd(sum, product))
+    let part = |at: u8| Value((first + usize::from(at)) as u32);
+    Some(if is_dot {
+        (1..components).fold(part(0), |sum, at| b.alu_unswizzled(AluOp::FADD, shape, 1, [sum, part(at)]))
+    } else if width == 1 && components <= 4 {
+        let srcs = [0, 1, 2, 3].map(|at| AluSrc::component(part(at), 0));
+        b.vec_of(&srcs[..components.into()])
     } else {
-        Some(b.vec(parts))
+        b.vec(&(0..components.div_ceil(width)).map(part).collect::<Vec<_>>())
+    })
+}
+
+/// Builds one `op` for each run of `width` positions of an instruction's operands, and nothing else.
+fn build_parts(b: &mut Builder<'_>, instr: Instr, op: AluOp, width: u8) {
+    let Some(alu) = b.as_alu(instr) else { return };
+    let (shape, components, whole) = (alu.shape(), alu.src_components(0), alu.srcs().collect::<Vec<_>>());
+    for first in (0..components).step_by(width.into()) {
+        let range = first..components.min(first + width);
+        let srcs: Vec<AluSrc> = whole.iter().map(|&src| positions(b, src, range.clone())).collect();
+        b.alu_with(op, shape.with_components(range.len() as u8), &srcs);
     }
 }
 

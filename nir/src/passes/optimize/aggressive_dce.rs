@@ -1,11 +1,15 @@
 //! Aggressive dead-code elimination: keeping only the instructions, ifs and loops that a side effect depends on.
 //!
-//! As in Cytron et al., everything is dead until a worklist reaches it from a side effect, along data and control
+//! As in Cytron et al., everything is dead until it is reached from a side effect, along data and control
 //! dependences. Structured control flow makes the latter simple:
 //!
 //! - An instruction needs the construct that it lies in, and a phi the construct whose edges it chooses by.
 //! - A marker needs the other markers of its construct, and an if its condition.
 //! - A loop needs all its breaks and continues, and so the ifs around those.
+//!
+//! Outside loops, all that an instruction needs comes before it, so one backward walk decides everything. What the walk
+//! finds unneeded is a *candidate*. In a function with loops, a worklist then revives the candidates that turn out to be
+//! needed after all.
 //!
 //! Removing a loop assumes that it ends. So a loop counts as a side effect if nothing breaks from it, or if it may be
 //! waiting for another invocation's write. [`dead_code`](crate::passes::ssa::dead_code) is the cheaper pass that
@@ -15,66 +19,144 @@ use super::dead_flow::Removed;
 use crate::analysis::reachable;
 use crate::code::{Class, MarkerLinks};
 use crate::passes::ssa::dead_code::has_side_effect;
-use crate::{Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, index};
+use crate::{Body, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, index};
 
-/// What an instruction needs besides its sources. [`Instr::START`] stands for nothing.
+/// An instruction that nothing needed when the walk passed it. Of a construct's markers, only the first can be one.
+#[derive(Clone, Copy)]
+struct Candidate {
+    instr: Instr,
+    /// The opening marker of the construct that it lies in, or whose edges it chooses by, or else [`Instr::START`].
+    construct: Instr,
+    /// The same for the innermost loop around it.
+    innermost_loop: Instr,
+}
+
+/// The body must have no unreachable code and no pending rewrite.
+pub(super) fn run(b: &mut Builder<'_>) -> Removed {
+    let mut is_needed = vec![false; b.bound()];
+    let candidates = walk_backwards(b, &mut is_needed);
+    if candidates.iter().any(|candidate| candidate.innermost_loop != Instr::START) {
+        revive(b, &candidates, &mut is_needed);
+    }
+    let mut removed = Removed::Nothing;
+    for instr in candidates.iter().map(|candidate| candidate.instr).filter(|instr| !is_needed[instr.index()])
+    {
+        if let Some(MarkerLinks::Opening { middle, end }) = b.at(instr).marker_links() {
+            middle.into_iter().chain([end]).for_each(|marker| b.remove(marker));
+            removed = Removed::Flow;
+        }
+        removed = removed.max(Removed::Unused);
+        b.remove(instr);
+    }
+    removed
+}
+
+/// Where the backward walk is.
+#[derive(Clone, Copy)]
+struct Place {
+    construct: Instr,
+    innermost_loop: Instr,
+}
+
+/// Marks what is needed, as far as one walk can tell, and lists the rest.
+fn walk_backwards(body: &Body, is_needed: &mut [bool]) -> Vec<Candidate> {
+    let mut place = Place { construct: Instr::START, innermost_loop: Instr::START };
+    let (mut candidates, mut outer) = (Vec::with_capacity(body.live_count() / 2), Vec::new());
+    // For each open loop, whether anything has broken from it. And the construct of the current run of phis.
+    let (mut breaks, mut phi_owner) = (Vec::new(), None);
+    for instr in body.instrs().rev() {
+        let (this, mut construct) = (body.at(instr), place.construct);
+        let is_root = match this.class() {
+            Class::Alu | Class::Const | Class::Deref => false,
+            Class::Phi => {
+                construct = *phi_owner.get_or_insert_with(|| owner_of_phi(body, instr));
+                false
+            }
+            Class::Marker => {
+                phi_owner = None;
+                let (is_loop_end, links) = (this.is_marker(Marker::EndLoop), this.marker_links());
+                if let Some(MarkerLinks::Later { opening }) = links {
+                    if is_loop_end || this.is_marker(Marker::EndIf) {
+                        outer.push(place);
+                        place.construct = opening;
+                    }
+                    if is_loop_end {
+                        place.innermost_loop = opening;
+                        breaks.push(false);
+                    }
+                    continue;
+                }
+                place = outer.pop().unwrap_or(place);
+                construct = place.construct;
+                this.is_marker(Marker::Loop) && breaks.pop() == Some(false)
+            }
+            Class::Jump => match (body.as_jump(instr), breaks.last_mut()) {
+                (Some(jump @ (Jump::Break | Jump::Continue)), Some(has_break)) => {
+                    *has_break |= jump == Jump::Break;
+                    is_needed[place.innermost_loop.index()]
+                }
+                _ => true,
+            },
+            _ => !is_needed[instr.index()] && has_side_effect(this),
+        };
+        if is_root || is_needed[instr.index()] {
+            (is_needed[instr.index()], is_needed[construct.index()]) = (true, true);
+            this.for_each_source(|source| is_needed[source.index()] = true);
+        } else {
+            candidates.push(Candidate { instr, construct, innermost_loop: place.innermost_loop });
+        }
+    }
+    candidates
+}
+
+/// The opening marker of the construct whose edges a phi chooses by.
+fn owner_of_phi(body: &Body, phi: Instr) -> Instr {
+    let mut before = body.instrs_between(Instr::START, phi).rev();
+    let marker = before.find(|&instr| body.at(instr).class() == Class::Marker).unwrap_or(Instr::START);
+    match body.at(marker).marker_links() {
+        Some(MarkerLinks::Later { opening }) => opening,
+        _ => marker,
+    }
+}
+
+/// What a candidate needs besides its sources. [`Instr::START`] stands for nothing.
 #[derive(Clone, Copy)]
 struct Needs {
-    /// The opening marker of the construct that it lies in, that it is a marker of, or whose edges it chooses by.
     construct: Instr,
     /// A loop starts a chain of the jumps that leave or repeat it.
     next_jump: Instr,
 }
 
-/// The body must have no unreachable code and no pending rewrite.
-pub(super) fn run(b: &mut Builder<'_>) -> Removed {
+/// Marks the candidates that are needed by what the walk came to later.
+fn revive(b: &Builder<'_>, candidates: &[Candidate], is_needed: &mut [bool]) {
     let mut needs = vec![Needs { construct: Instr::START, next_jump: Instr::START }; b.bound()];
-    let Roots { effects, mut polls } = find_needs(b, &mut needs);
-    let mut is_needed = vec![false; b.bound()];
+    let mut pending = Vec::with_capacity(candidates.len());
     is_needed[Instr::START.index()] = true;
-    mark_needed(b, &needs, &mut is_needed, effects);
-    polls.retain(|poll| !is_needed[poll.index()]);
-    if !polls.is_empty() {
-        let loops = waiting_loops(b, &needs, &is_needed, &polls);
-        mark_needed(b, &needs, &mut is_needed, loops);
-    }
-    let mut removed = Removed::Nothing;
-    for instr in (Instr::FIRST.index()..b.bound()).map(Instr::from_index) {
-        if !is_needed[instr.index()] && b.contains(instr) {
-            removed = removed.max(if b.at(instr).class() == Class::Marker {
-                Removed::Flow
-            } else {
-                Removed::Unused
-            });
-            b.remove(instr);
+    for &Candidate { instr, construct, innermost_loop } in candidates {
+        needs[instr.index()].construct = construct;
+        if b.at(instr).class() == Class::Jump {
+            let first = std::mem::replace(&mut needs[innermost_loop.index()].next_jump, instr);
+            needs[instr.index()].next_jump = first;
+            is_needed[instr.index()] = is_needed[innermost_loop.index()];
         }
+        pending.extend(is_needed[instr.index()].then_some(instr));
     }
-    removed
+    mark_needed(b, &needs, is_needed, pending);
+    let waiting = waiting_loops(b, candidates, &needs, is_needed);
+    mark_needed(b, &needs, is_needed, waiting);
 }
 
-/// Visits all that an instruction needs.
 #[inline]
-fn for_each_need(b: &Builder<'_>, needs: &[Needs], instr: Instr, mut visit: impl FnMut(Instr)) {
-    let this = b.at(instr);
-    this.for_each_source(|source| visit(source.instr()));
+fn for_each_need(body: &Body, needs: &[Needs], instr: Instr, mut visit: impl FnMut(Instr)) {
+    body.at(instr).for_each_source(|source| visit(source.instr()));
     visit(needs[instr.index()].construct);
-    if matches!(this.class(), Class::Marker | Class::Jump) {
-        visit(needs[instr.index()].next_jump);
-        match this.marker_links() {
-            Some(MarkerLinks::Opening { middle, end }) => {
-                visit(middle.unwrap_or(end));
-                visit(end);
-            }
-            Some(MarkerLinks::Later { opening }) => visit(opening),
-            None => {}
-        }
-    }
+    visit(needs[instr.index()].next_jump);
 }
 
-fn mark_needed(b: &Builder<'_>, needs: &[Needs], is_needed: &mut [bool], mut pending: Vec<Instr>) {
-    pending.retain(|root| !std::mem::replace(&mut is_needed[root.index()], true));
+fn mark_needed(body: &Body, needs: &[Needs], is_needed: &mut [bool], mut pending: Vec<Instr>) {
     while let Some(instr) = pending.pop() {
-        for_each_need(b, needs, instr, |other| {
+        is_needed[instr.index()] = true;
+        for_each_need(body, needs, instr, |other| {
             if !std::mem::replace(&mut is_needed[other.index()], true) {
                 pending.push(other);
             }
@@ -82,14 +164,26 @@ fn mark_needed(b: &Builder<'_>, needs: &[Needs], is_needed: &mut [bool], mut pen
     }
 }
 
-/// The loops that nothing needs, but whose end depends on one of `polls`.
-fn waiting_loops(b: &Builder<'_>, needs: &[Needs], is_needed: &[bool], polls: &[Instr]) -> Vec<Instr> {
+/// The loops that nothing needs, but whose end depends on a read in a loop that may see another invocation's write.
+fn waiting_loops(
+    b: &Builder<'_>,
+    candidates: &[Candidate],
+    needs: &[Needs],
+    is_needed: &[bool],
+) -> Vec<Instr> {
+    let unneeded = candidates.iter().filter(|candidate| !is_needed[candidate.instr.index()]);
+    let loops =
+        unneeded.clone().map(|candidate| candidate.instr).filter(|&it| b.at(it).is_marker(Marker::Loop));
+    if loops.clone().next().is_none() {
+        return Vec::new();
+    }
     let mut edges = Vec::new();
-    for instr in b.instrs().filter(|instr| !is_needed[instr.index()]) {
+    for &Candidate { instr, .. } in unneeded.clone() {
         for_each_need(b, needs, instr, |needed| edges.push((needed.0, instr.0)));
     }
-    let depends = reachable(b.bound(), &edges, polls.iter().map(|poll| poll.0));
-    b.instrs().filter(|&instr| depends[instr.index()] && b.as_marker(instr) == Some(Marker::Loop)).collect()
+    let polls = unneeded.filter(|it| it.innermost_loop != Instr::START && reads_shared_state(b, it.instr));
+    let depends = reachable(b.bound(), &edges, polls.map(|poll| poll.instr.0));
+    loops.filter(|start| depends[start.index()]).collect()
 }
 
 /// Whether an instruction reads memory that other invocations may write while this one runs.
@@ -107,52 +201,4 @@ fn reads_shared_state(b: &Builder<'_>, instr: Instr) -> bool {
         Some(_) => false,
         None => !matches!(read.op(), IntrinsicOp::LOAD_SCRATCH | IntrinsicOp::LOAD_REG),
     }
-}
-
-/// Where the search for what is needed starts.
-struct Roots {
-    effects: Vec<Instr>,
-    /// The reads inside loops that may see another invocation's write.
-    polls: Vec<Instr>,
-}
-
-/// Fills in `needs`.
-fn find_needs(b: &Builder<'_>, needs: &mut [Needs]) -> Roots {
-    // Each open loop is listed with whether anything has broken from it.
-    let (mut roots, mut polls, mut loops) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut construct, mut last_opening) = (Instr::START, Instr::START);
-    for instr in b.instrs() {
-        let class = b.at(instr).class();
-        needs[instr.index()].construct = construct;
-        if matches!(class, Class::Alu | Class::Const | Class::Deref) {
-            continue;
-        }
-        match (class, b.as_marker(instr), b.as_jump(instr), loops.last_mut()) {
-            (Class::Phi, ..) => needs[instr.index()].construct = last_opening,
-            (_, Some(marker @ (Marker::If | Marker::Loop)), ..) => {
-                (construct, last_opening) = (instr, instr);
-                if marker == Marker::Loop {
-                    loops.push((instr, false));
-                }
-            }
-            (_, Some(marker), ..) => {
-                last_opening = construct;
-                if marker == Marker::EndLoop && loops.pop().is_some_and(|(_, breaks)| !breaks) {
-                    roots.push(construct);
-                }
-                if matches!(marker, Marker::EndIf | Marker::EndLoop) {
-                    construct = needs[construct.index()].construct;
-                }
-            }
-            (_, _, Some(jump @ (Jump::Break | Jump::Continue)), Some((start, breaks))) => {
-                *breaks |= jump == Jump::Break;
-                needs[instr.index()].next_jump =
-                    std::mem::replace(&mut needs[start.index()].next_jump, instr);
-            }
-            _ if has_side_effect(b.at(instr)) => roots.push(instr),
-            (.., Some(_)) if reads_shared_state(b, instr) => polls.push(instr),
-            _ => {}
-        }
-    }
-    Roots { effects: roots, polls }
 }

@@ -31,22 +31,26 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
         return false;
     }
     let mut facts = Facts { known: vec![None; b.bound()], ..Facts::default() };
-    b.for_each(|b, instr| {
-        let is_known = |source: Value| facts.get(source).is_some();
-        let progress =
-            !facts.trail.is_empty() && b.at(instr).class() != Class::Phi && b.at(instr).any_source(is_known);
-        if progress {
+    let (mut instr, mut progress) = (b.next(Instr::START), false);
+    while instr != Instr::END {
+        let (this, is_known) = (b.at(instr), |source: Value| facts.get(source).is_some());
+        let (class, next) = (this.class(), this.next());
+        if !facts.trail.is_empty() && class != Class::Phi && this.any_source(is_known) {
             // A jump may precede a marker, and nothing can go between them.
             b.set_cursor(Cursor::BlockEnd(instr));
             b.map_sources(instr, |b, source| {
                 facts.get(source).map_or(source, |bits| b.imm_splat(b.shape(source), bits))
             });
+            progress = true;
         }
-        if let Some(marker) = b.as_marker(instr) {
+        if class == Class::Marker
+            && let Some(marker) = b.as_marker(instr)
+        {
             facts.cross(b, instr, marker);
         }
-        progress
-    })
+        instr = next;
+    }
+    progress
 }
 
 impl Facts {

@@ -9,7 +9,7 @@ use super::{aggressive_dce, fold};
 use crate::code::{Class, InstrRef, MarkerLinks};
 use crate::passes::phis;
 use crate::passes::ssa::dead_code;
-use crate::passes::walk::for_each_function;
+use crate::passes::walk::{compact_if_sparse, for_each_function};
 use crate::{Builder, If, Instr, Jump, Marker, Shader, Value};
 
 /// The most that a run has removed.
@@ -26,10 +26,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Removed {
     let (rules, mut most) = (FloatRules::new(shader), Removed::Nothing);
     for_each_function(shader, |b| {
         let removed = prune(b, &rules);
-        // Later passes size their tables by the number of handles, so it pays to free them once most are unused.
-        if b.live_count() < b.bound() / 2 {
-            b.compact();
-        }
+        compact_if_sparse(b, 1);
         most = most.max(removed);
         removed != Removed::Nothing
     });

@@ -3,7 +3,7 @@
 //! It takes two runs. The first removes the stores to such a variable. Once dead-code elimination has taken its derefs,
 //! the next removes the variable itself.
 
-use crate::code::{Class, DerefAccess};
+use crate::code::{Class, DerefAccess, InstrRef};
 use crate::passes::walk::for_each_function;
 use crate::{Access, Body, DerefKind, Instr, Mode, Shader, Stage, StageFlags, VariableId};
 
@@ -20,8 +20,6 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
             uses[variable.index()] = Use::Any;
         }
     }
-    let writes: Vec<_> =
-        shader.functions.iter().map(|function| find_uses(&function.body, &mut uses)).collect();
     let is_whole = shader.is_single_function();
     let shared_overlaps = super::memory::shared_variables_overlap(shader);
     // Whether only the reads that were found can see what a variable of this mode holds.
@@ -37,16 +35,21 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let is_descriptor =
         |mode| is_bound_by_use && matches!(mode, Mode::Uniform | Mode::Ubo | Mode::Ssbo | Mode::PushConstant);
 
-    let mut progress = for_each_function(shader, |b| {
-        let mut progress = false;
-        for &(write, variable) in &writes[b.function().index()] {
-            if uses[variable.index()] != Use::Any && is_unseen(b.shader.variable(variable).mode) {
-                b.remove(write);
-                progress = true;
+    // Without a variable whose stores could go, it only matters which are named.
+    let has_unseen = shader.variables().any(|(_, variable)| is_unseen(variable.mode));
+    let find = if has_unseen { find_uses } else { find_names };
+    let writes: Vec<_> = shader.functions.iter().map(|function| find(&function.body, &mut uses)).collect();
+    let mut progress = has_unseen
+        && for_each_function(shader, |b| {
+            let mut progress = false;
+            for &(write, variable) in &writes[b.function().index()] {
+                if uses[variable.index()] != Use::Any && is_unseen(b.shader.variable(variable).mode) {
+                    b.remove(write);
+                    progress = true;
+                }
             }
-        }
-        progress
-    });
+            progress
+        });
     for (slot, used) in shader.variables.iter_mut().zip(uses) {
         progress |= slot
             .take_if(|variable| {
@@ -70,6 +73,14 @@ enum Use {
     /// Derefs name it, and at most write through them.
     Named,
     Any,
+}
+
+/// Counts each variable that a deref names as read, and so lists no stores.
+fn find_names(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
+    for variable in body.unordered().filter_map(InstrRef::variable) {
+        uses[variable.index()] = Use::Any;
+    }
+    Vec::new()
 }
 
 /// Notes how each variable is used, and lists the stores and copies that are not volatile, with their targets.

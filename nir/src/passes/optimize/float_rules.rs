@@ -30,6 +30,11 @@ impl FloatRules {
         Self { properties: *shader.properties(), is_kernel: shader.stage() == crate::Stage::Kernel }
     }
 
+    /// Whether the shader has float controls for any size.
+    pub(super) fn has_controls(&self) -> bool {
+        [16, 32, 64].into_iter().any(|bit_size| !self.controls(bit_size).is_empty())
+    }
+
     pub(super) fn controls(&self, bit_size: u8) -> FloatControls {
         self.properties.float_controls(bit_size)
     }

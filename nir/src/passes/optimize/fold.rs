@@ -4,57 +4,56 @@
 //! whether the shader's float controls allow that result.
 
 use super::float_rules::FloatRules;
-use crate::code::Class;
+use crate::code::{Class, Exactness, NewInstr};
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluSrc, AluType, Body, Builder, Cursor, DerefKind, FloatControls, Instr,
     Literal, Mode, Shape, Stage, Value,
 };
 
-/// Replaces an ALU instruction whose operands are all constant. An undef beside constants counts as 0.
-#[inline]
+/// The most operands of an op, other than one that gathers a vector.
+const MAX_OPERANDS: usize = 4;
+
+/// Turns an ALU instruction whose operands are all constant into its result. An undef beside constants counts as 0.
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
     let Some(alu) = b.as_alu(instr) else { return false };
     let varies = |source| !matches!(b.at(b.current(source)).class(), Class::Const | Class::Undef);
     if b.at(instr).any_source(varies) {
         return false;
     }
-    let (shape, is_undefined) =
-        (alu.shape(), alu.op().is_copy() && b.sources(instr).all(|value| b.is_undef(value)));
-    let operand =
-        |value: Value| b.as_const(value).map_or(Literal::splat(b.shape(value), 0), |known| known.literal());
-    let Some(result) = evaluate(rules, alu, operand) else { return false };
-    b.set_cursor(Cursor::Before(instr));
-    let value = if is_undefined { b.undef(shape) } else { b.constant(&result) };
-    b.replace(Value(instr.0), value);
+    let new = if alu.op().is_copy() && b.sources(instr).all(|value| b.is_undef(value)) {
+        NewInstr::undef(alu.shape())
+    } else {
+        let bits = |value: Value, component| b.as_const(value).map_or(0, |known| known.bits(component));
+        let Some(result) = evaluate(rules, b, alu, |_, value, component| bits(value, component)) else {
+            return false;
+        };
+        b.body.encode_components(result.shape(), result.as_slice())
+    };
+    b.body.overwrite(instr, new);
+    b.body.set_exactness(instr, Exactness::Inexact);
     true
 }
 
 /// Makes a scalar operation read scalar constants, not components of vectors, so that equal operations look equal.
-#[inline]
 pub(super) fn narrow_constants(b: &mut Builder<'_>, instr: Instr) -> bool {
-    let is_vector_constant =
-        |source: Value| b.at(source).class() == Class::Const && b.shape(source).components() > 1;
-    if b.at(instr).shape().components() != 1 || !b.at(instr).any_source(is_vector_constant) {
-        return false;
-    }
-    let Some(alu) = b.as_alu(instr).filter(|alu| alu.op().is_per_component()) else { return false };
-    let (op, shape, mut srcs) = (alu.op(), alu.shape(), alu.srcs().collect::<Vec<_>>());
-    let (flags, exactness) = (alu.flags(), b.exactness(instr));
+    let is_scalar = |alu: &Alu<'_>| alu.op().is_per_component() && alu.shape().components() == 1;
+    let Some(alu) = b.as_alu(instr).filter(is_scalar) else { return false };
+    let (op, flags, shape, count) = (alu.op(), alu.flags(), alu.shape(), alu.srcs().len());
+    let mut srcs: [AluSrc; MAX_OPERANDS] = std::array::from_fn(|at| alu.src(at.min(count - 1)));
+    let first_new = b.bound();
     b.set_cursor(Cursor::Before(instr));
-    for src in &mut srcs {
-        if let Some(bits) = b.const_splat(*src, 1) {
-            *src = b.imm(bits, b.shape(src.value).bit_size()).into();
+    for src in &mut srcs[..count] {
+        let whole = b.shape(src.value);
+        if let Some(bits) = b.const_splat(*src, 1).filter(|_| whole.components() > 1) {
+            *src = b.imm(bits, whole.bit_size()).into();
         }
     }
-    let narrow = b.alu_with(op, shape, &srcs);
-    b.body.set_flags(narrow.instr(), flags);
-    b.body.set_exactness(narrow.instr(), exactness);
-    b.replace(Value(instr.0), narrow);
-    true
+    let narrow = b.body.encode_alu(op, flags, shape, 1, &srcs[..count]);
+    b.body.overwrite(instr, narrow);
+    b.bound() > first_new
 }
 
 /// Splits a select of vectors into scalars, if a component needs no select, or if two need the same.
-#[inline]
 pub(super) fn split_select(b: &mut Builder<'_>, instr: Instr) -> bool {
     if b.at(instr).alu_op() != Some(AluOp::BCSEL) || b.at(instr).shape().components() == 1 {
         return false;
@@ -106,31 +105,28 @@ pub(super) fn only_element(b: &mut Builder<'_>, instr: Instr) -> bool {
     true
 }
 
-/// The result for these values of the sources, unless the float controls may oblige the hardware to give another.
+/// The result of an instruction, unless the float controls may oblige the hardware to give another. `bits` takes the
+/// position of an operand, its value and a component of that value.
+#[inline]
 pub(super) fn evaluate(
     rules: &FloatRules,
+    body: &Body,
     alu: Alu<'_>,
-    mut value: impl FnMut(Value) -> Literal,
+    bits: impl Fn(usize, Value, u8) -> u64,
 ) -> Option<Literal> {
     let (op, shape) = (alu.op(), alu.shape());
-    let operands = alu
-        .srcs()
-        .enumerate()
-        .map(|(at, src)| value(src.value).swizzled(src.swizzle, alu.src_components(at)));
-    let operands: Vec<Literal> = operands.collect();
-    let result = op.fold(shape, &operands)?;
-    let has_control = |ty: AluType, literal: &Literal, control| {
-        ty.class == AluClass::Float && rules.controls(literal.shape().bit_size()).contains(control)
-    };
-    let would_flush = |(ty, literal)| {
-        has_control(ty, literal, FloatControls::DENORM_FLUSH_TO_ZERO) && has_denormal(literal)
-    };
-    if op.sources().zip(&operands).chain([(op.result(), &result)]).any(would_flush)
-        || has_control(op.result(), &result, FloatControls::ROUND_TO_ZERO) && op.follows_rounding_mode()
-    {
-        return None;
+    let read = |at: usize, src: AluSrc, position| bits(at, src.value, src.swizzle.get(position));
+    if op.is_vec() {
+        return Some(Literal::new(shape, alu.srcs().enumerate().map(|(at, src)| read(at, src, 0))));
     }
-    if depends_on_half_controls(rules.controls(16), op, &operands[0], &result) {
+    let mut operands = [Literal::new(Shape::NONE, []); MAX_OPERANDS];
+    let operands = operands.get_mut(..alu.srcs().len())?;
+    for (at, (operand, src)) in operands.iter_mut().zip(alu.srcs()).enumerate() {
+        let shape = body.shape(src.value).with_components(alu.src_components(at));
+        operand.assign(shape, |position| read(at, src, position));
+    }
+    let result = op.fold(shape, operands)?;
+    if rules.has_controls() && depends_on_controls(rules, op, operands, &result) {
         return None;
     }
     // The hardware may or may not fuse an `ffma`, and an exact one must agree with those that are not folded.
@@ -139,6 +135,18 @@ pub(super) fn evaluate(
         return AluOp::FADD.fold(shape, &[product, operands[2]]).filter(|unfused| *unfused == result);
     }
     Some(result)
+}
+
+fn depends_on_controls(rules: &FloatRules, op: AluOp, operands: &[Literal], result: &Literal) -> bool {
+    let has_control = |ty: AluType, literal: &Literal, control| {
+        ty.class == AluClass::Float && rules.controls(literal.shape().bit_size()).contains(control)
+    };
+    let would_flush = |(ty, literal)| {
+        has_control(ty, literal, FloatControls::DENORM_FLUSH_TO_ZERO) && has_denormal(literal)
+    };
+    op.sources().zip(operands).chain([(op.result(), result)]).any(would_flush)
+        || has_control(op.result(), result, FloatControls::ROUND_TO_ZERO) && op.follows_rounding_mode()
+        || depends_on_half_controls(rules.controls(16), op, &operands[0], result)
 }
 
 /// Whether the controls of 16-bit floats may change the halves that an operation keeps in a word.

@@ -1,12 +1,13 @@
 //! The pipeline `optimize` and its passes.
 //!
 //! After `ssa`, the passes of a round take turns until none has anything left to do. A pass takes its turn only if the
-//! code has changed, since its last one, in a way that can matter to it. The passes that seldom find anything run only
+//! code has changed, since its last one, in a way that can matter to it, and if the [census] finds something of its kind. The passes that seldom find anything run only
 //! at rest, and start the rounds again if they do.
 
 mod aggressive_dce;
 pub(super) mod algebraic;
 pub(super) mod branches;
+mod census;
 pub(super) mod conditions;
 pub(super) mod continues;
 pub(super) mod cse;
@@ -29,38 +30,45 @@ pub(super) mod sink;
 pub(super) mod unroll;
 pub(super) mod unwrap;
 
+use self::algebraic::Settled;
+use self::census::Contents;
 use self::dead_flow::Removed;
+use super::propagate::invariance;
 use super::runner::Runner;
 use super::ssa::locals;
 use super::{Error, Pass};
 
+/// A pass, what it works on, and which passes may have more to do once it has changed something.
+type Row = (Pass, Contents, u8);
+
 /// The passes that follow `simplify` and `dead-flow` in a round. Unrolling comes last, so that it judges loops by their
 /// simplified size.
-const ROUND: [Pass; 6] = [
-    Pass::UNWRAP_LOOPS,
-    Pass::IF_TO_SELECT,
-    Pass::LOCALS_TO_SSA,
-    Pass::SIMPLIFY_MEMORY,
-    Pass::DEAD_VARIABLES,
-    Pass::UNROLL_LOOPS,
+const ROUND: [Row; ROUND_LENGTH] = [
+    (Pass::UNWRAP_LOOPS, Contents::LOOPS, Agenda::ALL),
+    (Pass::IF_TO_SELECT, Contents::IFS, Agenda::ALL),
+    (Pass::LOCALS_TO_SSA, Contents::LOCALS, Agenda::ALL),
+    (Pass::SIMPLIFY_MEMORY, Contents::REPEATED_ACCESSES, Agenda::ALL),
+    (Pass::DEAD_VARIABLES, Contents::ANYTHING, Agenda::OTHERS | Agenda::DEAD_FLOW),
+    (Pass::UNROLL_LOOPS, Contents::LOOPS, Agenda::ALL),
 ];
+const ROUND_LENGTH: usize = 6;
 
 /// The passes that run when the round has come to rest.
-const AT_REST: [Pass; 7] = [
-    Pass::USE_CONDITIONS,
-    Pass::MERGE_IFS,
-    Pass::SHRINK_VECTORS,
-    Pass::NARROW_CHOICES,
-    Pass::FORWARD_TABLES,
-    Pass::MERGE_BARRIERS,
-    Pass::INFER_READ_ONLY,
+const AT_REST: [Row; 7] = [
+    (Pass::USE_CONDITIONS, Contents::IFS, Agenda::ALL),
+    (Pass::MERGE_IFS, Contents::IFS, Agenda::ALL),
+    (Pass::SHRINK_VECTORS, Contents::VECTORS, Agenda::ALL),
+    (Pass::NARROW_CHOICES, Contents::HALVES, Agenda::ALL),
+    (Pass::FORWARD_TABLES, Contents::COPIES, Agenda::ALL),
+    (Pass::MERGE_BARRIERS, Contents::BARRIERS, Agenda::ALL),
+    (Pass::INFER_READ_ONLY, Contents::EXTERNAL_READS, Agenda::SIMPLIFY),
 ];
 
 /// Real shaders need a handful. The bound keeps the time linear for those that are made to need more.
 const MAX_ROUNDS: usize = 32;
 
 pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let mut progress = runner.run_pass(&Pass::SSA)?;
+    let mut progress = prepare(runner)?;
     progress |= to_fixed_point(runner)?;
     // Late, so that constants are folded and patterns are found in the ops that the source had.
     if runner.run_pass(&Pass::EXPAND_OPS)? {
@@ -76,6 +84,14 @@ pub(super) fn pipeline(runner: &mut Runner<'_>) -> Result<bool, Error> {
     Ok(progress)
 }
 
+/// Does as much of `ssa` as the first round needs. For a shader that has been through it, that is only to remove dead
+/// code, because `simplify` propagates copies.
+pub(super) fn prepare(runner: &mut Runner<'_>) -> Result<bool, Error> {
+    let shader = runner.shader();
+    let has_work = shader.functions.len() > 1 || locals::has_work(shader) || invariance::may_apply(shader);
+    runner.run_pass(if has_work { &Pass::SSA } else { &Pass::DEAD_CODE })
+}
+
 /// Moves code out of the loops that have stayed, and merges what several of them had in common.
 pub(super) fn hoist(runner: &mut Runner<'_>) -> Result<bool, Error> {
     let progress = runner.run_pass(&Pass::HOIST_INVARIANTS)?;
@@ -87,37 +103,40 @@ pub(super) fn hoist(runner: &mut Runner<'_>) -> Result<bool, Error> {
 
 /// Repeats the round until no pass has anything left to do.
 pub(super) fn to_fixed_point(runner: &mut Runner<'_>) -> Result<bool, Error> {
-    let mut agenda = Agenda { due: Agenda::ALL, waits_for_dead_code: false, progress: false };
+    let mut agenda = Agenda { due: Agenda::ALL, ..Agenda::default() };
     for _ in 0..MAX_ROUNDS {
         agenda.clean_up(runner)?;
-        for (position, pass) in ROUND.iter().enumerate() {
-            let is_idle = pass.name() == Pass::LOCALS_TO_SSA.name() && !locals::has_work(runner.shader());
-            if agenda.take(1 << position) && !is_idle && runner.run_pass(pass)? {
-                agenda.wake(Agenda::ALL);
+        for (position, row) in ROUND.iter().enumerate() {
+            if agenda.take(1 << position) {
+                agenda.run(runner, row)?;
             }
         }
         if agenda.due == 0 {
-            if !AT_REST.iter().try_fold(false, |changed, pass| Ok(changed | runner.run_pass(pass)?))? {
-                break;
-            }
-            agenda.wake(Agenda::ALL);
+            AT_REST.iter().try_for_each(|row| agenda.run(runner, row))?;
+        }
+        if agenda.due == 0 {
+            break;
         }
     }
     Ok(agenda.progress)
 }
 
 /// Which passes of the round may find something.
+#[derive(Default)]
 struct Agenda {
     /// A bit for each position in [`ROUND`], and then one each for `simplify` and `dead-flow`.
     due: u8,
+    /// The census, unless the code has changed since.
+    contents: Option<Contents>,
     /// Whether a rule has failed only because a value has other readers, which may turn out to be dead.
     waits_for_dead_code: bool,
+    settled: Settled,
     progress: bool,
 }
 
 impl Agenda {
-    const ALL: u8 = u8::MAX;
-    const SIMPLIFY: u8 = 1 << ROUND.len();
+    const ALL: u8 = Self::OTHERS | Self::SIMPLIFY | Self::DEAD_FLOW;
+    const SIMPLIFY: u8 = 1 << ROUND_LENGTH;
     const DEAD_FLOW: u8 = Self::SIMPLIFY << 1;
     const OTHERS: u8 = Self::SIMPLIFY - 1;
 
@@ -128,7 +147,15 @@ impl Agenda {
     }
 
     fn wake(&mut self, passes: u8) {
-        (self.due, self.progress) = (self.due | passes, true);
+        (self.due, self.contents, self.progress) = (self.due | passes, None, true);
+    }
+
+    fn run(&mut self, runner: &mut Runner<'_>, (pass, subject, wakes): &Row) -> Result<(), Error> {
+        let contents = self.contents.get_or_insert_with(|| Contents::of(runner.shader()));
+        if contents.contains(*subject) && runner.run_pass(pass)? {
+            self.wake(*wakes);
+        }
+        Ok(())
     }
 
     /// Runs `simplify` and `dead-flow`. They take most of the time, and seldom leave work for themselves or each other.
@@ -136,13 +163,15 @@ impl Agenda {
         let again_if = |condition| if condition { Self::SIMPLIFY } else { 0 };
         if self.take(Self::SIMPLIFY) {
             let outcome = runner.run_as(&Pass::SIMPLIFY, |shader, options| {
-                let outcome = simplify::run(shader, options, simplify::Steps::all());
+                let outcome = simplify::run_again(shader, options, simplify::Steps::all(), &mut self.settled);
                 (outcome.progress, outcome)
             })?;
             self.waits_for_dead_code = outcome.has_met_other_readers;
             if outcome.progress {
                 self.wake(
-                    Self::OTHERS | Self::DEAD_FLOW | again_if(outcome.has_loops || self.waits_for_dead_code),
+                    Self::OTHERS
+                        | Self::DEAD_FLOW
+                        | again_if(outcome.has_late_changes || self.waits_for_dead_code),
                 );
             }
         }

@@ -1,14 +1,15 @@
 //! Turning loops of one trip into plain code and ifs.
 //!
 //! Early returns, switches and unrolling leave such loops. `loop { A; if c { B; break }; C; break }` becomes
-//! `A; if c { B } else { C }`, where the same invocations meet at the same places.
+//! `A; if c { B } else { C }`, where the same invocations meet at the same places. A loop whose hint is
+//! [`Hint::Avoid`] is not turned into ifs.
 
 use super::forward_jumps;
 use super::loops::{self, LoopSummary};
 use crate::passes::ssa::locals;
 use crate::passes::walk::for_each_function;
 use crate::passes::{Error, phis};
-use crate::{Body, Builder, Instr, Jump, Shader};
+use crate::{Body, Builder, Hint, Instr, Jump, Shader};
 
 /// Each jump but the last nests the rest of the loop deeper, so a loop with more stays.
 const MAX_JUMPS: usize = 48;
@@ -44,6 +45,7 @@ fn early_jumps(body: &Body, summary: &LoopSummary) -> Option<usize> {
     let (node, jumps) = (summary.node, summary.breaks.len() + summary.continues.len());
     let last_end = last_end(body, summary);
     let is_simple = body.phis_after(node.start).next().is_none()
+        && (jumps == 1 || body.hint(node.start) != Hint::Avoid)
         && body.edge_before(node.start) == node.start
         && !summary.breaks.is_empty()
         && jumps <= MAX_JUMPS

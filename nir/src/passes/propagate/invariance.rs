@@ -21,7 +21,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
 }
 
 pub(crate) fn mark(shader: &mut Shader, is_provisional: bool) -> bool {
-    if !may_have_invariant_output(shader) {
+    if !may_apply(shader) {
         return false;
     }
     let graph = Graph::new(shader);
@@ -61,8 +61,9 @@ fn is_invariant(decorations: &Decorations) -> bool {
     decorations.qualifiers().contains(Qualifiers::INVARIANT)
 }
 
-/// Any struct's member counts, because this test runs on every shader and must be quick.
-fn may_have_invariant_output(shader: &Shader) -> bool {
+/// Whether the shader may have an invariant output. Any struct's member counts, because this test runs on every shader
+/// and must be quick.
+pub(in crate::passes) fn may_apply(shader: &Shader) -> bool {
     shader.variables.iter().flatten().any(|variable| is_invariant(&variable.decorations))
         || shader.types.all_members().iter().any(|member| is_invariant(&member.decorations))
 }

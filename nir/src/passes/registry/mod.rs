@@ -125,25 +125,25 @@ passes! {
     SIMPLIFY = single(
         "simplify",
         "Does copy-prop, fold-constants, algebraic and cse in one walk",
-        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all()).progress),
+        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all())),
     );
     FOLD_CONSTANTS = single(
         "fold-constants",
         "Computes arithmetic on constants",
         |shader, options| {
-            Ok(simplify::run(shader, options, simplify::Steps::FOLD).progress)
+            Ok(simplify::run(shader, options, simplify::Steps::FOLD))
         },
     );
     ALGEBRAIC = single(
         "algebraic",
         "Rewrites arithmetic by a table of rules, and folds constants",
-        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC).progress),
+        |shader, options| Ok(simplify::run(shader, options, simplify::Steps::ALGEBRAIC)),
     );
     CSE = single(
         "cse",
         "Merges equal instructions",
         |shader, options| {
-            Ok(simplify::run(shader, options, simplify::Steps::CSE).progress)
+            Ok(simplify::run(shader, options, simplify::Steps::CSE))
         },
     );
     SIMPLIFY_MEMORY = single(

@@ -29,7 +29,7 @@ impl PhiBudget {
     }
 
     /// The part of what is left that is in proportion to a function's size.
-    pub(super) fn linear_share(&self, body: &Body) -> u64 {
+    pub(in crate::passes) fn linear_share(&self, body: &Body) -> u64 {
         self.left.min(EDGES_FOR_ANY_BODY + EDGES_PER_INSTR * body.bound() as u64)
     }
 

@@ -20,6 +20,13 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     walk(b).resolve_handle_choices(b)
 }
 
+/// What [`run_with`] has changed.
+pub(in crate::passes) struct Changes {
+    pub(in crate::passes) any: bool,
+    /// Whether something changed after the walk had passed it: the phi of a loop's header, or a choice of handles.
+    pub(in crate::passes) leave_work: bool,
+}
+
 /// Like [`run`], and calls `simplify` on each instruction that is left, with its sources final.
 ///
 /// `simplify` returns whether it changed anything. It may replace the instruction with new ones that it inserts just
@@ -28,7 +35,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
 pub(in crate::passes) fn run_with(
     b: &mut Builder<'_>,
     mut simplify: impl FnMut(&mut Builder<'_>, Instr) -> bool,
-) -> bool {
+) -> Changes {
     let (mut propagation, sweep) = (Propagation::default(), Sweep::begin());
     let mut next = b.next(Instr::START);
     while next != Instr::END {
@@ -45,8 +52,12 @@ pub(in crate::passes) fn run_with(
             }
         }
     }
+    let is_stale = |&(_, phi): &(Instr, Value)| b.at(phi).any_source(|source| !b.at(source).is_live());
+    let has_stale_phi = propagation.loop_phis.iter().any(is_stale);
+    let in_walk = std::mem::take(&mut propagation.progress);
     propagation.revisit_loop_phis(b, sweep);
-    propagation.resolve_handle_choices(b)
+    let afterwards = propagation.resolve_handle_choices(b);
+    Changes { any: in_walk | afterwards, leave_work: has_stale_phi | afterwards }
 }
 
 fn walk(b: &mut Builder<'_>) -> Propagation {

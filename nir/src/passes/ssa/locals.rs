@@ -26,10 +26,15 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     Driver::new(shader).run(shader)
 }
 
+/// Whether there is any variable that might be promoted.
+#[inline]
+pub(in crate::passes) fn exist(shader: &Shader) -> bool {
+    shader.variables.iter().flatten().any(|variable| matches!(variable.mode, Mode::Function | Mode::Private))
+}
+
 /// Whether [`run`] may do more than propagate copies.
 pub(in crate::passes) fn has_work(shader: &Shader) -> bool {
-    let driver = Driver::new(shader);
-    driver.has_locals || driver.has_access_flags
+    exist(shader) || access::may_be_missing(shader)
 }
 
 /// Like [`run`], followed by dead-code elimination.
@@ -64,7 +69,6 @@ enum Promoted {
 
 /// What holds for all functions of one run.
 struct Driver {
-    /// Whether there is any variable that might be promoted.
     has_locals: bool,
     privates_are_local: bool,
     /// Whether accesses may have to [inherit flags](access).
@@ -75,9 +79,8 @@ struct Driver {
 impl Driver {
     #[inline]
     fn new(shader: &Shader) -> Self {
-        let mut variables = shader.variables.iter().flatten();
         Self {
-            has_locals: variables.any(|variable| matches!(variable.mode, Mode::Function | Mode::Private)),
+            has_locals: exist(shader),
             privates_are_local: shader.is_single_function(),
             has_access_flags: access::may_be_missing(shader),
             budget: PhiBudget::new(shader),

@@ -28,7 +28,7 @@ use std::collections::HashSet;
 use super::demote;
 use super::exit_flag::ExitFlag;
 use crate::analysis::RegionTree;
-use crate::{Builder, Cursor, Instr, Jump, Marker, Value};
+use crate::{Builder, Cursor, Hint, Instr, Jump, Marker, Value};
 
 /// A group ends with the first if that brings it to this many jumps.
 const GROUP_SIZE: usize = 8;
@@ -140,6 +140,8 @@ fn wrap(b: &mut Builder<'_>, start: Instr, end: Instr, jumps: &[Instr]) -> Vec<I
     let last = b.phis_after(end).last().map_or(end, Value::instr);
     b.move_cursor(Cursor::Before(start));
     let node = b.push_loop();
+    // Unwrapping the group would only trade it for nested ifs, with many more phis.
+    b.set_hint(node.start, Hint::Avoid);
     b.move_here(start, last);
     b.jump(Jump::Break);
     b.pop_loop(node);

@@ -46,6 +46,10 @@ impl Variables {
         self.features.contains(feature)
     }
 
+    pub(in crate::passes) fn has_unlimited_scratch(&self) -> bool {
+        self.scratch_bytes == u32::MAX
+    }
+
     /// What the target lacks for a shader as a whole, if anything.
     pub(super) fn lacks_for(&self, shader: &Shader) -> Option<String> {
         let (needed, flags) = (shader.properties().scratch_size(), shader.properties().flags());

@@ -9,11 +9,12 @@ mod tests;
 
 use std::cell::{Cell, OnceCell};
 
+pub(super) use filter::{Features, Traits};
 pub use rules::Rules;
 
 use self::conditions::Subject;
-use self::replacement::Replacement;
-use self::rules::{BUILT_IN, MAX_BINDINGS, Pattern, Rule};
+use self::replacement::{Bindings, Replacement};
+use self::rules::{BUILT_IN, Pattern, Rule};
 use super::float_rules::{FloatDemands, FloatRules};
 use crate::analysis::Ranges;
 use crate::passes::Options;
@@ -30,8 +31,14 @@ pub(super) struct Rewriter<'a> {
     ranges: Ranges,
     /// How often each value was read when a rule first asked. That is only a guide to profit, so it may be stale.
     use_counts: OnceCell<Vec<u8>>,
-    has_met_other_readers: Cell<bool>,
+    /// How many rules have failed only because one of their instructions is read elsewhere too.
+    waiting_rules: Cell<u32>,
 }
+
+/// The ALU instructions that no rule fitted in an earlier walk, each with the fingerprint that it had then. The rules are
+/// not tried again while that stays the same. A wrong entry, as after compaction, can only cost a simplification.
+#[derive(Default)]
+pub(in crate::passes) struct Settled(Vec<u32>);
 
 impl<'a> Rewriter<'a> {
     pub(super) fn new(shader: &Shader, options: &'a Options, floats: &'a FloatRules) -> Self {
@@ -41,19 +48,46 @@ impl<'a> Rewriter<'a> {
             floats,
             ranges: Ranges::new(shader),
             use_counts: OnceCell::new(),
-            has_met_other_readers: Cell::new(false),
+            waiting_rules: Cell::new(0),
         }
     }
 
     /// Whether a rule has failed only because one of its instructions is read elsewhere too.
     pub(super) fn has_met_other_readers(&self) -> bool {
-        self.has_met_other_readers.get()
+        self.waiting_rules.get() > 0
+    }
+
+    /// A quick test that rules out most instructions before [`apply`](Self::apply).
+    #[inline]
+    pub(super) fn may_apply(&self, op: AluOp, offered: Features) -> bool {
+        self.built_in.0.filter.is_triggered(op, offered) || !self.options.rules.is_empty() && !op.is_copy()
     }
 
     /// Rewrites an ALU instruction by the first rule that fits, or by its range if that is one number.
-    pub(super) fn apply(&self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let Some(op) = b.at(instr).alu_op().filter(|op| !op.is_copy()) else { return false };
-        let offered = filter::features(b, instr);
+    #[inline(never)]
+    pub(super) fn apply(
+        &self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        offered: Features,
+        Settled(settled): &mut Settled,
+    ) -> bool {
+        let (fingerprint, waiting) = (offered.fingerprint(b, instr), self.waiting_rules.get());
+        if settled.get(instr.index()) == Some(&fingerprint) {
+            return false;
+        }
+        let progress = self.try_all(b, instr, offered);
+        if !progress && self.waiting_rules.get() == waiting {
+            if settled.len() <= instr.index() {
+                settled.resize(b.bound() + b.bound() / 4, 0);
+            }
+            settled[instr.index()] = fingerprint;
+        }
+        progress
+    }
+
+    fn try_all(&self, b: &mut Builder<'_>, instr: Instr, offered: Features) -> bool {
+        let Some(op) = b.at(instr).alu_op() else { return false };
         for Rules(table) in self.options.rules.iter().chain([self.built_in]) {
             if table.filter.candidates(op, offered).any(|at| self.try_rule(b, instr, &table.rules[at])) {
                 return true;
@@ -66,14 +100,14 @@ impl<'a> Rewriter<'a> {
         let Some(alu) = b.as_alu(instr) else { return false };
         let (shape, flags) = (alu.shape(), alu.flags() & AluFlags::RELAXED_PRECISION);
         let attempt = |counts_uses| {
-            let mut found =
-                Match { shape, changes: rule.changes, bound: [None; MAX_BINDINGS], flags, counts_uses };
+            let bound = Bindings::default();
+            let mut found = Match { shape, changes: rule.changes, bound, flags, counts_uses };
             found.fits(self, b, &rule.from, Value(instr.0).into(), shape.bit_size()).then_some(found)
         };
         // Counting uses takes a walk of its own, so it waits until all else fits.
         let Some(fitting) = attempt(false) else { return false };
         let Some(found) = (if rule.counts_uses { attempt(true) } else { Some(fitting) }) else {
-            self.has_met_other_readers.set(true);
+            self.waiting_rules.set(self.waiting_rules.get().saturating_add(1));
             return false;
         };
         let replacement = Replacement { bound: found.bound, shape };
@@ -125,7 +159,7 @@ fn may_be_decided_by_ranges(op: AluOp) -> bool {
 struct Match {
     shape: Shape,
     changes: FloatDemands,
-    bound: [Option<AluSrc>; MAX_BINDINGS],
+    bound: Bindings,
     /// The flags for the new instructions.
     flags: AluFlags,
     counts_uses: bool,
@@ -145,16 +179,16 @@ impl Match {
             Pattern::Operand(slot, condition) => {
                 let subject =
                     Subject { body, ranges: &walk.ranges, src, position: 0, result: self.shape, user_bits };
-                *self.bound[slot].get_or_insert(src) == src
-                    && condition.is_none_or(|condition| condition.holds(subject, self.bound[condition.other]))
+                self.bound.bind(slot, src)
+                    && condition.is_none_or(|it| it.holds(subject, self.bound.get(it.other)))
             }
             Pattern::Int(_) | Pattern::Float(_) => body
                 .const_splat(src, self.shape.components())
                 .is_some_and(|bits| Some(bits) == pattern.constant_bits(body.shape(src.value).bit_size())),
             Pattern::Op { op, ref operands, is_used_once } => {
-                let alu =
-                    body.as_alu(src.value).filter(|alu| alu.op() == op && self.may_change(walk, body, *alu));
-                alu.is_some_and(|alu| self.operands_fit(walk, body, operands, alu, src))
+                let Some(alu) = body.as_alu(src.value).filter(|alu| alu.op() == op) else { return false };
+                self.operands_fit(walk, body, operands, alu, src)
+                    && self.may_change(walk, body, alu)
                     && (!(is_used_once && self.counts_uses) || walk.is_used_once(body, src.value))
             }
         }
@@ -171,13 +205,16 @@ impl Match {
     ) -> bool {
         self.add_flags(alu.flags());
         let orders = if alu.op().properties().contains(AluProperties::COMMUTATIVE) { 2 } else { 1 };
-        let before = *self;
+        let before = (self.bound.slots, self.flags);
         (0..orders).any(|swap| {
-            *self = before;
+            (self.bound.slots, self.flags) = before;
             patterns.iter().enumerate().all(|(at, pattern)| {
                 let operand = alu.src(if at < 2 { at ^ swap } else { at });
                 let read = operand.with_swizzle(operand.swizzle.then(src.swizzle, self.shape.components()));
-                self.fits(walk, body, pattern, read, alu.shape().bit_size())
+                match *pattern {
+                    Pattern::Operand(slot, None) => self.bound.bind(slot, read),
+                    _ => self.fits(walk, body, pattern, read, alu.shape().bit_size()),
+                }
             })
         })
     }

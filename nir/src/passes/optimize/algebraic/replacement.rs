@@ -4,9 +4,38 @@ use super::rules::{MAX_BINDINGS, Pattern};
 use crate::passes::target::arithmetic::{Arithmetic, Form};
 use crate::{Alu, AluOp, AluProperties, AluSrc, AluType, Body, Builder, Shape, Swizzle, Value};
 
+/// The operands that a pattern's letters stand for.
+#[derive(Clone, Copy)]
+pub(super) struct Bindings {
+    /// A bit for each letter that is bound. Restoring it takes back the later ones.
+    pub(super) slots: u8,
+    operands: [AluSrc; MAX_BINDINGS],
+}
+
+impl Default for Bindings {
+    fn default() -> Self {
+        Self { slots: 0, operands: [AluSrc::component(Value(0), 0); MAX_BINDINGS] }
+    }
+}
+
+impl Bindings {
+    pub(super) fn get(&self, slot: usize) -> Option<AluSrc> {
+        (self.slots >> slot & 1 != 0).then_some(self.operands[slot])
+    }
+
+    /// Binds a letter, unless it stands for another operand already.
+    pub(super) fn bind(&mut self, slot: usize, operand: AluSrc) -> bool {
+        if let Some(known) = self.get(slot) {
+            return known == operand;
+        }
+        (self.slots, self.operands[slot]) = (self.slots | 1 << slot, operand);
+        true
+    }
+}
+
 /// Recursion goes only as deep as the rule.
 pub(super) struct Replacement {
-    pub(super) bound: [Option<AluSrc>; MAX_BINDINGS],
+    pub(super) bound: Bindings,
     /// That of the instruction which it replaces.
     pub(super) shape: Shape,
 }
@@ -25,13 +54,22 @@ impl Replacement {
         old: Alu<'_>,
         pattern: &Pattern,
     ) -> bool {
+        if target.has_everything() {
+            return self.can_give(body, pattern, self.shape.bit_size(), None);
+        }
         let is_legal = target.admits(Form::of(body, old));
         let has = |form: Form| if is_legal { target.admits(form) } else { target.has(form.op) };
-        self.can_give(body, pattern, self.shape.bit_size(), &has)
+        self.can_give(body, pattern, self.shape.bit_size(), Some(&has))
     }
 
     /// Whether a pattern can give this bit size, and each instruction that it needs passes a test.
-    fn can_give(&self, body: &Body, pattern: &Pattern, bit_size: u8, test: &dyn Fn(Form) -> bool) -> bool {
+    fn can_give(
+        &self,
+        body: &Body,
+        pattern: &Pattern,
+        bit_size: u8,
+        test: Option<&dyn Fn(Form) -> bool>,
+    ) -> bool {
         let Pattern::Op { op, ref operands, .. } = *pattern else {
             return pattern.constant_bits(bit_size).is_some()
                 || self.bit_size(body, pattern) == Some(bit_size);
@@ -42,14 +80,14 @@ impl Replacement {
         };
         op.result().class.admits(bit_size)
             && self.bit_size(body, pattern).is_none_or(|own| own == bit_size)
-            && test(Form::new(op, shared, bit_size, self.shape.components()))
+            && test.is_none_or(|test| test(Form::new(op, shared, bit_size, self.shape.components())))
             && op.sources().zip(operands).all(operand_fits)
     }
 
     /// The bit size of a pattern, unless it takes that from its surroundings.
     fn bit_size(&self, body: &Body, pattern: &Pattern) -> Option<u8> {
         match *pattern {
-            Pattern::Operand(slot, _) => Some(body.shape(self.bound[slot]?.value).bit_size()),
+            Pattern::Operand(slot, _) => Some(body.shape(self.bound.get(slot)?.value).bit_size()),
             Pattern::Op { op, .. } if op.result().bit_size != 0 => Some(op.result().bit_size),
             Pattern::Op { op, ref operands, .. } if !op.properties().contains(AluProperties::CONVERSION) => {
                 self.operand_size(body, op, operands)
@@ -67,7 +105,9 @@ impl Replacement {
     /// Builds a pattern that [is allowed](Self::is_allowed).
     pub(super) fn build(&self, b: &mut Builder<'_>, pattern: &Pattern, bit_size: u8) -> AluSrc {
         match *pattern {
-            Pattern::Operand(slot, _) => self.bound[slot].expect("the parser has checked that it is bound"),
+            Pattern::Operand(slot, _) => {
+                self.bound.get(slot).expect("the parser has checked that it is bound")
+            }
             Pattern::Int(_) | Pattern::Float(_) => {
                 AluSrc::new(b.imm(pattern.constant_bits(bit_size).unwrap_or(0), bit_size), Swizzle::splat(0))
             }

@@ -3,6 +3,7 @@
 //! A trial builds a rule's pattern with a constant for each operand, and lets the real matcher apply that one rule. A
 //! constant's range is exact, so the conditions on ranges are tried as well.
 
+use super::rules::MAX_BINDINGS;
 use super::*;
 use crate::{Function, Stage};
 

@@ -3,7 +3,7 @@
 use crate::passes::optimize::float_rules::FloatRules;
 use crate::passes::optimize::fold;
 use crate::passes::phis::value_on;
-use crate::{Body, Builder, Cursor, If, Instr, Literal, Shape, Value};
+use crate::{Body, Builder, Cursor, If, Instr, Shape, Value};
 
 /// The most phis and constants that one comparison is folded through.
 const MAX_CHOICES: usize = 24;
@@ -51,7 +51,7 @@ pub(super) fn fold_comparison(b: &mut Builder<'_>, rules: &FloatRules, value: Va
 
 /// What an operation gives for each value that its phi can have.
 enum Choice {
-    Constant(Literal),
+    Constant(bool),
     Undefined,
     Phi(Value, Vec<(Instr, Choice)>),
 }
@@ -68,14 +68,14 @@ impl Choice {
         if body.is_undef(operand) {
             return Some(Self::Undefined);
         }
-        let chosen = body.as_const(operand)?.literal();
-        let literal = |source| body.as_const(source).map_or(chosen, |constant| constant.literal());
-        fold::evaluate(rules, body.as_alu(test)?, literal).map(Self::Constant)
+        let chosen = body.as_const(operand)?;
+        let bits = |_, source, component| body.as_const(source).unwrap_or(chosen).bits(component);
+        Some(Self::Constant(fold::evaluate(rules, body, body.as_alu(test)?, bits)?.bits(0) != 0))
     }
 
     fn build(self, b: &mut Builder<'_>) -> Value {
         match self {
-            Self::Constant(literal) => b.at_start(|b| b.constant(&literal)),
+            Self::Constant(holds) => b.at_start(|b| b.imm_bool(holds)),
             Self::Undefined => b.at_start(|b| b.undef(Shape::BOOL)),
             Self::Phi(old, edges) => {
                 let incoming: Vec<_> =

@@ -16,7 +16,7 @@
 //!
 //! # Invariants
 //!
-//! - A content is used only if no write that may alias it is newer, and if [its region is open](RegionTree::is_open).
+//! - A content is used only if no write that may alias it is newer, and if [its scope is open](Scopes).
 //!   Every path from it to the load then lies between them in the list, apart from back edges. For those, the start of a
 //!   loop counts as a write to everything.
 //! - A store is only removed by a later one in the same block. For that, each marker counts as a read of everything.
@@ -28,10 +28,11 @@ mod paths;
 pub(in crate::passes) mod read_only;
 pub(in crate::passes) mod table_copies;
 
+pub(in crate::passes) use paths::root_variables;
 pub(super) use paths::shared_variables_overlap;
 use paths::{Path, Paths};
 
-use crate::analysis::{RegionId, RegionTree};
+use crate::analysis::{ScopeId, Scopes};
 use crate::code::{Class, DerefAccess};
 use crate::passes::Options;
 use crate::passes::walk::for_each_function;
@@ -57,7 +58,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
             steps,
             buffer_stores_may_vanish: options.lower.checks_ssbo_bounds,
             paths: Paths::new(b, shared_overlaps),
-            regions: RegionTree::at_start(),
+            scopes: Scopes::default(),
             contents: vec![None; b.bound()],
             groups: &mut groups,
             now,
@@ -80,7 +81,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Step
 struct Content {
     value: Value,
     time: u32,
-    region: RegionId,
+    scope: ScopeId,
     /// The store that put it there, unless a load saw it last.
     store: Option<Instr>,
 }
@@ -103,7 +104,7 @@ struct Forwarder<'a> {
     /// With bounds checks, a load need not give what was just stored.
     buffer_stores_may_vanish: bool,
     paths: Paths,
-    regions: RegionTree,
+    scopes: Scopes,
     /// By path.
     contents: Vec<Option<Content>>,
     groups: &'a mut [Group],
@@ -125,7 +126,7 @@ impl Forwarder<'_> {
             Class::Intrinsic => return self.intrinsic(b, instr).unwrap_or(false),
             Class::Call => (self.all_read, self.all_written) = (self.now, self.now),
             Class::Marker => {
-                self.regions.cross(b, instr);
+                self.scopes.cross(b.at(instr));
                 self.all_read = self.now;
                 if b.at(instr).is_marker(Marker::Loop) {
                     self.all_written = self.now;
@@ -210,7 +211,7 @@ impl Forwarder<'_> {
 
     fn remember(&mut self, path: Path, value: Value, store: Option<Instr>) {
         self.contents[path.id as usize] =
-            Some(Content { value, time: self.now, region: self.regions.current(), store });
+            Some(Content { value, time: self.now, scope: self.scopes.current(), store });
     }
 
     fn note_write(&mut self, path: Path) {
@@ -235,6 +236,6 @@ impl Forwarder<'_> {
         let anywhere =
             self.all_written.max(if path.mode == Mode::Function { 0 } else { self.globals_written });
         self.contents[path.id as usize]
-            .filter(|known| known.time >= nearby.max(anywhere) && self.regions.is_open(known.region))
+            .filter(|known| known.time >= nearby.max(anywhere) && self.scopes.is_open(known.scope))
     }
 }

@@ -45,7 +45,10 @@ pub(in crate::passes) fn shared_variables_overlap(shader: &Shader) -> bool {
 
 impl Paths {
     pub(super) fn new(b: &Builder<'_>, shared_overlaps: bool) -> Self {
-        Self { of_value: vec![None; b.bound()], ids: WordMap::default(), shared_overlaps }
+        /// The table starts with room for a path for this many instructions.
+        const INSTRS_PER_PATH: usize = 8;
+        let ids = WordMap::with_capacity_and_hasher(b.live_count() / INSTRS_PER_PATH, Default::default());
+        Self { of_value: vec![None; b.bound()], ids, shared_overlaps }
     }
 
     pub(super) fn group_count(shader: &Shader) -> usize {
@@ -113,7 +116,7 @@ impl Paths {
 }
 
 /// The variable that each deref starts from, if no cast or choice lies between them.
-pub(super) fn root_variables(body: &Body) -> Vec<Option<VariableId>> {
+pub(in crate::passes) fn root_variables(body: &Body) -> Vec<Option<VariableId>> {
     let mut roots = vec![None; body.bound()];
     for instr in body.instrs() {
         roots[instr.index()] = match body.at(instr).deref_kind() {

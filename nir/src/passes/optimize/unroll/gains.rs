@@ -1,26 +1,55 @@
 //! Finding the loops whose unrolling makes something else possible, by what their counters are used for.
 
-use std::collections::HashSet;
+use crate::code::{Class, InstrRef};
+use crate::{Builder, DerefKind, Instr, Jump, Marker, Mode, Shape, Value, VariableId};
 
-use crate::{Builder, Deref, DerefKind, Instr, InstrKind, Marker, Mode, VariableId};
-
-/// Sets of loops, by their opening markers.
+/// Sorted lists of loops, by their opening markers.
 pub(super) struct Gains {
-    /// Those that index a local whose every index would be constant, if all loops were unrolled.
-    pub(super) indexing: HashSet<Instr>,
-    /// Those whose counter decides the trips of an inner loop.
-    pub(super) bounding: HashSet<Instr>,
+    indexing: Vec<Instr>,
+    bounding: Vec<Instr>,
 }
 
-/// A loop's number in the order of the list, and its opening marker.
-type Counted = (u32, Instr);
+impl Gains {
+    /// One walk.
+    pub(super) fn find(b: &Builder<'_>) -> Self {
+        let mut walk = Walk {
+            origins: vec![Origin::Other; b.bound()],
+            is_stuck: vec![false; b.shader.variable_bound()],
+            ..Walk::default()
+        };
+        for instr in b.instrs() {
+            walk.origins[instr.index()] = walk.visit(b, instr);
+        }
+        let Walk { is_stuck, indexed, loops, mut bounding, .. } = walk;
+        let freed = indexed.into_iter().filter(|(root, _)| !is_stuck[root.index()]);
+        let mut indexing: Vec<Instr> = freed.map(|(_, number)| loops[number as usize].start).collect();
+        indexing.sort_unstable();
+        bounding.sort_unstable();
+        Self { indexing, bounding }
+    }
 
-/// What an integer is computed from.
+    /// Whether a loop indexes a local whose every index would be constant, if all loops were unrolled.
+    pub(super) fn frees_local(&self, start: Instr) -> bool {
+        self.indexing.binary_search(&start).is_ok()
+    }
+
+    /// Whether a loop's counter decides the trips of an inner loop.
+    pub(super) fn bounds_inner_loop(&self, start: Instr) -> bool {
+        self.bounding.binary_search(&start).is_ok()
+    }
+}
+
+/// A loop's number, in the order in which loops start.
+type Number = u32;
+
+/// What a value is computed from.
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
     Constants,
     /// Constants, and counters that start from such values. It has the outermost and the innermost of their loops.
-    Counters(Counted, Counted),
+    Counters(Number, Number),
+    /// It points into this local.
+    Local(VariableId),
     Other,
 }
 
@@ -34,57 +63,117 @@ impl Origin {
     }
 }
 
-impl Gains {
-    /// One walk.
-    pub(super) fn find(b: &Builder<'_>) -> Self {
-        let mut origins = vec![Origin::Other; b.bound()];
-        let mut roots: Vec<Option<VariableId>> = vec![None; b.bound()];
-        let (mut is_stuck, mut indexed) = (vec![false; b.shader.variable_bound()], Vec::new());
-        let (mut bounding, mut header) = (HashSet::new(), None);
-        for (number, instr) in (0..).zip(b.instrs()) {
-            match b.kind(instr) {
-                InstrKind::Marker(marker) => {
-                    header = (marker == Marker::Loop).then_some((number, instr));
-                    if let Some(Origin::Counters(outer, inner)) =
-                        b.sources(instr).next().map(|it| origins[it.index()])
-                    {
-                        bounding.extend((outer != inner).then_some(outer.1));
-                    }
-                }
-                InstrKind::Const(_) => origins[instr.index()] = Origin::Constants,
-                InstrKind::Alu(_) => {
-                    let each = b.sources(instr).map(|source| origins[source.index()]);
-                    origins[instr.index()] = each.fold(Origin::Constants, Origin::with);
-                }
-                InstrKind::Phi(phi) => {
-                    let Some(own) = header else { continue };
-                    let first =
-                        phi.incoming().find(|edge| edge.0 == own.1).map(|edge| origins[edge.1.index()]);
-                    origins[instr.index()] = first.unwrap_or(Origin::Other).with(Origin::Counters(own, own));
-                }
-                InstrKind::Deref(Deref {
-                    kind: DerefKind::Var(variable),
-                    mode: Mode::Function | Mode::Private,
-                    ..
-                }) => {
-                    roots[instr.index()] = Some(variable);
-                }
-                InstrKind::Deref(deref) => {
-                    roots[instr.index()] = deref.parent().and_then(|parent| roots[parent.index()]);
-                    let (Some(root), DerefKind::Array(_, index)) = (roots[instr.index()], deref.kind) else {
-                        continue;
-                    };
-                    match origins[index.index()] {
-                        Origin::Constants => {}
-                        Origin::Counters(outer, inner) => indexed.extend([(root, outer.1), (root, inner.1)]),
-                        Origin::Other => is_stuck[root.index()] = true,
-                    }
-                }
-                _ => {}
+struct CountedLoop {
+    start: Instr,
+    /// The ifs in it around the walk's position, and how many of those lie around the first that tests other data.
+    ifs: u32,
+    ifs_around_data_test: Option<u32>,
+    /// Whether other data than counters decides when it ends. Its counters are then unknown after it, also unrolled.
+    ends_by_data: bool,
+    has_ended: bool,
+}
+
+#[derive(Default)]
+struct Walk {
+    origins: Vec<Origin>,
+    loops: Vec<CountedLoop>,
+    open: Vec<Number>,
+    is_in_header: bool,
+    /// For each variable, whether it has an index that no unrolling makes constant.
+    is_stuck: Vec<bool>,
+    indexed: Vec<(VariableId, Number)>,
+    bounding: Vec<Instr>,
+}
+
+impl Walk {
+    fn origin(&self, value: Value) -> Origin {
+        self.origins[value.index()]
+    }
+
+    #[inline]
+    fn visit(&mut self, b: &Builder<'_>, instr: Instr) -> Origin {
+        let this = b.at(instr);
+        match this.class() {
+            Class::Const => return Origin::Constants,
+            Class::Alu => {
+                let mut origin = Origin::Constants;
+                this.for_each_source(|source| origin = origin.with(self.origin(source)));
+                return origin;
             }
+            Class::Phi if self.is_in_header => return self.counter(b, instr).unwrap_or(Origin::Other),
+            Class::Deref => return self.deref(this),
+            Class::Marker => self.cross(this, instr),
+            Class::Jump if b.as_jump(instr) == Some(Jump::Break) => {
+                if let Some(&number) = self.open.last() {
+                    let node = &mut self.loops[number as usize];
+                    node.ends_by_data |= node.ifs_around_data_test.is_some();
+                }
+            }
+            _ => {}
         }
-        let indexing =
-            indexed.into_iter().filter(|(root, _)| !is_stuck[root.index()]).map(|(_, start)| start);
-        Self { indexing: indexing.collect(), bounding }
+        Origin::Other
+    }
+
+    fn counter(&self, b: &Builder<'_>, phi: Instr) -> Option<Origin> {
+        let own = *self.open.last()?;
+        let (_, first) = b.as_phi(phi)?.incoming().find(|edge| edge.0 == self.loops[own as usize].start)?;
+        Some(self.origin(first).with(Origin::Counters(own, own)))
+    }
+
+    fn deref(&mut self, deref: InstrRef<'_>) -> Origin {
+        let is_local = |shape: Shape| shape.points_into(Mode::Function) || shape.points_into(Mode::Private);
+        let (parent, index) = match deref.deref_kind() {
+            Some(DerefKind::Var(variable)) if is_local(deref.shape()) => return Origin::Local(variable),
+            Some(DerefKind::Array(parent, index)) => (parent, self.origin(index)),
+            Some(
+                DerefKind::Struct(parent, _) | DerefKind::PtrAsArray(parent, ..) | DerefKind::Cast(parent),
+            ) => (parent, Origin::Constants),
+            _ => return Origin::Other,
+        };
+        let Origin::Local(root) = self.origin(parent) else { return Origin::Other };
+        let is_unknown = |number: Number| {
+            let node = &self.loops[number as usize];
+            node.has_ended && node.ends_by_data
+        };
+        match index {
+            Origin::Constants => {}
+            Origin::Counters(outer, inner) if !is_unknown(inner) => {
+                self.indexed.extend([(root, outer), (root, inner)]);
+            }
+            _ => self.is_stuck[root.index()] = true,
+        }
+        Origin::Local(root)
+    }
+
+    fn cross(&mut self, marker: InstrRef<'_>, instr: Instr) {
+        let test = marker.sources().next().map(|condition| self.origin(condition));
+        if let Some(Origin::Counters(outer, inner)) = test {
+            self.bounding.extend((outer != inner).then_some(self.loops[outer as usize].start));
+        }
+        self.is_in_header = marker.is_marker(Marker::Loop);
+        if self.is_in_header {
+            self.open.push(self.loops.len() as Number);
+            let (ends_by_data, has_ended) = (false, false);
+            self.loops.push(CountedLoop {
+                start: instr,
+                ifs: 0,
+                ifs_around_data_test: None,
+                ends_by_data,
+                has_ended,
+            });
+        }
+        let Some(node) = self.open.last().map(|&number| &mut self.loops[number as usize]) else { return };
+        if test == Some(Origin::Other) {
+            node.ifs_around_data_test.get_or_insert(node.ifs);
+        }
+        if marker.is_marker(Marker::If) {
+            node.ifs += 1;
+        } else if marker.is_marker(Marker::EndIf) {
+            node.ifs -= 1;
+            node.ifs_around_data_test.take_if(|around| *around == node.ifs);
+        } else if marker.is_marker(Marker::EndLoop) {
+            node.has_ended = true;
+            self.open.pop();
+        }
     }
 }

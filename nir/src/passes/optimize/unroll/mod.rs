@@ -96,6 +96,8 @@ fn plan(b: &Builder<'_>, unrolling: Unrolling) -> Vec<Plan> {
     }
     let (rules, ranges, found) = (FloatRules::new(b.shader), Ranges::new(b.shader), OnceCell::new());
     let gains = || found.get_or_init(|| Gains::find(b));
+    let has_locals = locals::exist(b.shader);
+    let frees_local = |start| has_locals && gains().frees_local(start);
     // Unrolling is optional, so it leaves half of the instruction limit to the passes that are not.
     let mut room = (b.shader.instruction_limit() as usize / 2).saturating_sub(b.bound());
     let (mut plans, mut last_planned) = (Vec::new(), None);
@@ -106,13 +108,11 @@ fn plan(b: &Builder<'_>, unrolling: Unrolling) -> Vec<Plan> {
             _ if holds_planned || !summary.may_nest(summary.continues.len()) => continue,
             Hint::Avoid => continue,
             Hint::None
-                if summary.inner_loops > 0
-                    && !gains().bounding.contains(&start)
-                    && !gains().indexing.contains(&start) =>
+                if summary.inner_loops > 0 && !gains().bounds_inner_loop(start) && !frees_local(start) =>
             {
                 continue;
             }
-            Hint::None if !gains().indexing.contains(&start) => unrolling.usual,
+            Hint::None if !frees_local(start) => unrolling.usual,
             // Each copy of an inner loop that stays is one more loop, so those are never made in great numbers.
             _ if summary.inner_loops > 0 => {
                 UnrollLimits { trips: unrolling.usual.trips, ..unrolling.further() }

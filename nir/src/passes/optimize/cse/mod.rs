@@ -1,18 +1,16 @@
 //! Common-subexpression elimination by value numbering: an instruction is replaced by an equal one that dominates it.
 //!
 //! It runs inside the walk of [`simplify`](super::simplify), so each instruction's sources are final when it is hashed.
-//! The table is never cleaned. Instead each entry says where it was made, and is used only if its
-//! [region is still open](RegionTree::is_open). Otherwise the new instruction takes its place.
+//! The table is never cleaned. Instead each entry says where it was made, and is used only while its
+//! [scope is open](Scopes). Otherwise the new instruction takes its place.
 
-use std::collections::hash_map::Entry;
-use std::hash::Hasher;
-use std::num::NonZeroU32;
+mod table;
 
-use crate::analysis::{RegionId, RegionTree};
+use self::table::{Entry, Table};
+use crate::analysis::{MemoryAccess, ScopeId, Scopes};
 use crate::code::{Class, DerefAccess, InstrRef};
-use crate::passes::hash::{WordHasher, WordMap};
 use crate::{
-    Access, Body, Builder, BuiltIn, DerefKind, Effects, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp, Mode,
+    Access, Builder, BuiltIn, DerefKind, Effects, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp, Mode,
     Shape, Value, index,
 };
 
@@ -30,71 +28,19 @@ enum Validity {
     Effect,
 }
 
-#[derive(Clone, Copy)]
-struct Known {
-    value: Value,
-    region: RegionId,
-    epoch: u32,
-}
-
-/// Instructions by their hashes. One whose hash collides is only missed.
-///
-/// Most are the first to have some value as their newest source, and are kept under that. A walk then goes through the
-/// table as it goes through the code, which in a large function is several times faster than hashing.
-struct Table {
-    /// Each entry has the high half of its hash as a tag.
-    by_newest_source: Vec<Option<(NonZeroU32, Known)>>,
-    others: WordMap<u64, Known>,
-}
-
-impl Table {
-    /// The instruction with the same hash, or else `None` once this one is added.
-    #[inline]
-    fn find_or_add(&mut self, body: &Body, new: Known) -> Option<&mut Known> {
-        let mut hasher = WordHasher::default();
-        body.hash_instr(new.value.instr(), &mut hasher);
-        let hash = hasher.finish();
-        let (tag, mut newest) = (NonZeroU32::MIN | (hash >> 32) as u32, None);
-        body.at(new.value).for_each_source(|source| newest = newest.max(Some(source)));
-        match newest.and_then(|source| self.by_newest_source.get_mut(source.index())) {
-            Some(slot) if slot.is_none() => {
-                *slot = Some((tag, new));
-                None
-            }
-            Some(Some((found, known))) if *found == tag => Some(known),
-            _ => match self.others.entry(hash) {
-                Entry::Occupied(entry) => Some(entry.into_mut()),
-                Entry::Vacant(entry) => {
-                    entry.insert(new);
-                    None
-                }
-            },
-        }
-    }
-}
-
 pub(super) struct Subexpressions {
     table: Table,
-    regions: RegionTree,
-    /// The number of markers and side effects so far. Within one epoch, the same invocations are active.
-    epoch: u32,
+    scopes: Scopes,
+    /// The scope of the convergent instructions since the last marker or side effect, if there are any.
+    convergent: Option<ScopeId>,
     /// Whether anything in the function may demote, once that has been asked.
     may_demote: Option<bool>,
 }
 
 impl Subexpressions {
-    pub(super) fn new(bound: usize) -> Self {
-        /// The hash table starts with room for half of the instructions, up to this many. That saves 1 to 2% of the
-        /// instructions that `optimize` executes.
-        const MAX_INITIAL_ENTRIES: usize = 2048;
-        let others =
-            WordMap::with_capacity_and_hasher((bound / 2).min(MAX_INITIAL_ENTRIES), Default::default());
-        Self {
-            table: Table { by_newest_source: vec![None; bound], others },
-            regions: RegionTree::at_start(),
-            epoch: 0,
-            may_demote: None,
-        }
+    /// `count` is the number of instructions to expect.
+    pub(super) fn new(count: usize) -> Self {
+        Self { table: Table::new(count), scopes: Scopes::default(), convergent: None, may_demote: None }
     }
 
     /// Whether an instruction asks if the invocation is a helper, in a function where that cannot change.
@@ -115,34 +61,50 @@ impl Subexpressions {
     }
 
     /// Takes each instruction and marker in order, with its sources up to date.
-    #[inline]
+    #[inline(always)]
     pub(super) fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let validity = match validity(b, instr) {
-            Validity::Nowhere if self.is_fixed_helper_flag(b, instr) => Validity::Dominated,
-            validity => validity,
-        };
-        if matches!(validity, Validity::Effect | Validity::Nowhere) {
-            self.epoch += u32::from(validity == Validity::Effect);
-            if b.at(instr).class() == Class::Marker {
-                self.regions.cross(b, instr);
+        let (scope, can_move_up) = match validity(b, instr) {
+            Validity::Everywhere => (self.scopes.current(), true),
+            Validity::Dominated => (self.scopes.current(), false),
+            Validity::Convergent => (*self.convergent.get_or_insert_with(|| self.scopes.begin()), false),
+            Validity::Nowhere if self.is_fixed_helper_flag(b, instr) => (self.scopes.current(), false),
+            Validity::Nowhere => return false,
+            Validity::Effect => {
+                self.pass_effect(b.at(instr));
+                return false;
             }
-            return false;
+        };
+        self.merge(b, instr, scope, can_move_up)
+    }
+
+    /// The same for an instruction that is known to be arithmetic.
+    #[inline(always)]
+    pub(super) fn visit_alu(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
+        self.merge(b, instr, self.scopes.current(), false)
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, b: &mut Builder<'_>, instr: Instr, scope: ScopeId, can_move_up: bool) -> bool {
+        let Some(known) = self.table.find_or_add(b, instr, scope) else { return false };
+        if !self.scopes.is_open(known.scope) {
+            if !can_move_up {
+                *known = Entry { instr, scope, ..*known };
+                return false;
+            }
+            b.at_start(|b| b.move_here(known.instr, known.instr));
+            known.scope = ScopeId::ROOT;
         }
-        let new = Known { value: Value(instr.0), region: self.regions.current(), epoch: self.epoch };
-        let Some(known) = self.table.find_or_add(b, new) else { return false };
-        let dominates = self.regions.is_open(known.region);
-        let holds = validity == Validity::Everywhere
-            || dominates && (validity != Validity::Convergent || known.epoch == self.epoch);
-        if !holds || !b.are_equal(known.value.instr(), instr) {
-            *known = new;
-            return false;
-        }
-        if !dominates {
-            b.at_start(|b| b.move_here(known.value.instr(), known.value.instr()));
-            known.region = RegionId::ROOT;
-        }
-        b.replace(new.value, known.value);
+        b.replace(Value(instr.0), Value(known.instr.0));
         true
+    }
+
+    fn pass_effect(&mut self, effect: InstrRef<'_>) {
+        if let Some(scope) = self.convergent.take() {
+            self.scopes.end(scope);
+        }
+        if effect.class() == Class::Marker {
+            self.scopes.cross(effect);
+        }
     }
 }
 
@@ -211,7 +173,17 @@ pub(super) fn can_speculate_load(b: &Builder<'_>, instr: Instr) -> bool {
     const MAX_STEPS: usize = 8;
     let Some(load) = b.as_intrinsic(instr).filter(|_| can_move(b, instr)) else { return false };
     match load.op() {
-        IntrinsicOp::LOAD_PUSH_CONSTANT | IntrinsicOp::LOAD_INPUT => b.as_const(load.src(0)).is_some(),
+        IntrinsicOp::LOAD_PUSH_CONSTANT => MemoryAccess::of(b, instr).is_some_and(|access| {
+            let properties = b.shader.properties();
+            b.const_bits(access.offset).is_some_and(|offset| {
+                offset.is_multiple_of(access.alignment.into())
+                    && offset >= properties.push_constant_start().into()
+                    && offset + u64::from(access.bytes()) <= properties.push_constant_size().into()
+            })
+        }),
+        IntrinsicOp::LOAD_INPUT => {
+            b.const_bits(load.src(0)).zip(load.get(index::Range)).is_some_and(|(at, range)| at < range.into())
+        }
         IntrinsicOp::LOAD_SYSTEM_VALUE => true,
         IntrinsicOp::LOAD_DEREF
             if matches!(b.shape(load.src(0)).mode(), Some(Mode::PushConstant | Mode::ShaderIn)) =>
