@@ -14,6 +14,7 @@ pub fn draw(results: &[Results<'_>]) -> Option<String> {
     for set in results {
         bars.push((format!("{} shaders, translate", set.name), set.ratio(|cost| cost.translate)?));
         bars.push((format!("{} shaders, translate and to_ssa", set.name), set.ratio(|cost| cost.ssa)?));
+        bars.push((format!("{} shaders, to optimised code", set.name), set.ratio(|cost| cost.scalar)?));
     }
     let unit = LONGEST_BAR / bars.iter().map(|&(_, ratio)| ratio).fold(1.0, f64::max);
     let rows: String =
@@ -24,7 +25,7 @@ pub fn draw(results: &[Results<'_>]) -> Option<String> {
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="14" fill="#1f2328" role="img">
 <title>Speed of spirv2nir as a multiple of Mesa's</title>
 <rect width="100%" height="100%" rx="6" fill="#fff"/>
-<text x="16" y="30" font-size="16" font-weight="bold">Speed as a multiple of Mesa's spirv_to_nir (higher is better)</text>
+<text x="16" y="30" font-size="16" font-weight="bold">Speed as a multiple of Mesa's (higher is better)</text>
 {rows}<path d="M{mesa:.1} {top}V{bottom}" stroke="#1f2328" stroke-dasharray="4 3"/>
 <text x="{mesa:.1}" y="{caption}" text-anchor="middle">Mesa = 1</text>
 </svg>

@@ -13,6 +13,7 @@ mod quality;
 #[path = "../../src/bin/spirv2nir/slice.rs"]
 mod slice;
 mod speed;
+mod spirv_opt;
 mod threads;
 mod workload;
 
@@ -29,8 +30,9 @@ Usage: cargo bench -p spirv2nir-bench -- [OPTIONS] [FOLDER]
 FOLDER holds .spv files. The default is $SPIRV2NIR_CORPUS, or else the bundled samples.
 Relative paths start at the root of the repository.
 
-  --only PART    Run one part: speed, quality, cache, threads, growth or drivers. For drivers, first build
-                 the example driver with --release. It runs dispatch, which times the Vulkan driver at hand
+  --only PART    Run one part: speed, quality, spirv-opt, cache, threads, growth or drivers. For drivers,
+                 first build the example driver with --release. It runs dispatch, which times
+                 the Vulkan driver at hand
   --set NAME     Take one set: small or large
   --repeats N    Take the best of N runs [default: 7]
   --worst N      List the N entry points with the lowest ratios, or with the worst code
@@ -59,7 +61,16 @@ impl Settings {
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("only") => {
-                    let parts = ["speed", "quality", "cache", "threads", "growth", "drivers", "dispatch"];
+                    let parts = [
+                        "speed",
+                        "quality",
+                        "spirv-opt",
+                        "cache",
+                        "threads",
+                        "growth",
+                        "drivers",
+                        "dispatch",
+                    ];
                     settings.only = Some(one_of(&mut parser, &parts)?)
                 }
                 Long("set") => settings.set = Some(one_of(&mut parser, &["small", "large"])?),
@@ -127,6 +138,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if let Some(mesa) = mesa.as_ref().filter(|_| settings.wants("quality")) {
         quality::report(&workload::load_for_quality(&folder), mesa, settings.worst);
+    }
+    if settings.wants("spirv-opt") {
+        spirv_opt::report(&sets, settings.repeats);
     }
     if settings.wants("cache") {
         cache::report(&sets, settings.repeats);

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use spirv2nir::nir::{Shader, passes};
 
@@ -36,6 +37,10 @@ impl FromStr for Depth {
     }
 }
 
+/// A driver describes its machine once.
+static MINIMAL: LazyLock<passes::Options> =
+    LazyLock::new(|| passes::Options::new().target(passes::Target::minimal()));
+
 #[inline]
 pub fn compile(job: &Job, depth: Depth) -> Result<Shader, Box<dyn Error>> {
     let mut shader = spirv2nir::translate(&job.words, &job.options)?;
@@ -45,7 +50,7 @@ pub fn compile(job: &Job, depth: Depth) -> Result<Shader, Box<dyn Error>> {
         Depth::Optimize => drop(passes::run(&mut shader, "optimize")?),
         Depth::Scalar => drop(passes::run(&mut shader, "ssa,scalarize-alu,optimize")?),
         Depth::LowerAll => drop(passes::run(&mut shader, "lower-all")?),
-        Depth::Finalize => drop(passes::run(&mut shader, "target=minimal,finalize")?),
+        Depth::Finalize => passes::finalize(&mut shader, &MINIMAL, &mut ())?,
     }
     Ok(shader)
 }

@@ -7,7 +7,7 @@ use crate::ours::{Depth, compile, instruction_count};
 use crate::workload::{Job, Set};
 
 /// The folder whose time to optimised code is left out, because the amount of unrolling decides it.
-const UNROLLED: &str = "compute/ggml";
+pub const UNROLLED: &str = "compute/ggml";
 
 /// What one frontend needs for one entry point. Times are in seconds.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Cost {
     pub translate: f64,
     pub ssa: f64,
     /// To optimised scalar code. It is 0 for the shaders in [`UNROLLED`].
-    scalar: f64,
+    pub scalar: f64,
     bytes: f64,
 }
 
@@ -25,6 +25,8 @@ struct Sample<'a> {
     mesa: Option<Cost>,
     /// The time of naga's reader, where it accepts the module.
     naga: Option<f64>,
+    /// The time through `finalize`. It is 0 for the shaders in [`UNROLLED`], and for those that the target cannot run.
+    finalize: f64,
     allocations: [usize; 2],
     /// After translation, `ssa` and `optimize`.
     instructions: [usize; 3],
@@ -79,6 +81,11 @@ impl<'a> Sample<'a> {
                 bytes: heap::bytes_held(|| mesa.translate_and_sweep()) as f64,
             }),
             naga: naga_time(job, repeats),
+            finalize: if is_unrolled || count(Depth::Finalize).is_err() {
+                0.0
+            } else {
+                time(Depth::Finalize)
+            },
         })
     }
 }
@@ -132,6 +139,13 @@ impl Results<'_> {
         against_mesa("translate, ms (Mesa)", 1e3, |cost| cost.translate);
         against_mesa("translate and to_ssa, ms (Mesa)", 1e3, |cost| cost.ssa);
         against_mesa("to optimised scalar code, ms (Mesa)", 1e3, |cost| cost.scalar);
+        let finalized = self.samples.iter().filter(|sample| sample.finalize > 0.0).count();
+        print_row(
+            &format!("through finalize, ms (on {finalized})"),
+            1e3,
+            self.sum(|sample| sample.finalize),
+            None,
+        );
         against_mesa("heap after translate, MiB (Mesa)", 1.0 / f64::from(1 << 20), |cost| cost.bytes);
 
         let with_naga = self.samples.iter().filter(|sample| sample.naga.is_some()).count();
