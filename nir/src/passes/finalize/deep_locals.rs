@@ -9,7 +9,7 @@ use crate::passes::Options;
 use crate::passes::optimize::memory::root_variables;
 use crate::passes::ssa::budget::PhiBudget;
 use crate::passes::walk::for_each_function;
-use crate::{Access, Body, Builder, Instr, Marker, Mode, Shader, index};
+use crate::{Access, Body, Builder, Instr, Marker, Mode, Shader, Shape, Variable, index};
 
 /// A store that lies no more levels than this below its local's outermost load is always promoted.
 const MAX_LEVELS: u32 = 32;
@@ -36,7 +36,11 @@ fn pin_in_function(b: &mut Builder<'_>) -> bool {
         return false;
     }
     let roots = root_variables(b);
-    let is_local = |mode| matches!(mode, Mode::Function | Mode::Private);
+    // A handle or a logical pointer has no bytes, so only scalars and vectors can go to scratch memory.
+    let is_local = |variable: &Variable| {
+        matches!(variable.mode, Mode::Function | Mode::Private)
+            && b.shader.type_shape(variable.ty).is_some_and(Shape::is_bits)
+    };
     // For each local, the depths of its outermost load and of its deepest store.
     let (mut depths, mut stores) = (vec![(u32::MAX, 0); b.shader.variable_bound()], Vec::new());
     for (instr, depth) in with_depths(b) {
@@ -45,7 +49,7 @@ fn pin_in_function(b: &mut Builder<'_>) -> bool {
             Some(DerefAccess::Store { pointer, access, .. }) => (pointer, Some(access)),
             _ => continue,
         };
-        let Some(local) = roots[pointer.index()].filter(|&it| is_local(b.shader.variable(it).mode)) else {
+        let Some(local) = roots[pointer.index()].filter(|&it| is_local(b.shader.variable(it))) else {
             continue;
         };
         let (outermost_load, deepest_store) = &mut depths[local.index()];
