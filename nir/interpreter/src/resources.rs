@@ -215,11 +215,13 @@ impl Resources {
 
     /// The memory that an address lies in, and the offset in it.
     pub fn resolve_address(&mut self, address: u64) -> Result<(MemoryId, u64)> {
+        /// No memory lies this close to the null address, so an access that a pass widens never reaches that.
+        const NULL_MARGIN: u64 = 16;
         let below = self.by_address.range(..=address).next_back().map(|(start, &id)| (id, address - start));
         // An address just beyond a memory still belongs to it, so that an overrun is out of bounds.
         match below.filter(|&(id, offset)| offset < self.memory(id).size.saturating_add(ADDRESS_GRANULE)) {
             Some(found) if found.1 < ADDRESS_GRANULE || self.memory(found.0).size < REGION_SIZE => Ok(found),
-            _ if self.generator.is_some() && address != 0 => {
+            _ if self.generator.is_some() && (NULL_MARGIN..=u64::MAX - NULL_MARGIN).contains(&address) => {
                 Ok((self.memory_of(Space::DeviceMemory, Owner::Outside, Fill::Generated, u64::MAX), address))
             }
             _ => Err(error!(OutOfBounds, "the address {address:#x} lies in no buffer")),

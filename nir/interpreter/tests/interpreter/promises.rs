@@ -220,3 +220,14 @@ fn only_its_own_stage_ends_an_invocation_early() {
         assert_eq!(refusal(&text, "write-outputs-once"), expected, "{op} in {stage}");
     }
 }
+
+#[test]
+fn no_memory_lies_next_to_the_null_address() {
+    for (address, expected) in [(1, Some(ErrorKind::OutOfBounds)), (17, None)] {
+        let text = format!(
+            "impl main {{; %low = load_const ({address}); 64 %address = u2u64 %low
+            @store_global (%address, 31) (align=1); }}"
+        );
+        assert_eq!(refusal(&text, "target=minimal,legalize-memory"), expected, "{address}");
+    }
+}
