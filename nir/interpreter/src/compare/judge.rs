@@ -31,9 +31,7 @@ pub(super) fn judge(trial: &Trial, before: &mut Interpreter<'_>, after: &mut Int
     let description = match &found {
         Ok(found) => first_unexplained(trial, before, found)
             .map(|place| place.map(|place| describe(place, trial, found))),
-        // The original may be on the verge of the same error.
-        Err(error) => (0..VARIATIONS)
-            .try_for_each(|seed| vary(before, &trial.inputs, seed).map(drop))
+        Err(error) => check_robustness(trial, before, error)
             .map(|()| Some(format!("only the changed shader fails: {error}"))),
     };
     match description {
@@ -43,6 +41,24 @@ pub(super) fn judge(trial: &Trial, before: &mut Interpreter<'_>, after: &mut Int
         }
         Err(error) => Verdict::NotCompared(error),
     }
+}
+
+fn variations(trial: &Trial) -> std::ops::Range<u64> {
+    0..(STEPS_OF_VARIATIONS / trial.outputs.steps.max(1)).clamp(VARIATIONS, MOST_VARIATIONS)
+}
+
+/// Fails if the original might have had the error of the changed shader.
+///
+/// A variation rounds each trip of a loop anew, so it leaves a loop that one way of rounding would repeat for ever. Any
+/// variation that runs for longer therefore excuses a run without an end.
+fn check_robustness(trial: &Trial, before: &mut Interpreter<'_>, error: &Error) -> Result<(), Error> {
+    variations(trial).try_for_each(|seed| {
+        let runs_longer = vary(before, &trial.inputs, seed)?.steps > trial.outputs.steps;
+        match runs_longer && error.kind() == ErrorKind::Limit {
+            true => Err(error!(NoResult, "rounding or timing decides when a loop ends")),
+            false => Ok(()),
+        }
+    })
 }
 
 /// Runs the original in one variation. If that fails, the shader might do anything on these inputs.
@@ -57,7 +73,7 @@ fn first_unexplained(
     found: &Outputs,
 ) -> Result<Option<Place>, Error> {
     let mut unexplained = mismatches(&trial.outputs, found);
-    for seed in 0..(STEPS_OF_VARIATIONS / trial.outputs.steps.max(1)).clamp(VARIATIONS, MOST_VARIATIONS) {
+    for seed in variations(trial) {
         if unexplained.is_empty() {
             break;
         }

@@ -231,3 +231,17 @@ fn no_memory_lies_next_to_the_null_address() {
         assert_eq!(refusal(&text, "target=minimal,legalize-memory"), expected, "{address}");
     }
 }
+
+#[test]
+fn a_loop_that_rounding_ends_may_never_end() {
+    let shader = |quotient: &str| {
+        let body = format!(
+            "loop {{; {quotient}; %is_one = feq %q, 1.0; if %is_one {{; break; }}; }}; %result = iadd 1, 2"
+        );
+        parse(&with_buffer("uint a (offset=0)", &body))
+    };
+    // 41 times its rounded reciprocal is just below 1.
+    let endless = shader("%r = frcp 41.0; %q = fmul 41.0, %r");
+    assert!(matches!(compare(&shader("%q = fdiv 41.0, 41.0"), &endless), Verdict::NotCompared(_)));
+    assert!(matches!(compare(&shader("%q = fmul 1.0, 1.0"), &endless), Verdict::Different(_)));
+}
