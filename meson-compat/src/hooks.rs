@@ -170,7 +170,10 @@ c_api! {
             reporting(&error, || {
                 let options = target::pass_options(&target, &settings)?;
                 let hooks = hooks.read_or_default(hooks_size)?;
-                Hooks::run(&shader, hooks, |shader, hooks| passes::finalize(shader, &options, hooks).map(|()| true)).map(drop)
+                Hooks::run(&shader, hooks, |shader, hooks| {
+                    passes::finalize(shader, &options, hooks).map(|()| true)
+                })
+                .map(drop)
             })
         }
 

@@ -1,8 +1,8 @@
 //! The pipeline `optimize` and its passes.
 //!
 //! After `ssa`, the passes of a round take turns until none has anything left to do. A pass takes its turn only if the
-//! code has changed, since its last one, in a way that can matter to it, and if the [census] finds something of its kind. The passes that seldom find anything run only
-//! at rest, and start the rounds again if they do.
+//! code has changed, since its last one, in a way that can matter to it, and if the [census] finds something of its
+//! kind. The passes that seldom find anything run only at rest, and start the rounds again if they do.
 
 mod aggressive_dce;
 pub(super) mod algebraic;

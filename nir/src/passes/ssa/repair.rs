@@ -245,12 +245,11 @@ fn is_rebuildable(body: &Body, value: Value) -> bool {
 
 /// Makes the uses read new phis, and gives the edges that this took. Changes nothing if those would pass `budget`.
 fn add_phis(b: &mut Builder<'_>, blocks: &Blocks, uses: &[Use], budget: u64) -> Option<u64> {
-    let groups = (0..).zip(uses.chunk_by(|a, b| a.value == b.value));
-    let writes = groups.clone().map(|(slot, group)| (slot, blocks.of(group[0].value)));
-    let mut ssa =
-        SsaBuilder::new(b, &blocks.regions, writes.clone().count(), writes, LoopCarried::No, budget);
+    let groups: Vec<(u32, &[Use])> = (0..).zip(uses.chunk_by(|a, b| a.value == b.value)).collect();
+    let writes = groups.iter().map(|&(slot, group)| (slot, blocks.of(group[0].value)));
+    let mut ssa = SsaBuilder::new(b, &blocks.regions, groups.len(), writes, LoopCarried::No, budget);
     let mut new_values = Vec::with_capacity(uses.len());
-    for (slot, group) in groups {
+    for &(slot, group) in &groups {
         let value = group[0].value;
         let shape = b.shape(value);
         ssa.write(slot, blocks.of(value), value);
