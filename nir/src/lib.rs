@@ -42,6 +42,7 @@ mod code;
 mod decl;
 #[doc(hidden)]
 pub mod frontend;
+mod hash;
 mod ops;
 mod order;
 pub mod passes;

@@ -173,11 +173,11 @@ impl<'a> Reader<'_, 'a> {
             if inst.is(Op::TypePointer) { self.module.ty(inst.first::<3>()?[2])? } else { TypeRef::VOID };
         self.module.make_storable(self.shader, pointee);
         let mode = self.module.mode(class, self.module.types.is_buffer_block(pointee))?;
-        let info = self.pointer_info(PointerType { mode, pointee, stride: self.array_stride(result)? });
+        let pointer = PointerType { mode, pointee, stride: self.array_stride(result)? };
         if self.module.ids.get(result).kind == Kind::Undefined {
-            self.module.define_type(result, info)
+            self.module.define_type(result, self.pointer_info(pointer))
         } else {
-            self.complete_forward_pointer(result, info)
+            self.complete_forward_pointer(result, self.pointer_info(pointer))
         }
     }
 

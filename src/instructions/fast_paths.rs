@@ -237,7 +237,9 @@ fn binary_op(t: &mut FunctionTranslator<'_>, opcode: u16, operands: &[u32]) -> R
     if !fits || !first.has_base_in(row.bases) || !use_flags_at_full_size(t, result, first) {
         return Ok(false);
     }
-    let (a, b) = (t.operand(a)?.value, t.operand(b)?.value);
+    let (flags, a, b) = (t.b.alu_flags(), t.operand(a)?.value, t.operand(b)?.value);
+    // Setting them again spares the load of a byte that has only just been stored.
+    t.b.set_alu_flags(flags);
     let sources = if row.form == Form::CompareSwapped { [b, a] } else { [a, b] };
     let value = t.b.alu_reading(row.op, shape, ty.components(), sources);
     t.define_unchecked(result, ty, shape, value)?;

@@ -113,12 +113,12 @@ fn narrow<T: TryFrom<u32>>(decoration: &DecorationRecord<'_>) -> Result<T> {
 /// Adds a decoration to those of an IR variable or member. One that has no meaning there is ignored.
 #[inline(always)]
 pub(crate) fn apply_decoration(all: &mut Decorations, decoration: &DecorationRecord<'_>) -> Result {
-    *all = match_decoration! { decoration.number;
-        Location => all.with_location(decoration.operand()?),
-        Binding => all.with_binding(decoration.operand()?),
-        DescriptorSet => all.with_set(decoration.operand()?),
+    match_decoration! { decoration.number;
+        Location => *all = all.with_location(decoration.operand()?),
+        Binding => *all = all.with_binding(decoration.operand()?),
+        DescriptorSet => *all = all.with_set(decoration.operand()?),
         _ => return apply_uncommon(all, decoration),
-    };
+    }
     Ok(())
 }
 
@@ -188,6 +188,7 @@ impl<'a> Module<'a> {
         )
     }
 
+    #[inline(always)]
     fn add_record(
         &mut self,
         target: u32,

@@ -220,8 +220,13 @@ impl<'a> Types<'a> {
         matches!(self.role(ty), Some(Role::LongVector))
     }
 
+    #[inline(always)]
     pub(crate) fn add(&mut self, info: TypeInfo) -> TypeRef {
-        self.infos.push(info);
+        // Pushing `info` itself would assemble it on the stack, and then wait for those stores to copy it.
+        self.infos.push(FIXED[0]);
+        if let Some(last) = self.infos.last_mut() {
+            *last = info;
+        }
         TypeRef(TypeRef::FIRST_DECLARED + self.infos.len() as u32 - 1)
     }
 

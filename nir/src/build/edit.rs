@@ -72,9 +72,15 @@ impl Builder<'_> {
     pub fn replace(&mut self, old: Value, new: Value) {
         let new = self.body.compress_replacements(new);
         if old != new && self.contains(old.instr()) {
-            self.move_cursor_off(old.instr());
-            self.body.replace_value(old, new);
+            self.replace_by_live(old, new);
         }
+    }
+
+    /// The same for two different values that are both in the list.
+    #[inline(always)]
+    pub(crate) fn replace_by_live(&mut self, old: Value, new: Value) {
+        self.move_cursor_off(old.instr());
+        self.body.replace_value(old, new);
     }
 
     /// Removes an instruction that has been rebuilt. If it has a result, `new` takes its place.

@@ -177,6 +177,13 @@ impl<'a> Alu<'a> {
     /// If the instruction has no such operand.
     #[inline(always)]
     pub fn src(self, index: usize) -> AluSrc {
+        match self.record.short_operand(index) {
+            Some((source, swizzle)) => AluSrc::new(self.body.resolve(source), Swizzle::from_byte(swizzle)),
+            None => self.long_src(index),
+        }
+    }
+
+    fn long_src(self, index: usize) -> AluSrc {
         let (sources, swizzles) = self.record.operands(&self.body.pool);
         let value = self.body.resolve(sources[index]);
         let swizzle = match *swizzles {
@@ -190,6 +197,22 @@ impl<'a> Alu<'a> {
     #[inline]
     pub fn srcs(self) -> impl ExactSizeIterator<Item = AluSrc> + Clone + 'a {
         (0..self.record.operands(&self.body.pool).0.len()).map(move |index| self.src(index))
+    }
+
+    /// Calls `visit` with each operand's value, and the component that its first position reads.
+    #[inline(always)]
+    pub(crate) fn for_each_first_component(self, mut visit: impl FnMut(Value, u8)) {
+        let words = self.record.words;
+        let mut visit_short = |count: usize| {
+            (0..count)
+                .for_each(|at| visit(self.body.resolve(words[at]), (words[count] >> (8 * at)) as u8 & 3));
+        };
+        match self.record {
+            record if record.is_alu_of(2) => visit_short(2),
+            record if record.is_alu_of(3) => visit_short(3),
+            record if record.is_alu_of(1) => visit_short(1),
+            _ => self.srcs().for_each(|src| visit(src.value, src.swizzle.get(0))),
+        }
     }
 
     /// How many positions of an operand's swizzle are read.

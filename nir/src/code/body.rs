@@ -131,7 +131,7 @@ impl Body {
     }
 
     /// The stored sources and the attributes of an instruction.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operands(&self, instr: Instr) -> (&[u32], &[u32]) {
         self.record(instr).operands(&self.pool)
     }
@@ -276,18 +276,6 @@ impl Body {
     pub(super) fn take_out(&mut self, instr: Instr, class: Class, target: u32) {
         Record::take_out(&mut self.records, instr.index(), class, target);
         self.removed += 1;
-    }
-
-    /// Moves the newest instruction, which nothing reads yet and which lies just before `old`, into the place of `old`.
-    /// It takes over that handle and its uses, so no rewrite is needed.
-    #[inline]
-    pub(crate) fn overwrite_with_newest(&mut self, old: Instr) {
-        let Some(mut newest) = self.records.pop() else { return };
-        debug_assert_eq!(newest.next, old.0);
-        self.records[newest.prev as usize].next = old.0;
-        newest.next = self.record(old).next;
-        self.records[old.index()] = newest;
-        self.provisional.remove(old);
     }
 
     /// Moves the run from `first` to `last` before `before`, which lies outside it.

@@ -4,10 +4,11 @@
 
 use super::record::{Class, INLINE_WORDS, Record};
 use super::{NewInstr, record::deref_op};
-use crate::{Body, Instr};
+use crate::{Body, Instr, Location};
 
 impl Body {
     /// Inserts a copy of one of this body's instructions, with the same operands.
+    #[inline(always)]
     pub(crate) fn insert_duplicate(&mut self, instr: Instr, before: Instr) -> Instr {
         let mut record = *self.record(instr);
         if record.is_pooled() {
@@ -41,24 +42,7 @@ impl Body {
     /// Maps all handles in an instruction: its sources, a marker's links and a phi's edges.
     #[inline(always)]
     pub(crate) fn remap(&mut self, instr: Instr, map: &[Instr]) {
-        let record = &mut self.records[instr.index()];
-        let has_links = matches!(record.class, Class::Marker | Class::Phi);
-        if !has_links && !record.is_pooled() {
-            let count = record.inline_source_count();
-            for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
-                record.words[position] = map[record.words[position] as usize].0;
-            }
-            return;
-        }
-        let (sources, attributes) = record.operands_mut(&mut self.pool);
-        for source in sources {
-            *source = map[*source as usize].0;
-        }
-        if has_links {
-            for link in attributes {
-                *link = map[*link as usize].0;
-            }
-        }
+        self.records[instr.index()].remap(&mut self.pool, |handle| map[handle as usize].0);
     }
 
     /// The fast path of inlining. Copies and remaps another body's instructions from `next` on, for as long as they
@@ -107,38 +91,82 @@ impl Body {
     /// Frees removed instructions and numbers the rest in list order. Every handle into the body becomes stale.
     pub(crate) fn compact(&mut self) {
         self.apply_replacements();
-        let mut map = vec![Instr::START; self.bound()];
-        map[Instr::END.index()] = Instr::END;
-        let records = Vec::with_capacity(self.live_count());
-        let pool = Vec::with_capacity(self.pool.len().min(self.live_count()));
-        let mut packed = Self { records, pool, ..Self::default() };
+        let mut packed = Self { records: Vec::with_capacity(self.live_count()), ..Self::default() };
         packed.open();
-        let has_side_tables = self.has_locations() || !self.provisional.is_empty();
-        for instr in self.instrs() {
-            let (record, index) = (self.record(instr), packed.records.len() as u32);
-            if has_side_tables {
-                packed.start_location(self.location(instr).unwrap_or_default());
-                if self.provisional.contains(instr) {
-                    packed.provisional.insert(Instr(index));
-                }
-            }
-            // The copy is changed where it lies, which is quicker than on the way.
-            packed.records.extend_from_slice(std::slice::from_ref(record));
-            let Some(copy) = packed.records.last_mut() else { break };
-            (copy.prev, copy.next, map[instr.index()]) = (index - 1, index + 1, Instr(index));
+        if self.has_locations() || !self.provisional.is_empty() {
+            self.compact_side_tables(&mut packed);
+        }
+        let mut map = vec![Instr::START.0; self.bound()];
+        self.gather_in_order(&mut packed.records, &mut map);
+        packed.pool.reserve_exact(self.pool.len().min(self.live_count()));
+        packed.renumber(&self.pool, &map);
+        *self = Self { custom_intrinsics: std::mem::take(&mut self.custom_intrinsics), ..packed };
+    }
+
+    /// Appends the records as they are, and enters their new handles in `map`.
+    #[inline(never)]
+    fn gather_in_order(&self, records: &mut Vec<Record>, map: &mut [u32]) {
+        let (old, mut next) = (&self.records[..], self.next(Instr::START).index());
+        let (map, count) = (&mut map[..old.len()], self.live_count() as u32);
+        map[Instr::END.index()] = Instr::END.0;
+        records.extend((Instr::FIRST.0..count).map(move |index| {
+            let record = &old[next];
+            (map[next], next) = (index, record.next as usize);
+            *record
+        }));
+    }
+
+    /// Links the gathered records, maps their handles, and fetches their pooled operands.
+    #[inline(never)]
+    fn renumber(&mut self, old_pool: &[u32], map: &[u32]) {
+        for (index, record) in (Instr::FIRST.0..).zip(&mut self.records[Instr::FIRST.index()..]) {
+            (record.prev, record.next) = (index - 1, index + 1);
             if record.is_pooled() {
                 let [start, _, total, _] = record.words.map(|word| word as usize);
-                copy.words[0] = packed.pool.len() as u32;
-                packed.pool.extend_from_slice(&self.pool[start..start + total]);
+                record.words[0] = self.pool.len() as u32;
+                self.pool.extend_from_slice(&old_pool[start..start + total]);
+            }
+            record.remap(&mut self.pool, |handle| map[handle as usize]);
+        }
+        let last = Instr::from_index(self.records.len() - 1);
+        if last >= Instr::FIRST {
+            self.link(Instr::FIRST, last, Instr::END);
+        }
+    }
+
+    /// Gives the compacted body the locations and the provisional flags.
+    #[cold]
+    fn compact_side_tables(&self, packed: &mut Self) {
+        for (index, instr) in (Instr::FIRST.0..).zip(self.instrs()) {
+            let location = self.location(instr).unwrap_or_default();
+            if packed.locations.last().map_or(Location::default(), |last| last.1) != location {
+                packed.locations.push((index, location));
+            }
+            if self.provisional.contains(instr) {
+                packed.provisional.insert(Instr(index));
             }
         }
-        let last = Instr::from_index(packed.records.len() - 1);
-        if last >= Instr::FIRST {
-            packed.link(Instr::FIRST, last, Instr::END);
+    }
+}
+
+impl Record {
+    /// Maps all its handles.
+    #[inline(always)]
+    fn remap(&mut self, pool: &mut [u32], map: impl Fn(u32) -> u32) {
+        let has_links = matches!(self.class, Class::Marker | Class::Phi);
+        if self.is_alu_of(2) {
+            self.words[..2].iter_mut().for_each(|source| *source = map(*source));
+        } else if !has_links && !self.is_pooled() {
+            let count = self.inline_source_count();
+            for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
+                self.words[position] = map(self.words[position]);
+            }
+        } else {
+            let (sources, attributes) = self.operands_mut(pool);
+            sources.iter_mut().for_each(|source| *source = map(*source));
+            if has_links {
+                attributes.iter_mut().for_each(|link| *link = map(*link));
+            }
         }
-        for copy in packed.handles().skip(Instr::FIRST.index()) {
-            packed.remap(copy, &map);
-        }
-        *self = Self { custom_intrinsics: std::mem::take(&mut self.custom_intrinsics), ..packed };
     }
 }

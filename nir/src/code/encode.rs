@@ -274,10 +274,21 @@ impl Body {
     }
 
     /// The encoding with two words for each swizzle, which only vectors of more than four components need.
-    #[cold]
+    #[inline(always)]
     fn encode_wide_alu(&mut self, head: Head, read: u8, srcs: &[AluSrc]) -> NewInstr {
+        // Only the operands come from the call. The caller can then keep the record in registers on its usual path.
+        NewInstr(self.gather_wide_operands(read, srcs).with_head(head))
+    }
+
+    #[cold]
+    fn gather_wide_operands(&mut self, read: u8, srcs: &[AluSrc]) -> Record {
         let swizzles = srcs.iter().flat_map(|src| halves(src.swizzle.first(read).0));
-        self.encode_gathered(head, srcs.iter().map(|src| src.value.0), swizzles)
+        self.encode_gathered(
+            Head::new(Class::Alu, 0, Shape::NONE),
+            srcs.iter().map(|src| src.value.0),
+            swizzles,
+        )
+        .0
     }
 }
 

@@ -4,60 +4,63 @@
 //! The sources of both instructions must be up to date.
 
 use super::record::{Class, INLINE_WORDS, Record};
+use crate::hash::mix;
 use crate::{AluProperties, Body, Instr};
-
-/// What [`Body::hash_instr`] gives.
-#[derive(Clone, Copy)]
-pub(crate) struct InstrHash {
-    pub(crate) bits: u32,
-    /// The index of one of its sources, if it has any. A table can use it to keep the entries of nearby code together.
-    pub(crate) near: Option<u32>,
-}
 
 impl Body {
     /// Hashes an instruction, so that two for which [`are_equal`](Self::are_equal) holds get the same hash.
     #[inline(always)]
-    pub(crate) fn hash_instr(&self, instr: Instr) -> InstrHash {
+    pub(crate) fn hash_instr(&self, instr: Instr) -> u64 {
         let record = self.record(instr);
-        let head = pair(record.shape.0, u32::from(record.op) << 8 | record.class as u32);
         let [first, second, third, fourth] = record.words;
-        let (operands, near) = if record.is_pooled() {
-            let (sources, attributes) = self.operands(instr);
-            let add =
-                |sum: u64, &word: &u32| (sum.rotate_left(29) ^ u64::from(word)).wrapping_mul(GOLDEN_RATIO);
-            (attributes.iter().fold(sources.iter().fold(0, add), add), sources.last().copied())
-        } else if record.class == Class::Alu && record.inline_source_count() > 1 {
-            // Sums ignore the order of the first two operands. Beside the newer one, theirs also tells the older.
-            let (swizzles, last) =
-                if record.inline_source_count() == 2 { (third, 0) } else { (fourth, third) };
+        // Sums ignore the order of the first two operands. Beside the newer one, theirs also tells the older.
+        let unordered = |swizzles: u32| {
             let swizzles = swizzles.wrapping_mul(u32::from_le_bytes([1; 4])) & 0xff00_0000;
-            (pair(first.wrapping_add(second) ^ swizzles, last), Some(first.max(second)))
-        } else {
-            let operands =
-                pair(first, second) ^ pair(third, fourth).wrapping_mul(GOLDEN_RATIO).rotate_left(32);
-            (operands, record.has_sources().then_some(first))
+            pair(first.wrapping_add(second), first.max(second) ^ swizzles)
         };
-        // One wide multiplication spreads each bit over all.
-        let product = u128::from(operands ^ head.wrapping_mul(GOLDEN_RATIO)) * u128::from(GOLDEN_RATIO);
-        InstrHash { bits: (product as u64 ^ (product >> 64) as u64) as u32, near }
+        if record.is_alu_of(2) {
+            mix(record.form(), unordered(third))
+        } else if record.is_alu_of(3) {
+            mix(mix(record.form(), third.into()), unordered(fourth))
+        } else if record.is_pooled() {
+            self.hash_pooled(instr)
+        } else {
+            mix(mix(record.form(), pair(third, fourth)), pair(first, second))
+        }
+    }
+
+    #[inline(never)]
+    fn hash_pooled(&self, instr: Instr) -> u64 {
+        let (sources, attributes) = self.operands(instr);
+        let add = |sum: u64, &word: &u32| mix(sum, word.into());
+        attributes.iter().fold(sources.iter().fold(self.record(instr).form(), add), add)
     }
 
     /// Whether two instructions do the same to the same operands, perhaps with commutative ones swapped.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn are_equal(&self, first: Instr, second: Instr) -> bool {
         let (a, b) = (self.record(first), self.record(second));
-        if a.head() != b.head() || self.provisional.contains(first) != self.provisional.contains(second) {
-            return false;
+        if a.form() != b.form() {
+            false
+        } else if a.words == b.words && self.provisional.is_empty() {
+            true
+        } else {
+            (a.words == b.words || a.is_pooled() || a.words[0] == b.words[1])
+                && self.have_equal_operands(first, second)
         }
-        if a.is_pooled() || b.is_pooled() {
-            return self.operands(first) == self.operands(second);
-        }
-        a.inline_source_count() == b.inline_source_count()
-            && (a.words == b.words || canonical_words(a) == canonical_words(b))
+    }
+
+    /// The rest of [`are_equal`](Self::are_equal), which few unequal instructions get to.
+    #[inline(never)]
+    fn have_equal_operands(&self, first: Instr, second: Instr) -> bool {
+        let (a, b) = (self.record(first), self.record(second));
+        let are_equal = match a.is_pooled() {
+            true => self.operands(first) == self.operands(second),
+            false => a.words == b.words || canonical_words(a) == canonical_words(b),
+        };
+        are_equal && self.provisional.contains(first) == self.provisional.contains(second)
     }
 }
-
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[inline]
 fn pair(low: u32, high: u32) -> u64 {

@@ -63,6 +63,12 @@ impl Body {
         }
     }
 
+    /// Says that an instruction has been overwritten with one that has only its own flags.
+    #[inline]
+    pub(crate) fn forget_provisional(&mut self, instr: Instr) {
+        self.provisional.remove(instr);
+    }
+
     pub(crate) fn set_exactness(&mut self, instr: Instr, exactness: Exactness) {
         let mut flags = self.flags(instr);
         flags.set(AluFlags::EXACT, exactness != Exactness::Inexact);

@@ -1,5 +1,6 @@
 //! Handles of instructions and values, and the views that read them.
 
+use super::InstrRef;
 use super::record::{Class, Record};
 use crate::index::{self, Index};
 use crate::{
@@ -401,6 +402,14 @@ impl Body {
         Tex::decode(record.op, sources.iter().map(|&source| self.resolve(source)), attributes)
     }
 
+    /// What [`Tex::has_implicit_derivatives`] says of a texture operation, without decoding the rest.
+    #[inline]
+    pub(crate) fn tex_has_implicit_derivatives(&self, instr: Instr) -> bool {
+        let Some(record) = self.record_of(Class::Tex, instr) else { return false };
+        let has_bias = record.operands(&self.pool).1[0] >> TexSrc::Bias.number() & 1 != 0;
+        crate::TexOp::from_number(record.op.into()).is_some_and(|op| op.has_implicit_derivatives(has_bias))
+    }
+
     /// The texture and the sampler of a texture operation, without decoding the rest. They are its first sources.
     #[inline]
     pub(crate) fn tex_handles(&self, instr: Instr) -> [Option<Value>; 2] {
@@ -433,6 +442,11 @@ impl Body {
 
     /// The bits of a constant operand whose first `count` positions are all equal.
     pub fn const_splat(&self, src: AluSrc, count: u8) -> Option<u64> {
+        if let Some(bits) =
+            (InstrRef { body: self, record: self.record_of(Class::Const, src.value)? }).const_u32()
+        {
+            return Some(bits.into());
+        }
         let constant = self.as_const(src.value)?;
         let bits = |position| constant.bits(src.swizzle.get(position));
         (1..count).all(|position| bits(position) == bits(0)).then(|| bits(0))

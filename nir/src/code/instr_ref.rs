@@ -2,7 +2,7 @@
 
 use super::record::{Class, Record, deref_op};
 use crate::{
-    Access, AluOp, Body, DerefKind, Instr, Intrinsic, IntrinsicOp, Marker, Shape, Value, VariableId,
+    Access, Alu, AluOp, Body, DerefKind, Instr, Intrinsic, IntrinsicOp, Marker, Shape, Value, VariableId,
 };
 
 /// An instruction that has been looked up once, and is decoded only as far as it is asked.
@@ -44,11 +44,59 @@ pub(crate) enum MarkerLinks {
     Later { opening: Instr },
 }
 
+/// The sources of an instruction, sorted by their number, so that a pass can have straight code for each.
+#[derive(Clone, Copy)]
+pub(crate) enum ShortSources {
+    One([Value; 1]),
+    Two([Value; 2]),
+    Three([Value; 3]),
+    /// There are none, or they are pooled.
+    Other,
+}
+
 impl Body {
     /// Looks up an instruction, which may have been removed.
     #[inline]
     pub(crate) fn at(&self, instr: impl Into<Instr>) -> InstrRef<'_> {
         InstrRef { body: self, record: self.record(instr.into()) }
+    }
+
+    /// The next marker or jump after an instruction that is in the list. That is [`Instr::END`] at the end.
+    #[inline]
+    pub(crate) fn next_flow(&self, instr: Instr) -> Instr {
+        let mut next = self.at(instr).next();
+        while !self.at(next).is_flow() {
+            next = self.at(next).next();
+        }
+        next
+    }
+
+    /// All instructions and markers in order, like [`instrs`](Self::instrs), each looked up once.
+    #[inline]
+    pub(crate) fn ordered(&self) -> impl Iterator<Item = (Instr, InstrRef<'_>)> {
+        self.follow(self.next(Instr::START), Instr::END, InstrRef::next)
+    }
+
+    /// The same from the last to the first.
+    #[inline]
+    pub(crate) fn reversed(&self) -> impl Iterator<Item = (Instr, InstrRef<'_>)> {
+        self.follow(self.prev(Instr::END), Instr::START, InstrRef::prev)
+    }
+
+    #[inline(always)]
+    fn follow<'a>(
+        &'a self,
+        mut at: Instr,
+        end: Instr,
+        step: impl Fn(InstrRef<'a>) -> Instr,
+    ) -> impl Iterator<Item = (Instr, InstrRef<'a>)> {
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let this = (at != end).then(|| self.at(at))?;
+                Some((std::mem::replace(&mut at, step(this)), this))
+            },
+        )
     }
 }
 
@@ -92,6 +140,17 @@ impl<'a> InstrRef<'a> {
         self.record.operands(&self.body.pool).0.iter().map(|&source| Value(source))
     }
 
+    #[inline(always)]
+    pub(crate) fn short_sources(self) -> ShortSources {
+        let [first, second, third, _] = self.record.words.map(Value);
+        match self.record.short_source_count() {
+            Some(2) => ShortSources::Two([first, second]),
+            Some(3) => ShortSources::Three([first, second, third]),
+            Some(1) => ShortSources::One([first]),
+            _ => ShortSources::Other,
+        }
+    }
+
     /// Whether any source passes a test. It is unrolled for up to three sources, which nearly all instructions have.
     #[inline(always)]
     pub(crate) fn any_source(self, mut test: impl FnMut(Value) -> bool) -> bool {
@@ -102,18 +161,53 @@ impl<'a> InstrRef<'a> {
 
     #[inline(always)]
     pub(crate) fn for_each_source(self, mut visit: impl FnMut(Value)) {
-        self.any_source(
-            #[inline(always)]
-            |source| {
-                visit(source);
-                false
-            },
-        );
+        let [first, second, third, _] = self.record.words.map(Value);
+        match self.record.short_source_count() {
+            Some(2) => _ = (visit(first), visit(second)),
+            Some(0) => {}
+            Some(1) => visit(first),
+            Some(_) => _ = (visit(first), visit(second), visit(third)),
+            None => self.sources().for_each(visit),
+        }
     }
 
     #[inline]
     pub(crate) fn alu_op(self) -> Option<AluOp> {
         (self.class() == Class::Alu).then_some(self.record.alu_op())
+    }
+
+    #[inline]
+    pub(crate) fn alu(self) -> Option<Alu<'a>> {
+        (self.class() == Class::Alu).then_some(Alu { body: self.body, record: self.record })
+    }
+
+    /// The op and the sources of an ALU instruction with `N` operands, if it has the usual encoding.
+    #[inline(always)]
+    pub(crate) fn short_alu<const N: usize>(self) -> Option<(AluOp, [Value; N])> {
+        let sources = std::array::from_fn(|at| Value(self.record.words[at]));
+        self.record.is_alu_of(N).then_some((self.record.alu_op(), sources))
+    }
+
+    /// The sources of a `vec4` that has the usual encoding.
+    #[inline(always)]
+    pub(crate) fn vec4(self) -> Option<[Value; 4]> {
+        let operands =
+            (self.alu_op() == Some(AluOp::VEC4)).then(|| self.record.narrow_operands(&self.body.pool))??;
+        Some(operands.sources.map(Value))
+    }
+
+    /// Whether it is of this class, and gives a 32-bit scalar. A chain of tests of the class alone would become a jump
+    /// table, which is slower for the few classes that make up most code.
+    #[inline(always)]
+    pub(crate) fn is_word_of(self, class: Class) -> bool {
+        const CLASS_AND_SHAPE: u64 = 0xffff_ffff_0000_00ff;
+        self.record.form() & CLASS_AND_SHAPE == u64::from(Shape::WORD.0) << 32 | class as u64
+    }
+
+    /// Whether it is a marker or a jump.
+    #[inline]
+    pub(crate) fn is_flow(self) -> bool {
+        matches!(self.class(), Class::Marker | Class::Jump)
     }
 
     /// Whether it is a `mov` or a `vec`.
@@ -142,13 +236,14 @@ impl<'a> InstrRef<'a> {
     /// The links of a marker that belongs to an if or a loop.
     #[inline]
     pub(crate) fn marker_links(self) -> Option<MarkerLinks> {
-        match (self.class(), self.record.operands(&self.body.pool).1) {
-            (Class::Marker, &[middle, end]) => {
-                let middle = Some(Instr(middle)).filter(|&middle| middle != Instr::START);
-                Some(MarkerLinks::Opening { middle, end: Instr(end) })
-            }
-            (Class::Marker, &[opening]) => Some(MarkerLinks::Later { opening: Instr(opening) }),
-            _ => None,
+        let [first, second, third, _] = self.record.words.map(Instr);
+        let opening =
+            |middle, end| MarkerLinks::Opening { middle: Some(middle).filter(|&it| it != Instr::START), end };
+        match Marker::from_number((self.record.op as u8).into()).filter(|_| self.class() == Class::Marker)? {
+            Marker::Start | Marker::End => None,
+            Marker::If => Some(opening(second, third)),
+            Marker::Loop => Some(opening(first, second)),
+            _ => Some(MarkerLinks::Later { opening: first }),
         }
     }
 

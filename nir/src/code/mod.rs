@@ -42,7 +42,7 @@ pub use body::{Body, Instrs, Location};
 pub(crate) use encode::NewInstr;
 pub(crate) use exactness::Exactness;
 pub use instr::{Call, Const, Deref, DerefKind, Instr, InstrKind, Intrinsic, Jump, Marker, Phi, Value};
-pub(crate) use instr_ref::{DerefAccess, InstrRef, MarkerLinks};
+pub(crate) use instr_ref::{DerefAccess, InstrRef, MarkerLinks, ShortSources};
 pub(crate) use record::Class;
 pub(crate) use rewrite::Sweep;
 pub use shape::Shape;

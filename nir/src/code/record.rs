@@ -22,6 +22,7 @@ use crate::{AluFlags, AluOp, DerefKind, Shape, Value, VariableId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
     Marker,
+    Jump,
     Const,
     Undef,
     Param,
@@ -31,7 +32,6 @@ pub(crate) enum Class {
     Tex,
     Phi,
     Call,
-    Jump,
     /// Out of the list. It keeps its `next` link, so that a walk can go on from it.
     Removed,
     /// Out of the list too, and its uses stand for another value. See [`rewrite`](super::rewrite).
@@ -55,6 +55,7 @@ pub(super) const INLINE_WORDS: usize = 4;
 const POOLED: u8 = u8::MAX;
 
 /// The `counts` of a record that holds `total` words, of which the first are `sources` sources.
+#[inline]
 const fn counts(sources: usize, total: usize) -> u8 {
     (total << 4 | sources) as u8
 }
@@ -93,6 +94,7 @@ impl Head {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub(super) struct Record {
     pub(super) class: Class,
     /// The number of sources in the low four bits and of all words in the high four, or [`POOLED`].
@@ -146,6 +148,22 @@ impl Record {
         Head::new(self.class, self.op, self.shape)
     }
 
+    /// An unlinked record with the same operands.
+    #[inline(always)]
+    pub(super) const fn with_head(&self, head: Head) -> Self {
+        let [first, second, third, fourth] = self.words;
+        Self { counts: self.counts, ..Self::inline(head, [first, second, third, fourth], 0, 0) }
+    }
+
+    /// The head and the numbers of operands, as one word. It takes one load, because they are the first eight bytes.
+    #[inline(always)]
+    pub(super) fn form(&self) -> u64 {
+        self.class as u64
+            | u64::from(self.counts) << 8
+            | u64::from(self.op) << 16
+            | u64::from(self.shape.0) << 32
+    }
+
     #[inline]
     pub(super) const fn is_pooled(&self) -> bool {
         self.counts == POOLED
@@ -167,6 +185,13 @@ impl Record {
     #[inline]
     pub(super) fn short_source_count(&self) -> Option<u8> {
         Some(self.counts & SOURCE_COUNT_MASK).filter(|&count| count <= 3)
+    }
+
+    /// Whether it is an ALU record with exactly this many sources, at most three, and narrow swizzles.
+    #[inline(always)]
+    pub(super) fn is_alu_of(&self, sources: usize) -> bool {
+        u16::from_le_bytes([self.class as u8, self.counts])
+            == u16::from_le_bytes([Class::Alu as u8, counts(sources, sources + 1)])
     }
 
     /// The op of an ALU record.
@@ -212,6 +237,14 @@ impl Record {
             _ => return None,
         };
         Some(NarrowOperands { sources, count, swizzles })
+    }
+
+    /// One source of an ALU record that holds all its operands, with its narrow swizzle in the low byte of a word.
+    #[inline(always)]
+    pub(super) fn short_operand(&self, index: usize) -> Option<(u32, u32)> {
+        let count = usize::from(self.counts) % INLINE_WORDS;
+        (self.counts == counts(count, count + 1) && index < count)
+            .then(|| (self.words[index], self.words[count] >> (8 * index)))
     }
 
     /// Stores what [`narrow_operands`](Self::narrow_operands) gave, with other sources and swizzles.

@@ -41,7 +41,7 @@ impl Sweep {
     /// Ends the rewrite. Debug builds check that the pass has kept its promise.
     #[inline]
     pub(crate) fn finish(self, body: &mut Body) {
-        debug_assert!(!body.instrs().any(|instr| body.has_stale_source(instr)), "a sweep missed a source");
+        debug_assert!(!body.has_any(|instr| body.has_stale_source(instr)), "a sweep missed a source");
         body.rewrite.is_pending = false;
     }
 }
@@ -90,25 +90,35 @@ impl Body {
 
     fn sweep(&mut self) {
         let sweep = Sweep::begin();
-        for instr in self.handles() {
-            if self.has_stale_source(instr) {
-                self.update_sources(instr);
-            }
+        let mut from = 0;
+        while let Some(skipped) = self.records[from..]
+            .iter()
+            .position(|record| self.has_stale_source(InstrRef { body: self, record }))
+        {
+            self.compress_sources(Instr::from_index(from + skipped));
+            from += skipped + 1;
         }
         sweep.finish(self);
     }
 
-    #[inline]
-    fn has_stale_source(&self, instr: Instr) -> bool {
-        self.at(instr).any_source(|source| self.at(source).class() == Class::Replaced)
+    #[inline(always)]
+    fn has_stale_source(&self, instr: InstrRef<'_>) -> bool {
+        let is_stale = |source| self.at(source).class() == Class::Replaced;
+        match instr.short_alu() {
+            Some((_, [first, second])) => is_stale(first) || is_stale(second),
+            None => instr.any_source(is_stale),
+        }
     }
 
     /// Rewrites the stale sources of one instruction.
     #[inline]
     pub(crate) fn update_sources(&mut self, instr: Instr) {
-        if !self.rewrite.is_pending {
-            return;
+        if self.rewrite.is_pending && self.has_stale_source(self.at(instr)) {
+            self.compress_sources(instr);
         }
+    }
+
+    fn compress_sources(&mut self, instr: Instr) {
         for position in 0..self.operands(instr).0.len() {
             let stored = Value(self.operands(instr).0[position]);
             if self.at(stored).class() == Class::Replaced {
@@ -116,6 +126,16 @@ impl Body {
                 self.set_source(instr, position, current);
             }
         }
+    }
+
+    /// The same for an instruction with exactly `N` sources that are not pooled, which it gives.
+    #[inline(always)]
+    pub(crate) fn update_short_sources<const N: usize>(&mut self, instr: Instr) -> [Value; N] {
+        debug_assert_eq!(self.record(instr).short_source_count(), Some(N as u8));
+        let words = self.record(instr).words;
+        let sources: [u32; N] = std::array::from_fn(|at| self.compress_replacements(Value(words[at])).0);
+        self.records[instr.index()].words[..N].copy_from_slice(&sources);
+        sources.map(Value)
     }
 
     /// Rewrites the stale sources of one instruction in order, and stops after the first whose definition passes a

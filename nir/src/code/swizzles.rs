@@ -3,7 +3,6 @@
 //! A narrow swizzle is one byte, with two bits for each of four positions. The general path, for longer vectors, works
 //! on decoded operands in `passes/ssa/swizzles.rs`.
 
-use super::NewInstr;
 use super::alu::NARROW_COMPONENTS;
 use super::record::{Class, Head, INLINE_WORDS, NarrowOperands, Record};
 use crate::{AluOp, Body, Instr, Swizzle, Value};
@@ -42,31 +41,54 @@ impl Body {
     /// The fast path of scalarization. For each of the first `count` positions of an ALU instruction's operands, inserts
     /// a scalar `op` of those before it, which reads past copies. The new instructions get consecutive handles.
     /// Gives `None`, with nothing changed, for wide swizzles and for more than three operands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert_scalars(&mut self, instr: Instr, op: AluOp, count: u8) -> Option<()> {
-        let record = self.record(instr);
-        let whole = record.narrow_operands(&self.pool).filter(|whole| whole.count < INLINE_WORDS)?;
-        let head = Head::alu(op, record.alu_flags(), record.shape.with_components(1));
-        let mut scalars = [[0; INLINE_WORDS]; NARROW_COMPONENTS as usize];
-        let scalars = scalars.get_mut(..count.into())?;
-        for at in 0..whole.count {
-            let source = self.resolve(whole.sources[at]);
-            let definition = self.at(source);
-            let copy =
-                if definition.is_copy() { definition.record.narrow_operands(&self.pool) } else { None };
-            let mut swizzle = (whole.swizzles >> (8 * at)) as u8;
-            for words in &mut *scalars {
-                let (value, component) =
-                    copy.and_then(|copy| compose(copy, swizzle, 1)).unwrap_or((source.0, swizzle & 3));
-                words[at] = value;
-                words[whole.count] |= u32::from(component) << (8 * at);
-                swizzle >>= 2;
-            }
-        }
-        for &words in &*scalars {
-            self.insert(NewInstr(Record::inline(head, words, whole.count, whole.count + 1)), instr);
+        match self.record(instr) {
+            _ if count > NARROW_COMPONENTS => return None,
+            record if record.is_alu_of(2) => self.insert_scalars_of::<2>(instr, op, count),
+            record if record.is_alu_of(3) => self.insert_scalars_of::<3>(instr, op, count),
+            record if record.is_alu_of(1) => self.insert_scalars_of::<1>(instr, op, count),
+            _ => return None,
         }
         Some(())
+    }
+
+    #[inline(never)]
+    fn insert_scalars_of<const N: usize>(&mut self, instr: Instr, op: AluOp, count: u8) {
+        let whole = *self.record(instr);
+        let head = Head::alu(op, whole.alu_flags(), whole.shape.with_components(1));
+        let mut origins = [([0; 4], [0; 4]); N];
+        for (origin, &source) in origins.iter_mut().zip(&whole.words) {
+            *origin = self.origins(self.resolve(source));
+        }
+        let (first, mut swizzles) = (self.records.len() as u32, whole.words[N]);
+        let end = first + u32::from(count);
+        self.records.extend((first..end).map(|index| {
+            let mut words = [0; INLINE_WORDS];
+            for (at, (values, components)) in origins.iter().enumerate() {
+                let position = (swizzles >> (8 * at) & 3) as usize;
+                words[at] = values[position];
+                words[N] |= u32::from(components[position]) << (8 * at);
+            }
+            swizzles >>= 2;
+            let mut scalar = Record::inline(head, words, N, N + 1);
+            (scalar.prev, scalar.next) = (index - 1, index + 1);
+            scalar
+        }));
+        self.link(Instr(first), Instr(end - 1), instr);
+    }
+
+    /// For each of a value's first four components, the value and the component that it is a copy of.
+    #[inline(always)]
+    fn origins(&self, value: Value) -> ([u32; 4], [u8; 4]) {
+        let definition = self.at(value);
+        match definition.is_copy().then(|| definition.record.narrow_operands(&self.pool)).flatten() {
+            None => ([value.0; 4], [0, 1, 2, 3]),
+            Some(NarrowOperands { sources, count: 1, swizzles }) => {
+                ([sources[0]; 4], [0, 2, 4, 6].map(|shift| (swizzles >> shift & 3) as u8))
+            }
+            Some(vec) => (vec.sources, vec.swizzles.to_le_bytes()),
+        }
     }
 
     /// A quick test that rules out most ALU instructions before [`identity_copy_source`](Self::identity_copy_source).

@@ -7,16 +7,16 @@ use crate::{Body, Instr, Marker, Value};
 impl Body {
     /// The opening, middle and end markers of a construct of this kind. A loop without a continue list has
     /// [`Instr::START`] for its middle.
+    #[inline(always)]
     fn construct(&self, marker: Instr, kind: Marker) -> Option<(Instr, Instr, Instr)> {
         let opening = match self.as_marker(marker)? {
             Marker::Start | Marker::End => return None,
             Marker::If | Marker::Loop => marker,
-            _ => Instr(self.operands(marker).1[0]),
+            _ => Instr(self.record(marker).words[0]),
         };
-        match (self.as_marker(opening)? == kind, self.operands(opening).1) {
-            (true, &[middle, end]) => Some((opening, Instr(middle), Instr(end))),
-            _ => None,
-        }
+        // An if's links follow its condition.
+        let (words, first) = (self.record(opening).words, usize::from(kind == Marker::If));
+        self.at(opening).is_marker(kind).then_some((opening, Instr(words[first]), Instr(words[first + 1])))
     }
 
     /// The if that any of its three markers belongs to.
@@ -36,7 +36,7 @@ impl Body {
     /// The Boolean that an if tests.
     #[inline]
     pub fn condition(&self, node: If) -> Value {
-        self.resolve(self.operands(node.start).0[0])
+        self.resolve(self.record(node.start).words[0])
     }
 
     /// The nodes at the top of the tree.

@@ -105,6 +105,11 @@ enum Components {
 }
 
 impl TexOp {
+    /// A bias turns even a gather into an implicit-level operation.
+    pub(crate) const fn has_implicit_derivatives(self, has_bias: bool) -> bool {
+        matches!(self.row().level, Implicit) || has_bias
+    }
+
     /// The kind of operation.
     pub const fn family(self) -> TexFamily {
         self.row().family
@@ -140,8 +145,7 @@ impl TexOp {
 impl Tex {
     /// Whether the operation reads the coordinates of neighbouring invocations.
     pub const fn has_implicit_derivatives(&self) -> bool {
-        // A bias turns even a gather into an implicit-level operation.
-        matches!(self.op().row().level, Implicit) || self.src(Bias).is_some()
+        self.op().has_implicit_derivatives(self.src(Bias).is_some())
     }
 
     /// Whether this is a gather that has no source for its level.

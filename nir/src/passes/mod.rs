@@ -25,7 +25,6 @@
 mod error;
 mod finalize;
 mod handles;
-mod hash;
 mod key;
 mod link;
 mod lower;

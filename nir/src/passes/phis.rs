@@ -1,6 +1,6 @@
 //! Helpers for phis that several passes share.
 
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::{Body, Builder, Cursor, Instr, Marker, Shape, Value};
 
 /// Replaces a phi in the block after `marker` if it is trivial: if it has only one value besides itself, or only one

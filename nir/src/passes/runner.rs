@@ -82,9 +82,10 @@ impl<'a> Runner<'a> {
     pub(super) fn run_as<T>(
         &mut self,
         pass: &Pass,
-        run: impl FnOnce(&mut Shader, &Options) -> (bool, T),
+        run: impl FnOnce(&mut Shader, &Options) -> Result<(bool, T), Error>,
     ) -> Result<T, Error> {
-        let (progress, details) = run(self.shader, self.options);
+        let (progress, details) =
+            run(self.shader, self.options).map_err(|error| error.in_pass(pass.name()))?;
         self.report(pass.name(), Ok(progress)).map(|_| details)
     }
 

@@ -47,7 +47,11 @@ impl FloatRange {
     /// The range of one component of a result. `is_square` says that the first two operands are the same, and `source`
     /// gives the range of an operand.
     pub(super) fn of_op(op: AluOp, is_square: bool, source: impl Fn(usize) -> Self) -> Self {
-        let product = || source(0).times(source(1)) - Self::NEGATIVE.only_if(is_square);
+        // Most floats may be anything, and so may a sum or a product with one. The other operand is then not asked for.
+        let unless_any = |first: Self, combine: &dyn Fn(Self) -> Self| {
+            if first == Self::all() { first } else { combine(first) }
+        };
+        let product = || unless_any(source(0), &|a| a.times(source(1))) - Self::NEGATIVE.only_if(is_square);
         let result = match op {
             AluOp::BCSEL => return source(1) | source(2),
             AluOp::FNEG => source(0).negated(),
@@ -56,11 +60,11 @@ impl FloatRange {
             AluOp::B2F => Self::UNIT,
             AluOp::U2F => Self::NOT_NEGATIVE - Self::NAN,
             AluOp::I2F => Self::all() - Self::NAN,
-            AluOp::FADD => source(0).plus(source(1)),
-            AluOp::FSUB => source(0).plus(source(1).negated()),
+            AluOp::FADD => unless_any(source(1), &|b| source(0).plus(b)),
+            AluOp::FSUB => unless_any(source(1), &|b| source(0).plus(b.negated())),
             AluOp::FMUL => product(),
-            AluOp::FFMA | AluOp::FFMA_FUSED => product().plus(source(2)),
-            AluOp::FDIV => source(0).times(source(1).reciprocal()),
+            AluOp::FFMA | AluOp::FFMA_FUSED => unless_any(product(), &|a| a.plus(source(2))),
+            AluOp::FDIV => unless_any(source(0), &|a| a.times(source(1).reciprocal())),
             AluOp::FRCP => source(0).reciprocal(),
             AluOp::FMIN | AluOp::FMAX => source(0).extreme(op, source(1)),
             AluOp::FSQRT | AluOp::FEXP2 | AluOp::FEXP => Self::NOT_NEGATIVE,

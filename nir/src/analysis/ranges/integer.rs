@@ -127,8 +127,12 @@ impl IntegerRange {
         let count =
             || source(1).constant().filter(|&count| count < bit_size.into()).map(|count| count as u32);
         let result = match op {
-            AluOp::IADD => any.sum(source(0), source(1)),
-            AluOp::ISUB => any.difference(source(0), source(1)),
+            AluOp::IADD | AluOp::ISUB => match source(0) {
+                // Most integers may be anything, and so may a sum with one. The other operand is then not asked for.
+                first if first == any => return any,
+                first if op == AluOp::IADD => any.sum(first, source(1)),
+                first => any.difference(first, source(1)),
+            },
             AluOp::INEG => any.difference(Self::exactly(0, bit_size), source(0)),
             AluOp::IMUL => any.product(source(0), source(1)),
             AluOp::UDIV | AluOp::UMOD | AluOp::IDIV | AluOp::IREM | AluOp::IMOD => {
@@ -152,7 +156,7 @@ impl IntegerRange {
             AluOp::BIT_COUNT => any.with_unsigned(0, source(0).possible.count_ones().into()),
             AluOp::FIND_LSB | AluOp::UFIND_MSB | AluOp::IFIND_MSB => any.with_signed(-1, 63),
             AluOp::UBITFIELD_EXTRACT => any.field(source(1), source(2)),
-            _ => any,
+            _ => return any,
         };
         result.tightened()
     }

@@ -95,7 +95,7 @@ impl Ranges {
             }),
             InstrKind::Phi(phi) if depth > 0 => self.integers.get_or(body, value, component, any, || {
                 let each = phi.incoming().map(|edge| self.integer_within(body, edge.1, component, depth - 1));
-                each.reduce(IntegerRange::union).unwrap_or(any)
+                union_of(each, any, IntegerRange::union)
             }),
             _ => any,
         }
@@ -118,7 +118,7 @@ impl Ranges {
             }),
             InstrKind::Phi(phi) if depth > 0 => self.floats.get_or(body, value, component, any, || {
                 let each = phi.incoming().map(|edge| self.float_within(body, edge.1, component, depth - 1));
-                each.reduce(FloatRange::union).unwrap_or(any)
+                union_of(each, any, FloatRange::union)
             }),
             _ => any,
         }
@@ -146,6 +146,17 @@ impl Ranges {
             _ => None,
         }
     }
+}
+
+/// What holds for a value that is one of several. It stops once that is `any`.
+fn union_of<T: Copy + PartialEq>(mut each: impl Iterator<Item = T>, any: T, union: impl Fn(T, T) -> T) -> T {
+    let mut all = each.next().unwrap_or(any);
+    while all != any
+        && let Some(next) = each.next()
+    {
+        all = union(all, next);
+    }
+    all
 }
 
 /// The value and the component that a position of an operand reads.
@@ -190,7 +201,11 @@ impl<T: Copy> Memo<T> {
     fn get_or(&self, body: &Body, value: Value, component: u8, any: T, compute: impl FnOnce() -> T) -> T {
         let position = {
             let Answers { ends, components } = &mut *self.0.borrow_mut();
-            ends.resize(ends.len().max(body.bound()), 0);
+            if ends.len() <= value.index() {
+                const USUAL_COUNT: usize = 32;
+                ends.resize(body.bound() + USUAL_COUNT, 0);
+                components.reserve(USUAL_COUNT);
+            }
             if ends[value.index()] == 0 {
                 components.resize(components.len() + usize::from(body.shape(value).components()), None);
                 ends[value.index()] = components.len() as u32;

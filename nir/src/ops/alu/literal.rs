@@ -22,6 +22,11 @@ impl Literal {
         Self { shape, lanes }
     }
 
+    #[inline]
+    pub(super) const fn zero(shape: Shape) -> Self {
+        Self { shape, lanes: [0; Shape::MAX_COMPONENTS as usize] }
+    }
+
     /// Gives an empty literal a shape and components, in place.
     #[inline]
     pub(crate) fn assign(&mut self, shape: Shape, component: impl Fn(u8) -> u64) {

@@ -164,6 +164,11 @@ impl AluOp {
         self.row().result
     }
 
+    /// The class of the result, for tables that are computed at compile time.
+    pub(crate) const fn result_class(self) -> AluClass {
+        table::ROWS[self.0 as usize].result.class
+    }
+
     /// The algebraic properties.
     #[inline]
     pub fn properties(self) -> AluProperties {
@@ -183,7 +188,7 @@ impl AluOp {
 
     /// Whether this is `mov` or a `vec`.
     #[inline]
-    pub(crate) fn is_copy(self) -> bool {
+    pub(crate) const fn is_copy(self) -> bool {
         self.0 < table::COPIES
     }
 
@@ -258,6 +263,15 @@ impl AluOp {
             (self.row().fold)(sources, &mut result, lane);
         }
         Some(result)
+    }
+
+    /// Like [`fold`](Self::fold), for a per-component operation on two 32-bit scalars.
+    pub(crate) fn fold_words(self, shape: Shape, [first, second]: [u32; 2]) -> u64 {
+        let (mut sources, mut result) =
+            ([Literal::zero(Shape::WORD), Literal::zero(Shape::WORD)], Literal::zero(shape));
+        (sources[0].lanes[0], sources[1].lanes[0]) = (first.into(), second.into());
+        (self.row().fold)(&sources, &mut result, 0);
+        result.lanes[0]
     }
 
     /// The operation that gathers this many components: `mov` for one.

@@ -4,7 +4,7 @@
 //! the lattice of [`Outcome`]. Each choice with one possible path of derefs is then replaced by that path, and the choice
 //! moves to its array indices. The [module above](super) has an example.
 
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::passes::phis::cursors_after;
 use crate::{Builder, Cursor, DerefKind, Instr, Mode, Shape, Value};
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::phis::{Parts, split_phis};
+use crate::code::NewInstr;
 use crate::passes::Error;
 use crate::passes::walk::has_room;
 use crate::{Alu, AluFamily, AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Shape, Swizzle, Value};
@@ -11,26 +12,38 @@ use crate::{Alu, AluFamily, AluFlags, AluOp, AluSrc, Builder, Cursor, Instr, Sha
 ///
 /// Arithmetic then reads the scalars themselves, so the `vec` that stands for an old result is mostly unused.
 pub(in crate::passes) fn alu(b: &mut Builder<'_>) -> bool {
-    let (mut instr, mut progress) = (b.next(Instr::START), false);
-    while instr != Instr::END && has_room(b) {
-        let this = b.at(instr);
-        let next = this.next();
-        if let Some(alu) = b.as_alu(instr) {
-            if is_wider_than(alu, 1) {
-                let flags = alu.flags();
-                b.set_cursor(Cursor::Before(instr));
-                b.set_alu_flags(flags);
-                narrow(b, instr, 1);
-                b.body.overwrite_with_newest(instr);
-                progress = true;
-            } else if progress && this.any_source(|source| b.at(source).is_copy()) {
-                b.body.fold_narrow_swizzles(instr);
-                gather_directly(b, instr);
+    let Some(first) = b.ordered().find(|(_, this)| this.alu().is_some_and(|alu| is_wider_than(alu, 1)))
+    else {
+        return false;
+    };
+    let (mut next, count) = (first.0, b.live_count());
+    b.body.reserve(count);
+    while next != Instr::END {
+        let (instr, this) = (next, b.at(next));
+        next = this.next();
+        let Some(alu) = this.alu() else { continue };
+        if is_wider_than(alu, 1) {
+            if !has_room(b) {
+                break;
             }
+            scalarize(b, instr);
+        } else if this.any_source(|source| b.at(source).is_copy()) {
+            b.body.fold_narrow_swizzles(instr);
+            gather_directly(b, instr);
         }
-        instr = next;
     }
-    progress || !has_room(b)
+    true
+}
+
+/// Makes a vector operation the `vec` of new scalar ones, or a dot product the last of its sums.
+#[inline(always)]
+fn scalarize(b: &mut Builder<'_>, instr: Instr) {
+    b.alu_flags = b.flags(instr);
+    b.set_cursor(Cursor::Before(instr));
+    if let Some(whole) = build_scalars(b, instr) {
+        b.body.overwrite(instr, whole);
+        b.body.forget_provisional(instr);
+    }
 }
 
 /// Splits each phi that is wider than `width` gives for its bit size, into the widest equal parts that fit.
@@ -86,23 +99,46 @@ fn is_wider_than(alu: Alu<'_>, width: u8) -> bool {
 }
 
 /// Rebuilds an instruction of more than `width` components in parts, just before it. A dot product always becomes
-/// scalars. The result is the newest instruction.
+/// scalars.
 pub(in crate::passes) fn narrow(b: &mut Builder<'_>, instr: Instr, width: u8) -> Option<Value> {
     let alu = b.as_alu(instr).filter(|&alu| is_wider_than(alu, width))?;
-    let (shape, components, is_dot) = (alu.shape(), alu.src_components(0), !alu.op().is_per_component());
-    let (op, width) = if is_dot { (AluOp::FMUL, 1) } else { (alu.op(), width) };
-    let first = b.bound();
-    if width > 1 || b.body.insert_scalars(instr, op, components).is_none() {
-        build_parts(b, instr, op, width);
+    if width == 1 || !alu.op().is_per_component() {
+        return build_scalars(b, instr).map(|whole| b.insert_value(whole));
     }
-    let part = |at: u8| Value((first + usize::from(at)) as u32);
-    Some(if is_dot {
-        (1..components).fold(part(0), |sum, at| b.alu_unswizzled(AluOp::FADD, shape, 1, [sum, part(at)]))
-    } else if width == 1 && components <= 4 {
-        let srcs = [0, 1, 2, 3].map(|at| AluSrc::component(part(at), 0));
-        b.vec_of(&srcs[..components.into()])
-    } else {
-        b.vec(&(0..components.div_ceil(width)).map(part).collect::<Vec<_>>())
+    let (op, first) = (alu.op(), b.bound());
+    build_parts(b, instr, op, width);
+    Some(b.vec(&(first..b.bound()).map(|part| Value(part as u32)).collect::<Vec<_>>()))
+}
+
+/// Builds the scalars of an instruction just before it, and gives the instruction that makes its result of them.
+#[inline(always)]
+fn build_scalars(b: &mut Builder<'_>, instr: Instr) -> Option<NewInstr> {
+    let alu = b.as_alu(instr)?;
+    let (shape, count, is_dot) = (alu.shape(), alu.src_components(0), !alu.op().is_per_component());
+    let (op, first) = (if is_dot { AluOp::FMUL } else { alu.op() }, b.bound() as u32);
+    if b.body.insert_scalars(instr, op, count).is_none() {
+        build_parts(b, instr, op, 1);
+    }
+    let part = |at: u8| Value(first + u32::from(at));
+    if is_dot {
+        let sum =
+            (1..count - 1).fold(part(0), |sum, at| b.alu_unswizzled(AluOp::FADD, shape, 1, [sum, part(at)]));
+        return Some(b.body.encode_unswizzled_alu(
+            AluOp::FADD,
+            b.alu_flags,
+            shape,
+            1,
+            [sum, part(count - 1)],
+        ));
+    }
+    let (vec, flags) = (AluOp::vec(count.into())?, AluFlags::empty());
+    Some(match count {
+        2 => b.body.encode_unswizzled_alu(vec, flags, shape, 1, [0, 1].map(part)),
+        3 => b.body.encode_unswizzled_alu(vec, flags, shape, 1, [0, 1, 2].map(part)),
+        4 => b.body.encode_unswizzled_alu(vec, flags, shape, 1, [0, 1, 2, 3].map(part)),
+        _ => {
+            b.body.encode_alu(vec, flags, shape, 1, &(0..count).map(|at| part(at).into()).collect::<Vec<_>>())
+        }
     })
 }
 

@@ -18,7 +18,7 @@
 use super::dead_flow::Removed;
 use crate::analysis::reachable;
 use crate::code::{Class, MarkerLinks};
-use crate::passes::ssa::dead_code::has_side_effect;
+use crate::passes::ssa::dead_code::{has_side_effect, mark_run};
 use crate::{Body, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, index};
 
 /// An instruction that nothing needed when the walk passed it. Of a construct's markers, only the first can be one.
@@ -59,13 +59,21 @@ struct Place {
 }
 
 /// Marks what is needed, as far as one walk can tell, and lists the rest.
+#[inline(never)]
 fn walk_backwards(body: &Body, is_needed: &mut [bool]) -> Vec<Candidate> {
     let mut place = Place { construct: Instr::START, innermost_loop: Instr::START };
     let (mut candidates, mut outer) = (Vec::with_capacity(body.live_count() / 2), Vec::new());
     // For each open loop, whether anything has broken from it. And the construct of the current run of phis.
     let (mut breaks, mut phi_owner) = (Vec::new(), None);
-    for instr in body.instrs().rev() {
+    let mut next = body.prev(Instr::END);
+    loop {
+        let instr = mark_run(body, next, is_needed, true);
+        is_needed[place.construct.index()] |= instr != next;
+        if instr == Instr::START {
+            return candidates;
+        }
         let (this, mut construct) = (body.at(instr), place.construct);
+        next = this.prev();
         let is_root = match this.class() {
             Class::Alu | Class::Const | Class::Deref => false,
             Class::Phi => {
@@ -106,7 +114,6 @@ fn walk_backwards(body: &Body, is_needed: &mut [bool]) -> Vec<Candidate> {
             candidates.push(Candidate { instr, construct, innermost_loop: place.innermost_loop });
         }
     }
-    candidates
 }
 
 /// The opening marker of the construct whose edges a phi chooses by.

@@ -1,15 +1,15 @@
 //! A quick survey of a shader, by which `optimize` skips the passes that would find nothing to work on.
 
 use crate::code::{Class, DerefAccess, InstrRef};
-use crate::passes::ssa::locals;
-use crate::{AluOp, Body, IntrinsicOp, Marker, Mode, Shader, Shape};
+use crate::passes::ssa::access;
+use crate::{AluOp, Body, IntrinsicOp, Marker, Mode, Shader, Shape, Variable, VariableId};
 
 bitflags::bitflags! {
     /// What a shader may hold. A flag too many only costs time.
     #[derive(Clone, Copy)]
     pub(super) struct Contents: u16 {
-        /// Every shader has this.
-        const ANYTHING = 1;
+        /// A variable that no deref names, or one that only this shader can see.
+        const NEEDLESS_VARIABLES = 1;
         const IFS = 1 << 1;
         const LOOPS = 1 << 2;
         /// Variables that might be promoted, or whose flags their accesses inherit.
@@ -24,32 +24,68 @@ bitflags::bitflags! {
         const EXTERNAL_READS = 1 << 7;
         const COPIES = 1 << 8;
         const BARRIERS = 1 << 9;
+        const CONSTANT_IFS = 1 << 10;
+        /// A loop that carries nothing from one trip to the next, and so might have only one.
+        const LOOPS_WITHOUT_PHIS = 1 << 11;
     }
 }
 
 impl Contents {
     pub(super) fn of(shader: &Shader) -> Self {
-        let of_code = shader.functions.iter().map(|function| Self::of_body(&function.body));
-        of_code.fold(Self::ANYTHING | Self::LOCALS.only_if(locals::has_work(shader)), Self::union)
+        let mut named = Indices::default();
+        let of_code: Self =
+            shader.functions.iter().map(|function| Self::of_body(&function.body, &mut named)).collect();
+        let is_needless = |(id, variable): (VariableId, &Variable)| match variable.mode {
+            Mode::ShaderIn | Mode::ShaderOut => false,
+            Mode::Function | Mode::Private | Mode::Shared => true,
+            _ => !named.contains(id.index()),
+        };
+        of_code
+            | Self::LOCALS.only_if(access::may_be_missing(shader))
+            | Self::NEEDLESS_VARIABLES
+                .only_if(shader.variable_bound() > Indices::COUNT || shader.variables().any(is_needless))
     }
 
     fn only_if(self, holds: bool) -> Self {
         if holds { self } else { Self::empty() }
     }
 
-    fn of_body(body: &Body) -> Self {
-        let (mut contents, mut accessed) = (Self::empty(), Accessed([0; Accessed::WORDS]));
+    #[inline(never)]
+    fn of_body(body: &Body, named: &mut Indices) -> Self {
+        let (mut contents, mut accessed) = (Self::empty(), Indices::default());
         for instr in body.unordered() {
-            if instr.class() == Class::Intrinsic {
+            if instr.is_word_of(Class::Alu) {
+                continue;
+            }
+            if instr.class() == Class::Deref {
+                if let Some(variable) = instr.variable() {
+                    named.insert(variable.index());
+                    contents |= Self::LOCALS.only_if(
+                        instr.shape().points_into(Mode::Function) || instr.shape().points_into(Mode::Private),
+                    );
+                }
+            } else if instr.class() == Class::Intrinsic {
                 contents |= Self::of_intrinsic(body, instr, &mut accessed);
-            } else if instr.shape() == Shape::NONE {
-                contents |= Self::IFS.only_if(instr.is_marker(Marker::If))
-                    | Self::LOOPS.only_if(instr.is_marker(Marker::Loop));
-            } else if instr.shape() != Shape::WORD && !instr.shape().is_pointer() {
+            } else if instr.class() == Class::Marker {
+                contents |= Self::of_marker(body, instr);
+            } else if instr.shape() != Shape::WORD && instr.is_live() {
                 contents |= Self::of_value(body, instr);
             }
         }
         contents
+    }
+
+    #[inline]
+    fn of_marker(body: &Body, marker: InstrRef<'_>) -> Self {
+        if marker.is_marker(Marker::Loop) {
+            Self::LOOPS | Self::LOOPS_WITHOUT_PHIS.only_if(body.at(marker.next()).class() != Class::Phi)
+        } else if marker.is_marker(Marker::If) {
+            Self::IFS
+                | Self::CONSTANT_IFS
+                    .only_if(marker.any_source(|condition| body.at(condition).class() == Class::Const))
+        } else {
+            Self::empty()
+        }
     }
 
     #[inline]
@@ -65,7 +101,7 @@ impl Contents {
     }
 
     #[inline]
-    fn of_intrinsic(body: &Body, instr: InstrRef<'_>, accessed: &mut Accessed) -> Self {
+    fn of_intrinsic(body: &Body, instr: InstrRef<'_>, accessed: &mut Indices) -> Self {
         match instr.deref_access() {
             Some(DerefAccess::Load { pointer, .. } | DerefAccess::Store { pointer, .. }) => {
                 let shape = body.shape(pointer);
@@ -85,10 +121,16 @@ impl Contents {
 }
 
 /// A set of indices, in which large ones share a bit.
-struct Accessed([u64; Self::WORDS]);
+#[derive(Default)]
+struct Indices([u64; Self::WORDS]);
 
-impl Accessed {
+impl Indices {
     const WORDS: usize = 32;
+    const COUNT: usize = Self::WORDS * 64;
+
+    fn contains(&self, index: usize) -> bool {
+        self.0[index / 64 % Self::WORDS] >> (index % 64) & 1 != 0
+    }
 
     /// Returns whether the index is new.
     fn insert(&mut self, index: usize) -> bool {

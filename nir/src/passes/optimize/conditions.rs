@@ -19,21 +19,19 @@ const MAX_DEPTH: u8 = 4;
 
 #[derive(Default)]
 struct Facts {
-    /// The bits of each scalar that is known here.
-    known: Vec<Option<u64>>,
-    /// Those scalars, oldest first, and how many there were at the start of each open list.
-    trail: Vec<Value>,
+    /// For each scalar that is known here, its position in `trail`, counted from 1.
+    known: Vec<u32>,
+    /// Those scalars with their bits, oldest first, and how many there were at the start of each open list.
+    trail: Vec<(Value, u64)>,
     lists: Vec<usize>,
 }
 
 pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
-    if !b.has_any(|instr| instr.is_marker(Marker::If)) {
-        return false;
-    }
-    let mut facts = Facts { known: vec![None; b.bound()], ..Facts::default() };
-    let (mut instr, mut progress) = (b.next(Instr::START), false);
+    let mut facts = Facts { known: vec![0; b.bound()], ..Facts::default() };
+    let (mut instr, mut progress) = (b.next_flow(Instr::START), false);
     while instr != Instr::END {
-        let (this, is_known) = (b.at(instr), |source: Value| facts.get(source).is_some());
+        let (this, is_known) =
+            (b.at(instr), |source: Value| facts.known.get(source.index()).is_some_and(|&at| at != 0));
         let (class, next) = (this.class(), this.next());
         if !facts.trail.is_empty() && class != Class::Phi && this.any_source(is_known) {
             // A jump may precede a marker, and nothing can go between them.
@@ -48,20 +46,20 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
         {
             facts.cross(b, instr, marker);
         }
-        instr = next;
+        instr = if facts.trail.is_empty() { b.next_flow(instr) } else { next };
     }
     progress
 }
 
 impl Facts {
     fn get(&self, value: Value) -> Option<u64> {
-        *self.known.get(value.index())?
+        Some(self.trail[self.known.get(value.index())?.checked_sub(1)? as usize].1)
     }
 
     fn cross(&mut self, body: &Body, instr: Instr, marker: Marker) {
         if !matches!(marker, Marker::If | Marker::Loop) {
-            for value in self.trail.drain(self.lists.pop().unwrap_or(0)..) {
-                self.known[value.index()] = None;
+            for (value, _) in self.trail.drain(self.lists.pop().unwrap_or(0)..) {
+                self.known[value.index()] = 0;
             }
         }
         if !matches!(marker, Marker::EndIf | Marker::EndLoop) {
@@ -82,8 +80,8 @@ impl Facts {
         if !is_variable || body.shape(value).components() != 1 || self.get(value).is_some() {
             return;
         }
-        self.known[value.index()] = Some(bits);
-        self.trail.push(value);
+        self.trail.push((value, bits));
+        self.known[value.index()] = self.trail.len() as u32;
         let Some(alu) = body.as_alu(value).filter(|alu| depth > 0 && alu.shape().bit_size() == 1) else {
             return;
         };

@@ -7,8 +7,15 @@ use crate::code::{Class, DerefAccess, InstrRef};
 use crate::passes::walk::for_each_function;
 use crate::{Access, Body, DerefKind, Instr, Mode, Shader, Stage, StageFlags, VariableId};
 
+/// What a run has removed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(in crate::passes) struct Removed {
+    pub(super) stores: bool,
+    variables: bool,
+}
+
 /// Inputs and outputs always stay, as declaring them has effects. One walk.
-pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
+pub(in crate::passes) fn run(shader: &mut Shader) -> Removed {
     let mut uses = vec![Use::None; shader.variable_bound()];
     for variable in shader.constants.addresses() {
         uses[variable.index()] = Use::Any;
@@ -39,7 +46,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let has_unseen = shader.variables().any(|(_, variable)| is_unseen(variable.mode));
     let find = if has_unseen { find_uses } else { find_names };
     let writes: Vec<_> = shader.functions.iter().map(|function| find(&function.body, &mut uses)).collect();
-    let mut progress = has_unseen
+    let stores = has_unseen
         && for_each_function(shader, |b| {
             let mut progress = false;
             for &(write, variable) in &writes[b.function().index()] {
@@ -50,8 +57,9 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
             }
             progress
         });
+    let mut variables = false;
     for (slot, used) in shader.variables.iter_mut().zip(uses) {
-        progress |= slot
+        variables |= slot
             .take_if(|variable| {
                 // After lowering, only its variable tells an input attachment's index, or the place of a loose uniform.
                 let is_bound = is_descriptor(variable.mode)
@@ -64,7 +72,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
             })
             .is_some();
     }
-    progress
+    Removed { stores, variables }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,9 +94,8 @@ fn find_names(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
 /// Notes how each variable is used, and lists the stores and copies that are not volatile, with their targets.
 fn find_uses(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
     let mut roots: Vec<Option<VariableId>> = vec![None; body.bound()];
-    let (mut writes, mut read) = (Vec::new(), Vec::new());
-    for instr in body.instrs() {
-        let this = body.at(instr);
+    let (mut writes, mut read) = (Vec::new(), Vec::with_capacity(body.live_count() / 2));
+    for (instr, this) in body.ordered() {
         if matches!(this.class(), Class::Alu | Class::Const) {
             continue;
         }
@@ -113,7 +120,7 @@ fn find_uses(body: &Body, uses: &mut [Use]) -> Vec<(Instr, VariableId)> {
                 read.push(source);
             }
 
-            _ => read.extend(this.sources()),
+            _ => this.for_each_source(|source| read.push(source)),
         }
     }
     // This waits for the end, because a phi can read a later deref.

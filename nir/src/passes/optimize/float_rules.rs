@@ -1,6 +1,6 @@
 //! What a rewrite must keep of a float operation's result, by its flags and the shader's float controls.
 
-use crate::{Alu, AluFlags, FloatControls, Properties, Shader};
+use crate::{Alu, AluFlags, FloatControls, Shader};
 
 bitflags::bitflags! {
     /// What a rewrite may change, or what an instruction demands to be kept.
@@ -20,23 +20,36 @@ bitflags::bitflags! {
 /// The demands that hold for a whole shader.
 #[derive(Clone, Copy)]
 pub(super) struct FloatRules {
-    properties: Properties,
+    /// For 16, 32 and 64 bits.
+    controls: [FloatControls; 3],
     /// OpenCL always has NaNs, infinities and signed zeros.
     is_kernel: bool,
 }
 
 impl FloatRules {
     pub(super) fn new(shader: &Shader) -> Self {
-        Self { properties: *shader.properties(), is_kernel: shader.stage() == crate::Stage::Kernel }
+        Self {
+            controls: [16, 32, 64].map(|size| shader.properties().float_controls(size)),
+            is_kernel: shader.stage() == crate::Stage::Kernel,
+        }
     }
 
     /// Whether the shader has float controls for any size.
     pub(super) fn has_controls(&self) -> bool {
-        [16, 32, 64].into_iter().any(|bit_size| !self.controls(bit_size).is_empty())
+        self.controls != [FloatControls::empty(); 3]
     }
 
     pub(super) fn controls(&self, bit_size: u8) -> FloatControls {
-        self.properties.float_controls(bit_size)
+        match bit_size {
+            16 | 32 | 64 => self.controls[usize::from(bit_size / 32)],
+            _ => FloatControls::empty(),
+        }
+    }
+
+    /// A quick test for the usual case of [`demands`](Self::demands).
+    #[inline]
+    pub(super) fn demands_nothing(&self, alu: Alu<'_>) -> bool {
+        AluFlags::RELAXED_PRECISION.contains(alu.flags()) && !self.is_kernel && !self.has_controls()
     }
 
     /// What an instruction that works on floats of this size demands. An exact one demands all but flushing.

@@ -4,7 +4,7 @@
 //! whether the shader's float controls allow that result.
 
 use super::float_rules::FloatRules;
-use crate::code::{Class, Exactness, NewInstr};
+use crate::code::{Class, InstrRef, NewInstr};
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluSrc, AluType, Body, Builder, Cursor, DerefKind, FloatControls, Instr,
     Literal, Mode, Shape, Stage, Value,
@@ -14,14 +14,21 @@ use crate::{
 const MAX_OPERANDS: usize = 4;
 
 /// Turns an ALU instruction whose operands are all constant into its result. An undef beside constants counts as 0.
+#[inline(always)]
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
-    let Some(alu) = b.as_alu(instr) else { return false };
     let varies = |source| !matches!(b.at(b.current(source)).class(), Class::Const | Class::Undef);
-    if b.at(instr).any_source(varies) {
-        return false;
-    }
+    b.at(instr).class() == Class::Alu && !b.at(instr).any_source(varies) && of_constants(b, rules, instr)
+}
+
+#[inline(never)]
+fn of_constants(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
+    let Some(alu) = b.as_alu(instr) else { return false };
     let new = if alu.op().is_copy() && b.sources(instr).all(|value| b.is_undef(value)) {
         NewInstr::undef(alu.shape())
+    } else if let Some(bits) =
+        evaluate_words(rules, b.at(instr), |_, source| b.at(b.current(source)).const_u32())
+    {
+        NewInstr::scalar(bits, alu.shape().bit_size())
     } else {
         let bits = |value: Value, component| b.as_const(value).map_or(0, |known| known.bits(component));
         let Some(result) = evaluate(rules, b, alu, |_, value, component| bits(value, component)) else {
@@ -30,7 +37,7 @@ pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bo
         b.body.encode_components(result.shape(), result.as_slice())
     };
     b.body.overwrite(instr, new);
-    b.body.set_exactness(instr, Exactness::Inexact);
+    b.body.forget_provisional(instr);
     true
 }
 
@@ -86,16 +93,20 @@ pub(in crate::passes) fn origin(body: &Body, src: AluSrc) -> Result<u64, (Value,
     body.const_splat(src, 1).ok_or((src.value, src.swizzle.get(0)))
 }
 
+/// Whether a pointer is to a local array of one element.
+#[inline]
+pub(super) fn is_local_of_one_element(b: &Builder<'_>, array: Value) -> bool {
+    let shape = b.shape(array);
+    (shape.points_into(Mode::Function) || shape.points_into(Mode::Private))
+        && b.shader.type_kind(shape.pointee()).length() == Some(1)
+}
+
 /// Gives a local array of one element the index 0, the only one that it can have.
 #[inline]
 pub(super) fn only_element(b: &mut Builder<'_>, instr: Instr) -> bool {
     let Some(DerefKind::Array(array, index)) = b.at(instr).deref_kind() else { return false };
-    let shape = b.shape(array);
-    if !(shape.points_into(Mode::Function) || shape.points_into(Mode::Private))
-        || b.as_const(index).is_some()
-        // OpenCL C takes the address just past the end.
-        || b.shader.stage() == Stage::Kernel
-        || b.shader.type_kind(shape.pointee()).length() != Some(1)
+    // OpenCL C takes the address just past the end.
+    if !is_local_of_one_element(b, array) || b.as_const(index).is_some() || b.shader.stage() == Stage::Kernel
     {
         return false;
     }
@@ -103,6 +114,19 @@ pub(super) fn only_element(b: &mut Builder<'_>, instr: Instr) -> bool {
     let element = b.deref_part(array, 0);
     b.replace(Value(instr.0), element);
     true
+}
+
+/// The fast path of [`evaluate`], for a scalar operation on two operands, if `word` gives both as 32-bit scalars.
+#[inline]
+pub(super) fn evaluate_words(
+    rules: &FloatRules,
+    this: InstrRef<'_>,
+    word: impl Fn(usize, Value) -> Option<u32>,
+) -> Option<u64> {
+    let (op, [first, second]) = this.short_alu()?;
+    let operands = [word(0, first)?, word(1, second)?];
+    (op.is_per_component() && this.shape().components() == 1 && !rules.has_controls())
+        .then(|| op.fold_words(this.shape(), operands))
 }
 
 /// The result of an instruction, unless the float controls may oblige the hardware to give another. `bits` takes the

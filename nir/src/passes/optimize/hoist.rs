@@ -26,35 +26,46 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
         return false;
     }
     let (mut depths, mut loops) = (vec![0_u32; b.bound()], Vec::<OpenLoop>::new());
-    b.for_each(|b, instr| {
-        if has_side_effect(b.at(instr)) {
+    let (mut next, mut progress) = (b.next_flow(Instr::START), false);
+    while next != Instr::END {
+        let (instr, this) = (next, b.at(next));
+        if has_side_effect(this) {
             pass_effect(b, &mut loops, instr);
         }
+        next = if loops.is_empty() { b.next_flow(instr) } else { this.next() };
         // Constants are built again where they are needed, so they stay, and hold nothing back.
-        let Some(&here) = loops.last().filter(|_| !is_constant(b, instr)) else { return false };
-        depths[instr.index()] = loops.len() as u32;
-        if here.ifs > 0 || !can_move(b, instr) {
-            return false;
+        if let Some(here) = loops.last().filter(|_| !is_constant(b, instr)) {
+            depths[instr.index()] = loops.len() as u32;
+            progress |= here.ifs == 0 && hoist(b, &loops, &mut depths, instr);
         }
-        let needed = b
-            .sources(instr)
-            .filter_map(|source| depths.get(source.index()))
-            .max()
-            .map_or(0, |&it| it as usize);
-        let depth = needed.max(if can_speculate(b, instr) { here.reach } else { here.sure_reach });
-        let Some(outermost) = loops.get(depth) else { return false };
-        b.move_cursor(Cursor::Before(outermost.start));
-        b.map_sources(instr, |b, source| match is_constant(b, source.instr()) {
-            true => Value(b.duplicate(source.instr()).0),
-            false => source,
-        });
-        b.move_here(instr, instr);
-        if depth < here.sure_reach {
-            b.body.drop_promises(instr);
-        }
-        depths[instr.index()] = depth as u32;
-        true
-    })
+    }
+    progress
+}
+
+/// Moves an instruction that stands directly in the innermost loop as far out as it can go.
+fn hoist(b: &mut Builder<'_>, loops: &[OpenLoop], depths: &mut [u32], instr: Instr) -> bool {
+    let mut needed = 0;
+    b.at(instr).for_each_source(|source| {
+        needed = depths.get(source.index()).map_or(needed, |&it| needed.max(it as usize))
+    });
+    let Some(here) = loops.last().filter(|_| needed < loops.len() && can_move(b, instr)) else {
+        return false;
+    };
+    let depth = needed.max(if can_speculate(b, instr) { here.reach } else { here.sure_reach });
+    let Some(outermost) = loops.get(depth) else { return false };
+    // The copies of constants get the instruction's location.
+    b.set_cursor(Cursor::Before(instr));
+    b.move_cursor(Cursor::Before(outermost.start));
+    b.map_sources(instr, |b, source| match is_constant(b, source.instr()) {
+        true => Value(b.duplicate(source.instr()).0),
+        false => source,
+    });
+    b.move_here(instr, instr);
+    if depth < here.sure_reach {
+        b.body.drop_promises(instr);
+    }
+    depths[instr.index()] = depth as u32;
+    true
 }
 
 /// Follows a marker, a jump or another side effect. Control may not get past it.

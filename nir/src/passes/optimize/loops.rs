@@ -1,6 +1,5 @@
 //! Listing the loops of a body with their jumps, for the passes that unroll, unwrap or restructure them.
 
-use crate::code::Class;
 use crate::{Body, If, Instr, Jump, Loop, Marker};
 
 /// Passes that nest code in new ifs stop at this depth, so that a back end's own limit is not reached through them.
@@ -47,16 +46,10 @@ impl LoopSummary {
 
 /// All loops, in the order in which they end. One walk.
 pub(super) fn summarize(body: &Body) -> Vec<LoopSummary> {
-    if !body.has_any(|instr| instr.is_marker(Marker::Loop)) {
-        return Vec::new();
-    }
     // While a loop is open, `size` and `inner_loops` hold the counts at its start. Beside it is what a break at the
     // current position would be.
     let (mut done, mut open, mut nesting) = (Vec::new(), Vec::<(LoopSummary, Break)>::new(), 0);
-    for (position, instr) in body.instrs().enumerate() {
-        if !matches!(body.at(instr).class(), Class::Marker | Class::Jump) {
-            continue;
-        }
+    for (position, (instr, _)) in body.ordered().enumerate().filter(|(_, (_, this))| this.is_flow()) {
         let marker = body.as_marker(instr);
         nesting += usize::from(matches!(marker, Some(Marker::If | Marker::Loop)));
         nesting -= usize::from(matches!(marker, Some(Marker::EndIf | Marker::EndLoop)));

@@ -18,18 +18,19 @@ const MAX_ON_REQUEST: usize = 1024;
 
 /// Flattens each if that holds only a little cheap arithmetic, from the inside out. One walk.
 pub(in crate::passes) fn run(b: &mut Builder<'_>, options: &Options) -> bool {
-    if !options.target.arithmetic.has(AluOp::BCSEL) || !b.has_any(|instr| instr.is_marker(Marker::If)) {
+    if !options.target.arithmetic.has(AluOp::BCSEL) {
         return false;
     }
-    let (mut instr, mut progress) = (b.next(Instr::START), false);
+    let (mut instr, mut progress) = (b.next_flow(Instr::START), false);
     while instr != Instr::END {
+        let next = b.next_flow(instr);
         if b.at(instr).is_marker(Marker::EndIf)
             && let Some(node) = b.as_if(instr).filter(|&node| should_flatten(b, node))
         {
             flatten(b, node);
             progress = true;
         }
-        instr = b.at(instr).next();
+        instr = next;
     }
     progress
 }

@@ -33,9 +33,11 @@ fn positions(mask: Mask) -> impl Iterator<Item = u8> + Clone {
 pub(in crate::passes) fn run(b: &mut Builder<'_>, steps: Steps) -> bool {
     let masks = read_masks(b);
     let is_partly_read = |body: &Body, instr: Instr| {
-        masks.get(instr.index()).is_some_and(|&mask| {
-            mask != 0 && mask & all_of(body.at(instr).shape()) != all_of(body.at(instr).shape())
-        })
+        let shape = body.at(instr).shape();
+        shape.components() > 1
+            && masks
+                .get(instr.index())
+                .is_some_and(|&mask| mask != 0 && mask & all_of(shape) != all_of(shape))
     };
     b.for_each_wanted(is_partly_read, |b, instr| {
         let (value, mask) = (Value(instr.0), masks[instr.index()]);
@@ -56,9 +58,22 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>, steps: Steps) -> bool {
 /// For each value, the components that are read.
 pub(in crate::passes) fn read_masks(body: &Body) -> Vec<Mask> {
     let (mut masks, mut pending) = (vec![0; body.bound()], Vec::new());
-    for instr in body.instrs().rev().filter(|&instr| body.at(instr).has_sources()) {
+    for (instr, this) in body.reversed().filter(|(_, this)| this.has_sources()) {
+        // The fast path takes scalar arithmetic.
+        if let Some(alu) =
+            this.alu().filter(|alu| alu.shape().components() == 1 && alu.op().is_per_component())
+        {
+            if masks[instr.index()] != 0 {
+                alu.for_each_first_component(|source, component| masks[source.index()] |= 1 << component);
+            }
+            continue;
+        }
+        if !matches!(this.class(), Class::Alu | Class::Phi) {
+            this.for_each_source(|source| masks[source.index()] = all_of(body.shape(source)) | 1);
+            continue;
+        }
         // Only a phi can read what the walk has passed.
-        let is_phi = body.at(instr).class() == Class::Phi;
+        let is_phi = this.class() == Class::Phi;
         mark_reads(body, instr, &mut masks, |source| pending.extend(is_phi.then_some(source)));
     }
     while let Some(instr) = pending.pop() {
@@ -76,7 +91,7 @@ fn mark_reads(body: &Body, instr: Instr, masks: &mut [Mask], mut on_growth: impl
     }
     for (at, source) in body.sources(instr).enumerate() {
         let whole = all_of(body.shape(source));
-        let read = match body.as_alu(instr) {
+        let read = match this.alu() {
             Some(alu) if whole > 1 || alu.op().is_vec() => {
                 let read_positions = match alu.op() {
                     op if op.is_vec() => own >> at & 1,

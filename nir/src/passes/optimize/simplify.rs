@@ -2,15 +2,16 @@
 //!
 //! Each instruction is looked at when its sources are final, so a chain of any length folds in one go.
 
-use super::algebraic::{Features, Rewriter, Settled, Traits};
+use super::algebraic::{Features, Obstacles, Offers, Operands, Rewriter, Triggers};
 use super::cse::Subexpressions;
 use super::float_rules::FloatRules;
 use super::fold;
-use crate::code::Class;
+use super::prune::Pruner;
+use crate::code::{Class, DerefAccess};
 use crate::passes::Options;
-use crate::passes::ssa::copy_prop;
+use crate::passes::ssa::copy_prop::Propagation;
 use crate::passes::walk::for_each_function;
-use crate::{AluOp, Builder, Instr, Shader};
+use crate::{AluOp, Builder, DerefKind, Instr, Shader, Value};
 
 bitflags::bitflags! {
     /// What the walk does.
@@ -19,6 +20,7 @@ bitflags::bitflags! {
         const FOLD = 1;
         const ALGEBRAIC = 1 << 1;
         const CSE = 1 << 2;
+        const PRUNE = 1 << 3;
     }
 }
 
@@ -27,44 +29,43 @@ bitflags::bitflags! {
 const MAX_GROWTH: usize = 16;
 
 /// What a run has done, and why another might do more.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(super) struct Outcome {
     pub(super) progress: bool,
     /// Whether an instruction changed after the walk had passed it, as when a loop carries a new value back to its phi.
     pub(super) has_late_changes: bool,
-    /// Whether a rule would have fitted, if nothing else read one of its instructions.
-    pub(super) has_met_other_readers: bool,
+    pub(super) obstacles: Obstacles,
+    /// Whether there was any marker or jump.
+    pub(super) has_flow: bool,
 }
 
 pub(in crate::passes) fn run(shader: &mut Shader, options: &Options, steps: Steps) -> bool {
-    run_again(shader, options, steps, &mut Settled::default()).progress
+    run_with_outcome(shader, options, steps).progress
 }
 
-/// Like [`run`], for a caller that keeps what earlier runs on this shader have settled.
-pub(super) fn run_again(
-    shader: &mut Shader,
-    options: &Options,
-    steps: Steps,
-    settled: &mut Settled,
-) -> Outcome {
+pub(super) fn run_with_outcome(shader: &mut Shader, options: &Options, steps: Steps) -> Outcome {
     let (mut outcome, floats) = (Outcome::default(), FloatRules::new(shader));
     outcome.progress = for_each_function(shader, |b| {
-        if b.shader.functions.len() > 1 {
-            *settled = Settled::default();
-        }
+        let rewriter = Rewriter::new(b.shader, options, &floats);
         let mut walk = Walk {
             steps,
             floats: &floats,
             rules_end: if steps.contains(Steps::ALGEBRAIC) { b.bound() * (1 + MAX_GROWTH) } else { 0 },
-            rewriter: Rewriter::new(b.shader, options, &floats),
-            traits: Traits::new(b),
-            settled,
-            subexpressions: Subexpressions::new(if steps.contains(Steps::CSE) { b.live_count() } else { 0 }),
+            triggers: rewriter.triggers(),
+            rewriter,
+            offers: Offers::new(b),
+            propagation: Propagation::begin(),
+            subexpressions: Subexpressions::new(b, steps.contains(Steps::CSE)),
+            pruner: Pruner::default(),
+            has_flow: false,
+            progress: false,
         };
-        let changes = copy_prop::run_with(b, |b, instr| walk.visit(b, instr));
+        walk.run(b);
+        let changes = walk.propagation.finish(b, |b| walk.pruner.finish(b));
         outcome.has_late_changes |= changes.leave_work;
-        outcome.has_met_other_readers |= walk.rewriter.has_met_other_readers();
-        changes.any
+        outcome.has_flow |= walk.has_flow;
+        walk.rewriter.list_obstacles(b, &mut outcome.obstacles);
+        walk.progress || walk.pruner.progress || changes.any || walk.subexpressions.has_merged()
     });
     outcome
 }
@@ -75,51 +76,235 @@ struct Walk<'a> {
     floats: &'a FloatRules,
     /// The size of the function from which no rule applies.
     rules_end: usize,
+    triggers: &'a Triggers,
     rewriter: Rewriter<'a>,
-    traits: Traits,
-    settled: &'a mut Settled,
+    offers: Offers,
+    propagation: Propagation,
     subexpressions: Subexpressions,
+    pruner: Pruner,
+    has_flow: bool,
+    /// Whether anything was folded or rewritten.
+    progress: bool,
 }
 
 impl Walk<'_> {
-    #[inline(always)]
-    fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let this = b.at(instr);
-        let Some(op) = this.alu_op() else {
-            return this.class() == Class::Deref
-                && b.bound() < self.rules_end
-                && fold::only_element(b, instr)
-                || self.merge(b, instr);
-        };
-        let operands = self.traits.visit(b, instr, op);
-        if operands.are_constant() && self.fold(b, instr) {
-            return true;
-        }
-        b.bound() < self.rules_end && self.rewrite(b, instr, op, operands)
-            || self.steps.contains(Steps::CSE) && self.subexpressions.visit_alu(b, instr)
-    }
-
-    #[inline(always)]
-    fn merge(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        self.steps.contains(Steps::CSE) && self.subexpressions.visit(b, instr)
-    }
-
-    /// The rules gather constants, and count on those being folded.
     #[inline(never)]
-    fn fold(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let has_folded =
-            self.steps.intersects(Steps::FOLD | Steps::ALGEBRAIC) && fold::instr(b, self.floats, instr);
-        if has_folded {
-            self.traits.forget(instr);
-            self.merge(b, instr);
+    fn run(&mut self, b: &mut Builder<'_>) {
+        let mut next = b.next(Instr::START);
+        while next != Instr::END {
+            let (instr, this) = (next, b.at(next));
+            next = this.next();
+            let detour = if let Some((op, sources)) = this.short_alu::<2>() {
+                self.pass_alu(b, instr, op, sources)
+            } else if let Some((op, sources)) = this.short_alu::<3>() {
+                self.pass_alu(b, instr, op, sources)
+            } else if let Some((op, sources)) = this.short_alu::<1>() {
+                self.pass_alu(b, instr, op, sources)
+            } else if this.is_flow() {
+                Some(self.visit_flow(b, instr))
+            } else if self.pass_other(b, instr) {
+                None
+            } else {
+                self.visit(b, instr)
+            };
+            next = detour.unwrap_or(next);
         }
-        has_folded
+    }
+
+    /// Does what [`visit`](Self::visit) does, with a fast path for arithmetic that only needs value numbering.
+    #[inline(always)]
+    fn pass_alu<const N: usize>(
+        &mut self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        op: AluOp,
+        sources: [Value; N],
+    ) -> Option<Instr> {
+        const NEED_PROPAGATION: Features = Features::UNKNOWN.union(Features::COPY);
+        let (mut sources, mut operands) = (sources, self.offers.of(sources));
+        if operands.all.intersects(NEED_PROPAGATION) {
+            sources = b.body.update_short_sources(instr);
+            operands = self.offers.of(sources);
+            if operands.all.intersects(NEED_PROPAGATION) {
+                return self.visit(b, instr);
+            }
+        }
+        if sources[0] == sources[N - 1] && op.is_copy() {
+            return self.visit(b, instr);
+        }
+        if operands.all.intersects(self.triggers[usize::from(op.0)] | Features::VECTOR_CONSTANT)
+            || !operands.all.contains(Features::VARIES)
+            || N == 3 && op == AluOp::BCSEL
+        {
+            return self.visit_alu(b, instr, op, &{ operands });
+        }
+        if !self.subexpressions.merge_dominated(b, instr, sources.into_iter().fold(sources[0], Value::max)) {
+            self.offers.keep_alu(instr, op, operands.all);
+        }
+        None
+    }
+
+    /// The fast path for the commonest of the other instructions, which only change if they read an undef. Returns
+    /// whether it took the instruction.
+    #[inline(always)]
+    fn pass_other(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
+        let this = b.at(instr);
+        let has_merged = match (this.class(), this.deref_access()) {
+            (Class::Deref, _) => return self.pass_deref(b, instr),
+            (Class::Alu, _) => return this.vec4().is_some_and(|sources| self.pass_vec4(b, instr, sources)),
+            (Class::Const, _) => self.subexpressions.merge_constant(b, instr),
+            (_, Some(DerefAccess::Load { pointer, access })) if access.is_empty() => {
+                let Some([pointer]) = self.defined(b, instr, [pointer]) else { return false };
+                self.subexpressions.merge_load(b, instr, pointer)
+            }
+            (_, Some(DerefAccess::Store { pointer, value, .. })) => {
+                let Some(_) = self.defined(b, instr, [pointer, value]) else { return false };
+                self.subexpressions.pass_effect(b.at(instr));
+                return true;
+            }
+            _ => return false,
+        };
+        if !has_merged {
+            self.offers.keep(instr, b.at(instr));
+        }
+        true
+    }
+
+    /// Scalarization leaves one for each operation on four components.
+    #[inline(never)]
+    fn pass_vec4(&mut self, b: &mut Builder<'_>, instr: Instr, [x, y, z, w]: [Value; 4]) -> bool {
+        let parts = self.offers.of([x, y, z]).all | self.offers.get(w);
+        if parts.intersects(Features::UNKNOWN | Features::COPY) || !parts.contains(Features::VARIES) || x == w
+        {
+            return false;
+        }
+        if !self.subexpressions.merge_dominated(b, instr, x.max(y).max(z.max(w))) {
+            self.offers.keep_alu(instr, AluOp::VEC4, parts);
+        }
+        true
     }
 
     #[inline(always)]
-    fn rewrite(&mut self, b: &mut Builder<'_>, instr: Instr, op: AluOp, operands: Features) -> bool {
-        operands.has_vector_constant() && fold::narrow_constants(b, instr)
-            || self.rewriter.may_apply(op, operands) && self.rewriter.apply(b, instr, operands, self.settled)
+    fn pass_deref(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
+        let has_merged = match b.at(instr).deref_kind() {
+            Some(DerefKind::Var(variable)) => self.subexpressions.merge_variable(b, instr, variable),
+            Some(DerefKind::Struct(parent, _)) => {
+                let Some([parent]) = self.defined(b, instr, [parent]) else { return false };
+                self.subexpressions.merge_dominated(b, instr, parent)
+            }
+            Some(DerefKind::Array(parent, index)) => {
+                let Some([parent, index]) = self.defined(b, instr, [parent, index]) else { return false };
+                if !self.offers.get(index).contains(Features::CONSTANT)
+                    && fold::is_local_of_one_element(b, parent)
+                {
+                    return false;
+                }
+                self.subexpressions.merge_dominated(b, instr, parent.max(index))
+            }
+            _ => return false,
+        };
+        if !has_merged {
+            self.offers.keep_deref(instr);
+        }
+        true
+    }
+
+    /// Brings an instruction's sources up to date, and gives them unless one may be undefined.
+    #[inline(always)]
+    fn defined<const N: usize>(
+        &self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        sources: [Value; N],
+    ) -> Option<[Value; N]> {
+        let are_defined =
+            |sources| !self.offers.of(sources).all.intersects(Features::UNKNOWN | Features::UNDEFINED);
+        if are_defined(sources) {
+            return Some(sources);
+        }
+        Some(b.body.update_short_sources(instr)).filter(|&sources| are_defined(sources))
+    }
+
+    /// Takes any instruction through all steps. If that builds others just before it, the walk goes on from the first
+    /// of those, which is returned.
+    #[inline(never)]
+    fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> Option<Instr> {
+        self.propagation.visit(b, instr);
+        self.offers.grow(b);
+        let (this, first_new) = (b.at(instr), b.bound());
+        if let Some(op) = this.alu_op() {
+            return self.visit_alu(b, instr, op, &self.offers.of_sources(b, instr));
+        }
+        if this.class() == Class::Deref && first_new < self.rules_end && fold::only_element(b, instr) {
+            return self.note_change(b, first_new);
+        }
+        if b.at(instr).is_live() {
+            self.merge_or_keep(b, instr);
+        }
+        None
+    }
+
+    /// Takes a marker or a jump, and returns the instruction with which the walk goes on.
+    #[inline(never)]
+    fn visit_flow(&mut self, b: &mut Builder<'_>, instr: Instr) -> Instr {
+        if b.at(instr).has_sources() {
+            b.body.update_short_sources::<1>(instr);
+        }
+        let last = if self.steps.contains(Steps::PRUNE) { self.pruner.visit(b, instr) } else { instr };
+        if last == instr {
+            self.subexpressions.pass_effect(b.at(instr));
+            self.has_flow = true;
+        }
+        self.offers.grow(b);
+        b.at(last).next()
+    }
+
+    /// The steps after copy propagation.
+    #[inline(never)]
+    fn visit_alu(
+        &mut self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        op: AluOp,
+        operands: &Operands,
+    ) -> Option<Instr> {
+        let first_new = b.bound();
+        // The rules gather constants, and count on those being folded.
+        if !operands.all.contains(Features::VARIES)
+            && self.steps.intersects(Steps::FOLD | Steps::ALGEBRAIC)
+            && fold::instr(b, self.floats, instr)
+        {
+            self.merge_or_keep(b, instr);
+            return self.note_change(b, first_new);
+        }
+        if !op.is_copy() && first_new < self.rules_end && self.rewrite(b, instr, op, operands) {
+            return self.note_change(b, first_new);
+        }
+        if !self.subexpressions.visit_alu(b, instr) {
+            self.offers.keep_alu(instr, op, operands.all);
+        }
+        None
+    }
+
+    /// Gives the first instruction that a change has built, if there is one.
+    #[inline]
+    fn note_change(&mut self, b: &Builder<'_>, first_new: usize) -> Option<Instr> {
+        self.progress = true;
+        self.offers.grow(b);
+        (b.bound() > first_new).then(|| Instr::from_index(first_new))
+    }
+
+    fn merge_or_keep(&mut self, b: &mut Builder<'_>, instr: Instr) {
+        if !self.subexpressions.visit(b, instr) {
+            self.offers.keep(instr, b.at(instr));
+        }
+    }
+
+    #[inline(always)]
+    fn rewrite(&mut self, b: &mut Builder<'_>, instr: Instr, op: AluOp, operands: &Operands) -> bool {
+        operands.all.contains(Features::VECTOR_CONSTANT) && fold::narrow_constants(b, instr)
+            || operands.all.intersects(self.triggers[usize::from(op.0)])
+                && self.rewriter.apply(b, instr, op, operands)
             || op == AluOp::BCSEL && fold::split_select(b, instr)
     }
 }

@@ -25,7 +25,7 @@ use std::sync::LazyLock;
 
 use super::lower;
 use super::optimize::memory::{Steps as MemorySteps, run as simplify_memory};
-use super::optimize::{self, simplify};
+use super::optimize::{self, dead_flow, simplify};
 use super::propagate::invariance;
 use super::runner::Runner;
 use super::walk::for_each_function;
@@ -124,7 +124,7 @@ passes! {
     );
     SIMPLIFY = single(
         "simplify",
-        "Does copy-prop, fold-constants, algebraic and cse in one walk",
+        "Does copy-prop, fold-constants, algebraic and cse in one walk, and removes the code that cannot run",
         |shader, options| Ok(simplify::run(shader, options, simplify::Steps::all())),
     );
     FOLD_CONSTANTS = single(
@@ -171,13 +171,13 @@ passes! {
         "dead-variables",
         "Removes variables that nothing reads, with their stores",
         |shader, _| {
-            Ok(optimize::dead_variables::run(shader))
+            Ok(optimize::dead_variables::run(shader) != Default::default())
         },
     );
     DEAD_FLOW = single(
         "dead-flow",
         "Removes unreachable code, constant ifs, and whatever no side effect needs",
-        |shader, _| Ok(optimize::dead_flow::run(shader) != optimize::dead_flow::Removed::Nothing),
+        |shader, _| Ok(dead_flow::run(shader, dead_flow::Flow::Unknown) != dead_flow::Removed::Nothing),
     );
     UNWRAP_LOOPS = lowering(
         "unwrap-loops",

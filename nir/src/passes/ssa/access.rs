@@ -8,7 +8,7 @@ use crate::{Access, Builder, DerefKind, Instr, IntrinsicOp, Shader, Value, index
 const INHERITED: Access = Access::COHERENT.union(Access::VOLATILE).union(Access::ALIASED);
 
 /// Whether any declaration has such a flag.
-pub(super) fn may_be_missing(shader: &Shader) -> bool {
+pub(in crate::passes) fn may_be_missing(shader: &Shader) -> bool {
     let variables = shader.variables.iter().flatten().map(|variable| variable.decorations.access());
     let members = shader.types.all_members().iter().map(|member| member.decorations.access());
     variables.chain(members).any(|access| access.intersects(INHERITED))

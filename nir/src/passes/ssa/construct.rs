@@ -39,7 +39,7 @@
 //! it runs out, the body is put back as it was.
 
 use crate::analysis::{Join, RegionTree};
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::{Body, Builder, Instr, Shape, Value};
 
 /// Whether what one iteration of a loop writes can be read in the next, which turns rule 1 on.

@@ -20,57 +20,21 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
     walk(b).resolve_handle_choices(b)
 }
 
-/// What [`run_with`] has changed.
+/// What a walk has changed.
 pub(in crate::passes) struct Changes {
     pub(in crate::passes) any: bool,
     /// Whether something changed after the walk had passed it: the phi of a loop's header, or a choice of handles.
     pub(in crate::passes) leave_work: bool,
 }
 
-/// Like [`run`], and calls `simplify` on each instruction that is left, with its sources final.
-///
-/// `simplify` returns whether it changed anything. It may replace the instruction with new ones that it inserts just
-/// before it, and the walk then visits those.
-#[inline]
-pub(in crate::passes) fn run_with(
-    b: &mut Builder<'_>,
-    mut simplify: impl FnMut(&mut Builder<'_>, Instr) -> bool,
-) -> Changes {
-    let (mut propagation, sweep) = (Propagation::default(), Sweep::begin());
-    let mut next = b.next(Instr::START);
-    while next != Instr::END {
-        let instr = next;
-        next = b.at(instr).next();
-        if needs_visit(&mut b.body, instr) {
-            propagation.visit(b, instr);
-        }
-        let first_new = b.bound();
-        if b.at(instr).is_live() && simplify(b, instr) {
-            propagation.progress = true;
-            if b.bound() > first_new {
-                next = Instr::from_index(first_new);
-            }
-        }
-    }
-    let is_stale = |&(_, phi): &(Instr, Value)| b.at(phi).any_source(|source| !b.at(source).is_live());
-    let has_stale_phi = propagation.loop_phis.iter().any(is_stale);
-    let in_walk = std::mem::take(&mut propagation.progress);
-    propagation.revisit_loop_phis(b, sweep);
-    let afterwards = propagation.resolve_handle_choices(b);
-    Changes { any: in_walk | afterwards, leave_work: has_stale_phi | afterwards }
-}
-
 fn walk(b: &mut Builder<'_>) -> Propagation {
-    let (mut propagation, sweep) = (Propagation::default(), Sweep::begin());
-    let mut next = b.next(Instr::START);
+    let (mut propagation, mut next) = (Propagation::begin(), b.next(Instr::START));
     while next != Instr::END {
         let instr = next;
         next = b.at(instr).next();
-        if needs_visit(&mut b.body, instr) {
-            propagation.visit(b, instr);
-        }
+        propagation.visit(b, instr);
     }
-    propagation.revisit_loop_phis(b, sweep);
+    propagation.revisit_loop_phis(b);
     propagation
 }
 
@@ -90,9 +54,9 @@ fn needs_visit(body: &mut Body, instr: Instr) -> bool {
     }
 }
 
-/// The state of one walk.
+/// The state of one walk, which another pass may drive as part of its own.
 #[derive(Default)]
-struct Propagation {
+pub(in crate::passes) struct Propagation {
     progress: bool,
     /// The marker that starts the block of the last phi that was visited.
     phi_marker: Option<Instr>,
@@ -103,12 +67,35 @@ struct Propagation {
 }
 
 impl Propagation {
-    #[inline]
-    fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) {
-        self.progress |= match b.at(instr).class() {
-            Class::Alu => swizzles::fold(b, instr),
-            _ => self.visit_other(b, instr),
-        };
+    pub(in crate::passes) fn begin() -> Self {
+        Self::default()
+    }
+
+    /// Takes each instruction in order. The caller may leave out those whose sources it has brought up to date, if they
+    /// are arithmetic that reads no copy and is no copy of one value, or derefs and loads that read no undef.
+    #[inline(always)]
+    pub(in crate::passes) fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) {
+        if needs_visit(&mut b.body, instr) {
+            self.progress |= match b.at(instr).class() {
+                Class::Alu => swizzles::fold(b, instr),
+                _ => self.visit_other(b, instr),
+            };
+        }
+    }
+
+    /// Ends a walk that the caller has driven. If the caller has removed edges, `repair` must take them out of the phis,
+    /// and tell whether it did. It may also replace values.
+    pub(in crate::passes) fn finish(
+        mut self,
+        b: &mut Builder<'_>,
+        repair: impl FnOnce(&mut Builder<'_>) -> bool,
+    ) -> Changes {
+        let is_stale = |&(_, phi): &(Instr, Value)| b.at(phi).any_source(|source| !b.at(source).is_live());
+        let has_stale_phi = self.loop_phis.iter().any(is_stale);
+        let in_walk = std::mem::take(&mut self.progress);
+        self.revisit_loop_phis(b);
+        let afterwards = repair(b) | self.resolve_handle_choices(b);
+        Changes { any: in_walk | afterwards, leave_work: has_stale_phi | afterwards }
     }
 
     #[inline(never)]
@@ -148,11 +135,11 @@ impl Propagation {
 
     /// Ends the walk. What a loop carries back to its phis was not final when they were first visited.
     #[inline]
-    fn revisit_loop_phis(&mut self, b: &mut Builder<'_>, sweep: Sweep) {
+    fn revisit_loop_phis(&mut self, b: &mut Builder<'_>) {
         for &(_, phi) in &self.loop_phis {
             b.body.update_sources(phi.instr());
         }
-        sweep.finish(&mut b.body);
+        Sweep::begin().finish(&mut b.body);
         // Inner loops come first, because removing their phis can make those of outer loops trivial.
         for &(header, phi) in self.loop_phis.iter().rev() {
             self.progress |= b.contains(phi.instr()) && phis::remove_if_trivial(b, header, phi);

@@ -23,7 +23,7 @@
 use std::mem;
 
 use super::swizzles;
-use crate::code::{Class, InstrRef, Sweep};
+use crate::code::{Class, InstrRef, ShortSources, Sweep};
 use crate::{
     Access, Body, Builder, Effects, Instr, Intrinsic, IntrinsicOp, Marker, Mode, Shader, Value, index,
 };
@@ -82,6 +82,12 @@ fn remove_unused<const UPDATES_SOURCES: bool>(
     let (mut candidates, mut progress, mut loop_depth) = (Vec::new(), false, 0);
     let mut instr = body.prev(Instr::END);
     while instr != Instr::START {
+        if !UPDATES_SOURCES {
+            instr = mark_run(body, instr, marks, Mark::Live);
+            if instr == Instr::START {
+                break;
+            }
+        }
         let this = body.at(instr);
         let previous = this.prev();
         if marks[instr.index()] == Mark::Live || has_side_effect(this) {
@@ -113,9 +119,44 @@ fn remove_unused<const UPDATES_SOURCES: bool>(
     progress
 }
 
-#[inline]
+/// The fast path of a backward walk. From `instr` on, it passes the marked instructions that have up to three sources and
+/// are no phis or markers, and marks those sources. Returns the first other instruction.
+#[inline(never)]
+pub(in crate::passes) fn mark_run<T: Copy + PartialEq>(
+    body: &Body,
+    mut instr: Instr,
+    marks: &mut [T],
+    live: T,
+) -> Instr {
+    loop {
+        let this = body.at(instr);
+        if marks[instr.index()] != live {
+            return instr;
+        }
+        let mut mark = |source: Value| marks[source.index()] = live;
+        if let Some((_, sources)) = this.short_alu::<2>() {
+            sources.into_iter().for_each(mark);
+        } else if this.is_flow() || this.class() == Class::Phi {
+            return instr;
+        } else {
+            match this.short_sources() {
+                ShortSources::One([only]) => mark(only),
+                ShortSources::Two(sources) => sources.into_iter().for_each(mark),
+                ShortSources::Three(sources) => sources.into_iter().for_each(mark),
+                ShortSources::Other if this.class() == Class::Const => {}
+                ShortSources::Other => return instr,
+            }
+        }
+        instr = this.prev();
+    }
+}
+
+#[inline(always)]
 fn mark_sources(instr: InstrRef<'_>, marks: &mut [Mark]) {
-    instr.for_each_source(|source| marks[source.index()] = Mark::Live);
+    instr.for_each_source(
+        #[inline(always)]
+        |source| marks[source.index()] = Mark::Live,
+    );
 }
 
 /// Marks an instruction's sources in order. It stops and returns false at one that must be updated first.

@@ -26,6 +26,11 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
     Driver::new(shader).run(shader)
 }
 
+/// Like [`run`], for a caller that propagates copies itself. It leaves alone the code in which it can promote nothing.
+pub(in crate::passes) fn run_if_promotable(shader: &mut Shader) -> Result<bool, Error> {
+    Driver { only_promotes: true, ..Driver::new(shader) }.run(shader)
+}
+
 /// Whether there is any variable that might be promoted.
 #[inline]
 pub(in crate::passes) fn exist(shader: &Shader) -> bool {
@@ -43,19 +48,12 @@ pub(in crate::passes) fn has_work(shader: &Shader) -> bool {
 /// dead-code elimination does that on its way, and one walk is saved. That is 4% of the instructions executed from
 /// SPIR-V to SSA form.
 pub(in crate::passes) fn run_with_dead_code(shader: &mut Shader) -> Result<bool, Error> {
-    let mut driver = Driver::new(shader);
-    let progress = match shader.entry_point {
-        Some(entry) if driver.privates_are_local && driver.has_locals && !driver.has_access_flags => {
-            let b = &mut shader.builder(entry);
-            let Promoted::Fully { progress } = driver.promote_in_rounds(b, true)? else {
-                dead_code::run_updating_sources(b);
-                return Ok(true);
-            };
-            progress
-        }
-        _ => driver.run(shader)?,
-    };
-    Ok(dead_code::run(shader) | progress)
+    Driver::new(shader).run_with_dead_code(shader)
+}
+
+/// What [`run_if_promotable`] is to [`run`].
+pub(in crate::passes) fn run_with_dead_code_if_promotable(shader: &mut Shader) -> Result<bool, Error> {
+    Driver { only_promotes: true, ..Driver::new(shader) }.run_with_dead_code(shader)
 }
 
 /// How far a function has got.
@@ -73,6 +71,8 @@ struct Driver {
     privates_are_local: bool,
     /// Whether accesses may have to [inherit flags](access).
     has_access_flags: bool,
+    /// Whether copies are only propagated where something was promoted.
+    only_promotes: bool,
     budget: PhiBudget,
 }
 
@@ -83,6 +83,7 @@ impl Driver {
             has_locals: exist(shader),
             privates_are_local: shader.is_single_function(),
             has_access_flags: access::may_be_missing(shader),
+            only_promotes: false,
             budget: PhiBudget::new(shader),
         }
     }
@@ -91,16 +92,34 @@ impl Driver {
         try_for_each_function(shader, |b| {
             let progress = match self.has_locals {
                 true => !matches!(self.promote_in_rounds(b, false)?, Promoted::Fully { progress: false }),
-                false => copy_prop::run(b),
+                false => !self.only_promotes && copy_prop::run(b),
             };
             Ok(progress | (self.has_access_flags && access::inherit(b)))
         })
+    }
+
+    fn run_with_dead_code(&mut self, shader: &mut Shader) -> Result<bool, Error> {
+        let progress = match shader.entry_point {
+            Some(entry) if self.privates_are_local && self.has_locals && !self.has_access_flags => {
+                let b = &mut shader.builder(entry);
+                let Promoted::Fully { progress } = self.promote_in_rounds(b, true)? else {
+                    dead_code::run_updating_sources(b);
+                    return Ok(true);
+                };
+                progress
+            }
+            _ => self.run(shader)?,
+        };
+        Ok((progress || !self.only_promotes) && dead_code::run(shader) | progress)
     }
 
     fn promote_in_rounds(&mut self, b: &mut Builder<'_>, may_leave_sources: bool) -> Result<Promoted, Error> {
         let mut progress = false;
         for _ in 0..MAX_ROUNDS {
             let (promoted, Obstacles { indices, has_escapes, needs_copy_prop }) = self.promote_once(b)?;
+            if self.only_promotes && !promoted && !progress {
+                break;
+            }
             // This must precede copy propagation, after which replaced values can no longer be resolved.
             let has_new_constant =
                 promoted && indices.iter().any(|&index| b.as_const(b.current(index)).is_some());

@@ -10,7 +10,7 @@
 //! | their parts | [`scan`], [`slots`], [`copies`], [`derefs`], [`call_graph`], [`wide_joins`] |
 //! | shared tools | [`construct`], [`swizzles`], [`demote`], [`exit_flag`], [`budget`] |
 
-mod access;
+pub(super) mod access;
 pub(super) mod budget;
 mod call_graph;
 mod construct;

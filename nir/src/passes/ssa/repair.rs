@@ -31,6 +31,7 @@ use super::budget::PhiBudget;
 use super::construct::{LoopCarried, SsaBuilder};
 use super::{demote, wide_joins};
 use crate::analysis::{BlockId, Cfg, Dominance, Join, RegionTree};
+use crate::code::Class;
 use crate::passes::phis;
 use crate::passes::walk::has_room;
 use crate::{Access, Body, Builder, Cursor, DerefKind, Instr, InstrKind, Value};
@@ -109,9 +110,9 @@ struct Blocks {
 impl Blocks {
     fn new(body: &Body) -> Self {
         let (mut markers, mut block_of) = (Vec::new(), vec![0; body.bound()]);
-        for instr in body.instrs() {
+        for (instr, this) in body.ordered() {
             block_of[instr.index()] = markers.len() as u32;
-            if body.as_marker(instr).is_some() {
+            if this.class() == Class::Marker {
                 markers.push(instr);
             }
         }
@@ -208,7 +209,12 @@ fn find_broken_uses(b: &mut Builder<'_>, blocks: &mut Blocks) -> (Vec<Use>, bool
         cfg.is_reachable(block) && !dominance.dominates(BlockId(blocks.of(found.value)), block)
     };
     let mut pending = Vec::new();
-    for instr in b.instrs() {
+    for (instr, this) in b.ordered() {
+        // Most instructions only read values of their own block and of the first.
+        let is_from_afar = |source| ![0, blocks.of(instr)].contains(&blocks.of(b.current(source)));
+        if this.class() != Class::Phi && !this.any_source(is_from_afar) {
+            continue;
+        }
         let phi = b.as_phi(instr);
         for (position, value) in b.sources(instr).enumerate() {
             let point = phi.and_then(|phi| phi.edge(position)).unwrap_or(instr);

@@ -145,7 +145,7 @@ impl LocalScan {
                 scan.visit_deref(shader, body, instr, this, privates_are_local);
             } else if this.class() == Class::Intrinsic {
                 scan.visit_intrinsic(shader, body, instr, this, copies);
-            } else if this.class() != Class::Const {
+            } else if !this.is_word_of(Class::Const) {
                 scan.visit_other(shader, instr, this, &mut pointer_phis);
             }
         }

@@ -14,7 +14,7 @@ use super::descriptors::{Descriptor, describe};
 use super::memory::Offset;
 use super::{all_or_nothing, remove_dead_code, unsupported};
 use crate::analysis::MemoryAccess;
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::passes::walk::{check_limit, try_grow_each_function};
 use crate::passes::{Error, Hooks, Options};
 use crate::{Builder, Cursor, Instr, Shader, Shape, Value};

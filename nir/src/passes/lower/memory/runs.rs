@@ -5,7 +5,7 @@
 use std::hash::Hash;
 
 use crate::analysis::MemoryAccess;
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::{Access, Body, Effects, Instr, InstrKind, IntrinsicFamily, index};
 
 /// Counts what an access may not move across. A run grows only while its count stands still.

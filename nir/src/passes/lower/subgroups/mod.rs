@@ -19,7 +19,7 @@ mod reductions;
 use self::lanes::Lanes;
 pub(super) use self::lanes::mask_of_known_size;
 use super::{remove_dead_code, unsupported};
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::passes::target::subgroups::{Subgroups, is_mask, is_quad_op};
 use crate::passes::walk::{grow_each_function, has_room};
 use crate::passes::{Error, Options, SubgroupFeatures};

@@ -1,27 +1,29 @@
 //! Algebraic simplification, like `nir_opt_algebraic`: matching the [rules](rules), and building what they give.
 
 mod conditions;
+mod features;
 mod filter;
+mod matcher;
+mod readers;
 mod replacement;
 mod rules;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{Cell, OnceCell};
-
-pub(super) use filter::{Features, Traits};
+pub(super) use features::{Features, Offers, Operands};
+pub(super) use filter::Triggers;
+pub(super) use readers::Obstacles;
 pub use rules::Rules;
 
-use self::conditions::Subject;
-use self::replacement::{Bindings, Replacement};
+use self::filter::Orders;
+use self::matcher::Match;
+use self::readers::Readers;
+use self::replacement::Replacement;
 use self::rules::{BUILT_IN, Pattern, Rule};
-use super::float_rules::{FloatDemands, FloatRules};
+use super::float_rules::FloatRules;
 use crate::analysis::Ranges;
 use crate::passes::Options;
-use crate::{
-    Alu, AluClass, AluFamily, AluFlags, AluOp, AluProperties, AluSrc, Body, Builder, Cursor, Instr, Literal,
-    Shader, Shape, Value,
-};
+use crate::{AluClass, AluFamily, AluOp, Builder, Cursor, Instr, Literal, Shader, Value};
 
 /// The state of one walk through a function.
 pub(super) struct Rewriter<'a> {
@@ -29,16 +31,8 @@ pub(super) struct Rewriter<'a> {
     built_in: &'a Rules,
     floats: &'a FloatRules,
     ranges: Ranges,
-    /// How often each value was read when a rule first asked. That is only a guide to profit, so it may be stale.
-    use_counts: OnceCell<Vec<u8>>,
-    /// How many rules have failed only because one of their instructions is read elsewhere too.
-    waiting_rules: Cell<u32>,
+    readers: Readers,
 }
-
-/// The ALU instructions that no rule fitted in an earlier walk, each with the fingerprint that it had then. The rules are
-/// not tried again while that stays the same. A wrong entry, as after compaction, can only cost a simplification.
-#[derive(Default)]
-pub(in crate::passes) struct Settled(Vec<u32>);
 
 impl<'a> Rewriter<'a> {
     pub(super) fn new(shader: &Shader, options: &'a Options, floats: &'a FloatRules) -> Self {
@@ -47,75 +41,55 @@ impl<'a> Rewriter<'a> {
             built_in: &BUILT_IN,
             floats,
             ranges: Ranges::new(shader),
-            use_counts: OnceCell::new(),
-            waiting_rules: Cell::new(0),
+            readers: Readers::default(),
         }
     }
 
-    /// Whether a rule has failed only because one of its instructions is read elsewhere too.
-    pub(super) fn has_met_other_readers(&self) -> bool {
-        self.waiting_rules.get() > 0
+    /// Ends the walk, and adds the values that a rule would have rewritten if nothing else read them.
+    pub(super) fn list_obstacles(self, b: &Builder<'_>, obstacles: &mut Obstacles) {
+        self.readers.list_obstacles(b, obstacles);
     }
 
-    /// A quick test that rules out most instructions before [`apply`](Self::apply).
-    #[inline]
-    pub(super) fn may_apply(&self, op: AluOp, offered: Features) -> bool {
-        self.built_in.0.filter.is_triggered(op, offered) || !self.options.rules.is_empty() && !op.is_copy()
+    /// For each op, the features of which an instruction needs one if [`apply`](Self::apply) is to change it.
+    pub(super) fn triggers(&self) -> &'a Triggers {
+        static ALL: Triggers = [Features::all(); 1 << u8::BITS];
+        if self.options.rules.is_empty() { &self.built_in.0.filter.triggers } else { &ALL }
     }
 
     /// Rewrites an ALU instruction by the first rule that fits, or by its range if that is one number.
     #[inline(never)]
-    pub(super) fn apply(
-        &self,
-        b: &mut Builder<'_>,
-        instr: Instr,
-        offered: Features,
-        Settled(settled): &mut Settled,
-    ) -> bool {
-        let (fingerprint, waiting) = (offered.fingerprint(b, instr), self.waiting_rules.get());
-        if settled.get(instr.index()) == Some(&fingerprint) {
-            return false;
-        }
-        let progress = self.try_all(b, instr, offered);
-        if !progress && self.waiting_rules.get() == waiting {
-            if settled.len() <= instr.index() {
-                settled.resize(b.bound() + b.bound() / 4, 0);
-            }
-            settled[instr.index()] = fingerprint;
-        }
-        progress
-    }
-
-    fn try_all(&self, b: &mut Builder<'_>, instr: Instr, offered: Features) -> bool {
-        let Some(op) = b.at(instr).alu_op() else { return false };
+    pub(super) fn apply(&self, b: &mut Builder<'_>, instr: Instr, op: AluOp, offered: &Operands) -> bool {
         for Rules(table) in self.options.rules.iter().chain([self.built_in]) {
-            if table.filter.candidates(op, offered).any(|at| self.try_rule(b, instr, &table.rules[at])) {
-                return true;
+            for entry in
+                table.filter.entries(op).iter().filter(|entry| offered.all.contains(entry.wanted.all))
+            {
+                let orders = entry.orders(b, instr, offered);
+                if orders != 0 && self.try_rule(b, instr, &table.rules[entry.position], orders) {
+                    return true;
+                }
             }
         }
         may_be_decided_by_ranges(op) && self.fold_range(b, Value(instr.0))
     }
 
-    fn try_rule(&self, b: &mut Builder<'_>, instr: Instr, rule: &Rule) -> bool {
+    #[inline(never)]
+    fn try_rule(&self, b: &mut Builder<'_>, instr: Instr, rule: &Rule, orders: Orders) -> bool {
         let Some(alu) = b.as_alu(instr) else { return false };
-        let (shape, flags) = (alu.shape(), alu.flags() & AluFlags::RELAXED_PRECISION);
-        let attempt = |counts_uses| {
-            let bound = Bindings::default();
-            let mut found = Match { shape, changes: rule.changes, bound, flags, counts_uses };
-            found.fits(self, b, &rule.from, Value(instr.0).into(), shape.bit_size()).then_some(found)
-        };
         // Counting uses takes a walk of its own, so it waits until all else fits.
-        let Some(fitting) = attempt(false) else { return false };
-        let Some(found) = (if rule.counts_uses { attempt(true) } else { Some(fitting) }) else {
-            self.waiting_rules.set(self.waiting_rules.get().saturating_add(1));
+        let mut found = Match::new(self, b, rule, alu);
+        if !found.fits_rule(Value(instr.0), orders, false) {
             return false;
-        };
-        let replacement = Replacement { bound: found.bound, shape };
+        }
+        if rule.counts_uses && !found.fits_rule(Value(instr.0), orders, true) {
+            return false;
+        }
+        let (Match { bound, flags, .. }, shape) = (found, alu.shape());
+        let replacement = Replacement { bound: &bound, shape, has_one_size: rule.has_one_size };
         if !replacement.is_allowed(b, &self.options.target.arithmetic, alu, &rule.to) {
             return false;
         }
         b.set_cursor(Cursor::Before(instr));
-        let outer_flags = std::mem::replace(&mut b.alu_flags, found.flags);
+        let outer_flags = std::mem::replace(&mut b.alu_flags, flags);
         let result = replacement.build(b, &rule.to, shape.bit_size());
         b.alu_flags = outer_flags;
         let result = b.swizzled(result, shape.components());
@@ -135,103 +109,12 @@ impl<'a> Rewriter<'a> {
         b.replace(value, constant);
         true
     }
-
-    fn is_used_once(&self, body: &Body, value: Value) -> bool {
-        let counts = self.use_counts.get_or_init(|| {
-            let mut counts = vec![0_u8; body.bound()];
-            for source in body.instrs().flat_map(|instr| body.sources(instr)) {
-                counts[source.index()] = counts[source.index()].saturating_add(1);
-            }
-            counts
-        });
-        counts.get(value.index()) == Some(&1)
-    }
 }
 
 /// Whether an op can give one number for operands that vary.
 fn may_be_decided_by_ranges(op: AluOp) -> bool {
     matches!(op, AluOp::IAND | AluOp::USHR | AluOp::ISHR | AluOp::UDIV | AluOp::UMOD | AluOp::U2U)
         || op.family() == AluFamily::Comparison && op.source(0).is_some_and(|ty| ty.class != AluClass::Float)
-}
-
-/// A rule that is being tried. Recursion goes only as deep as the rule.
-#[derive(Clone, Copy)]
-struct Match {
-    shape: Shape,
-    changes: FloatDemands,
-    bound: Bindings,
-    /// The flags for the new instructions.
-    flags: AluFlags,
-    counts_uses: bool,
-}
-
-impl Match {
-    /// `user_bits` is the bit size of the op that reads `src`.
-    fn fits(
-        &mut self,
-        walk: &Rewriter<'_>,
-        body: &Body,
-        pattern: &Pattern,
-        src: AluSrc,
-        user_bits: u8,
-    ) -> bool {
-        match *pattern {
-            Pattern::Operand(slot, condition) => {
-                let subject =
-                    Subject { body, ranges: &walk.ranges, src, position: 0, result: self.shape, user_bits };
-                self.bound.bind(slot, src)
-                    && condition.is_none_or(|it| it.holds(subject, self.bound.get(it.other)))
-            }
-            Pattern::Int(_) | Pattern::Float(_) => body
-                .const_splat(src, self.shape.components())
-                .is_some_and(|bits| Some(bits) == pattern.constant_bits(body.shape(src.value).bit_size())),
-            Pattern::Op { op, ref operands, is_used_once } => {
-                let Some(alu) = body.as_alu(src.value).filter(|alu| alu.op() == op) else { return false };
-                self.operands_fit(walk, body, operands, alu, src)
-                    && self.may_change(walk, body, alu)
-                    && (!(is_used_once && self.counts_uses) || walk.is_used_once(body, src.value))
-            }
-        }
-    }
-
-    /// Tries the operands of the instruction that gives `src`, in both orders if they commute.
-    fn operands_fit(
-        &mut self,
-        walk: &Rewriter<'_>,
-        body: &Body,
-        patterns: &[Pattern],
-        alu: Alu<'_>,
-        src: AluSrc,
-    ) -> bool {
-        self.add_flags(alu.flags());
-        let orders = if alu.op().properties().contains(AluProperties::COMMUTATIVE) { 2 } else { 1 };
-        let before = (self.bound.slots, self.flags);
-        (0..orders).any(|swap| {
-            (self.bound.slots, self.flags) = before;
-            patterns.iter().enumerate().all(|(at, pattern)| {
-                let operand = alu.src(if at < 2 { at ^ swap } else { at });
-                let read = operand.with_swizzle(operand.swizzle.then(src.swizzle, self.shape.components()));
-                match *pattern {
-                    Pattern::Operand(slot, None) => self.bound.bind(slot, read),
-                    _ => self.fits(walk, body, pattern, read, alu.shape().bit_size()),
-                }
-            })
-        })
-    }
-
-    /// A conversion has the demands of both its sizes.
-    fn may_change(&self, walk: &Rewriter<'_>, body: &Body, alu: Alu<'_>) -> bool {
-        let demands = |shape: Shape| walk.floats.demands(alu, shape.bit_size());
-        self.changes.is_empty()
-            || !(demands(alu.shape()) | demands(body.shape(alu.src(0).value))).intersects(self.changes)
-    }
-
-    /// Demands add up, precision is relaxed only if it was throughout, and promises not to wrap are dropped.
-    fn add_flags(&mut self, flags: AluFlags) {
-        let promises = AluFlags::NO_SIGNED_WRAP | AluFlags::NO_UNSIGNED_WRAP | AluFlags::RELAXED_PRECISION;
-        self.flags =
-            (self.flags | flags).difference(promises) | (self.flags & flags & AluFlags::RELAXED_PRECISION);
-    }
 }
 
 impl Pattern {

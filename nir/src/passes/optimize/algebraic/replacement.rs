@@ -34,17 +34,19 @@ impl Bindings {
 }
 
 /// Recursion goes only as deep as the rule.
-pub(super) struct Replacement {
-    pub(super) bound: Bindings,
+pub(super) struct Replacement<'a> {
+    pub(super) bound: &'a Bindings,
     /// That of the instruction which it replaces.
     pub(super) shape: Shape,
+    /// See [`Rule::has_one_size`](super::rules::Rule::has_one_size).
+    pub(super) has_one_size: bool,
 }
 
 fn size_of(ty: AluType, shared: u8) -> u8 {
     if ty.bit_size == 0 { shared } else { ty.bit_size }
 }
 
-impl Replacement {
+impl Replacement<'_> {
     /// Whether it is well formed, and the target has its ops. If the instruction that it replaces has yet to be made
     /// legal, their sizes and widths do not matter.
     pub(super) fn is_allowed(
@@ -55,7 +57,9 @@ impl Replacement {
         pattern: &Pattern,
     ) -> bool {
         if target.has_everything() {
-            return self.can_give(body, pattern, self.shape.bit_size(), None);
+            return self.has_one_size || self.can_give(body, pattern, self.shape.bit_size(), None);
+        } else if self.has_one_size && !matches!(pattern, Pattern::Op { .. }) {
+            return true;
         }
         let is_legal = target.admits(Form::of(body, old));
         let has = |form: Form| if is_legal { target.admits(form) } else { target.has(form.op) };
@@ -112,7 +116,8 @@ impl Replacement {
                 AluSrc::new(b.imm(pattern.constant_bits(bit_size).unwrap_or(0), bit_size), Swizzle::splat(0))
             }
             Pattern::Op { op, ref operands, .. } => {
-                let shared = self.operand_size(b, op, operands).unwrap_or(bit_size);
+                let shared = if self.has_one_size { None } else { self.operand_size(b, op, operands) }
+                    .unwrap_or(bit_size);
                 let mut srcs = [AluSrc::from(Value(0)); 4];
                 for ((src, ty), operand) in srcs.iter_mut().zip(op.sources()).zip(operands) {
                     *src = self.build(b, operand, size_of(ty, shared));

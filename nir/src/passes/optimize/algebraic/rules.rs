@@ -8,7 +8,7 @@ use super::conditions::Condition;
 use super::filter::Filter;
 use crate::passes::optimize::float_rules::FloatDemands;
 use crate::passes::{Error, ErrorKind, Options};
-use crate::{AluOp, AluType};
+use crate::{AluClass, AluOp, AluProperties, AluType};
 
 /// The most operands that one rule names.
 pub(super) const MAX_BINDINGS: usize = 4;
@@ -35,6 +35,23 @@ pub(super) enum Pattern {
 }
 
 impl Pattern {
+    /// Whether all its values have the size of its result, and may have any size that this class has.
+    fn has_one_size(&self, class: AluClass) -> bool {
+        match self {
+            Self::Operand(..) | Self::Int(_) => true,
+            Self::Float(_) => class == AluClass::Float,
+            Self::Op { op, operands, .. } => {
+                let admits = |ty: AluType| {
+                    [1, 8, 16, 32, 64].into_iter().all(|size| ty.class.admits(size) || !class.admits(size))
+                };
+                op.keeps_shape()
+                    && !op.properties().contains(AluProperties::CONVERSION)
+                    && op.sources().chain([op.result()]).all(admits)
+                    && operands.iter().all(|operand| operand.has_one_size(class))
+            }
+        }
+    }
+
     fn counts_uses(&self) -> bool {
         matches!(self, Self::Op { operands, is_used_once, .. } if *is_used_once || operands.iter().any(Self::counts_uses))
     }
@@ -48,6 +65,8 @@ pub(super) struct Rule {
     pub(super) changes: FloatDemands,
     /// Whether it has an operation that must be used only once.
     pub(super) counts_uses: bool,
+    /// Whether all values on both sides have one bit size, so that the replacement is well formed wherever it matches.
+    pub(super) has_one_size: bool,
 }
 
 pub(super) struct Table {
@@ -183,7 +202,8 @@ impl<'a> Parser<'a> {
             changes |= self.read("rounding, nan, inf, signed_zero, flush or no_wrap", named)?;
             has_more = self.eat("|");
         }
-        self.expect(";").map(|()| Rule { counts_uses: from.counts_uses(), from, to, changes })
+        let has_one_size = matches!(from, Pattern::Op { op, .. } if [&from, &to].iter().all(|side| side.has_one_size(op.result().class)));
+        self.expect(";").map(|()| Rule { counts_uses: from.counts_uses(), has_one_size, from, to, changes })
     }
 
     fn pattern(&mut self, side: Side) -> Result<Pattern, String> {

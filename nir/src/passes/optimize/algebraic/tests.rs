@@ -5,6 +5,8 @@
 
 use super::rules::MAX_BINDINGS;
 use super::*;
+use crate::passes::optimize::float_rules::FloatDemands;
+use crate::{AluProperties, AluSrc, Body, Shape};
 use crate::{Function, Stage};
 
 const INTEGERS: [u64; 10] = [0, 1, 2, 3, 8, 31, 0xf0, 1 << 31, (1 << 31) - 1, u64::MAX];
@@ -127,7 +129,7 @@ fn try_rule(rule: &Rule, choices: [usize; MAX_BINDINGS], sizes: [u8; 3], options
     }
     let mut touches = FloatDemands::empty();
     let old = evaluate(b, value, &mut touches);
-    rewriter.try_rule(b, value.instr(), rule).then(|| {
+    rewriter.try_rule(b, value.instr(), rule, 0b11).then(|| {
         let new = evaluate(b, b.current(value), &mut FloatDemands::empty());
         let is_float = class == AluClass::Float;
         old.is_none_or(|old| {

@@ -163,6 +163,11 @@ fn point_of_use(body: &Body, instr: Instr, position: usize) -> Instr {
     body.as_phi(instr).and_then(|phi| phi.edge(position)).unwrap_or(instr)
 }
 
+#[inline(always)]
+fn reads_phi(body: &Body, instr: Instr) -> bool {
+    body.at(instr).any_source(|source| body.at(body.current(source)).class() == Class::Phi)
+}
+
 fn ifs_with_escaping_phis(body: &Body) -> BTreeSet<Instr> {
     let mut escaping = BTreeSet::new();
     if !body.has_any(|instr| instr.is_marker(Marker::Loop)) {
@@ -180,7 +185,7 @@ fn ifs_with_escaping_phis(body: &Body) -> BTreeSet<Instr> {
         }
         limits[instr.index()] = open.last().map_or(u32::MAX, |end| positions[end.index()]);
     }
-    for instr in body.instrs() {
+    for (instr, _) in body.ordered().filter(|&(instr, _)| reads_phi(body, instr)) {
         for (position, source) in body.sources(instr).enumerate() {
             if positions[point_of_use(body, instr, position).index()] > limits[source.index()] {
                 escaping.extend(if_before(body, source).map(|node| node.end));
@@ -194,7 +199,7 @@ fn ifs_with_escaping_phis(body: &Body) -> BTreeSet<Instr> {
 fn resolve_early_uses(b: &mut Builder<'_>) {
     let positions = positions(b);
     let position = |instr: Instr| positions[instr.index()];
-    b.for_each(|b, instr| {
+    b.for_each_wanted(reads_phi, |b, instr| {
         let count = b.sources(instr).len();
         for at in 0..count {
             let point = position(point_of_use(b, instr, at));

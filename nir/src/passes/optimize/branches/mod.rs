@@ -22,10 +22,7 @@ const MAX_WALKS: usize = 8;
 
 pub(in crate::passes) fn run(shader: &mut Shader) -> bool {
     let rules = FloatRules::new(shader);
-    for_each_function(shader, |b| {
-        b.has_any(|instr| instr.is_marker(Marker::If))
-            && (0..MAX_WALKS).take_while(|_| simplify(b, &rules)).count() > 0
-    })
+    for_each_function(shader, |b| (0..MAX_WALKS).take_while(|_| simplify(b, &rules)).count() > 0)
 }
 
 fn simplify(b: &mut Builder<'_>, rules: &FloatRules) -> bool {
@@ -40,9 +37,9 @@ fn simplify(b: &mut Builder<'_>, rules: &FloatRules) -> bool {
     );
     // The last if that has ended in each open list, if no other marker follows it.
     let (mut merger, mut previous, mut outer) = (Merger::default(), None, Vec::new());
-    let (mut instr, mut has_swapped, mut jumps) = (b.next(Instr::START), false, 0);
+    let (mut instr, mut has_swapped, mut jumps) = (b.next_flow(Instr::START), false, 0);
     while instr != Instr::END {
-        let next = b.next(instr);
+        let next = b.next_flow(instr);
         let marker = b.as_marker(instr);
         match (marker, marker.and_then(|_| b.as_if(instr))) {
             (None, _) => jumps += usize::from(b.as_jump(instr).is_some()),

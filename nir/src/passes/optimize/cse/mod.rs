@@ -6,12 +6,12 @@
 
 mod table;
 
-use self::table::{Entry, Table};
+use self::table::{Entry, NO_HOME, Table};
 use crate::analysis::{MemoryAccess, ScopeId, Scopes};
 use crate::code::{Class, DerefAccess, InstrRef};
 use crate::{
     Access, Builder, BuiltIn, DerefKind, Effects, Instr, Intrinsic, IntrinsicFamily, IntrinsicOp, Mode,
-    Shape, Value, index,
+    Shape, Value, VariableId, index,
 };
 
 /// Where an instruction's result can stand in for that of an equal one.
@@ -35,12 +35,17 @@ pub(super) struct Subexpressions {
     convergent: Option<ScopeId>,
     /// Whether anything in the function may demote, once that has been asked.
     may_demote: Option<bool>,
+    has_merged: bool,
 }
 
 impl Subexpressions {
-    /// `count` is the number of instructions to expect.
-    pub(super) fn new(count: usize) -> Self {
-        Self { table: Table::new(count), scopes: Scopes::default(), convergent: None, may_demote: None }
+    pub(super) fn new(b: &Builder<'_>, merges: bool) -> Self {
+        let (table, scopes) = (if merges { Table::new(b) } else { Table::default() }, Scopes::default());
+        Self { table, scopes, convergent: None, may_demote: None, has_merged: false }
+    }
+
+    pub(super) fn has_merged(&self) -> bool {
+        self.has_merged
     }
 
     /// Whether an instruction asks if the invocation is a helper, in a function where that cannot change.
@@ -60,45 +65,97 @@ impl Subexpressions {
             && !*self.may_demote.get_or_insert_with(|| b.has_any(may_demote))
     }
 
-    /// Takes each instruction and marker in order, with its sources up to date.
-    #[inline(always)]
+    /// Takes each instruction and marker in order, with its sources up to date. Returns whether it was replaced. The
+    /// other methods do the same for an instruction of which the caller knows more.
+    #[inline]
     pub(super) fn visit(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        let (scope, can_move_up) = match validity(b, instr) {
-            Validity::Everywhere => (self.scopes.current(), true),
-            Validity::Dominated => (self.scopes.current(), false),
-            Validity::Convergent => (*self.convergent.get_or_insert_with(|| self.scopes.begin()), false),
-            Validity::Nowhere if self.is_fixed_helper_flag(b, instr) => (self.scopes.current(), false),
+        let scope = match validity(b, instr) {
+            Validity::Everywhere => {
+                return match b.at(instr).variable() {
+                    Some(variable) => self.merge_variable(b, instr, variable),
+                    None => self.merge_constant(b, instr),
+                };
+            }
+            Validity::Dominated => self.scopes.current(),
+            Validity::Convergent => *self.convergent.get_or_insert_with(|| self.scopes.begin()),
+            Validity::Nowhere if self.is_fixed_helper_flag(b, instr) => self.scopes.current(),
             Validity::Nowhere => return false,
             Validity::Effect => {
                 self.pass_effect(b.at(instr));
                 return false;
             }
         };
-        self.merge(b, instr, scope, can_move_up)
+        self.merge_in(b, Entry { instr, scope })
     }
 
-    /// The same for an instruction that is known to be arithmetic.
-    #[inline(always)]
+    #[inline]
     pub(super) fn visit_alu(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
-        self.merge(b, instr, self.scopes.current(), false)
+        self.merge_in(b, Entry { instr, scope: self.scopes.current() })
+    }
+
+    /// For a `load_deref` without flags.
+    #[inline(always)]
+    pub(super) fn merge_load(&mut self, b: &mut Builder<'_>, instr: Instr, pointer: Value) -> bool {
+        match never_changes(b, pointer) {
+            true => self.merge_dominated(b, instr, pointer),
+            false => b.shape(pointer).points_into(Mode::ShaderIn) && self.visit(b, instr),
+        }
+    }
+
+    /// For arithmetic and for derefs that have a parent.
+    #[inline(always)]
+    pub(super) fn merge_dominated(
+        &mut self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        newest_source: Value,
+    ) -> bool {
+        self.merge(
+            b,
+            Entry { instr, scope: self.scopes.current() },
+            self.table.home_of_value(newest_source),
+            false,
+        )
+    }
+
+    /// For constants and undefs.
+    #[inline(always)]
+    pub(super) fn merge_constant(&mut self, b: &mut Builder<'_>, instr: Instr) -> bool {
+        self.merge(b, Entry { instr, scope: self.scopes.current() }, NO_HOME, true)
+    }
+
+    /// For the deref of a variable.
+    #[inline(always)]
+    pub(super) fn merge_variable(&mut self, b: &mut Builder<'_>, instr: Instr, variable: VariableId) -> bool {
+        self.merge(
+            b,
+            Entry { instr, scope: self.scopes.current() },
+            self.table.home_of_variable(variable),
+            true,
+        )
+    }
+
+    #[inline(never)]
+    fn merge_in(&mut self, b: &mut Builder<'_>, new: Entry) -> bool {
+        let mut newest = Value(0);
+        b.at(new.instr).for_each_source(
+            #[inline(always)]
+            |source| newest = newest.max(source),
+        );
+        self.merge(b, new, self.table.home_of_value(newest), false)
     }
 
     #[inline(always)]
-    fn merge(&mut self, b: &mut Builder<'_>, instr: Instr, scope: ScopeId, can_move_up: bool) -> bool {
-        let Some(known) = self.table.find_or_add(b, instr, scope) else { return false };
-        if !self.scopes.is_open(known.scope) {
-            if !can_move_up {
-                *known = Entry { instr, scope, ..*known };
-                return false;
-            }
-            b.at_start(|b| b.move_here(known.instr, known.instr));
-            known.scope = ScopeId::ROOT;
-        }
-        b.replace(Value(instr.0), Value(known.instr.0));
-        true
+    fn merge(&mut self, b: &mut Builder<'_>, new: Entry, home: usize, can_move_up: bool) -> bool {
+        let Some(known) = self.table.find_or_add(b, new, home) else { return false };
+        let is_replaced = reuse(b, &self.scopes, known, new, can_move_up);
+        self.has_merged |= is_replaced;
+        is_replaced
     }
 
-    fn pass_effect(&mut self, effect: InstrRef<'_>) {
+    /// For markers, jumps and stores.
+    #[inline]
+    pub(super) fn pass_effect(&mut self, effect: InstrRef<'_>) {
         if let Some(scope) = self.convergent.take() {
             self.scopes.end(scope);
         }
@@ -106,6 +163,21 @@ impl Subexpressions {
             self.scopes.cross(effect);
         }
     }
+}
+
+/// Replaces an instruction with the equal one that is known, or else takes its entry. Returns whether it did the former.
+#[inline(never)]
+fn reuse(b: &mut Builder<'_>, scopes: &Scopes, known: &mut Entry, new: Entry, can_move_up: bool) -> bool {
+    if !scopes.is_open(known.scope) {
+        if !can_move_up {
+            *known = new;
+            return false;
+        }
+        b.at_start(|b| b.move_here(known.instr, known.instr));
+        known.scope = ScopeId::ROOT;
+    }
+    b.replace_by_live(Value(new.instr.0), Value(known.instr.0));
+    true
 }
 
 /// Whether an instruction gives the same result anywhere after its sources, whichever invocations run it there.
@@ -120,9 +192,7 @@ fn validity(b: &Builder<'_>, instr: Instr) -> Validity {
         Class::Const | Class::Undef => Validity::Everywhere,
         Class::Deref if this.variable().is_some() => Validity::Everywhere,
         Class::Alu | Class::Deref | Class::Phi | Class::Param => Validity::Dominated,
-        Class::Tex if b.as_tex(instr).is_some_and(|tex| tex.has_implicit_derivatives()) => {
-            Validity::Convergent
-        }
+        Class::Tex if b.tex_has_implicit_derivatives(instr) => Validity::Convergent,
         Class::Tex => Validity::Dominated,
         Class::Intrinsic => match this.deref_access() {
             // These are most intrinsics, so they skip the table.
@@ -212,13 +282,13 @@ fn is_helper_flag(b: &Builder<'_>, pointer: Value) -> bool {
 }
 
 /// Whether the memory behind a pointer stays the same while an invocation runs.
+#[inline(always)]
 fn never_changes(b: &Builder<'_>, pointer: Value) -> bool {
-    match b.shape(pointer).mode() {
-        Some(Mode::Ubo | Mode::PushConstant | Mode::Uniform | Mode::Constant) => true,
+    let this = b.at(pointer);
+    [Mode::Ubo, Mode::PushConstant, Mode::Uniform, Mode::Constant].into_iter().any(|mode| this.shape().points_into(mode))
         // A demotion changes one input, and the invocations of ray-tracing stages are regrouped as they run.
-        Some(Mode::ShaderIn) => {
-            !b.shader.stage().is_ray_tracing() && b.as_deref(pointer).is_some() && !is_helper_flag(b, pointer)
-        }
-        _ => false,
-    }
+        || this.shape().points_into(Mode::ShaderIn)
+            && !b.shader.stage().is_ray_tracing()
+            && this.class() == Class::Deref
+            && !is_helper_flag(b, pointer)
 }

@@ -1,6 +1,6 @@
 //! The alias analysis of memory forwarding: which derefs point to the same place, and which may overlap.
 
-use crate::passes::hash::WordMap;
+use crate::hash::WordMap;
 use crate::{Body, Builder, DerefKind, Instr, Mode, Shader, TypeKind, Value, VariableId};
 
 /// A place in memory that the shader can write.

@@ -12,7 +12,8 @@
 //!                                  }
 //! ```
 //!
-//! `dead-flow` and `unwrap-loops` then remove the loop. Two steps come first where they are needed:
+//! `dead-flow` and `unwrap-loops` then remove the loop. Most loops have no other break, and those go at once. Two steps
+//! come first where they are needed:
 //!
 //! - Continues [become ifs](forward_jumps), so that a trip is the loop's instructions in order.
 //! - If a copy may break, the loop is [closed](lcssa), so that only the phis after it need the values of the copies.
@@ -22,7 +23,6 @@ mod gains;
 mod trips;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
 
 use self::gains::Gains;
 use self::trips::Bound;
@@ -30,6 +30,7 @@ use super::float_rules::FloatRules;
 use super::forward_jumps;
 use super::loops::{self, LoopSummary};
 use crate::analysis::Ranges;
+use crate::hash::WordSet;
 use crate::passes::Error;
 use crate::passes::lower::lcssa;
 use crate::passes::ssa::budget::PhiBudget;
@@ -155,21 +156,22 @@ fn remove_continues(b: &mut Builder<'_>, summary: &LoopSummary) {
 }
 
 fn unroll(b: &mut Builder<'_>, plans: Vec<Plan>) -> Result<(), Error> {
-    let leaving_early: HashSet<Instr> =
+    plans.iter().for_each(|plan| copy::hoist_constants(b, plan.summary.node));
+    let leaving_early: WordSet<Instr> =
         plans.iter().filter(|plan| plan.exits_of_trip() > 0).map(|plan| plan.summary.node.start).collect();
     if !leaving_early.is_empty() {
         lcssa::close(b, &mut PhiBudget::new(b.shader), |node| leaving_early.contains(&node.start))?;
     }
-    let mut map = Vec::new();
-    for Plan { summary, bound } in plans {
-        copy::trips(b, &summary, bound, &mut map);
-        b.set_cursor(Cursor::Before(bound.test.start));
-        let leaves = b.imm_bool(bound.breaks_if);
-        b.set_source(bound.test.start, 0, leaves);
-    }
-    // Closing a loop leaves out its constants, and those of the last trip no longer reach the code after it.
-    if !leaving_early.is_empty() {
-        b.repair_ssa();
+    let (rules, mut map) = (FloatRules::new(b.shader), Vec::new());
+    for plan @ Plan { summary, bound } in &plans {
+        copy::trips(b, summary, *bound, &rules, &mut map);
+        if plan.exits_of_trip() == 0 {
+            copy::remove_loop(b, summary.node, *bound);
+        } else {
+            b.set_cursor(Cursor::Before(bound.test.start));
+            let leaves = b.imm_bool(bound.breaks_if);
+            b.set_source(bound.test.start, 0, leaves);
+        }
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::analysis::{IntegerRange, Ranges};
 use crate::passes::optimize::float_rules::FloatRules;
 use crate::passes::optimize::fold;
 use crate::passes::optimize::loops::{Break, LoopSummary};
-use crate::{Alu, AluFamily, AluOp, Body, If, Instr, Loop, Value};
+use crate::{Alu, AluFamily, AluOp, Body, If, Instr, Loop, Shape, Value};
 
 /// The most values of a test that are followed through the trips. The rest count with their ranges.
 const MAX_COUNTER_SIZE: usize = 24;
@@ -46,7 +46,9 @@ pub(super) fn bound(
         let (test, breaks_if) = found.guard(body).filter(|_| !found.may_be_skipped)?;
         let staying_end = if breaks_if { test.end } else { test.else_marker };
         let condition = body.condition(test);
-        if body.edge_before(staying_end) != staying_end || body.as_const(condition).is_some() {
+        if [test.start, staying_end].iter().any(|&end| body.edge_before(end) != end)
+            || body.as_const(condition).is_some()
+        {
             return None;
         }
         let (trips, is_exact) = Counter::new(body, ranges, node, condition)?.run(rules, breaks_if, limit)?;
@@ -193,6 +195,14 @@ impl<'a> Counter<'a> {
     fn evaluate(&mut self, rules: &FloatRules, position: usize) -> Option<()> {
         let step @ &Step { alu, value, result, operands } = &self.steps[position];
         let (bit_size, components) = (alu.shape().bit_size(), alu.shape().components());
+        let word = |at: usize, source| {
+            let bits = self.known[self.operands[operands + at]].constant();
+            bits.filter(|_| self.body.shape(source) == Shape::WORD).map(|bits| bits as u32)
+        };
+        if let Some(bits) = fold::evaluate_words(rules, self.body.at(value), word) {
+            self.known[result] = IntegerRange::exactly(bits, bit_size);
+            return Some(());
+        }
         let is_constant =
             |at| (0..alu.src_components(at)).all(|it| self.operand(step, at, it).constant().is_some());
         if (0..alu.srcs().len()).all(is_constant) {

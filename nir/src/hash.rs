@@ -1,14 +1,16 @@
 //! A hash table for keys that are made of handles and small integers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasherDefault, Hasher};
 
 /// Much cheaper than the default for short keys. Nothing may depend on its order.
-pub(super) type WordMap<Key, Value> = HashMap<Key, Value, BuildHasherDefault<WordHasher>>;
+pub(crate) type WordMap<Key, Value> = HashMap<Key, Value, BuildHasherDefault<WordHasher>>;
+
+pub(crate) type WordSet<Key> = HashSet<Key, BuildHasherDefault<WordHasher>>;
 
 /// Mixes each word in with one wide multiplication.
 #[derive(Clone, Copy, Default)]
-pub(super) struct WordHasher(u64);
+pub(crate) struct WordHasher(u64);
 
 impl Hasher for WordHasher {
     #[inline]
@@ -34,8 +36,14 @@ impl Hasher for WordHasher {
 
     #[inline]
     fn write_u64(&mut self, word: u64) {
-        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        let product = u128::from(self.0 ^ word ^ GOLDEN_RATIO >> 1) * u128::from(GOLDEN_RATIO);
-        self.0 = product as u64 ^ (product >> 64) as u64;
+        self.0 = mix(self.0, word);
     }
+}
+
+/// Adds a word to a hash. One wide multiplication spreads each bit over all.
+#[inline(always)]
+pub(crate) fn mix(hash: u64, word: u64) -> u64 {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(hash ^ word ^ GOLDEN_RATIO >> 1) * u128::from(GOLDEN_RATIO);
+    product as u64 ^ (product >> 64) as u64
 }
