@@ -133,14 +133,21 @@ impl<'a> Builder<'a> {
     }
 
     /// Moves the cursor. New instructions take the location of the one that it names.
-    #[inline]
+    #[inline(always)]
     pub fn set_cursor(&mut self, cursor: Cursor) {
         self.before = self.instr_after(cursor);
         if self.body.has_locations() {
-            let (Cursor::Before(near) | Cursor::After(near) | Cursor::BlockEnd(near)) = cursor;
-            if near != Instr::END {
-                self.set_location(self.body.location(near).unwrap_or_default());
-            }
+            self.take_location_from(cursor);
+        }
+    }
+
+    #[cold]
+    fn take_location_from(
+        &mut self,
+        (Cursor::Before(near) | Cursor::After(near) | Cursor::BlockEnd(near)): Cursor,
+    ) {
+        if near != Instr::END {
+            self.set_location(self.body.location(near).unwrap_or_default());
         }
     }
 
@@ -151,7 +158,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The instruction or marker that follows a place.
-    #[inline]
+    #[inline(always)]
     fn instr_after(&self, cursor: Cursor) -> Instr {
         match cursor {
             Cursor::Before(instr) if self.body.contains(instr) => instr,

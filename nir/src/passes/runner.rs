@@ -78,15 +78,15 @@ impl<'a> Runner<'a> {
         self.shader
     }
 
-    /// Runs a function as this pass, for a pipeline that wants to know more than its progress, which comes first.
+    /// Runs a function as this pass, for a pipeline that wants a variant of it, or to know more than its progress.
     pub(super) fn run_as<T>(
         &mut self,
         pass: &Pass,
-        run: impl FnOnce(&mut Shader, &Options) -> Result<(bool, T), Error>,
+        run: impl FnOnce(&mut Shader, &Options) -> Result<T, Error>,
+        is_progress: impl FnOnce(&T) -> bool,
     ) -> Result<T, Error> {
-        let (progress, details) =
-            run(self.shader, self.options).map_err(|error| error.in_pass(pass.name()))?;
-        self.report(pass.name(), Ok(progress)).map(|_| details)
+        let outcome = run(self.shader, self.options).map_err(|error| error.in_pass(pass.name()))?;
+        self.report(pass.name(), Ok(is_progress(&outcome))).map(|_| outcome)
     }
 
     /// Runs a step that is no pass of its own. The observer sees it only if it changes something.

@@ -25,9 +25,14 @@ use crate::{Body, Builder, Effects, Instr, IntrinsicOp, Jump, Marker, Mode, inde
 #[derive(Clone, Copy)]
 struct Candidate {
     instr: Instr,
-    /// The opening marker of the construct that it lies in, or whose edges it chooses by, or else [`Instr::START`].
+    /// For a phi, the construct is the one whose edges it chooses by.
+    place: Place,
+}
+
+/// The opening markers of the construct and of the innermost loop around an instruction, or else [`Instr::START`].
+#[derive(Clone, Copy)]
+struct Place {
     construct: Instr,
-    /// The same for the innermost loop around it.
     innermost_loop: Instr,
 }
 
@@ -35,7 +40,7 @@ struct Candidate {
 pub(super) fn run(b: &mut Builder<'_>) -> Removed {
     let mut is_needed = vec![false; b.bound()];
     let candidates = walk_backwards(b, &mut is_needed);
-    if candidates.iter().any(|candidate| candidate.innermost_loop != Instr::START) {
+    if candidates.iter().any(|candidate| candidate.place.innermost_loop != Instr::START) {
         revive(b, &candidates, &mut is_needed);
     }
     let mut removed = Removed::Nothing;
@@ -49,13 +54,6 @@ pub(super) fn run(b: &mut Builder<'_>) -> Removed {
         b.remove(instr);
     }
     removed
-}
-
-/// Where the backward walk is.
-#[derive(Clone, Copy)]
-struct Place {
-    construct: Instr,
-    innermost_loop: Instr,
 }
 
 /// Marks what is needed, as far as one walk can tell, and lists the rest.
@@ -111,7 +109,7 @@ fn walk_backwards(body: &Body, is_needed: &mut [bool]) -> Vec<Candidate> {
             (is_needed[instr.index()], is_needed[construct.index()]) = (true, true);
             this.for_each_source(|source| is_needed[source.index()] = true);
         } else {
-            candidates.push(Candidate { instr, construct, innermost_loop: place.innermost_loop });
+            candidates.push(Candidate { instr, place: Place { construct, ..place } });
         }
     }
 }
@@ -139,7 +137,7 @@ fn revive(b: &Builder<'_>, candidates: &[Candidate], is_needed: &mut [bool]) {
     let mut needs = vec![Needs { construct: Instr::START, next_jump: Instr::START }; b.bound()];
     let mut pending = Vec::with_capacity(candidates.len());
     is_needed[Instr::START.index()] = true;
-    for &Candidate { instr, construct, innermost_loop } in candidates {
+    for &Candidate { instr, place: Place { construct, innermost_loop } } in candidates {
         needs[instr.index()].construct = construct;
         if b.at(instr).class() == Class::Jump {
             let first = std::mem::replace(&mut needs[innermost_loop.index()].next_jump, instr);
@@ -188,7 +186,8 @@ fn waiting_loops(
     for &Candidate { instr, .. } in unneeded.clone() {
         for_each_need(b, needs, instr, |needed| edges.push((needed.0, instr.0)));
     }
-    let polls = unneeded.filter(|it| it.innermost_loop != Instr::START && reads_shared_state(b, it.instr));
+    let polls =
+        unneeded.filter(|it| it.place.innermost_loop != Instr::START && reads_shared_state(b, it.instr));
     let depends = reachable(b.bound(), &edges, polls.map(|poll| poll.instr.0));
     loops.filter(|start| depends[start.index()]).collect()
 }

@@ -53,10 +53,9 @@ impl Contents {
     #[inline(never)]
     fn of_body(body: &Body, named: &mut Indices) -> Self {
         let (mut contents, mut accessed) = (Self::empty(), Indices::default());
-        for instr in body.unordered() {
-            if instr.is_word_of(Class::Alu) {
-                continue;
-            }
+        for instr in
+            body.unordered().filter(|instr| instr.is_live()).filter(|instr| !instr.is_word_of(Class::Alu))
+        {
             if instr.class() == Class::Deref {
                 if let Some(variable) = instr.variable() {
                     named.insert(variable.index());
@@ -68,7 +67,7 @@ impl Contents {
                 contents |= Self::of_intrinsic(body, instr, &mut accessed);
             } else if instr.class() == Class::Marker {
                 contents |= Self::of_marker(body, instr);
-            } else if instr.shape() != Shape::WORD && instr.is_live() {
+            } else if instr.shape() != Shape::WORD {
                 contents |= Self::of_value(body, instr);
             }
         }

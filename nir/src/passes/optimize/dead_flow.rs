@@ -20,9 +20,8 @@ pub(in crate::passes) enum Removed {
 }
 
 /// What the caller knows of a shader's control flow.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::passes) enum Flow {
-    #[default]
     Unknown,
     /// It has just been pruned.
     Pruned,
@@ -42,7 +41,7 @@ pub(in crate::passes) fn run(shader: &mut Shader, flow: Flow) -> Removed {
         };
         compact_if_sparse(b, 1);
         most = most.max(if is_pruned { Removed::Flow } else { removed });
-        false
+        most != Removed::Nothing
     });
     most
 }

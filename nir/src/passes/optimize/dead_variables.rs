@@ -8,10 +8,16 @@ use crate::passes::walk::for_each_function;
 use crate::{Access, Body, DerefKind, Instr, Mode, Shader, Stage, StageFlags, VariableId};
 
 /// What a run has removed.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy)]
 pub(in crate::passes) struct Removed {
     pub(super) stores: bool,
     variables: bool,
+}
+
+impl Removed {
+    pub(in crate::passes) fn anything(self) -> bool {
+        self.stores || self.variables
+    }
 }
 
 /// Inputs and outputs always stay, as declaring them has effects. One walk.

@@ -171,7 +171,7 @@ passes! {
         "dead-variables",
         "Removes variables that nothing reads, with their stores",
         |shader, _| {
-            Ok(optimize::dead_variables::run(shader) != Default::default())
+            Ok(optimize::dead_variables::run(shader).anything())
         },
     );
     DEAD_FLOW = single(

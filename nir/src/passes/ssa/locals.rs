@@ -28,7 +28,7 @@ pub(in crate::passes) fn run(shader: &mut Shader) -> Result<bool, Error> {
 
 /// Like [`run`], for a caller that propagates copies itself. It leaves alone the code in which it can promote nothing.
 pub(in crate::passes) fn run_if_promotable(shader: &mut Shader) -> Result<bool, Error> {
-    Driver { only_promotes: true, ..Driver::new(shader) }.run(shader)
+    Driver::only_promoting(shader).run(shader)
 }
 
 /// Whether there is any variable that might be promoted.
@@ -53,7 +53,7 @@ pub(in crate::passes) fn run_with_dead_code(shader: &mut Shader) -> Result<bool,
 
 /// What [`run_if_promotable`] is to [`run`].
 pub(in crate::passes) fn run_with_dead_code_if_promotable(shader: &mut Shader) -> Result<bool, Error> {
-    Driver { only_promotes: true, ..Driver::new(shader) }.run_with_dead_code(shader)
+    Driver::only_promoting(shader).run_with_dead_code(shader)
 }
 
 /// How far a function has got.
@@ -86,6 +86,12 @@ impl Driver {
             only_promotes: false,
             budget: PhiBudget::new(shader),
         }
+    }
+
+    /// Accesses can only inherit their flags once the casts between them and their variables are folded.
+    fn only_promoting(shader: &Shader) -> Self {
+        let driver = Self::new(shader);
+        Self { only_promotes: !driver.has_access_flags, ..driver }
     }
 
     fn run(&mut self, shader: &mut Shader) -> Result<bool, Error> {

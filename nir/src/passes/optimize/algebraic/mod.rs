@@ -59,17 +59,28 @@ impl<'a> Rewriter<'a> {
     /// Rewrites an ALU instruction by the first rule that fits, or by its range if that is one number.
     #[inline(never)]
     pub(super) fn apply(&self, b: &mut Builder<'_>, instr: Instr, op: AluOp, offered: &Operands) -> bool {
-        for Rules(table) in self.options.rules.iter().chain([self.built_in]) {
-            for entry in
-                table.filter.entries(op).iter().filter(|entry| offered.all.contains(entry.wanted.all))
-            {
-                let orders = entry.orders(b, instr, offered);
-                if orders != 0 && self.try_rule(b, instr, &table.rules[entry.position], orders) {
-                    return true;
-                }
+        self.options.rules.iter().any(|rules| self.try_rules(b, instr, op, offered, rules))
+            || self.try_rules(b, instr, op, offered, self.built_in)
+            || may_be_decided_by_ranges(op) && self.fold_range(b, Value(instr.0))
+    }
+
+    #[inline(always)]
+    fn try_rules(
+        &self,
+        b: &mut Builder<'_>,
+        instr: Instr,
+        op: AluOp,
+        offered: &Operands,
+        Rules(table): &Rules,
+    ) -> bool {
+        let (mut entries, all) = (table.filter.entries(op).iter(), offered.all);
+        while let Some(entry) = entries.find(|entry| all.contains(entry.wanted.all)) {
+            let orders = entry.orders(b, instr, offered);
+            if orders != 0 && self.try_rule(b, instr, &table.rules[entry.position], orders) {
+                return true;
             }
         }
-        may_be_decided_by_ranges(op) && self.fold_range(b, Value(instr.0))
+        false
     }
 
     #[inline(never)]
