@@ -212,6 +212,11 @@ impl Shader {
         self.types.bound()
     }
 
+    /// The types other than void, the scalars and the plain vectors, each after its parts.
+    pub(crate) fn declared_types(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
+        (Type::FIRST_DECLARED..self.type_bound() as u32).map(Type)
+    }
+
     /// The handle of a type.
     #[inline]
     pub fn add_type(&mut self, kind: TypeKind) -> Type {

@@ -24,8 +24,12 @@ pub(crate) struct MemoryAccess {
 }
 
 impl MemoryAccess {
+    #[inline]
     pub(crate) fn of(body: &Body, instr: Instr) -> Option<Self> {
-        let intrinsic = body.as_intrinsic(instr)?;
+        Self::of_intrinsic(body, instr, body.as_intrinsic(instr)?)
+    }
+
+    fn of_intrinsic(body: &Body, instr: Instr, intrinsic: crate::Intrinsic<'_>) -> Option<Self> {
         let (form, mode) = intrinsic.op().by_deref()?;
         let has_buffer = matches!(mode, Mode::Ubo | Mode::Ssbo);
         let position = usize::from(form == IntrinsicOp::CMAT_LOAD) + usize::from(has_buffer);

@@ -396,8 +396,12 @@ impl Body {
     }
 
     /// The instruction, if it is a texture operation.
+    #[inline]
     pub fn as_tex(&self, instr: impl Into<Instr>) -> Option<Tex> {
-        let record = self.record_of(Class::Tex, instr)?;
+        self.decode_tex(self.record_of(Class::Tex, instr)?)
+    }
+
+    fn decode_tex(&self, record: &Record) -> Option<Tex> {
         let (sources, attributes) = record.operands(&self.pool);
         Tex::decode(record.op, sources.iter().map(|&source| self.resolve(source)), attributes)
     }

@@ -1,6 +1,6 @@
 //! Where the parts of a type lie in memory.
 
-use crate::{BaseType, Member, Shader, Stage, StructFlags, Type, TypeKind};
+use crate::{BaseType, Member, Shader, Stage, StructFlags, Type, TypeKind, VectorType};
 
 /// The size and alignment of each of a shader's types, and the places of their parts, in bytes.
 ///
@@ -13,8 +13,9 @@ use crate::{BaseType, Member, Shader, Stage, StructFlags, Type, TypeKind};
 /// It covers the types that the shader had when it was made, which takes time linear in their number.
 #[derive(Clone, Debug)]
 pub struct Layouts {
-    /// By type index.
+    /// Those of the declared types. Scalars and plain vectors are quicker to lay out when they are asked for.
     types: Vec<Layout>,
+    is_kernel: bool,
     member_offsets: Vec<u64>,
 }
 
@@ -65,8 +66,10 @@ fn align_up(size: u64, alignment: u32) -> u64 {
 impl Layouts {
     /// Lays out all types of a shader.
     pub fn new(shader: &Shader) -> Self {
-        let mut layouts = Self { types: Vec::with_capacity(shader.type_bound()), member_offsets: Vec::new() };
-        for ty in (0..shader.type_bound()).map(Type::from_index) {
+        let (declared, is_kernel) = (shader.declared_types(), shader.stage() == Stage::Kernel);
+        let mut layouts =
+            Self { types: Vec::with_capacity(declared.len()), is_kernel, member_offsets: Vec::new() };
+        for ty in declared {
             let layout = layouts.lay_out(shader, ty);
             layouts.types.push(layout);
         }
@@ -104,22 +107,26 @@ impl Layouts {
     }
 
     fn get(&self, ty: Type) -> Layout {
-        self.types.get(ty.index()).copied().unwrap_or(Layout::EMPTY)
+        match ty.as_plain() {
+            Some((base, 1)) => Layout::scalar(base),
+            Some((base, components)) => self.vector(VectorType::new(base, components)),
+            None => ty.declared_index().and_then(|at| self.types.get(at)).copied().unwrap_or(Layout::EMPTY),
+        }
+    }
+
+    fn vector(&self, vector: VectorType) -> Layout {
+        let (scalar, components) = (Layout::scalar(vector.base()), u32::from(vector.components()));
+        if self.is_kernel {
+            let packed = scalar.repeated(components.next_power_of_two(), 0);
+            return Layout { alignment: packed.size as u32, ..packed };
+        }
+        let locations = (scalar.alignment.max(4) * components).div_ceil(16);
+        Layout { locations, ..scalar.repeated(components, vector.stride()) }
     }
 
     fn lay_out(&mut self, shader: &Shader, ty: Type) -> Layout {
         match shader.type_kind(ty) {
-            TypeKind::Scalar(base) => Layout::scalar(base),
-            TypeKind::Vector(vector) if shader.stage() == Stage::Kernel => {
-                let lanes = u32::from(vector.components()).next_power_of_two();
-                let packed = Layout::scalar(vector.base()).repeated(lanes, 0);
-                Layout { alignment: packed.size as u32, ..packed }
-            }
-            TypeKind::Vector(vector) => {
-                let (scalar, components) = (Layout::scalar(vector.base()), u32::from(vector.components()));
-                let locations = (scalar.alignment.max(4) * components).div_ceil(16);
-                Layout { locations, ..scalar.repeated(components, vector.stride()) }
-            }
+            TypeKind::Vector(vector) => self.vector(vector),
             TypeKind::Matrix(matrix) => {
                 let column_stride = if matrix.row_major() && matrix.stride() != 0 {
                     Layout::scalar(matrix.base()).alignment

@@ -26,6 +26,12 @@ impl Type {
     /// Handles below this one are `base << 4 | components - 1`.
     pub(crate) const FIRST_DECLARED: u32 = 512;
 
+    /// Its position among the [declared types](crate::Shader::declared_types), if it is one.
+    #[inline]
+    pub(crate) fn declared_index(self) -> Option<usize> {
+        Some(self.0.checked_sub(Self::FIRST_DECLARED)? as usize)
+    }
+
     /// The scalar type.
     #[inline]
     pub const fn scalar(base: BaseType) -> Self {

@@ -26,11 +26,6 @@ impl Shader {
     pub(crate) fn quote_shape(&self, shape: Shape) -> impl Display + '_ {
         show(move |f| Printer::new(self).shape_name(shape).fmt(f))
     }
-
-    /// The types that have no fixed handle.
-    pub(crate) fn declared_types(&self) -> impl Iterator<Item = Type> + use<> {
-        (Type::FIRST_DECLARED..self.type_bound() as u32).map(Type)
-    }
 }
 
 /// What an array or a pointer holds.

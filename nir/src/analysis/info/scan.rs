@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Binding, Features, Usage, Varying};
+use crate::code::Class;
 use crate::{
     Access, AluOp, Body, BuiltIn, Deref, DerefKind, DescriptorType, Effects, Instr, InstrKind, Intrinsic,
     IntrinsicFamily as Family, IntrinsicOp, Mode, Name, ResourceType, Scope, Shader, Slot, Tex, TexFamily,
@@ -89,11 +90,18 @@ impl Scan {
         for body in shader.function_ids().map(|function| shader.function(function).body()) {
             scan.origins = vec![Origin::Unknown; body.bound()];
             // A phi may use a deref that comes after it, so all origins are found first.
-            for instr in body.instrs() {
-                scan.trace(body, instr);
+            for (instr, this) in body.ordered() {
+                if matches!(this.class(), Class::Deref | Class::Intrinsic) {
+                    scan.trace(body, instr);
+                }
             }
-            for instr in body.instrs() {
-                scan.visit(shader, body, instr);
+            for (instr, this) in body.ordered() {
+                // Most arithmetic reads nothing that has an origin.
+                let has_origin =
+                    |source| !matches!(scan.origins[body.current(source).index()], Origin::Unknown);
+                if !matches!(this.class(), Class::Alu | Class::Const) || this.any_source(has_origin) {
+                    scan.visit(shader, body, instr);
+                }
             }
         }
         scan

@@ -57,10 +57,8 @@ where
     E: Fn(&mut Builder<'_>, Value, u8) -> Value,
 {
     let (mut pending, mut budget) = (Vec::new(), PhiBudget::new(b.shader()));
-    b.for_each(|b, marker| {
-        if b.as_marker(marker).is_none() {
-            return false;
-        }
+    let is_marker = |body: &crate::Body, instr| body.as_marker(instr).is_some();
+    b.for_each_wanted(is_marker, |b, marker| {
         let chosen = b.phis_after(marker).filter_map(|phi| Some((phi, (parts.of_shape)(b.shape(phi))?)));
         let chosen: Vec<_> = chosen.collect();
         b.set_cursor(after_phis(b, marker));

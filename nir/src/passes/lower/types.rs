@@ -5,15 +5,21 @@
 use super::{crosses_call, unsupported};
 use crate::passes::Error;
 use crate::passes::walk::{for_each_function, grow_each_function};
-use crate::{Builder, Decorations, DerefKind, Mode, Shader, Shape, Type, TypeKind};
+use crate::{BaseType, Builder, Decorations, DerefKind, Mode, Shader, Shape, Type, TypeKind};
 
 fn all(shader: &Shader) -> impl Iterator<Item = Type> + use<> {
     (0..shader.type_bound()).map(Type::from_index)
 }
 
 /// The types that are, or have among their elements and members, one of some kind.
+/// A plain vector counts as its scalar does.
 #[derive(Default)]
-pub(in crate::passes) struct Containing(Vec<bool>);
+pub(in crate::passes) struct Containing {
+    has_void: bool,
+    /// A bit for each base type.
+    scalars: u32,
+    declared: Vec<bool>,
+}
 
 impl Containing {
     pub(in crate::passes) fn new(shader: &Shader, is_of_kind: impl Fn(TypeKind) -> bool) -> Self {
@@ -22,22 +28,30 @@ impl Containing {
 
     /// For a kind that depends on the answer for earlier types, such as a pointer's pointee.
     pub(super) fn by_induction(shader: &Shader, is_of_kind: impl Fn(&Self, Type) -> bool) -> Self {
-        let mut set = Self(Vec::with_capacity(shader.type_bound()));
-        for ty in all(shader) {
+        let mut set = Self { declared: Vec::with_capacity(shader.declared_types().len()), ..Self::default() };
+        set.has_void = is_of_kind(&set, Type::VOID);
+        for base in BaseType::all() {
+            set.scalars |= u32::from(is_of_kind(&set, Type::scalar(base))) << base.number();
+        }
+        for ty in shader.declared_types() {
             let kind = shader.type_kind(ty);
             let mut parts = kind.element().into_iter().chain(shader.members(ty).map(|member| member.ty()));
             let holds = is_of_kind(&set, ty) || parts.any(|part| set.has(part));
-            set.0.push(holds);
+            set.declared.push(holds);
         }
         set
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        !self.0.contains(&true)
+        !self.has_void && self.scalars == 0 && !self.declared.contains(&true)
     }
 
     pub(in crate::passes) fn has(&self, ty: Type) -> bool {
-        self.0.get(ty.index()) == Some(&true)
+        match (ty.declared_index(), ty.as_plain()) {
+            (Some(at), _) => self.declared.get(at) == Some(&true),
+            (_, Some((base, _))) => self.scalars >> base.number() & 1 != 0,
+            _ => self.has_void,
+        }
     }
 }
 

@@ -48,7 +48,9 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
             b.move_cursor(Cursor::Before(front));
             b.move_here(instr, instr);
         }
-        b.sources(instr).for_each(|source| sinker.note_use(source, anchor.unwrap_or(instr)));
+        // Most sources are arithmetic, which stays where it is.
+        let movable = b.sources(instr).filter(|&source| b.at(source).class() != Class::Alu);
+        movable.for_each(|source| sinker.note_use(source, anchor.unwrap_or(instr)));
     }
     progress
 }

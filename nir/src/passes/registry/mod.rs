@@ -31,6 +31,7 @@ use super::runner::Runner;
 use super::walk::for_each_function;
 use super::{Error, Hooks, Options, finalize, ssa};
 use crate::Shader;
+use crate::hash::WordMap;
 
 /// The rows in the order in which they are listed.
 const GROUPS: [&[Pass]; 8] = [
@@ -318,7 +319,9 @@ pub fn all() -> impl ExactSizeIterator<Item = Pass> + Clone {
 
 /// The pass or pipeline with this name.
 pub fn find(name: &str) -> Option<Pass> {
-    all().find(|pass| pass.name == name)
+    static BY_NAME: LazyLock<WordMap<&str, Pass>> =
+        LazyLock::new(|| all().map(|pass| (pass.name, pass)).collect());
+    BY_NAME.get(name).copied()
 }
 
 #[test]

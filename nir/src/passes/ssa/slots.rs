@@ -55,7 +55,7 @@ impl SlotLayout {
     fn fill(&mut self, shader: &Shader) {
         self.counts = Vec::with_capacity(shader.type_bound() - Type::FIRST_DECLARED as usize);
         self.member_offsets = Vec::with_capacity(shader.types.all_members().len());
-        for ty in (Type::FIRST_DECLARED..shader.type_bound() as u32).map(Type) {
+        for ty in shader.declared_types() {
             let count = match shader.type_kind(ty) {
                 TypeKind::Matrix(matrix) => matrix.columns.into(),
                 TypeKind::Array(array) => self.known_count(array.element).saturating_mul(array.length),

@@ -123,6 +123,7 @@ impl Arithmetic {
     }
 
     /// The class and size of the operand or the result for which it lacks the op of a form, if it does.
+    #[inline]
     pub(in crate::passes) fn lacking_type(&self, form: Form) -> Option<(AluClass, u8)> {
         let (own, plain) = (self.support(form.op), self.support(form.op.on_booleans()));
         let (source_bits, result_bits) = form.arithmetic_sizes();
@@ -133,6 +134,7 @@ impl Arithmetic {
     }
 
     /// The most components that an instruction of this op and these sizes may have.
+    #[inline]
     pub(in crate::passes) fn width(&self, form: Form) -> u8 {
         let widths = self.support(form.op.on_booleans()).widths;
         widths.get(form.source_bits).min(widths.get(form.result_bits))

@@ -11,7 +11,7 @@ pub(super) struct MemberSlot {
 
 pub(super) struct Slots {
     layouts: Layouts,
-    /// By type: where its run of `members` starts.
+    /// By declared type: where its run of `members` starts.
     first_members: Vec<usize>,
     members: Vec<MemberSlot>,
 }
@@ -20,7 +20,7 @@ impl Slots {
     pub(super) fn new(shader: &Shader) -> Self {
         let mut slots =
             Self { layouts: Layouts::new(shader), first_members: Vec::new(), members: Vec::new() };
-        for ty in (0..shader.type_bound()).map(Type::from_index) {
+        for ty in shader.declared_types() {
             slots.first_members.push(slots.members.len());
             let mut next = MemberSlot { anchor: None, distance: 0 };
             for member in shader.members(ty) {
@@ -39,6 +39,6 @@ impl Slots {
     }
 
     pub(super) fn member(&self, ty: Type, member: u32) -> Option<MemberSlot> {
-        self.members.get(self.first_members.get(ty.index())? + member as usize).copied()
+        self.members.get(self.first_members.get(ty.declared_index()?)? + member as usize).copied()
     }
 }
