@@ -33,7 +33,7 @@ mod tex;
 pub use error::ValidationError;
 
 use self::instr::Rules;
-use crate::{Body, Builder, DerefKind, FunctionId, Instr, Linkage, Mode, Shader};
+use crate::{Body, Builder, FunctionId, Instr, Linkage, Mode, Shader};
 
 type Check<T = ()> = Result<T, ValidationError>;
 
@@ -105,7 +105,7 @@ impl References {
     fn note(&mut self, Rules { shader, function, body }: Rules<'_>, instr: Instr) -> Check {
         if let Some(call) = body.as_call(instr) {
             self.calls.push((function.0, call.callee()));
-        } else if let Some(DerefKind::Var(variable)) = body.as_deref(instr).map(|deref| deref.kind)
+        } else if let Some(variable) = body.at(instr).variable()
             && shader.variable(variable).mode == Mode::Function
         {
             let owner = *self.owners[variable.index()].get_or_insert(function);

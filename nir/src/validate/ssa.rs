@@ -65,7 +65,7 @@ impl Form<'_> {
         ensure!(self.positions[value.index()] < place, "source {position} is used before its definition");
         let home = self.cfg.block_of(value);
         ensure!(
-            !self.cfg.is_reachable(block) || self.dominance.dominates(home, block),
+            home == block || !self.cfg.is_reachable(block) || self.dominance.dominates(home, block),
             "source {position} is defined in {home}, which does not dominate {block}"
         );
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::Check;
 use crate::code::MarkerLinks;
-use crate::{Body, Effects, Instr, InstrKind, Jump, Marker, Shader};
+use crate::{Body, Effects, Instr, Jump, Marker, Shader};
 
 /// Checks that the live instructions form one list, and gives each one's position in it.
 pub(super) fn check_links(body: &Body) -> Check<Vec<u32>> {
@@ -45,23 +45,19 @@ pub(super) fn check_nesting(shader: &Shader, body: &Body) -> Check {
 
 impl Nesting {
     fn step(&mut self, shader: &Shader, body: &Body, instr: Instr) -> Check {
-        let kind = body.kind(instr);
-        if let InstrKind::Marker(marker) = kind {
+        if let Some(marker) = body.as_marker(instr) {
             self.end_block()?;
             return self.marker(body, instr, marker);
         }
         ensure!(!self.has_jumped, "the instruction follows a jump in its block");
-        match kind {
-            InstrKind::Phi(_) => {
-                ensure!(self.takes_phis, "a phi must come first in a block where edges meet");
-                return Ok(());
-            }
-            InstrKind::Jump(jump) => self.jump(jump)?,
-            InstrKind::Intrinsic(intrinsic) => {
-                let info = shader.intrinsic_info(intrinsic.op());
-                self.must_halt |= info.is_some_and(|info| info.effects.contains(Effects::NO_RETURN));
-            }
-            _ => {}
+        if body.as_phi(instr).is_some() {
+            ensure!(self.takes_phis, "a phi must come first in a block where edges meet");
+            return Ok(());
+        } else if let Some(jump) = body.as_jump(instr) {
+            self.jump(jump)?;
+        } else if let Some(intrinsic) = body.as_intrinsic(instr) {
+            let info = shader.intrinsic_info(intrinsic.op());
+            self.must_halt |= info.is_some_and(|info| info.effects.contains(Effects::NO_RETURN));
         }
         self.takes_phis = false;
         Ok(())
