@@ -41,7 +41,7 @@ impl Hasher for WordHasher {
 }
 
 /// Adds a word to a hash. One wide multiplication spreads each bit over all.
-#[inline(always)]
+#[inline]
 pub(crate) fn mix(hash: u64, word: u64) -> u64 {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
     let product = u128::from(hash ^ word ^ GOLDEN_RATIO >> 1) * u128::from(GOLDEN_RATIO);

@@ -77,7 +77,7 @@ impl Builder<'_> {
     }
 
     /// The same for two different values that are both in the list.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn replace_by_live(&mut self, old: Value, new: Value) {
         self.move_cursor_off(old.instr());
         self.body.replace_value(old, new);

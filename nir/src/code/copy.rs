@@ -99,6 +99,7 @@ impl Body {
         let mut map = vec![Instr::START.0; self.bound()];
         self.gather_in_order(&mut packed.records, &mut map);
         packed.pool.reserve_exact(self.pool.len().min(self.live_count()));
+        debug_assert_eq!(self.instrs().count() + Instr::FIRST.index(), packed.records.len());
         packed.renumber(&self.pool, &map);
         *self = Self { custom_intrinsics: std::mem::take(&mut self.custom_intrinsics), ..packed };
     }

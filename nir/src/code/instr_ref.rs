@@ -182,14 +182,14 @@ impl<'a> InstrRef<'a> {
     }
 
     /// The op and the sources of an ALU instruction with `N` operands, if it has the usual encoding.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn short_alu<const N: usize>(self) -> Option<(AluOp, [Value; N])> {
         let sources = std::array::from_fn(|at| Value(self.record.words[at]));
         self.record.is_alu_of(N).then_some((self.record.alu_op(), sources))
     }
 
     /// The sources of a `vec4` that has the usual encoding.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn vec4(self) -> Option<[Value; 4]> {
         let operands =
             (self.alu_op() == Some(AluOp::VEC4)).then(|| self.record.narrow_operands(&self.body.pool))??;
@@ -198,7 +198,7 @@ impl<'a> InstrRef<'a> {
 
     /// Whether it is of this class, and gives a 32-bit scalar. A chain of tests of the class alone would become a jump
     /// table, which is slower for the few classes that make up most code.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_word_of(self, class: Class) -> bool {
         const CLASS_AND_SHAPE: u64 = 0xffff_ffff_0000_00ff;
         self.record.form() & CLASS_AND_SHAPE == u64::from(Shape::WORD.0) << 32 | class as u64

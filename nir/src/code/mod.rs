@@ -20,7 +20,7 @@
 //! two groups of functions, here and in their callers, which a profile showed as calls without it. The constructors of
 //! the commonest instructions fold to a few stores once their operand counts and swizzles are known, and the steps that
 //! passes take for every instruction cost little more than a call. With plain `#[inline]` throughout, the benchmark's
-//! small shaders execute 1.5% more instructions to translate, 2% more to reach SSA form, and 5% more to optimize.
+//! small shaders execute 13% more instructions to translate, 10% more to reach SSA form, and 8% more to optimize.
 
 mod alu;
 mod body;

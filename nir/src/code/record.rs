@@ -149,7 +149,7 @@ impl Record {
     }
 
     /// An unlinked record with the same operands.
-    #[inline(always)]
+    #[inline]
     pub(super) const fn with_head(&self, head: Head) -> Self {
         let [first, second, third, fourth] = self.words;
         Self { counts: self.counts, ..Self::inline(head, [first, second, third, fourth], 0, 0) }
@@ -188,7 +188,7 @@ impl Record {
     }
 
     /// Whether it is an ALU record with exactly this many sources, at most three, and narrow swizzles.
-    #[inline(always)]
+    #[inline]
     pub(super) fn is_alu_of(&self, sources: usize) -> bool {
         u16::from_le_bytes([self.class as u8, self.counts])
             == u16::from_le_bytes([Class::Alu as u8, counts(sources, sources + 1)])
@@ -240,7 +240,7 @@ impl Record {
     }
 
     /// One source of an ALU record that holds all its operands, with its narrow swizzle in the low byte of a word.
-    #[inline(always)]
+    #[inline]
     pub(super) fn short_operand(&self, index: usize) -> Option<(u32, u32)> {
         let count = usize::from(self.counts) % INLINE_WORDS;
         (self.counts == counts(count, count + 1) && index < count)

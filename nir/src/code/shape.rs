@@ -91,6 +91,12 @@ impl Shape {
         self.0 & !POINTEE_MASK == POINTER | mode.number() << MODE_SHIFT
     }
 
+    /// Whether this is a deref of a local or of a private variable.
+    #[inline]
+    pub(crate) const fn points_into_temporary(self) -> bool {
+        self.points_into(Mode::Function) || self.points_into(Mode::Private)
+    }
+
     /// The memory that a deref points to.
     #[inline]
     pub const fn mode(self) -> Option<Mode> {

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::optimize::expand;
 use super::registry::Action;
+use super::walk::{compact_if_sparse, for_each_function};
 use super::{Error, ErrorKind, Hooks, Options, Pass, Phase, find};
 use crate::Shader;
 
@@ -96,6 +97,16 @@ impl<'a> Runner<'a> {
         run: fn(&mut Shader, &Options) -> bool,
     ) -> Result<bool, Error> {
         if run(self.shader, self.options) { self.report(name, Ok(true)) } else { Ok(false) }
+    }
+
+    /// Compacts the functions that have many removed instructions. A round of lowerings has many passes, and some of them
+    /// copy the shader, so that pays sooner than in the optimisation loop. The observer sees no change.
+    pub(super) fn compact_for_lowerings(&mut self) {
+        const LIVE_PER_REMOVED: usize = 4;
+        for_each_function(self.shader, |b| {
+            compact_if_sparse(b, LIVE_PER_REMOVED);
+            false
+        });
     }
 
     /// Runs the driver's own passes for a phase of `finalize`.

@@ -11,7 +11,6 @@ pub use hooks::{Hooks, Phase};
 use super::optimize::{hoist, prepare, to_fixed_point};
 use super::registry::Pass;
 use super::runner::Runner;
-use super::walk::{compact_if_sparse, for_each_function};
 use super::{Error, Options};
 use crate::Shader;
 
@@ -80,7 +79,7 @@ fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
         (None, ARITHMETIC),
     ];
     for (phase, lowerings) in rounds {
-        runner.run_unlisted("compact", compact_for_lowerings)?;
+        runner.compact_for_lowerings();
         let by_driver = phase.map_or(Ok(false), |phase| runner.run_driver_passes(phase))?;
         if by_driver | runner.run(lowerings)? {
             progress = true;
@@ -94,13 +93,4 @@ fn run_rounds(runner: &mut Runner<'_>) -> Result<bool, Error> {
     runner.run_pass(&Pass::COMPACT)?;
     runner.run_pass(&Pass::CHECK_TARGET)?;
     Ok(progress)
-}
-
-/// A round has many passes, and some of them copy the shader, so compaction pays sooner than in the optimisation loop.
-fn compact_for_lowerings(shader: &mut Shader, _: &Options) -> bool {
-    const LIVE_PER_REMOVED: usize = 4;
-    for_each_function(shader, |b| {
-        compact_if_sparse(b, LIVE_PER_REMOVED);
-        false
-    })
 }

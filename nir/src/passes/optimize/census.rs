@@ -59,9 +59,7 @@ impl Contents {
             if instr.class() == Class::Deref {
                 if let Some(variable) = instr.variable() {
                     named.insert(variable.index());
-                    contents |= Self::LOCALS.only_if(
-                        instr.shape().points_into(Mode::Function) || instr.shape().points_into(Mode::Private),
-                    );
+                    contents |= Self::LOCALS.only_if(instr.shape().points_into_temporary());
                 }
             } else if instr.class() == Class::Intrinsic {
                 contents |= Self::of_intrinsic(body, instr, &mut accessed);

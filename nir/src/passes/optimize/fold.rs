@@ -7,7 +7,7 @@ use super::float_rules::FloatRules;
 use crate::code::{Class, InstrRef, NewInstr};
 use crate::{
     Alu, AluClass, AluFlags, AluOp, AluSrc, AluType, Body, Builder, Cursor, DerefKind, FloatControls, Instr,
-    Literal, Mode, Shape, Stage, Value,
+    Literal, Shape, Stage, Value,
 };
 
 /// The most operands of an op, other than one that gathers a vector.
@@ -23,17 +23,14 @@ pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bo
 #[inline(never)]
 fn of_constants(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
     let Some(alu) = b.as_alu(instr) else { return false };
+    let word = |_, source| b.at(b.current(source)).const_u32();
     let new = if alu.op().is_copy() && b.sources(instr).all(|value| b.is_undef(value)) {
         NewInstr::undef(alu.shape())
-    } else if let Some(bits) =
-        evaluate_words(rules, b.at(instr), |_, source| b.at(b.current(source)).const_u32())
-    {
+    } else if let Some(bits) = evaluate_words(rules, b.at(instr), word) {
         NewInstr::scalar(bits, alu.shape().bit_size())
     } else {
-        let bits = |value: Value, component| b.as_const(value).map_or(0, |known| known.bits(component));
-        let Some(result) = evaluate(rules, b, alu, |_, value, component| bits(value, component)) else {
-            return false;
-        };
+        let bits = |_, value: Value, component| b.as_const(value).map_or(0, |known| known.bits(component));
+        let Some(result) = evaluate(rules, b, alu, bits) else { return false };
         b.body.encode_components(result.shape(), result.as_slice())
     };
     b.body.overwrite(instr, new);
@@ -97,8 +94,7 @@ pub(in crate::passes) fn origin(body: &Body, src: AluSrc) -> Result<u64, (Value,
 #[inline]
 pub(super) fn is_local_of_one_element(b: &Builder<'_>, array: Value) -> bool {
     let shape = b.shape(array);
-    (shape.points_into(Mode::Function) || shape.points_into(Mode::Private))
-        && b.shader.type_kind(shape.pointee()).length() == Some(1)
+    shape.points_into_temporary() && b.shader.type_kind(shape.pointee()).length() == Some(1)
 }
 
 /// Gives a local array of one element the index 0, the only one that it can have.

@@ -9,7 +9,7 @@ use crate::code::{Class, InstrRef, ShortSources};
 use crate::{AluClass, AluOp, Body, Instr, Value};
 
 bitflags::bitflags! {
-    /// The bits without a name stand for the ALU ops that give the operands. A feature too many only costs time.
+    /// What one or more operands are. A feature too many only costs time.
     #[derive(Clone, Copy, PartialEq)]
     pub(in crate::passes::optimize) struct Features: u64 {
         const CONSTANT = 1;
@@ -93,13 +93,13 @@ const fn bit_of(op: AluOp, run: Features) -> Features {
 }
 
 impl Features {
-    #[inline(always)]
+    #[inline]
     const fn only_if(self, holds: bool) -> Self {
         if holds { self } else { Self::empty() }
     }
 
     /// What an op offers whose operands have these features.
-    #[inline(always)]
+    #[inline]
     pub(super) fn of_op(op: AluOp, operands: Self) -> Self {
         OFFERS_OF_OPS[usize::from(op.0)][(operands & INHERITED).bits() as usize]
     }
@@ -164,13 +164,13 @@ impl Offers {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(in crate::passes::optimize) fn get(&self, value: Value) -> Features {
         self.0.get(value.index()).copied().unwrap_or(Features::UNKNOWN)
     }
 
     /// The features of some operands.
-    #[inline(always)]
+    #[inline]
     pub(in crate::passes::optimize) fn of<const N: usize>(&self, sources: [Value; N]) -> Operands {
         gather(sources, |source| self.get(source))
     }
@@ -193,19 +193,19 @@ impl Offers {
     }
 
     /// Notes an ALU instruction that stays.
-    #[inline(always)]
+    #[inline]
     pub(in crate::passes::optimize) fn keep_alu(&mut self, instr: Instr, op: AluOp, operands: Features) {
         self.0[instr.index()] = Features::of_op(op, operands);
     }
 
     /// Notes a deref that stays.
-    #[inline(always)]
+    #[inline]
     pub(in crate::passes::optimize) fn keep_deref(&mut self, instr: Instr) {
         self.0[instr.index()] = Features::VARIES;
     }
 
     /// Notes another instruction that stays.
-    #[inline(always)]
+    #[inline]
     pub(in crate::passes::optimize) fn keep(&mut self, instr: Instr, this: InstrRef<'_>) {
         self.0[instr.index()] = Features::of_leaf(this);
     }

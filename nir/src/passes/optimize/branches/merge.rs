@@ -163,7 +163,7 @@ fn point_of_use(body: &Body, instr: Instr, position: usize) -> Instr {
     body.as_phi(instr).and_then(|phi| phi.edge(position)).unwrap_or(instr)
 }
 
-#[inline(always)]
+#[inline]
 fn reads_phi(body: &Body, instr: Instr) -> bool {
     body.at(instr).any_source(|source| body.at(body.current(source)).class() == Class::Phi)
 }

@@ -49,12 +49,12 @@ impl Table {
     }
 
     /// The home of the instructions whose newest source is this.
-    #[inline(always)]
+    #[inline]
     pub(super) fn home_of_value(&self, value: Value) -> usize {
         self.variables + value.index()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn home_of_variable(&self, variable: VariableId) -> usize {
         if variable.index() < self.variables { variable.index() } else { NO_HOME }
     }

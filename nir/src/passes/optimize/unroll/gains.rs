@@ -1,7 +1,7 @@
 //! Finding the loops whose unrolling makes something else possible, by what their counters are used for.
 
 use crate::code::{Class, InstrRef};
-use crate::{Builder, DerefKind, Instr, Jump, Marker, Mode, Shape, Value, VariableId};
+use crate::{Builder, DerefKind, Instr, Jump, Marker, Value, VariableId};
 
 /// Sorted lists of loops, by their opening markers.
 pub(super) struct Gains {
@@ -121,9 +121,10 @@ impl Walk {
     }
 
     fn deref(&mut self, deref: InstrRef<'_>) -> Origin {
-        let is_local = |shape: Shape| shape.points_into(Mode::Function) || shape.points_into(Mode::Private);
         let (parent, index) = match deref.deref_kind() {
-            Some(DerefKind::Var(variable)) if is_local(deref.shape()) => return Origin::Local(variable),
+            Some(DerefKind::Var(variable)) if deref.shape().points_into_temporary() => {
+                return Origin::Local(variable);
+            }
             Some(DerefKind::Array(parent, index)) => (parent, self.origin(index)),
             Some(
                 DerefKind::Struct(parent, _) | DerefKind::PtrAsArray(parent, ..) | DerefKind::Cast(parent),
