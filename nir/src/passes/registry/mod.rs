@@ -31,7 +31,6 @@ use super::runner::Runner;
 use super::walk::for_each_function;
 use super::{Error, Hooks, Options, finalize, ssa};
 use crate::Shader;
-use crate::hash::WordMap;
 
 /// The rows in the order in which they are listed.
 const GROUPS: [&[Pass]; 8] = [
@@ -319,9 +318,13 @@ pub fn all() -> impl ExactSizeIterator<Item = Pass> + Clone {
 
 /// The pass or pipeline with this name.
 pub fn find(name: &str) -> Option<Pass> {
-    static BY_NAME: LazyLock<WordMap<&str, Pass>> =
-        LazyLock::new(|| all().map(|pass| (pass.name, pass)).collect());
-    BY_NAME.get(name).copied()
+    // Valgrind would tell a driver that a static hash table may have leaked.
+    static BY_NAME: LazyLock<Vec<Pass>> = LazyLock::new(|| {
+        let mut sorted = ALL.clone();
+        sorted.sort_by_key(Pass::name);
+        sorted
+    });
+    BY_NAME.binary_search_by(|pass| pass.name.cmp(name)).ok().map(|position| BY_NAME[position])
 }
 
 #[test]
