@@ -53,6 +53,8 @@ mod numbers;
 mod words;
 // The public types.
 mod api;
+// Vectors in the arena.
+mod arena;
 // The list of fast paths.
 mod fast_path;
 // Formulas in terms of the IR alone.

@@ -17,11 +17,11 @@ mod structs;
 mod tensors;
 mod types;
 
-use bumpalo::collections::Vec as BumpVec;
 use nir::{AluFlags, Mode, Shader, StageFlags};
 use spirv::{MemoryModel, Op};
 
 use crate::api::{EntryDeclaration, Environment};
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::handles;
 use crate::module::{Kind, Module, TypeRef, is_block};
@@ -38,7 +38,7 @@ struct Reader<'r, 'a> {
     module: &'r mut Module<'a>,
     shader: &'r mut Shader,
     /// The offsets of the entry point's execution modes. They are applied last, because some refer to constants.
-    execution_modes: BumpVec<'a, u32>,
+    execution_modes: ArenaVec<'a, u32>,
 }
 
 /// Reads all declarations, and returns the offset of the first function.
@@ -48,7 +48,7 @@ pub(crate) fn read(
     shader: &mut Shader,
     entry: &EntryDeclaration<'_>,
 ) -> Result<usize> {
-    let mut reader = Reader { execution_modes: BumpVec::new_in(module.arena), module, shader };
+    let mut reader = Reader { execution_modes: ArenaVec::new_in(module.arena), module, shader };
     if reader.module.options.environment == Environment::OpenGl {
         reader.add_stage_flags(StageFlags::OPENGL);
     }

@@ -45,6 +45,10 @@ fast_paths! {
     Swizzle,
     /// An instruction that is one ALU op on two operands of one shape.
     BinaryOp,
+    /// `OpVectorTimesScalar` of 32-bit floats.
+    ScaleVector,
+    /// `OpVariable` of a scalar or a vector in a function, without decorations or an initializer.
+    Local,
     /// `OpImageSampleImplicitLod` of a float texture, without image operands.
     Sample,
     /// `OpConstant` of 32 bits, in `declarations/constants.rs`.

@@ -1,8 +1,8 @@
 //! Questions about the calls between the translated functions.
 
-use bumpalo::collections::Vec as BumpVec;
 use nir::FunctionId;
 
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::function::FunctionTranslator;
 
@@ -19,8 +19,8 @@ pub(super) fn refuse_recursion(t: &mut FunctionTranslator<'_>) -> Result {
     for (_, callee) in calls {
         callers[callee.index()] += 1;
     }
-    let mut uncalled =
-        BumpVec::from_iter_in(shader.function_ids().filter(|id| callers[id.index()] == 0), t.module.arena);
+    let mut uncalled = ArenaVec::with_capacity_in(callers.len(), t.module.arena);
+    uncalled.extend(shader.function_ids().filter(|id| callers[id.index()] == 0));
     while let Some(function) = uncalled.pop() {
         for callee in edges_from(calls, function) {
             callers[callee.index()] -= 1;

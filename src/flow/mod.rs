@@ -146,7 +146,7 @@ fn translate_function(
         bail!(info.id => "is called, but has no body")
     };
     t.b.switch_to(function);
-    t.b.reserve(info.expected_instructions());
+    t.b.reserve(info.expected_instructions().saturating_sub(t.b.bound()));
 
     // A function that was begun is the first, so all locals are its own.
     let first_variable = if resume_at.is_some() { 0 } else { t.b.shader().variable_bound() };

@@ -15,12 +15,12 @@
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 use nir::{
     Access, BaseType, Builder, Cursor, Instr, InstrKind, Jump, Marker, Mode, TypeKind, Value, Variable,
     VariableId,
 };
 
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::function::{Dominators, FunctionTranslator};
 use crate::module::Region;
@@ -50,7 +50,7 @@ struct Replay<'a> {
     dominators: Dominators<'a>,
     /// The region of each instruction that has been passed, and 0 for the others.
     region_of: &'a mut [Region],
-    open: BumpVec<'a, Open>,
+    open: ArenaVec<'a, Open>,
     /// The jumps of the innermost loop.
     jumps: FirstJumps,
     has_jumped: bool,
@@ -61,7 +61,7 @@ impl<'a> Replay<'a> {
         let mut dominators = Dominators::new(arena);
         dominators.start_region();
         let region_of = arena.alloc_slice_fill_copy(instructions, 0);
-        Self { dominators, region_of, open: BumpVec::new_in(arena), jumps: NO_JUMPS, has_jumped: false }
+        Self { dominators, region_of, open: ArenaVec::new_in(arena), jumps: NO_JUMPS, has_jumped: false }
     }
 
     /// What the repair itself emits has no region, so it serves only the use that it was made for.

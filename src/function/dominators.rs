@@ -20,8 +20,8 @@
 //! ones.
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 
+use crate::arena::ArenaVec;
 use crate::module::Region;
 
 /// In `hidden_from`, marks a region that is on the path.
@@ -29,9 +29,9 @@ const NOT_HIDDEN: Region = Region::MAX;
 
 pub(crate) struct Dominators<'a> {
     /// For each region, the first later region that it does not dominate, or [`NOT_HIDDEN`].
-    hidden_from: BumpVec<'a, Region>,
+    hidden_from: ArenaVec<'a, Region>,
     /// The regions that dominate the cursor, outermost first.
-    path: BumpVec<'a, Region>,
+    path: ArenaVec<'a, Region>,
     current: Region,
 }
 
@@ -42,17 +42,18 @@ impl<'a> Dominators<'a> {
     #[inline]
     pub(crate) fn new(arena: &'a Bump) -> Self {
         const TYPICAL_REGIONS: usize = 16;
-        let mut hidden_from = BumpVec::with_capacity_in(TYPICAL_REGIONS, arena);
+        let mut hidden_from = ArenaVec::with_capacity_in(TYPICAL_REGIONS, arena);
         // Region 0 stands for no region, and dominates nothing.
         hidden_from.push(0);
-        Self { hidden_from, path: BumpVec::with_capacity_in(TYPICAL_REGIONS, arena), current: 0 }
+        Self { hidden_from, path: ArenaVec::with_capacity_in(TYPICAL_REGIONS, arena), current: 0 }
     }
 
     /// Hides every region, and moves the tables out for the next function. The numbering goes on, because the
     /// module's ids still name the regions of this one.
     pub(super) fn take_closed(&mut self) -> Self {
         self.hide_after(0);
-        let take = |table: &mut BumpVec<'a, Region>| std::mem::replace(table, BumpVec::new_in(table.bump()));
+        let take =
+            |table: &mut ArenaVec<'a, Region>| std::mem::replace(table, ArenaVec::new_in(table.bump()));
         Self { hidden_from: take(&mut self.hidden_from), path: take(&mut self.path), current: 0 }
     }
 

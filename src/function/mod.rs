@@ -11,9 +11,9 @@ mod operands;
 mod results;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 use nir::{Access, Builder, Instr, Jump, Layouts, Loop, Mode, Value, Variable};
 
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::module::{Module, Region};
 
@@ -27,7 +27,7 @@ pub(crate) struct FunctionTranslator<'a> {
     pub(crate) b: Builder<'a>,
     pub(crate) module: Module<'a>,
     /// A scratch stack for the leaves of aggregates. Whoever pushes on it pops again before the next instruction.
-    pub(crate) leaves: BumpVec<'a, Value>,
+    pub(crate) leaves: ArenaVec<'a, Value>,
     state: FunctionState<'a>,
 }
 
@@ -39,10 +39,10 @@ struct FunctionState<'a> {
     /// Whether some operand was used where its definition may not dominate.
     needs_repair: bool,
     shared_indices: [Option<Value>; SHARED_INDICES],
-    large_values: BumpVec<'a, LargeValue>,
-    phis: BumpVec<'a, PendingPhi>,
+    large_values: ArenaVec<'a, LargeValue>,
+    phis: ArenaVec<'a, PendingPhi>,
     /// The non-uniform values that escape into a call, a phi or memory.
-    escapes: BumpVec<'a, Value>,
+    escapes: ArenaVec<'a, Value>,
 }
 
 /// A large aggregate that was loaded, but is still in memory. [`memory`](crate::memory) explains them.
@@ -70,9 +70,9 @@ impl<'a> FunctionState<'a> {
             dominators,
             needs_repair: false,
             shared_indices: [None; SHARED_INDICES],
-            large_values: BumpVec::new_in(arena),
-            phis: BumpVec::new_in(arena),
-            escapes: BumpVec::new_in(arena),
+            large_values: ArenaVec::new_in(arena),
+            phis: ArenaVec::new_in(arena),
+            escapes: ArenaVec::new_in(arena),
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> FunctionTranslator<'a> {
         const TYPICAL_LEAVES: usize = 16;
 
         let state = FunctionState::new(Dominators::new(arena), arena);
-        Self { b, leaves: BumpVec::with_capacity_in(TYPICAL_LEAVES, arena), state, module: new_module() }
+        Self { b, leaves: ArenaVec::with_capacity_in(TYPICAL_LEAVES, arena), state, module: new_module() }
     }
 
     /// Forgets the previous function, or the previous attempt at this one.
@@ -101,7 +101,7 @@ impl<'a> FunctionTranslator<'a> {
 
     /// Keeps what outlives a function that is complete.
     pub(crate) fn finish_function(&mut self) {
-        for &value in &self.state.escapes {
+        for &value in self.state.escapes.iter() {
             self.module.fixups.add_non_uniform(self.b.function(), value);
         }
         self.b.trim();
@@ -194,7 +194,7 @@ impl<'a> FunctionTranslator<'a> {
     }
 
     pub(crate) fn take_phis(&mut self) -> &'a [PendingPhi] {
-        std::mem::replace(&mut self.state.phis, BumpVec::new_in(self.module.arena)).into_bump_slice()
+        std::mem::replace(&mut self.state.phis, ArenaVec::new_in(self.module.arena)).into_slice()
     }
 
     /// Notes a non-uniform value that escapes into a call, a phi or memory.

@@ -3,11 +3,11 @@
 //! A result is returned through a pointer to a local, which is the first IR parameter. An aggregate is passed leaf by
 //! leaf, except that a large one is passed as a pointer to a local, which the callee only reads.
 
-use bumpalo::collections::Vec as BumpVec;
 use nir::{Access, FunctionId, Linkage, Mode, Shape, Value};
 
 use super::context::Context;
 use super::dispatch::Row;
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::function::{FunctionTranslator, Pointer};
 use crate::memory;
@@ -139,9 +139,9 @@ pub(crate) fn declare_function(t: &mut FunctionTranslator<'_>, index: u32) -> Re
 }
 
 /// The shapes of the IR parameters for a function type.
-fn parameter_shapes<'a>(t: &mut FunctionTranslator<'a>, type_id: u32) -> Result<BumpVec<'a, Shape>> {
+fn parameter_shapes<'a>(t: &mut FunctionTranslator<'a>, type_id: u32) -> Result<ArenaVec<'a, Shape>> {
     let (result, parameters) = t.module.signature(type_id)?;
-    let mut shapes = BumpVec::with_capacity_in(parameters.len() + 1, t.module.arena);
+    let mut shapes = ArenaVec::with_capacity_in(parameters.len() + 1, t.module.arena);
     if result != TypeRef::VOID {
         t.module.make_storable(t.b.shader_mut(), result);
         ensure!(

@@ -145,14 +145,18 @@ pub(crate) fn translate_straight_line(t: &mut FunctionTranslator<'_>, offset: us
     let mut rest = words.get(offset..).unwrap_or_default();
     loop {
         t.module.set_position(words.len() - rest.len());
+        if is_unusual
+            && let Some((inst, after)) = Inst::take(rest)
+            && translate_unusual(t, inst, keeps_locations)?
+        {
+            rest = after;
+            continue;
+        }
+        if fast_paths::translate(t, &mut rest)? {
+            continue;
+        }
         let Some((Inst { opcode, operands }, after)) = Inst::take(rest) else { return Ok(()) };
         rest = after;
-        if is_unusual && translate_unusual(t, Inst { opcode, operands }, keeps_locations)? {
-            continue;
-        }
-        if fast_paths::translate(t, opcode, operands, &mut rest)? {
-            continue;
-        }
         match action_of(opcode) {
             Some(Action::EndsBlock) => return Ok(()),
             Some(action) => action.run(&mut Context::new(t, Inst { opcode, operands }))?,

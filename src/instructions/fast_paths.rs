@@ -4,7 +4,10 @@
 //! that it may already have read an operand that the handler reads first too. It reads operands in the handler's order,
 //! so constants are emitted, and errors found, in the same order.
 
-use nir::{Access, AluFlags, AluOp, BaseType, ImageDim, Shape, Tex, TexOp, TexSrc, TypeKind, Value};
+use nir::{
+    Access, AluFlags, AluOp, AluSrc, BaseType, ImageDim, Mode, Shape, Tex, TexOp, TexSrc, TypeKind, Value,
+    Variable,
+};
 use spirv::Op;
 
 use super::access_chain::follow_chain;
@@ -13,34 +16,77 @@ use crate::error::Result;
 use crate::expand::single_op::{Class, Form, OPCODE_BOUND, SingleOp, single_op};
 use crate::fast_path::FastPath;
 use crate::function::{FunctionTranslator, Operand, Pointer};
-use crate::module::{Entry, Kind, Node, Type, TypeRef};
-use crate::words::first_word;
+use crate::module::{Entry, Kind, Node, PointerType, Type, TypeRef};
+use crate::words::{Inst, first_word};
 use crate::{handles, memory};
 
-/// Tries the fast path for an instruction's opcode. `rest` are the words after the instruction.
+/// Tries the fast path for the instruction that `rest` starts with, and takes off what it has translated.
 #[inline(always)]
-pub(super) fn translate(
-    t: &mut FunctionTranslator<'_>,
-    opcode: u16,
-    operands: &[u32],
-    rest: &mut &[u32],
-) -> Result<bool> {
-    let options = t.module.options;
+pub(super) fn translate(t: &mut FunctionTranslator<'_>, rest: &mut &[u32]) -> Result<bool> {
+    let Some(&first) = rest.first() else { return Ok(false) };
+    let opcode = first as u16;
     Ok(match_opcode! { opcode;
-        Load => FastPath::Load.is_on(options) && load(t, operands)?,
-        Store => FastPath::Store.is_on(options) && store(t, operands)?,
-        AccessChain => FastPath::AccessChain.is_on(options) && access_chain(t, operands)?,
-        CompositeExtract => FastPath::ExtractComponent.is_on(options) && extract_component(t, operands, rest)?
-            || FastPath::ExtractPart.is_on(options) && extract_part(t, operands)?,
-        CompositeConstruct => FastPath::ConstructVector.is_on(options) && construct_vector(t, operands)?,
-        VectorShuffle => FastPath::Swizzle.is_on(options) && swizzle(t, operands)?,
-        ImageSampleImplicitLod => FastPath::Sample.is_on(options) && sample(t, operands)?,
-        _ => FastPath::BinaryOp.is_on(options) && binary_op(t, opcode, operands)?,
+        Load => of_fixed_size(t, FastPath::Load, rest, load)?,
+        Store => of_fixed_size(t, FastPath::Store, rest, store)?,
+        AccessChain => of_any_size(t, FastPath::AccessChain, rest, access_chain)?,
+        CompositeExtract => extract_components(t, rest)?
+            || of_fixed_size(t, FastPath::ExtractPart, rest, extract_part)?,
+        CompositeConstruct => of_any_size(t, FastPath::ConstructVector, rest, construct_vector)?,
+        VectorShuffle => of_any_size(t, FastPath::Swizzle, rest, swizzle)?,
+        VectorTimesScalar => of_fixed_size(t, FastPath::ScaleVector, rest, scale_vector)?,
+        Variable => of_fixed_size(t, FastPath::Local, rest, local)?,
+        ImageSampleImplicitLod => of_any_size(t, FastPath::Sample, rest, sample)?,
+        _ => of_fixed_size(t, FastPath::BinaryOp, rest, |t, operands| binary_op(t, opcode, operands))?,
     })
 }
 
-fn load(t: &mut FunctionTranslator<'_>, operands: &[u32]) -> Result<bool> {
-    let [result_type, result, source] = *operands else { return Ok(false) };
+/// Offers an instruction to a fast path if it has `N` operands. Where the next one starts is then a constant.
+#[inline(always)]
+fn of_fixed_size<'a, const N: usize>(
+    t: &mut FunctionTranslator<'a>,
+    path: FastPath,
+    rest: &mut &[u32],
+    translate: impl FnOnce(&mut FunctionTranslator<'a>, [u32; N]) -> Result<bool>,
+) -> Result<bool> {
+    let Some((&first, words)) = rest.split_first() else { return Ok(false) };
+    let Some((&operands, after)) = words.split_first_chunk() else { return Ok(false) };
+    let is_done = first >> 16 == N as u32 + 1 && path.is_on(t.module.options) && translate(t, operands)?;
+    if is_done {
+        *rest = after;
+    }
+    Ok(is_done)
+}
+
+/// Offers an instruction of any size to a fast path.
+#[inline(always)]
+fn of_any_size<'a>(
+    t: &mut FunctionTranslator<'a>,
+    path: FastPath,
+    rest: &mut &[u32],
+    translate: impl FnOnce(&mut FunctionTranslator<'a>, &[u32]) -> Result<bool>,
+) -> Result<bool> {
+    let Some((inst, after)) = Inst::take(rest) else { return Ok(false) };
+    let is_done = path.is_on(t.module.options) && translate(t, inst.operands)?;
+    if is_done {
+        *rest = after;
+    }
+    Ok(is_done)
+}
+
+fn local(t: &mut FunctionTranslator<'_>, [result_type, result, _]: [u32; 3]) -> Result<bool> {
+    let (&Entry { ty, shape, .. }, declared) = (t.module.type_entry(result_type)?, t.module.ids.get(result));
+    let is_numeric = |to: PointerType| to.mode == Mode::Function && to.pointee.is_numeric_pointee_of(shape);
+    if declared.is_decorated() || !t.module.types.pointer(ty).is_some_and(is_numeric) {
+        return Ok(false);
+    }
+    let variable = Variable::new(Mode::Function, shape.pointee()).with_name(declared.name);
+    let variable = t.b.shader_mut().add_variable(variable);
+    let deref = t.b.deref_var_shaped(shape, variable);
+    t.define_unchecked(result, ty, shape, deref)?;
+    Ok(true)
+}
+
+fn load(t: &mut FunctionTranslator<'_>, [result_type, result, source]: [u32; 3]) -> Result<bool> {
     let &Entry { ty, shape, .. } = t.module.type_entry(result_type)?;
     let pointer = t.operand(source)?;
     if !ty.is_numeric_pointee_of(pointer.shape) {
@@ -71,8 +117,7 @@ fn load_other(t: &mut FunctionTranslator<'_>, ty: TypeRef, result: u32, source: 
     Ok(true)
 }
 
-fn store(t: &mut FunctionTranslator<'_>, operands: &[u32]) -> Result<bool> {
-    let [target, object] = *operands else { return Ok(false) };
+fn store(t: &mut FunctionTranslator<'_>, [target, object]: [u32; 2]) -> Result<bool> {
     let pointer = t.operand(target)?;
     if !t.module.type_of(object).is_numeric_pointee_of(pointer.shape) {
         return Ok(false);
@@ -93,15 +138,20 @@ fn access_chain(t: &mut FunctionTranslator<'_>, operands: &[u32]) -> Result<bool
     Ok(true)
 }
 
-fn extract_component(t: &mut FunctionTranslator<'_>, operands: &[u32], rest: &mut &[u32]) -> Result<bool> {
+fn extract_components(t: &mut FunctionTranslator<'_>, rest: &mut &[u32]) -> Result<bool> {
     const EXTRACT_WITH_ONE_INDEX: u32 = first_word(Op::CompositeExtract, 5);
-    let [result_type, result, composite, index] = *operands else { return Ok(false) };
+    let Some((&[EXTRACT_WITH_ONE_INDEX, result_type, result, composite, index], after)) =
+        rest.split_first_chunk()
+    else {
+        return Ok(false);
+    };
     let (&Entry { ty, shape, .. }, source) = (t.module.type_entry(result_type)?, t.module.ids.get(composite));
-    if !is_component_of(t, source, index, shape) {
+    if !FastPath::ExtractComponent.is_on(t.module.options) || !is_component_of(t, source, index, shape) {
         return Ok(false);
     }
     let (vector, count) = (source.value, u32::from(source.shape.components()));
     t.define_component(result, ty, shape, vector, index)?;
+    *rest = after;
     // The other components often follow at once, and need none of those look-ups again.
     while FastPath::ExtractRun.is_on(t.module.options)
         && let Some((&[EXTRACT_WITH_ONE_INDEX, next_type, result, next_composite, index], after)) =
@@ -115,8 +165,10 @@ fn extract_component(t: &mut FunctionTranslator<'_>, operands: &[u32], rest: &mu
     Ok(true)
 }
 
-fn extract_part(t: &mut FunctionTranslator<'_>, operands: &[u32]) -> Result<bool> {
-    let [result_type, result, composite, index] = *operands else { return Ok(false) };
+fn extract_part(
+    t: &mut FunctionTranslator<'_>,
+    [result_type, result, composite, index]: [u32; 4],
+) -> Result<bool> {
     let (&Entry { ty, shape, .. }, source) = (t.module.type_entry(result_type)?, t.module.ids.get(composite));
     let is_simple = source.kind == Kind::Aggregate && source.access.is_empty() && t.is_dominated_by(source);
     let Some(length) = t.module.types.length(source.ty) else { return Ok(false) };
@@ -225,8 +277,11 @@ static BINARY_ROWS: [Option<BinaryRow>; OPCODE_BOUND] = {
     rows
 };
 
-fn binary_op(t: &mut FunctionTranslator<'_>, opcode: u16, operands: &[u32]) -> Result<bool> {
-    let [result_type, result, a, b] = *operands else { return Ok(false) };
+fn binary_op(
+    t: &mut FunctionTranslator<'_>,
+    opcode: u16,
+    [result_type, result, a, b]: [u32; 4],
+) -> Result<bool> {
     let Some(Some(row)) = BINARY_ROWS.get(usize::from(opcode)) else { return Ok(false) };
     let (first, second) = (t.module.type_of(a), t.module.type_of(b));
     let &Entry { ty, shape, .. } = t.module.type_entry(result_type)?;
@@ -257,6 +312,24 @@ fn mixed_operands_fit(row: &BinaryRow, result: TypeRef, first: TypeRef, second: 
         _ => is_like_first(result),
     };
     result_fits && (first == second || is_like_first(second))
+}
+
+fn scale_vector(
+    t: &mut FunctionTranslator<'_>,
+    [result_type, result, vector, scalar]: [u32; 4],
+) -> Result<bool> {
+    let &Entry { ty, shape, .. } = t.module.type_entry(result_type)?;
+    let fits = matches!(ty.as_numeric(), Some((BaseType::Float32, _)))
+        && t.module.type_of(vector) == ty
+        && t.module.type_of(scalar) == TypeRef::numeric(BaseType::Float32, 1);
+    if !fits || !use_flags_at_full_size(t, result, ty) {
+        return Ok(false);
+    }
+    let (vector, (scalar, _, component)) = (t.operand(vector)?.value, t.swizzle_source(scalar)?);
+    let value =
+        t.b.alu_per_component(AluOp::FMUL, shape, [vector.into(), AluSrc::component(scalar, component)]);
+    t.define_unchecked(result, ty, shape, value)?;
+    Ok(true)
 }
 
 #[inline(never)]

@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 use nir::{FunctionId, Hint, Linkage};
 use spirv::{Decoration, LinkageType, Op};
 
 use super::{Kind, Module};
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::words::Text;
 
@@ -55,12 +55,12 @@ pub(crate) struct Functions<'a> {
     entry_point: u32,
     /// The offset of the first function, until the scan has run.
     unscanned: Option<usize>,
-    list: BumpVec<'a, FunctionInfo>,
+    list: ArenaVec<'a, FunctionInfo>,
     /// The blocks of all functions.
     blocks: &'a [BlockInfo],
     /// The indices of the functions to translate after the entry point, in the order of their first calls.
-    queue: BumpVec<'a, u32>,
-    calls: BumpVec<'a, (FunctionId, FunctionId)>,
+    queue: ArenaVec<'a, u32>,
+    calls: ArenaVec<'a, (FunctionId, FunctionId)>,
 }
 
 impl<'a> Functions<'a> {
@@ -68,10 +68,10 @@ impl<'a> Functions<'a> {
         Self {
             entry_point,
             unscanned: None,
-            list: BumpVec::new_in(arena),
+            list: ArenaVec::new_in(arena),
             blocks: &[],
-            queue: BumpVec::new_in(arena),
-            calls: BumpVec::new_in(arena),
+            queue: ArenaVec::new_in(arena),
+            calls: ArenaVec::new_in(arena),
         }
     }
 
@@ -156,13 +156,16 @@ impl<'a> Module<'a> {
     fn scan_from(&mut self, mut offset: usize) -> Result {
         let current = self.position;
         let mut blocks =
-            BumpVec::with_capacity_in((self.words.len() - offset) / WORDS_PER_BLOCK + 2, self.arena);
+            ArenaVec::with_capacity_in((self.words.len() - offset) / WORDS_PER_BLOCK + 2, self.arena);
         let mut open: Option<FunctionInfo> = None;
         while let Some((found, first)) = next_boundary(self.words, offset) {
             let size = (first >> 16) as usize;
             offset = found;
             match_opcode! { first as u16;
-                Label => blocks.push(self.read_label(offset, blocks.len())?),
+                Label => {
+                    let block = self.read_label(offset, blocks.len())?;
+                    blocks.push(block);
+                },
                 LoopMerge => if let Some(block) = blocks.last_mut() {
                     block.loop_merge = offset as u32;
                 },
@@ -180,7 +183,7 @@ impl<'a> Module<'a> {
                 offset = offset.max(current);
             }
         }
-        self.functions.blocks = blocks.into_bump_slice();
+        self.functions.blocks = blocks.into_slice();
         self.position = 0;
         ensure!(open.is_none(), Truncated, "the module ends inside a function");
         self.position = current;

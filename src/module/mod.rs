@@ -24,9 +24,9 @@ mod variables;
 mod warnings;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 
 use crate::api::{EntryDeclaration, Limit, Options};
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::words::{Header, Inst};
 
@@ -63,9 +63,9 @@ pub(crate) struct Module<'a> {
     position: usize,
     /// What is left of [`Limit::Expansion`].
     budget: u32,
-    decorations: BumpVec<'a, DecorationRecord<'a>>,
+    decorations: ArenaVec<'a, DecorationRecord<'a>>,
     /// The offsets of the constants that are [deferred](Kind::Deferred), in order.
-    deferred: BumpVec<'a, u32>,
+    deferred: ArenaVec<'a, u32>,
     debug_info: debug_info::DebugInfo,
     globals: variables::Globals<'a>,
     shared_layout: Option<shared_layout::SharedLayout>,
@@ -87,10 +87,12 @@ impl<'a> Module<'a> {
     ) -> Self {
         let ids = header.dense_ids(words);
         let budget = options.limit_of(Limit::Expansion) as usize + EXPANSION_PER_WORD * words.len();
+        // What allocates comes first, so that no field with a destructor is live if that panics. See `ArenaVec`.
         Self {
-            ids: ids::Ids::new(header.bound, ids, arena),
             types: types::Types::new(ids, arena),
             trees: Trees::new(ids, arena),
+            decorations: table_for(ids, arena),
+            ids: ids::Ids::new(header.bound, ids, arena),
             functions: functions::Functions::new(entry.function, arena),
             features: features::Features::new(header, entry.stage),
             fixups: Fixups::default(),
@@ -99,8 +101,7 @@ impl<'a> Module<'a> {
             arena,
             position: 0,
             budget: budget.min(MAX_EXPANSION) as u32,
-            decorations: table_for(ids, arena),
-            deferred: BumpVec::new_in(arena),
+            deferred: ArenaVec::new_in(arena),
             debug_info: debug_info::DebugInfo::default(),
             globals: variables::Globals::new(arena),
             shared_layout: None,
@@ -147,8 +148,8 @@ impl<'a> Module<'a> {
 
 /// An empty table with room for the types, decorations or constants of a typical module with this many ids.
 /// Growing all such tables from nothing would add 5% to translating a small shader.
-fn table_for<T>(ids: usize, arena: &Bump) -> BumpVec<'_, T> {
+fn table_for<T>(ids: usize, arena: &Bump) -> ArenaVec<'_, T> {
     const SMALLEST_TABLE: usize = 32;
     const IDS_PER_ROW: usize = 8;
-    BumpVec::with_capacity_in(SMALLEST_TABLE + ids / IDS_PER_ROW, arena)
+    ArenaVec::with_capacity_in(SMALLEST_TABLE + ids / IDS_PER_ROW, arena)
 }

@@ -8,8 +8,9 @@
 //! A null, undefined or replicated aggregate is a single node, however large its type.
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 use nir::{Literal, Shape, Value};
+
+use crate::arena::ArenaVec;
 
 /// A [`Node`] packed into one word: a tag in the low bits, and an index above it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,10 +95,10 @@ impl From<Value> for Tree {
 
 /// The storage of all trees. Nothing in it is ever changed or freed, so a [`Tree`] stays valid.
 pub(crate) struct Trees<'a> {
-    children: BumpVec<'a, Tree>,
-    components: BumpVec<'a, u64>,
+    children: ArenaVec<'a, Tree>,
+    components: ArenaVec<'a, u64>,
     /// A stack of the parts of aggregates that are being put together.
-    pending: BumpVec<'a, Tree>,
+    pending: ArenaVec<'a, Tree>,
 }
 
 /// How far to shift an index to choose among the children of an aggregate's root.

@@ -4,10 +4,10 @@
 use std::ops;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 use nir::{Access, BaseType, CooperativeMatrixType, ImageType, Mode, Shape};
 
 use super::Role;
+use crate::arena::ArenaVec;
 
 /// An index into [`Types`]. Void, scalars and vectors have the same fixed indices as in the IR, so the commonest
 /// type checks are one comparison.
@@ -176,10 +176,10 @@ impl TypeInfo {
 
 /// The types that the module declares, apart from void, scalars and vectors.
 pub(crate) struct Types<'a> {
-    infos: BumpVec<'a, TypeInfo>,
-    members: BumpVec<'a, TypeRef>,
+    infos: ArenaVec<'a, TypeInfo>,
+    members: ArenaVec<'a, TypeRef>,
     /// Sorted by type. It is empty for nearly every module.
-    roles: BumpVec<'a, (TypeRef, Role)>,
+    roles: ArenaVec<'a, (TypeRef, Role)>,
 }
 
 impl ops::Index<TypeRef> for Types<'_> {
@@ -201,7 +201,7 @@ impl<'a> Types<'a> {
         Self {
             infos: super::table_for(ids, arena),
             members: super::table_for(0, arena),
-            roles: BumpVec::new_in(arena),
+            roles: ArenaVec::new_in(arena),
         }
     }
 

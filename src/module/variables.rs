@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use bumpalo::collections::Vec as BumpVec;
 use nir::{Access, Decorations, Mode, Shader, Shape, Variable, VariableId};
 use spirv::Op;
 
 use super::{DecorationRecord, Entry, Kind, Module, Role, TypeRef, apply_decoration, is_block};
+use crate::arena::ArenaVec;
 use crate::error::Result;
 use crate::fast_path::FastPath;
 use crate::words::{Inst, first_word};
@@ -18,9 +18,9 @@ pub(super) struct Globals<'a> {
     /// The constant that is decorated as the `WorkgroupSize` built-in.
     pub(super) workgroup_size: Option<u32>,
     /// The types of the workgroup variables.
-    pub(super) shared_types: BumpVec<'a, TypeRef>,
+    pub(super) shared_types: ArenaVec<'a, TypeRef>,
     /// The ids of the ray payloads and the callable data.
-    payloads: BumpVec<'a, u32>,
+    payloads: ArenaVec<'a, u32>,
     /// The variables that hold constant tables, by the id of the constant.
     tables: BTreeMap<u32, VariableId>,
 }
@@ -29,8 +29,8 @@ impl<'a> Globals<'a> {
     pub(super) fn new(arena: &'a Bump) -> Self {
         Self {
             workgroup_size: None,
-            shared_types: BumpVec::new_in(arena),
-            payloads: BumpVec::new_in(arena),
+            shared_types: ArenaVec::new_in(arena),
+            payloads: ArenaVec::new_in(arena),
             tables: BTreeMap::new(),
         }
     }

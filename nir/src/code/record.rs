@@ -117,7 +117,7 @@ impl Record {
             let start = pool.len();
             match (sources, attributes) {
                 // Most pooled records are a `vec4`, which is too short to pay for two calls of `memcpy`.
-                (&[x, y, z, w], &[swizzles]) => pool.extend([x, y, z, w, swizzles]),
+                (&[x, y, z, w], &[swizzles]) => pool.extend_from_slice(&[x, y, z, w, swizzles]),
                 _ => {
                     pool.extend_from_slice(sources);
                     pool.extend_from_slice(attributes);

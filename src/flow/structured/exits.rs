@@ -73,7 +73,7 @@ impl Structurizer<'_, '_> {
             };
         }
         let (b, mut selector) = (&mut self.t.b, None);
-        for &Exit { instr, from, target, jump } in &self.exits {
+        for &Exit { instr, from, target, jump } in self.exits.iter() {
             let first_loop = passages[from as usize].in_loop;
             if first_loop == target {
                 continue;

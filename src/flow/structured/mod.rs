@@ -30,7 +30,6 @@
 mod exits;
 mod switch;
 
-use bumpalo::collections::Vec as BumpVec;
 use nir::{Cursor, If, Instr, Jump, Loop, Value};
 
 use self::exits::Exit;
@@ -38,6 +37,7 @@ use self::switch::{Case, NextCase, SwitchState};
 use super::blocks::{BlockRef, Blocks, Terminator};
 use super::{phis, repair};
 use crate::api::Limit;
+use crate::arena::ArenaVec;
 use crate::error::{RawError, Result};
 use crate::function::{Dominators, FunctionTranslator};
 use crate::module::Region;
@@ -126,12 +126,12 @@ struct Structurizer<'t, 'a> {
     /// The current role of each block.
     roles: &'a mut [Role],
     /// Every construct that was opened so far.
-    scopes: BumpVec<'a, Scope>,
+    scopes: ArenaVec<'a, Scope>,
     innermost: ScopeRef,
     /// The cases of the open switches, outermost switch first.
-    cases: BumpVec<'a, Case>,
+    cases: ArenaVec<'a, Case>,
     /// Every jump that was emitted so far.
-    exits: BumpVec<'a, Exit>,
+    exits: ArenaVec<'a, Exit>,
 }
 
 /// Translates the blocks of the current function by its merge information.
@@ -144,10 +144,10 @@ pub(super) fn translate<'a>(t: &mut FunctionTranslator<'a>, blocks: &mut Blocks<
         t,
         blocks,
         roles: arena.alloc_slice_fill_copy(count, Role::Plain),
-        scopes: BumpVec::with_capacity_in(count / BLOCKS_PER_SCOPE + 1, arena),
+        scopes: ArenaVec::with_capacity_in(count / BLOCKS_PER_SCOPE + 1, arena),
         innermost: FUNCTION_SCOPE,
-        cases: BumpVec::new_in(arena),
-        exits: BumpVec::new_in(arena),
+        cases: ArenaVec::new_in(arena),
+        exits: ArenaVec::new_in(arena),
     };
     structurizer.translate_blocks()?;
     phis::store_incoming_values(structurizer.t, structurizer.blocks)?;
