@@ -45,6 +45,12 @@ impl Swizzle {
         Self(positions.fold(0, |bits, (shift, component)| bits | u64::from(component & 15) << shift))
     }
 
+    /// The swizzle with a nibble for each position, the first lowest.
+    #[inline]
+    pub(crate) const fn from_nibbles(nibbles: u64) -> Self {
+        Self(nibbles)
+    }
+
     /// Every position reads this component.
     #[inline]
     pub const fn splat(component: u8) -> Self {
@@ -78,6 +84,18 @@ impl Swizzle {
     #[must_use]
     pub const fn first(self, count: u8) -> Self {
         if count >= 16 { self } else { Self(self.0 & !(u64::MAX << (count * 4))) }
+    }
+
+    /// Whether the first `count` positions all read one of the first `components`, of which there are 1 to 16.
+    #[inline]
+    pub(crate) const fn stays_within(self, count: u8, components: u8) -> bool {
+        if count == 1 {
+            return self.get(0) < components;
+        }
+        // Each nibble gets a byte of its own, and carries into that byte's fifth bit if it is too large.
+        const EACH: u64 = 0x0101_0101_0101_0101;
+        let (nibbles, room) = (self.first(count).0, (16 - components) as u64 * EACH);
+        (((nibbles & (0xf * EACH)) + room) | ((nibbles >> 4 & (0xf * EACH)) + room)) & (0x10 * EACH) == 0
     }
 
     /// The narrow form, with two bits for each of four positions, if that is enough.
@@ -219,5 +237,15 @@ impl<'a> Alu<'a> {
     #[inline]
     pub fn src_components(self, index: usize) -> u8 {
         self.op().source_components(index, self.shape())
+    }
+}
+
+#[test]
+fn a_swizzle_stays_within_the_components_that_its_read_positions_name() {
+    for (position, component) in (0..16).flat_map(|position| (0..16).map(move |it| (position, it))) {
+        let swizzle = Swizzle::new((0..16).map(|at| if at == position { component } else { 0 }));
+        for (count, components) in (0..=16).flat_map(|count| (1..=16).map(move |it| (count, it))) {
+            assert_eq!(swizzle.stays_within(count, components), position >= count || component < components);
+        }
     }
 }

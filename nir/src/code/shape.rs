@@ -75,8 +75,9 @@ impl Shape {
     /// Whether this is a legal scalar or vector.
     #[inline]
     pub const fn is_bits(self) -> bool {
-        matches!(self.bit_size(), 1 | 8 | 16 | 32 | 64)
-            && matches!(self.components(), 1..=Self::MAX_COMPONENTS)
+        // A deref's flag makes its second field too large.
+        const MAX_COMPONENTS: u32 = Shape::MAX_COMPONENTS as u32;
+        matches!(self.0 as u8, 1 | 8 | 16 | 32 | 64) && matches!(self.0 >> 8, 1..=MAX_COMPONENTS)
     }
 
     /// Whether this is a deref.

@@ -30,6 +30,16 @@ impl Rules<'_> {
             ensure!(definition.is_live(), "source {position} was removed");
             ensure!(definition.shape() != Shape::NONE, "source {position} gives no value");
         }
+        match this.alu() {
+            Some(alu) => self.alu(alu),
+            None => self.check_by_kind(instr),
+        }
+    }
+
+    /// It is not inlined, so that arithmetic, which is half of all code, does not pay for its large frame.
+    #[inline(never)]
+    fn check_by_kind(self, instr: Instr) -> Check {
+        let this = self.body.at(instr);
         let shape = this.shape();
         match self.body.kind(instr) {
             InstrKind::Alu(alu) => return self.alu(alu),
@@ -108,7 +118,8 @@ impl Rules<'_> {
         let (given, wanted) = (alu.srcs().len(), op.sources().len());
         ensure!(given == wanted, "{op} takes {wanted} sources, not {given}");
         let mut shared_size = 0;
-        for (position, (src, ty)) in alu.srcs().zip(op.sources()).enumerate() {
+        for (position, ty) in op.sources().enumerate() {
+            let src = alu.src(position);
             let found = self.body.shape(src.value);
             ensure!(
                 fits(ty, found, &mut shared_size),
@@ -116,7 +127,7 @@ impl Rules<'_> {
             );
             let read = if ty.components == 0 { shape.components() } else { ty.components };
             ensure!(
-                (0..read).all(|at| src.swizzle.get(at) < found.components()),
+                src.swizzle.stays_within(read, found.components()),
                 "source {position} of {op} is {found}, which lacks a component that is read"
             );
         }
@@ -195,11 +206,14 @@ impl Rules<'_> {
 /// Whether a shape has the bit size that an ALU operand needs. The first without a fixed size sets the shared one.
 #[inline]
 fn fits(ty: AluType, shape: Shape, shared_size: &mut u8) -> bool {
+    if !shape.is_bits() {
+        return false;
+    }
     if ty.bit_size == 0 && *shared_size == 0 {
         *shared_size = shape.bit_size();
     }
     let size = if ty.bit_size == 0 { *shared_size } else { ty.bit_size };
-    shape.is_bits() && shape.bit_size() == size && ty.class.admits(size)
+    shape.bit_size() == size && ty.class.admits(size)
 }
 
 /// Whether a shape has 8 bits or more and this many components, where 0 leaves that open.

@@ -13,7 +13,10 @@ impl Rules<'_> {
         let info = info.ok_or_else(|| invalid!("the intrinsic is not declared"))?;
         self.signature(intrinsic, info)?;
         check_indices(intrinsic, info)?;
-        if intrinsic.op().custom_index().is_some() {
+        // A driver's intrinsics have no further rules, and nor have the two commonest.
+        if matches!(intrinsic.op(), IntrinsicOp::LOAD_DEREF | IntrinsicOp::STORE_DEREF)
+            || intrinsic.op().custom_index().is_some()
+        {
             return Ok(());
         }
         match intrinsic.op().family() {
@@ -155,9 +158,10 @@ impl Rules<'_> {
 }
 
 fn check_indices(intrinsic: Intrinsic<'_>, info: &IntrinsicInfo) -> Check {
-    let (name, given, wanted) = (info.name(), intrinsic.index_words().len(), info.indices.len());
+    let words = intrinsic.index_words();
+    let (name, given, wanted) = (info.name(), words.len(), info.indices.len());
     ensure!(given == wanted, "{name} takes {wanted} indices, not {given}");
-    for (word, kind) in intrinsic.index_words().zip(info.indices()) {
+    for (word, kind) in words.zip(info.indices()) {
         let is_alignment = matches!(kind, Kind::Alignment | Kind::SourceAlignment);
         let is_legal = if is_alignment { word.count_ones() <= 1 } else { kind.admits(word) };
         ensure!(is_legal, "the {kind} of {name} cannot be {word}");

@@ -97,8 +97,10 @@ fn check_function(rules: Rules<'_>, references: &mut References) -> Check {
         rules.check(instr)?;
         references.note(rules, instr).map_err(|error| error.at(instr))?;
     }
-    structure::check_nesting(shader, body)?;
-    ssa::check(body, &positions)
+    match structure::check_nesting(shader, body)? {
+        true => ssa::check(body, &positions),
+        false => ssa::check_single_block(body, &positions),
+    }
 }
 
 impl References {

@@ -21,6 +21,23 @@ pub(super) fn check(body: &Body, positions: &[u32]) -> Check {
     body.instrs().try_for_each(|instr| form.instr(instr).map_err(|error| error.at(instr)))
 }
 
+/// Most functions are one block, which has no phis and needs no control-flow graph.
+pub(super) fn check_single_block(body: &Body, positions: &[u32]) -> Check {
+    for (instr, this) in body.ordered() {
+        for (position, value) in this.sources().enumerate() {
+            precedes(positions, position, value, positions[instr.index()])
+                .map_err(|error| error.at(instr))?;
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn precedes(positions: &[u32], position: usize, value: Value, place: u32) -> Check {
+    ensure!(positions[value.index()] < place, "source {position} is used before its definition");
+    Ok(())
+}
+
 /// Checks only that each value is defined before it is read, which for a phi is at the edge.
 pub(super) fn check_order(body: &Body, positions: &[u32]) -> Check {
     let is_ordered = |instr: Instr| {
@@ -62,7 +79,7 @@ impl Form<'_> {
     }
 
     fn available(&self, position: usize, value: Value, block: BlockId, place: u32) -> Check {
-        ensure!(self.positions[value.index()] < place, "source {position} is used before its definition");
+        precedes(self.positions, position, value, place)?;
         let home = self.cfg.block_of(value);
         ensure!(
             home == block || !self.cfg.is_reachable(block) || self.dominance.dominates(home, block),

@@ -7,7 +7,7 @@ use crate::{Body, Effects, Instr, Jump, Marker, Shader};
 /// Checks that the live instructions form one list, and gives each one's position in it.
 pub(super) fn check_links(body: &Body) -> Check<Vec<u32>> {
     let mut positions = vec![0; body.bound()];
-    let live = body.handles().filter(|&instr| body.contains(instr)).count() as u32;
+    let live = body.unordered().filter(|instr| instr.is_live()).count() as u32;
     let mut at = Instr::START;
     for position in 1..live {
         let next = body.at(at).next();
@@ -26,12 +26,14 @@ struct Nesting {
     awaited: Vec<(Instr, Instr)>,
     /// For each open loop, whether the walk is in its continue list.
     loops: Vec<bool>,
+    has_constructs: bool,
     takes_phis: bool,
     has_jumped: bool,
     must_halt: bool,
 }
 
-pub(super) fn check_nesting(shader: &Shader, body: &Body) -> Check {
+/// Checks the nesting, and tells whether there is any if or loop.
+pub(super) fn check_nesting(shader: &Shader, body: &Body) -> Check<bool> {
     let mut nesting = Nesting::default();
     for instr in body.instrs() {
         nesting.step(shader, body, instr).map_err(|error| error.at(instr))?;
@@ -39,7 +41,7 @@ pub(super) fn check_nesting(shader: &Shader, body: &Body) -> Check {
     nesting.end_block()?;
     match nesting.awaited.last() {
         Some(&(_, opening)) => Err(invalid!("the construct is never closed").at(opening)),
-        None => Ok(()),
+        None => Ok(nesting.has_constructs),
     }
 }
 
@@ -84,7 +86,7 @@ impl Nesting {
     }
 
     fn marker(&mut self, body: &Body, instr: Instr, marker: Marker) -> Check {
-        self.takes_phis = !matches!(marker, Marker::If | Marker::Else);
+        (self.has_constructs, self.takes_phis) = (true, !matches!(marker, Marker::If | Marker::Else));
         match body.at(instr).marker_links() {
             Some(MarkerLinks::Opening { middle, end }) => {
                 self.awaited.push((end, instr));

@@ -10,7 +10,7 @@ use crate::stored::bytes::Result;
 use crate::stored::format::Tag;
 use crate::{
     AluFlags, AluOp, AluSrc, Builder, DerefKind, FunctionId, Instr, IntrinsicOp, Location, Marker, Shader,
-    Swizzle, Tex, Value,
+    Shape, Swizzle, Tex, Value,
 };
 
 struct Code<'r, 'a, 's> {
@@ -22,7 +22,6 @@ struct Code<'r, 'a, 's> {
     open: Vec<(Instr, Marker)>,
     is_provisional: bool,
     /// Scratch space for the operands of one instruction.
-    srcs: Vec<AluSrc>,
     values: Vec<Value>,
     words: Vec<u32>,
 }
@@ -31,8 +30,8 @@ impl Reader<'_> {
     pub(super) fn code(&mut self, shader: &mut Shader, function: FunctionId) -> Result {
         let end = Instr::FIRST.index() + self.input.count()?;
         shader.functions[function.index()].body.preallocate(end);
-        let (b, open, srcs, values, words) = (shader.builder(function), vec![], vec![], vec![], vec![]);
-        let mut code = Code { r: self, b, end, open, is_provisional: false, srcs, values, words };
+        let (b, open, values, words) = (shader.builder(function), vec![], vec![], vec![]);
+        let mut code = Code { r: self, b, end, open, is_provisional: false, values, words };
         while code.b.bound() < end {
             code.item()?;
         }
@@ -146,18 +145,41 @@ impl Code<'_, '_, '_> {
     #[inline]
     fn alu(&mut self, has_swizzles: bool) -> Result {
         let (op, shape): (AluOp, _) = (self.r.input.get()?, self.r.shape()?);
-        let read = op.source_components(0, shape);
-        self.srcs.clear();
-        for _ in op.sources() {
-            let mut src = AluSrc::from(self.source()?);
-            if has_swizzles {
-                let nibbles = self.r.input.number()?;
-                src.swizzle = Swizzle::new((0..read).map(|position| (nibbles >> (4 * position)) as u8));
+        let value = match op.sources().len() {
+            1 => self.short_alu::<1>(op, shape, has_swizzles)?,
+            2 => self.short_alu::<2>(op, shape, has_swizzles)?,
+            3 => self.short_alu::<3>(op, shape, has_swizzles)?,
+            count => {
+                let mut srcs = [AluSrc::from(Value(0)); Shape::MAX_COMPONENTS as usize];
+                self.read_operands(&mut srcs[..count], op.source_components(0, shape), has_swizzles)?;
+                self.b.alu_with(op, shape, &srcs[..count])
             }
-            self.srcs.push(src);
-        }
-        let value = self.b.alu_with(op, shape, &self.srcs);
+        };
         self.note_exactness(value.instr());
+        Ok(())
+    }
+
+    /// Most ops have few operands, and a fixed number of them is quicker to encode.
+    #[inline]
+    fn short_alu<const N: usize>(&mut self, op: AluOp, shape: Shape, has_swizzles: bool) -> Result<Value> {
+        let (mut srcs, read) = ([AluSrc::from(Value(0)); N], op.source_components(0, shape));
+        self.read_operands(&mut srcs, read, has_swizzles)?;
+        if !has_swizzles {
+            return Ok(self.b.alu_unswizzled(op, shape, read, srcs.map(|src| src.value)));
+        }
+        let new = self.b.body.encode_fixed_alu(op, self.b.alu_flags, shape, read, srcs);
+        Ok(self.b.insert_value(new))
+    }
+
+    /// `read` is the number of positions in each swizzle.
+    #[inline(always)]
+    fn read_operands(&mut self, srcs: &mut [AluSrc], read: u8, has_swizzles: bool) -> Result {
+        for src in srcs {
+            src.value = self.source()?;
+            if has_swizzles {
+                src.swizzle = Swizzle::from_nibbles(self.r.input.number()?).first(read);
+            }
+        }
         Ok(())
     }
 
@@ -182,7 +204,12 @@ impl Code<'_, '_, '_> {
                 _ => self.r.input.get()?,
             });
         }
-        let instr = self.b.intrinsic(op, shape, &self.values, &self.words);
+        let instr = match (op, &self.values[..], &self.words[..]) {
+            (IntrinsicOp::LOAD_DEREF, &[pointer], &[access, alignment]) => {
+                self.b.fixed_intrinsic(op, shape, [pointer], [access, alignment])
+            }
+            (_, values, words) => self.b.intrinsic(op, shape, values, words),
+        };
         self.note_exactness(instr);
         if op == IntrinsicOp::RESOURCE_INDEX && !self.b.set_resource_type(Value(instr.0), self.r.input.get()?)
         {
