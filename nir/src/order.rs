@@ -57,8 +57,7 @@ impl Order {
 
     /// Scalars and plain vectors are not declared, and have no number.
     pub(crate) fn type_number(&self, ty: Type) -> Option<u32> {
-        let position = ty.0.checked_sub(Type::FIRST_DECLARED)?;
-        self.type_numbers.get(position as usize).copied().filter(|&number| number != UNLISTED)
+        self.type_numbers.get(ty.declared_index()?).copied().filter(|&number| number != UNLISTED)
     }
 
     pub(crate) fn constant_number(&self, constant: Constant) -> u32 {
@@ -114,7 +113,7 @@ impl Order {
 
     /// Marks a declared type as open, and returns whether it was not listed yet.
     fn open(&mut self, ty: Type) -> bool {
-        let number = self.type_numbers.get_mut(ty.0.wrapping_sub(Type::FIRST_DECLARED) as usize);
+        let number = ty.declared_index().and_then(|index| self.type_numbers.get_mut(index));
         number.filter(|number| **number == UNLISTED).map(|number| *number = OPEN).is_some()
     }
 
@@ -129,8 +128,8 @@ impl Order {
             if let Some(part) = part {
                 open.push((ty, position + 1));
                 open.extend(self.open(part).then_some((part, 0)));
-            } else {
-                self.type_numbers[(ty.0 - Type::FIRST_DECLARED) as usize] = self.types.len() as u32;
+            } else if let Some(index) = ty.declared_index() {
+                self.type_numbers[index] = self.types.len() as u32;
                 self.types.push(ty);
             }
         }

@@ -239,7 +239,11 @@ impl Body {
 
     /// Gives the instructions that are made from now on this location.
     pub(crate) fn start_location(&mut self, location: Location) {
-        let first = self.records.len() as u32;
+        self.start_location_at(self.records.len() as u32, location);
+    }
+
+    /// Gives the records from the index `first` on this location. No later run may have been started.
+    pub(super) fn start_location_at(&mut self, first: u32, location: Location) {
         self.locations.pop_if(|last| last.0 == first);
         if self.locations.last().map_or(Location::default(), |last| last.1) != location {
             self.locations.push((first, location));

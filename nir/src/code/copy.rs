@@ -2,9 +2,11 @@
 //!
 //! A `map` is indexed by the handles of the original instructions, and gives the handles of their copies.
 
+use std::ops::Range;
+
 use super::record::{Class, INLINE_WORDS, Record};
 use super::{NewInstr, record::deref_op};
-use crate::{Body, Instr, Location};
+use crate::{Body, Instr};
 
 impl Body {
     /// Inserts a copy of one of this body's instructions, with the same operands.
@@ -12,9 +14,7 @@ impl Body {
     pub(crate) fn insert_duplicate(&mut self, instr: Instr, before: Instr) -> Instr {
         let mut record = *self.record(instr);
         if record.is_pooled() {
-            let [start, _, total, _] = record.words.map(|word| word as usize);
-            record.words[0] = self.pool.len() as u32;
-            self.pool.extend_from_within(start..start + total);
+            self.pool.extend_from_within(record.relocate(self.pool.len()));
         }
         let copy = self.insert(NewInstr(record), before);
         if self.provisional.contains(instr) {
@@ -76,10 +76,7 @@ impl Body {
             self.records.extend_from_slice(std::slice::from_ref(record));
             let Some(copy) = self.records.last_mut() else { break };
             (copy.prev, copy.next) = (index - 1, index + 1);
-            let count = record.inline_source_count();
-            for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
-                copy.words[position] = map[record.words[position] as usize].0;
-            }
+            copy.map_inline_sources(|source| map[source as usize].0);
             (map[next.index()], index, next) = (Instr(index), index + 1, Instr(record.next));
         }
         if index != first {
@@ -123,9 +120,7 @@ impl Body {
         for (index, record) in (Instr::FIRST.0..).zip(&mut self.records[Instr::FIRST.index()..]) {
             (record.prev, record.next) = (index - 1, index + 1);
             if record.is_pooled() {
-                let [start, _, total, _] = record.words.map(|word| word as usize);
-                record.words[0] = self.pool.len() as u32;
-                self.pool.extend_from_slice(&old_pool[start..start + total]);
+                self.pool.extend_from_slice(&old_pool[record.relocate(self.pool.len())]);
             }
             record.remap(&mut self.pool, |handle| map[handle as usize]);
         }
@@ -139,10 +134,7 @@ impl Body {
     #[cold]
     fn compact_side_tables(&self, packed: &mut Self) {
         for (index, instr) in (Instr::FIRST.0..).zip(self.instrs()) {
-            let location = self.location(instr).unwrap_or_default();
-            if packed.locations.last().map_or(Location::default(), |last| last.1) != location {
-                packed.locations.push((index, location));
-            }
+            packed.start_location_at(index, self.location(instr).unwrap_or_default());
             if self.provisional.contains(instr) {
                 packed.provisional.insert(Instr(index));
             }
@@ -151,6 +143,23 @@ impl Body {
 }
 
 impl Record {
+    /// Makes a pooled record name operands from `new_start` on. Returns where they lie now, for the caller to copy.
+    #[inline]
+    fn relocate(&mut self, new_start: usize) -> Range<usize> {
+        let [start, _, total, _] = self.words.map(|word| word as usize);
+        self.words[0] = new_start as u32;
+        start..start + total
+    }
+
+    /// Maps the sources of a record that is not pooled.
+    #[inline(always)]
+    fn map_inline_sources(&mut self, map: impl Fn(u32) -> u32) {
+        let count = self.inline_source_count();
+        for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
+            self.words[position] = map(self.words[position]);
+        }
+    }
+
     /// Maps all its handles.
     #[inline(always)]
     fn remap(&mut self, pool: &mut [u32], map: impl Fn(u32) -> u32) {
@@ -158,10 +167,7 @@ impl Record {
         if self.is_alu_of(2) {
             self.words[..2].iter_mut().for_each(|source| *source = map(*source));
         } else if !has_links && !self.is_pooled() {
-            let count = self.inline_source_count();
-            for position in (0..INLINE_WORDS).take_while(|&position| position < count) {
-                self.words[position] = map(self.words[position]);
-            }
+            self.map_inline_sources(map);
         } else {
             let (sources, attributes) = self.operands_mut(pool);
             sources.iter_mut().for_each(|source| *source = map(*source));

@@ -161,13 +161,12 @@ impl<'a> InstrRef<'a> {
 
     #[inline(always)]
     pub(crate) fn for_each_source(self, mut visit: impl FnMut(Value)) {
-        let [first, second, third, _] = self.record.words.map(Value);
-        match self.record.short_source_count() {
-            Some(2) => _ = (visit(first), visit(second)),
-            Some(0) => {}
-            Some(1) => visit(first),
-            Some(_) => _ = (visit(first), visit(second), visit(third)),
-            None => self.sources().for_each(visit),
+        match self.short_sources() {
+            ShortSources::One([first]) => visit(first),
+            ShortSources::Two([first, second]) => _ = (visit(first), visit(second)),
+            ShortSources::Three([first, second, third]) => _ = (visit(first), visit(second), visit(third)),
+            ShortSources::Other if self.has_sources() => self.sources().for_each(visit),
+            ShortSources::Other => {}
         }
     }
 
@@ -214,6 +213,12 @@ impl<'a> InstrRef<'a> {
     #[inline]
     pub(crate) fn is_copy(self) -> bool {
         self.class() == Class::Alu && self.record.alu_op().is_copy()
+    }
+
+    /// Whether it is a constant or an undef, which read nothing and may stand anywhere.
+    #[inline]
+    pub(crate) fn is_const_or_undef(self) -> bool {
+        matches!(self.class(), Class::Const | Class::Undef)
     }
 
     /// The bits of a 32-bit scalar constant.

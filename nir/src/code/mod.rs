@@ -44,6 +44,5 @@ pub(crate) use exactness::Exactness;
 pub use instr::{Call, Const, Deref, DerefKind, Instr, InstrKind, Intrinsic, Jump, Marker, Phi, Value};
 pub(crate) use instr_ref::{DerefAccess, InstrRef, MarkerLinks, ShortSources};
 pub(crate) use record::Class;
-pub(crate) use rewrite::Sweep;
 pub use shape::Shape;
 pub use tree::{Block, CfNode, CfNodes, If, Loop};

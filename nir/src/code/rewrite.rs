@@ -26,26 +26,6 @@ pub(super) struct DeferredRewrite {
     is_pending: bool,
 }
 
-/// A pass's promise to apply the deferred rewrite during a walk of its own, which saves a separate sweep.
-///
-/// The pass updates the sources of every instruction that it keeps, and then calls [`finish`](Self::finish). If it
-/// drops the sweep instead, the rewrite stays pending and the builder applies it as usual.
-#[must_use]
-pub(crate) struct Sweep(());
-
-impl Sweep {
-    pub(crate) fn begin() -> Self {
-        Self(())
-    }
-
-    /// Ends the rewrite. Debug builds check that the pass has kept its promise.
-    #[inline]
-    pub(crate) fn finish(self, body: &mut Body) {
-        debug_assert!(!body.has_any(|instr| body.has_stale_source(instr)), "a sweep missed a source");
-        body.rewrite.is_pending = false;
-    }
-}
-
 impl Body {
     /// The value that now stands for one that [`Builder::replace`](crate::Builder::replace) may have replaced.
     #[inline]
@@ -89,7 +69,6 @@ impl Body {
     }
 
     fn sweep(&mut self) {
-        let sweep = Sweep::begin();
         let mut from = 0;
         while let Some(skipped) = self.records[from..]
             .iter()
@@ -98,7 +77,15 @@ impl Body {
             self.compress_sources(Instr::from_index(from + skipped));
             from += skipped + 1;
         }
-        sweep.finish(self);
+        self.end_sweep();
+    }
+
+    /// Ends the deferred rewrite, for a pass that has updated the sources of every instruction during a walk of its
+    /// own, which saves a separate sweep. Debug builds check that it has missed none.
+    #[inline]
+    pub(crate) fn end_sweep(&mut self) {
+        debug_assert!(!self.has_any(|instr| self.has_stale_source(instr)), "a sweep missed a source");
+        self.rewrite.is_pending = false;
     }
 
     #[inline(always)]

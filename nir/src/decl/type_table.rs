@@ -30,8 +30,8 @@ pub(crate) struct TypeTable<Hasher = RandomState> {
 impl<Hasher: BuildHasher> TypeTable<Hasher> {
     #[inline]
     pub(crate) fn kind(&self, ty: Type) -> TypeKind {
-        if let Some(declared) = ty.0.checked_sub(Type::FIRST_DECLARED) {
-            return self.kinds.get(declared as usize).copied().unwrap_or(TypeKind::Void);
+        if let Some(declared) = ty.declared_index() {
+            return self.kinds.get(declared).copied().unwrap_or(TypeKind::Void);
         }
         match ty.as_plain() {
             Some((base, 1)) => TypeKind::Scalar(base),
@@ -113,7 +113,7 @@ impl<Hasher: BuildHasher> TypeTable<Hasher> {
 
     #[inline]
     fn declared(&self, ty: Type) -> Option<&TypeKind> {
-        self.kinds.get(ty.0.wrapping_sub(Type::FIRST_DECLARED) as usize)
+        self.kinds.get(ty.declared_index()?)
     }
 
     #[inline]

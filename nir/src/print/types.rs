@@ -13,7 +13,7 @@ impl Shader {
     /// A type's name, much as in GLSL: `vec4`, `float[4]`, `rgba32f image2D`. A struct's name ends in a number,
     /// which comes from its handle. The printed shader numbers its types in the order of their use instead.
     pub fn display_type(&self, ty: Type) -> impl Display + '_ {
-        let number = |ty: Type| (ty.0 - Type::FIRST_DECLARED) as usize;
+        let number = |ty: Type| ty.declared_index().unwrap_or(0);
         show(move |f| Spelling { shader: self, number: &number }.write_type(f, ty, SPELLED_LEVELS))
     }
 
@@ -40,7 +40,7 @@ pub(super) fn wrapped(shader: &Shader, ty: Type) -> Option<Type> {
 impl Printer<'_> {
     /// The number by which the text names a declared type. One that is not in use gets a number above all others.
     pub(super) fn type_number(&self, ty: Type) -> usize {
-        let unlisted = self.order.types.len() + (ty.0 - Type::FIRST_DECLARED) as usize;
+        let unlisted = self.order.types.len() + ty.declared_index().unwrap_or(0);
         self.order.type_number(ty).map_or(unlisted, |number| number as usize)
     }
 

@@ -21,8 +21,7 @@ type Run = fn(&mut Runner<'_>, &Pass) -> Result<Option<u16>, Error>;
 const UNWRAP: Row = (Pass::UNWRAP_LOOPS, Contents::LOOPS_WITHOUT_PHIS, waking_all);
 const PROMOTE: Row = (Pass::LOCALS_TO_SSA, Contents::LOCALS, promote);
 
-/// The passes that follow `simplify` and `dead-flow` in a round. Unrolling comes last, so that it judges loops by their
-/// simplified size.
+/// The passes that follow `simplify` and `dead-flow` in a round.
 const ROUND: [Row; ROUND_LENGTH] = [
     UNWRAP,
     (Pass::IF_TO_SELECT, Contents::IFS, waking_all),
@@ -30,9 +29,11 @@ const ROUND: [Row; ROUND_LENGTH] = [
     PROMOTE,
     (Pass::SIMPLIFY_MEMORY, Contents::REPEATED_ACCESSES, waking_all),
     (Pass::DEAD_VARIABLES, Contents::NEEDLESS_VARIABLES, remove_dead_variables),
-    (Pass::UNROLL_LOOPS, Contents::LOOPS, waking_all),
 ];
-const ROUND_LENGTH: usize = 7;
+const ROUND_LENGTH: usize = 6;
+
+/// Unrolling ends the round, so that it judges loops by their simplified size.
+const UNROLL: Row = (Pass::UNROLL_LOOPS, Contents::LOOPS, waking_all);
 
 /// Unrolling folds the counters, which is all that these passes wait for. They then leave less to the next round.
 const AFTER_UNROLLING: [Row; 3] = [(Pass::DEAD_FLOW, Contents::CONSTANT_IFS, waking_all), UNWRAP, PROMOTE];
@@ -89,7 +90,7 @@ pub(in crate::passes) fn to_fixed_point(runner: &mut Runner<'_>) -> Result<bool,
 /// Which passes of the round may find something.
 #[derive(Default)]
 struct Agenda {
-    /// A bit for each position in [`ROUND`], and then one each for `simplify` and `dead-flow`.
+    /// A bit for each position in [`ROUND`], and then one each for unrolling, `simplify` and `dead-flow`.
     due: u16,
     /// The census of this round. A pass that makes it stale wakes the others, so they miss nothing for good.
     contents: Option<Contents>,
@@ -100,7 +101,8 @@ struct Agenda {
 
 impl Agenda {
     const ALL: u16 = Self::OTHERS | Self::SIMPLIFY | Self::DEAD_FLOW;
-    const SIMPLIFY: u16 = 1 << ROUND_LENGTH;
+    const UNROLL: u16 = 1 << ROUND_LENGTH;
+    const SIMPLIFY: u16 = Self::UNROLL << 1;
     const DEAD_FLOW: u16 = Self::SIMPLIFY << 1;
     const OTHERS: u16 = Self::SIMPLIFY - 1;
 
@@ -124,12 +126,13 @@ impl Agenda {
     fn run_round(&mut self, runner: &mut Runner<'_>) -> Result<(), Error> {
         self.clean_up(runner)?;
         self.contents.take_if(|_| self.due & Self::OTHERS != 0);
-        // Unrolling is the last.
-        let mut has_changed = false;
         for (position, row) in ROUND.iter().enumerate() {
-            has_changed = self.take(1 << position) && self.run(runner, row)?;
+            if self.take(1 << position) {
+                self.run(runner, row)?;
+            }
         }
-        if has_changed {
+        if self.take(Self::UNROLL) && self.run(runner, &UNROLL)? {
+            let mut has_changed = true;
             for row in &AFTER_UNROLLING {
                 self.contents.take_if(|_| has_changed);
                 has_changed = self.run(runner, row)?;

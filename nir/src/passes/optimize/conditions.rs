@@ -76,7 +76,7 @@ impl Facts {
     }
 
     fn assume(&mut self, body: &Body, value: Value, bits: u64, depth: u8) {
-        let is_variable = !matches!(body.at(value).class(), Class::Const | Class::Undef);
+        let is_variable = !body.at(value).is_const_or_undef();
         if !is_variable || body.shape(value).components() != 1 || self.get(value).is_some() {
             return;
         }

@@ -16,7 +16,7 @@ const MAX_OPERANDS: usize = 4;
 /// Turns an ALU instruction whose operands are all constant into its result. An undef beside constants counts as 0.
 #[inline(always)]
 pub(super) fn instr(b: &mut Builder<'_>, rules: &FloatRules, instr: Instr) -> bool {
-    let varies = |source| !matches!(b.at(b.current(source)).class(), Class::Const | Class::Undef);
+    let varies = |source| !b.at(b.current(source)).is_const_or_undef();
     b.at(instr).class() == Class::Alu && !b.at(instr).any_source(varies) && of_constants(b, rules, instr)
 }
 

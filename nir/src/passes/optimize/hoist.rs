@@ -34,7 +34,7 @@ pub(in crate::passes) fn run(b: &mut Builder<'_>) -> bool {
         }
         next = if loops.is_empty() { b.next_flow(instr) } else { this.next() };
         // Constants are built again where they are needed, so they stay, and hold nothing back.
-        if let Some(here) = loops.last().filter(|_| !is_constant(b, instr)) {
+        if let Some(here) = loops.last().filter(|_| !b.at(instr).is_const_or_undef()) {
             depths[instr.index()] = loops.len() as u32;
             progress |= here.ifs == 0 && hoist(b, &loops, &mut depths, instr);
         }
@@ -56,7 +56,7 @@ fn hoist(b: &mut Builder<'_>, loops: &[OpenLoop], depths: &mut [u32], instr: Ins
     // The copies of constants get the instruction's location.
     b.set_cursor(Cursor::Before(instr));
     b.move_cursor(Cursor::Before(outermost.start));
-    b.map_sources(instr, |b, source| match is_constant(b, source.instr()) {
+    b.map_sources(instr, |b, source| match b.at(source).is_const_or_undef() {
         true => Value(b.duplicate(source.instr()).0),
         false => source,
     });
@@ -89,10 +89,6 @@ fn pass_effect(b: &Builder<'_>, loops: &mut Vec<OpenLoop>, instr: Instr) {
         (Some(Marker::EndIf), Some(here)) => here.ifs -= 1,
         _ => {}
     }
-}
-
-fn is_constant(b: &Builder<'_>, instr: Instr) -> bool {
-    matches!(b.at(instr).class(), Class::Const | Class::Undef)
 }
 
 fn can_speculate(b: &Builder<'_>, instr: Instr) -> bool {

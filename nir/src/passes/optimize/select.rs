@@ -61,7 +61,7 @@ fn is_small(b: &Builder<'_>, node: If) -> bool {
     let is_cheap = |(count, instr): (usize, Instr)| {
         let op = b.as_alu(instr).map(|alu| alu.op());
         cost += usize::from(op.is_some_and(|op| !op.is_copy()));
-        let is_free = instr == node.else_marker || matches!(b.at(instr).class(), Class::Const | Class::Undef);
+        let is_free = instr == node.else_marker || b.at(instr).is_const_or_undef();
         count <= MAX_INSTRS && cost <= MAX_COST && (is_free || op.is_some_and(AluOp::can_speculate))
     };
     b.instrs_between(node.start, node.end).enumerate().all(is_cheap)

@@ -2,13 +2,13 @@
 //!
 //! One forward walk folds [copies into swizzles](swizzles), removes [trivial phis](phis::remove_if_trivial) and
 //! [needless derefs](derefs), and applies the [rules for handles](handles). It looks at every source anyway, so it is
-//! also the [`Sweep`] that applies the deferred rewrite.
+//! also the sweep that applies the deferred rewrite.
 //!
 //! Definitions precede their uses, so an instruction's sources are final when the walk reaches it, and chains of any
 //! length collapse at once. The exception is the phis of loop headers, which are visited again at the end.
 
 use super::{derefs, swizzles};
-use crate::code::{Class, Sweep};
+use crate::code::Class;
 use crate::passes::{handles, phis};
 use crate::{Body, Builder, DerefKind, Instr, Marker, Mode, Value};
 
@@ -28,7 +28,7 @@ pub(in crate::passes) struct Changes {
 }
 
 fn walk(b: &mut Builder<'_>) -> Propagation {
-    let (mut propagation, mut next) = (Propagation::begin(), b.next(Instr::START));
+    let (mut propagation, mut next) = (Propagation::default(), b.next(Instr::START));
     while next != Instr::END {
         let instr = next;
         next = b.at(instr).next();
@@ -67,10 +67,6 @@ pub(in crate::passes) struct Propagation {
 }
 
 impl Propagation {
-    pub(in crate::passes) fn begin() -> Self {
-        Self::default()
-    }
-
     /// Takes each instruction in order. The caller may leave out those whose sources it has brought up to date, if they
     /// are arithmetic that reads no copy and is no copy of one value, or derefs and loads that read no undef.
     #[inline(always)]
@@ -139,7 +135,7 @@ impl Propagation {
         for &(_, phi) in &self.loop_phis {
             b.body.update_sources(phi.instr());
         }
-        Sweep::begin().finish(&mut b.body);
+        b.body.end_sweep();
         // Inner loops come first, because removing their phis can make those of outer loops trivial.
         for &(header, phi) in self.loop_phis.iter().rev() {
             self.progress |= b.contains(phi.instr()) && phis::remove_if_trivial(b, header, phi);

@@ -23,7 +23,7 @@
 use std::mem;
 
 use super::swizzles;
-use crate::code::{Class, InstrRef, ShortSources, Sweep};
+use crate::code::{Class, InstrRef, ShortSources};
 use crate::{
     Access, Body, Builder, Effects, Instr, Intrinsic, IntrinsicOp, Marker, Mode, Shader, Value, index,
 };
@@ -66,9 +66,8 @@ pub(in crate::passes) fn run_on_function(b: &mut Builder<'_>) -> bool {
 pub(super) fn run_updating_sources(b: &mut Builder<'_>) {
     let mut marks = vec![Mark::Unused; b.bound() + b.shader.variable_bound()];
     let (instrs, variables) = marks.split_at_mut(b.bound());
-    let sweep = Sweep::begin();
     remove_unused::<true>(&mut b.body, instrs, variables);
-    sweep.finish(&mut b.body);
+    b.body.end_sweep();
     remove_unused_locals(b.shader, variables);
 }
 

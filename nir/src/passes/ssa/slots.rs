@@ -20,22 +20,22 @@ impl SlotLayout {
     /// The number of slots of a type that is split into parts.
     #[inline]
     pub(super) fn split_count(&mut self, shader: &Shader, ty: Type) -> Option<u32> {
-        let declared = ty.0.checked_sub(Type::FIRST_DECLARED)?;
-        match self.counts.get(declared as usize) {
+        let declared = ty.declared_index()?;
+        match self.counts.get(declared) {
             Some(&count) => (count != 0).then_some(count),
             None => self.first_count(shader, ty, declared),
         }
     }
 
     #[inline(never)]
-    fn first_count(&mut self, shader: &Shader, ty: Type, declared: u32) -> Option<u32> {
+    fn first_count(&mut self, shader: &Shader, ty: Type, declared: usize) -> Option<u32> {
         match shader.type_kind(ty) {
             TypeKind::Matrix(matrix) => Some(matrix.columns.into()),
             TypeKind::Array(_) | TypeKind::Struct(_) => {
                 if self.counts.is_empty() {
                     self.fill(shader);
                 }
-                Some(self.counts[declared as usize]).filter(|&count| count != 0)
+                Some(self.counts[declared]).filter(|&count| count != 0)
             }
             _ => None,
         }
@@ -73,6 +73,6 @@ impl SlotLayout {
     }
 
     fn known_count(&self, ty: Type) -> u32 {
-        self.counts.get(ty.0.wrapping_sub(Type::FIRST_DECLARED) as usize).map_or(1, |&count| count.max(1))
+        ty.declared_index().and_then(|declared| self.counts.get(declared)).map_or(1, |&count| count.max(1))
     }
 }

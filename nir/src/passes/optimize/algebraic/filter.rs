@@ -13,8 +13,14 @@ use crate::{AluOp, AluProperties, Body, Instr};
 /// Some features for each op.
 pub(in crate::passes::optimize) type Triggers = [Features; 1 << u8::BITS];
 
-/// A bit for the operands as they are, and then one for the first two swapped.
-pub(super) type Orders = u8;
+bitflags::bitflags! {
+    /// The orders in which an instruction's first two operands are tried.
+    #[derive(Clone, Copy)]
+    pub(super) struct Orders: u8 {
+        const AS_GIVEN = 1;
+        const SWAPPED = 1 << 1;
+    }
+}
 
 /// What is known of a rule without matching it.
 #[derive(Clone, Copy)]
@@ -31,9 +37,11 @@ impl Entry {
     /// The orders of an instruction's operands in which the rule may match.
     #[inline]
     pub(super) fn orders(&self, body: &Body, instr: Instr, offered: &Operands) -> Orders {
-        let orders = u8::from(offered.offer(&self.wanted, 0))
-            | u8::from(self.commutes && offered.offer(&self.wanted, 1)) << 1;
-        if orders != 0 && self.shares_a_value && !may_share_a_value(body, instr) { 0 } else { orders }
+        let mut orders = Orders::empty();
+        orders.set(Orders::AS_GIVEN, offered.offer(&self.wanted, 0));
+        orders.set(Orders::SWAPPED, self.commutes && offered.offer(&self.wanted, 1));
+        let is_ruled_out = orders.is_empty() || self.shares_a_value && !may_share_a_value(body, instr);
+        if is_ruled_out { Orders::empty() } else { orders }
     }
 }
 

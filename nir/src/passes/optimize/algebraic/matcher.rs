@@ -39,9 +39,12 @@ impl<'a> Match<'a> {
         let Some(alu) = self.body.as_alu(src.value).filter(|alu| alu.op() == op) else { return false };
         self.add_flags(alu.flags());
         let before = (self.bound.slots, self.flags);
-        let mut swap = usize::from(orders & 1 == 0);
+        let mut swap = usize::from(!orders.contains(Orders::AS_GIVEN));
         while !self.operands_fit(operands, alu, src.swizzle, swap) {
-            if swap == 1 || orders & 2 == 0 || !op.properties().contains(AluProperties::COMMUTATIVE) {
+            if swap == 1
+                || !orders.contains(Orders::SWAPPED)
+                || !op.properties().contains(AluProperties::COMMUTATIVE)
+            {
                 return false;
             }
             ((self.bound.slots, self.flags), swap) = (before, 1);
@@ -53,7 +56,6 @@ impl<'a> Match<'a> {
     /// `outer` is the swizzle through which the pattern reads this instruction.
     #[inline(always)]
     fn operands_fit(&mut self, patterns: &[Pattern], alu: Alu<'_>, outer: Swizzle, swap: usize) -> bool {
-        const BOTH: Orders = 0b11;
         for (at, pattern) in patterns.iter().enumerate() {
             let operand = alu.src(if at < 2 { at ^ swap } else { at });
             let src = operand.with_swizzle(operand.swizzle.then(outer, self.shape.components()));
@@ -69,7 +71,7 @@ impl<'a> Match<'a> {
                     bits.is_some() && bits == pattern.constant_bits(self.body.shape(src.value).bit_size())
                 }
                 Pattern::Op { op, .. } => {
-                    self.body.at(src.value).alu_op() == Some(op) && self.op_fits(pattern, src, BOTH)
+                    self.body.at(src.value).alu_op() == Some(op) && self.op_fits(pattern, src, Orders::all())
                 }
             };
             if !fits {

@@ -76,7 +76,7 @@ impl<'a> Rewriter<'a> {
         let (mut entries, all) = (table.filter.entries(op).iter(), offered.all);
         while let Some(entry) = entries.find(|entry| all.contains(entry.wanted.all)) {
             let orders = entry.orders(b, instr, offered);
-            if orders != 0 && self.try_rule(b, instr, &table.rules[entry.position], orders) {
+            if !orders.is_empty() && self.try_rule(b, instr, &table.rules[entry.position], orders) {
                 return true;
             }
         }

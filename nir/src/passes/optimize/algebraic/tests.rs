@@ -3,6 +3,7 @@
 //! A trial builds a rule's pattern with a constant for each operand, and lets the real matcher apply that one rule. A
 //! constant's range is exact, so the conditions on ranges are tried as well.
 
+use super::filter::Orders;
 use super::rules::MAX_BINDINGS;
 use super::*;
 use crate::passes::optimize::float_rules::FloatDemands;
@@ -129,7 +130,7 @@ fn try_rule(rule: &Rule, choices: [usize; MAX_BINDINGS], sizes: [u8; 3], options
     }
     let mut touches = FloatDemands::empty();
     let old = evaluate(b, value, &mut touches);
-    rewriter.try_rule(b, value.instr(), rule, 0b11).then(|| {
+    rewriter.try_rule(b, value.instr(), rule, Orders::all()).then(|| {
         let new = evaluate(b, b.current(value), &mut FloatDemands::empty());
         let is_float = class == AluClass::Float;
         old.is_none_or(|old| {

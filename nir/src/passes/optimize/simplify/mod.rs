@@ -57,7 +57,7 @@ pub(super) fn run_with_outcome(shader: &mut Shader, options: &Options, steps: St
             triggers: rewriter.triggers(),
             rewriter,
             offers: Offers::new(b),
-            propagation: Propagation::begin(),
+            propagation: Propagation::default(),
             subexpressions: Subexpressions::new(b, steps.contains(Steps::CSE)),
             pruner: Pruner::default(),
             has_flow: false,

@@ -1,7 +1,6 @@
 //! Copying the trips of a loop that has no continue.
 
 use super::trips::Bound;
-use crate::code::Class;
 use crate::passes::optimize::cse::can_move;
 use crate::passes::optimize::float_rules::FloatRules;
 use crate::passes::optimize::fold;
@@ -122,7 +121,7 @@ pub(super) fn hoist_constants(b: &mut Builder<'_>, node: Loop) {
     while next != node.end {
         let (instr, this) = (next, b.at(next));
         next = this.next();
-        if matches!(this.class(), Class::Const | Class::Undef) {
+        if this.is_const_or_undef() {
             b.move_here(instr, instr);
         }
     }
