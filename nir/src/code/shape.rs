@@ -75,8 +75,8 @@ impl Shape {
     /// Whether this is a legal scalar or vector.
     #[inline]
     pub const fn is_bits(self) -> bool {
-        // A deref's flag makes its second field too large.
         const MAX_COMPONENTS: u32 = Shape::MAX_COMPONENTS as u32;
+        // For a deref, the bits above the bit size are too large for a number of components.
         matches!(self.0 as u8, 1 | 8 | 16 | 32 | 64) && matches!(self.0 >> 8, 1..=MAX_COMPONENTS)
     }
 

@@ -2,35 +2,35 @@
 //!
 //! The tree is not stored. Its nodes are read off the markers in the list, which name each other.
 
-use super::MarkerLinks;
 use crate::{Body, Instr, Marker, Value};
 
 impl Body {
-    /// The opening, middle and end markers of a construct of this kind. Only a loop may lack the middle one.
+    /// The opening, middle and end markers of a construct of this kind. A loop without a continue list has
+    /// [`Instr::START`] for its middle.
     #[inline(always)]
-    fn construct(&self, marker: Instr, kind: Marker) -> Option<(Instr, Option<Instr>, Instr)> {
-        let opening = match self.at(marker).marker_links()? {
-            MarkerLinks::Opening { .. } => marker,
-            MarkerLinks::Later { opening } => opening,
+    fn construct(&self, marker: Instr, kind: Marker) -> Option<(Instr, Instr, Instr)> {
+        let opening = match self.as_marker(marker)? {
+            Marker::Start | Marker::End => return None,
+            Marker::If | Marker::Loop => marker,
+            _ => Instr(self.record(marker).words[0]),
         };
-        match Some(self.at(opening)).filter(|it| it.is_marker(kind))?.marker_links()? {
-            MarkerLinks::Opening { middle, end } => Some((opening, middle, end)),
-            MarkerLinks::Later { .. } => None,
-        }
+        // An if's links follow its condition.
+        let (words, first) = (self.record(opening).words, usize::from(kind == Marker::If));
+        self.at(opening).is_marker(kind).then_some((opening, Instr(words[first]), Instr(words[first + 1])))
     }
 
     /// The if that any of its three markers belongs to.
     #[inline]
     pub fn as_if(&self, marker: Instr) -> Option<If> {
         let (start, else_marker, end) = self.construct(marker, Marker::If)?;
-        Some(If { start, else_marker: else_marker?, end })
+        Some(If { start, else_marker, end })
     }
 
     /// The loop that any of its markers belongs to.
     #[inline]
     pub fn as_loop(&self, marker: Instr) -> Option<Loop> {
-        let (start, continuing, end) = self.construct(marker, Marker::Loop)?;
-        Some(Loop { start, continuing, end })
+        let (start, middle, end) = self.construct(marker, Marker::Loop)?;
+        Some(Loop { start, continuing: (middle != Instr::START).then_some(middle), end })
     }
 
     /// The Boolean that an if tests.
@@ -137,5 +137,13 @@ impl Iterator for CfNodes<'_> {
         };
         (self.at, self.block_is_next) = (end, !self.block_is_next);
         Some(node)
+    }
+}
+
+#[test]
+fn a_handle_beyond_the_body_belongs_to_no_construct() {
+    let body = Body::default();
+    for marker in [Instr::END, Instr::from_index(1000)] {
+        assert!(body.as_if(marker).is_none() && body.as_loop(marker).is_none());
     }
 }

@@ -145,6 +145,7 @@ invalid_cases! {
     phi_from_the_other_list: "does not dominate", |b| after_if(b, |b, node, inner, _| b.if_phi(node, inner, inner));
     use_after_if: "b1, which does not dominate b3", |b| after_if(b, |b, _, inner, _| b.ineg(inner));
     use_before_definition: "before its definition", |b| with(b, [VEC2], |b, [x]| b.at_start(|b| b.ineg(x)));
+    use_before_definition_beside_an_if: "before its definition", |b| after_if(b, |b, _, _, x| b.at_start(|b| b.ineg(x)));
     recursion: "recursion", |b| b.call(b.function(), &[]);
     local_of_two_functions: "another function", |b| {
         local(b, Type::INT32);
