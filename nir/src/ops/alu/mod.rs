@@ -51,8 +51,6 @@ impl AluClass {
 
 record! {
     /// The type of an ALU operation's source or result.
-    // Three bytes would be copied in pieces, and reading those back whole stalls the processor.
-    #[repr(align(4))]
     pub struct AluType {
         /// How the bits are read.
         class: AluClass,
