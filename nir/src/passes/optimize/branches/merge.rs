@@ -11,11 +11,15 @@
 //! In both, exactly the same invocations run each list together as before. The code that moves may read the first if's
 //! phis, which now come after it. So a last walk gives each such use the phi's value for the list that it is in.
 //! A jump that moves would also pass those phis by, so it stays if one of them is read where the jump leads.
+//!
+//! Control must reach the ends of both lists of the first if. Otherwise later code may read the values of one list
+//! without any phi.
 
 use std::collections::BTreeSet;
 
 use super::phis::if_before;
 use super::{move_run, rename_edges, run_between};
+use crate::analysis::Cfg;
 use crate::code::Class;
 use crate::order::positions;
 use crate::passes::phis::value_on;
@@ -31,6 +35,9 @@ pub(super) struct Merger {
     /// The ends of the ifs that have a phi which is read beyond its loop's body or continue list. They are found just
     /// before the first merge.
     escaping: Option<BTreeSet<Instr>>,
+    /// The ends of the ifs in which nothing reaches the end of a list, as after an endless loop. They are found with
+    /// `escaping`.
+    unfinished: Option<BTreeSet<Instr>>,
     has_merged: bool,
     /// Whether a list now ends in a jump, so that phis have edges that are gone.
     edges_changed: bool,
@@ -49,11 +56,15 @@ impl Merger {
             return false;
         }
         let escaping = self.escaping.get_or_insert_with(|| ifs_with_escaping_phis(b));
-        if has_jump && escaping.contains(&first.end) || !clear_between(b, first, second) {
+        let unfinished = self.unfinished.get_or_insert_with(|| ifs_with_unfinished_lists(b));
+        let is_pinned = unfinished.contains(&first.end) || has_jump && escaping.contains(&first.end);
+        if is_pinned || !clear_between(b, first, second) {
             return false;
         }
-        if escaping.contains(&second.end) {
-            escaping.insert(first.end);
+        for ifs in [escaping, unfinished] {
+            if ifs.contains(&second.end) {
+                ifs.insert(first.end);
+            }
         }
         let phis: Vec<Value> = b.phis_after(second.end).collect();
         match thread.filter(|_| !is_equal) {
@@ -166,6 +177,13 @@ fn point_of_use(body: &Body, instr: Instr, position: usize) -> Instr {
 #[inline]
 fn reads_phi(body: &Body, instr: Instr) -> bool {
     body.at(instr).any_source(|source| body.at(body.current(source)).class() == Class::Phi)
+}
+
+fn ifs_with_unfinished_lists(body: &Body) -> BTreeSet<Instr> {
+    let cfg = Cfg::new(body);
+    let unreachable = cfg.blocks().filter(|&block| !cfg.is_reachable(block));
+    let ended_if = |end| body.as_if(end).filter(|node| node.start != end).map(|node| node.end);
+    unreachable.filter_map(|block| ended_if(cfg.block(block).end)).collect()
 }
 
 fn ifs_with_escaping_phis(body: &Body) -> BTreeSet<Instr> {
