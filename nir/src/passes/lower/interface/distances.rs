@@ -4,7 +4,7 @@ use super::access::IoAccess;
 use super::indexing;
 use crate::passes::lower::all_or_nothing;
 use crate::passes::walk::grow_each_function;
-use crate::passes::{Error, IoFeatures, Options};
+use crate::passes::{Error, ErrorKind, IoFeatures, Options};
 use crate::{BuiltIn, Mode, Shader, Slot};
 
 const CLIP: Slot = Slot::BuiltIn(BuiltIn::ClipDistance);
@@ -32,7 +32,9 @@ fn merge(shader: &mut Shader, mode: Mode, start: Option<u32>) -> Result<bool, Er
     let Some(cull_count) = length(CULL) else { return Ok(false) };
     let properties = *shader.properties();
     let start = properties.cull_start(mode).or(start).or(length(CLIP)).unwrap_or(0);
-    let range = start.saturating_add(cull_count);
+    let too_many =
+        || Error::new(ErrorKind::Limit, "there are too many clip and cull distances for one array");
+    let range = start.checked_add(cull_count).ok_or_else(too_many)?;
     // With constant offsets, each access still shows which of the two it means.
     let is_distance = |access: &IoAccess| access.mode() == mode && matches!(access.slot, CLIP | CULL);
     indexing::lower(shader, is_distance)?;
